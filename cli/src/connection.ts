@@ -84,12 +84,16 @@ export class Connection {
     }
   }
 
+  async store(): Promise<Store> {
+    const { mongodbUrl } = this;
+    if (!mongodbUrl) throw invalid("NATS_URL is set, so running a service needs MONGODB_URL too.");
+    return (this.#store ??= await outlast(() => openStore(mongodbUrl), this.#patience));
+  }
+
   /** Runs a replica of each role in this process. */
   async host(roles: readonly Role[]): Promise<void> {
-    const { mongodbUrl } = this;
     if (roles.length === 0) return;
-    if (!mongodbUrl) throw invalid("NATS_URL is set, so running a service needs MONGODB_URL too.");
-    const store = (this.#store ??= await outlast(() => openStore(mongodbUrl), this.#patience));
+    const store = await this.store();
     await allSettled(
       roles.map(async (role) => {
         this.#hosted.set(

@@ -15,6 +15,13 @@ import { addRuns } from "./commands/runs.ts";
 import { addSearch } from "./commands/search.ts";
 import { addServe, addUp } from "./commands/serve.ts";
 import { addStats } from "./commands/stats.ts";
+import { addCheck } from "./commands/check.ts";
+import { addErase } from "./commands/erase.ts";
+import { addMcp } from "./commands/mcp.ts";
+import { addTokens } from "./commands/tokens.ts";
+import { addPermissions } from "./commands/permissions.ts";
+import { addExport } from "./commands/export.ts";
+import { addVerify } from "./commands/verify.ts";
 import { note } from "./terminal.ts";
 
 const EXIT_CODES = `
@@ -50,10 +57,14 @@ const program = new Command("cotejo")
   .exitOverride();
 for (const add of [
   addAsk,
+  addCheck,
   addDocs,
   addSearch,
   addRuns,
+  addExport,
+  addVerify,
   addMemory,
+  addErase,
   addBudget,
   addReview,
   addDeadLetters,
@@ -61,6 +72,9 @@ for (const add of [
   addEval,
   addUp,
   addServe,
+  addMcp,
+  addTokens,
+  addPermissions,
   addDoctor,
 ]) {
   add(program, contextWith(interruption.signal));

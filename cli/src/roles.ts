@@ -10,6 +10,7 @@ import { startLibrary } from "#services/library";
 import { startMemory } from "#services/memory";
 import { startResearcher } from "#services/researcher";
 import type { Store } from "#store";
+import { erasable } from "./erasing.ts";
 import type { Settings } from "./settings.ts";
 
 /** Longer than the longest model call, which is the longest that a sound job is silent. */
@@ -37,10 +38,14 @@ const STARTERS: Record<
   (worker: Worker, store: Store, settings: Settings) => Promise<Stop[]>
 > = {
   gatekeeper: (worker, store, { policy }) => startGatekeeper(worker, store, policy),
-  researcher: async (worker, store, { researcher, jev }) =>
-    startResearcher(worker, store, await mindsOf(researcher, jev)),
-  critic: async (worker, store, { judge, jev }) =>
-    startCritic(worker, store, await mindsOf(judge, jev)),
+  researcher: async (worker, store, { researcher, jev, research }) =>
+    startResearcher(worker, store, { ...(await mindsOf(researcher, jev)), settings: research }),
+  critic: async (worker, store, { judge, jev, criticism, localModels }) =>
+    startCritic(worker, store, {
+      ...(await mindsOf(judge, jev)),
+      settings: criticism,
+      localModels,
+    }),
   library: startLibrary,
   memory: startMemory,
 };
@@ -60,7 +65,8 @@ export async function startRole(
   hurried?: () => boolean,
 ): Promise<Stop> {
   const tuning = tuningOf(settings, hurried);
-  const stops = await STARTERS[role]({ bus, log: log.child({ role }), tuning }, store, settings);
+  const worker = { bus, log: log.child({ role }), tuning };
+  const stops = await erasable(role, worker, store, (own) => STARTERS[role](worker, own, settings));
   const stopPing = bus.serve(pingOf(role), () => ({}));
   await bus.flush();
   return () => stopAll([stopPing, ...stops]);

@@ -5,6 +5,8 @@ import { z } from "zod";
 import { readLocalModelSettings } from "#local-models";
 import { CLAUDE_MODELS, DEFAULT_MODEL, type ProviderSettings } from "#model";
 import { decodeText, invalid, messageOf, parseInput, parseJson } from "#runtime";
+import { readCriticSettings } from "#services/critic";
+import { readResearcherSettings } from "#services/researcher";
 import { PolicyFile } from "#services/gatekeeper";
 import { readWebSettings } from "#web";
 
@@ -78,6 +80,8 @@ export function readSettings(variables: NodeJS.ProcessEnv) {
     cache: folders.cache,
     localModels: readLocalModelSettings(set, folders.cache),
     web: readWebSettings(set),
+    criticism: readCriticSettings(set, home),
+    research: readResearcherSettings(set, home),
     natsUrl: env.NATS_URL,
     mongodbUrl: env.MONGODB_URL,
     researcher: provider(env.COTEJO_MODEL),

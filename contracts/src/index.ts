@@ -1,7 +1,10 @@
 export * from "./budgets.ts";
+export * from "./checks.ts";
 export * from "./cycles.ts";
 export * from "./define.ts";
 export * from "./documents.ts";
+export * from "./drafts.ts";
+export * from "./erasure.ts";
 export * from "./leases.ts";
 export * from "./limits.ts";
 export * from "./memories.ts";
@@ -10,5 +13,6 @@ export * from "./passages.ts";
 export * from "./result.ts";
 export * from "./runs.ts";
 export * from "./subjects.ts";
+export * from "./tool-sources.ts";
 export * from "./web.ts";
 export * from "./work.ts";

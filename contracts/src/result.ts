@@ -4,6 +4,9 @@ import { Name } from "./subjects.ts";
 export const Mode = z.enum(["agent", "extractive"]);
 export type Mode = z.infer<typeof Mode>;
 
+export const Strategy = z.enum(["direct", "loop", "plan", "tree"]);
+export type Strategy = z.infer<typeof Strategy>;
+
 export const SnapshotId = z.string().regex(/^sha256:[0-9a-f]{64}$/);
 
 /** A stretch of a stored snapshot. */
@@ -15,7 +18,11 @@ export const Span = z.object({
 });
 export type Span = z.infer<typeof Span>;
 
-export const Evidence = Span.extend({ quote: z.string(), page: z.int().positive().optional() });
+export const Evidence = Span.extend({
+  quote: z.string(),
+  page: z.int().positive().optional(),
+  supplied: z.boolean().optional().describe("The text came from the caller, not from the library"),
+});
 export type Evidence = z.infer<typeof Evidence>;
 
 export const Verdict = z.enum([
@@ -41,12 +48,33 @@ export const Finding = Claim.extend({
   verdict: Verdict,
   reason: z.string(),
   checks: z.array(z.string()).describe("The checks that ran, in order"),
+  score: z.number().min(0).max(1).optional().describe("How well the source supports the claim"),
+  span: Evidence.optional().describe("The source's words that decided, if not just the quote"),
   reviewed: z
     .object({ by: z.string(), at: z.iso.datetime(), criticVerdict: Verdict })
     .optional()
     .describe("Present when the verdict and the reason are a person's"),
 });
 export type Finding = z.infer<typeof Finding>;
+
+export const CheckedClaim = Finding.extend({ id: z.string(), score: Finding.shape.score.unwrap() });
+export type CheckedClaim = z.infer<typeof CheckedClaim>;
+
+const DatedEvidence = Evidence.extend({
+  date: z
+    .string()
+    .optional()
+    .describe("The source's date where known: YYYY, YYYY-MM or YYYY-MM-DD"),
+});
+
+/** A passed finding that another source in scope contradicts. */
+export const Disagreement = z.object({
+  claim: z.string(),
+  evidence: DatedEvidence,
+  against: DatedEvidence,
+  reason: z.string(),
+});
+export type Disagreement = z.infer<typeof Disagreement>;
 
 export const Gap = z.object({
   source: z.string().optional().describe("The file, when the gap is one that could not be read"),
@@ -79,6 +107,18 @@ export const Searched = z.object({
 });
 export type Searched = z.infer<typeof Searched>;
 
+/** A sub-question of a plan, or a line of inquiry of a tree. */
+export const Step = z.object({
+  id: Name.describe("The run that pursued it"),
+  question: z.string(),
+  reason: z.string().describe("Why it was added to the plan"),
+  after: Name.optional().describe("The step that it goes on from, or replaces"),
+  status: z.enum(["running", ...Status.options]),
+  passed: z.int(),
+  rejected: z.int(),
+});
+export type Step = z.infer<typeof Step>;
+
 export const Result = z.object({
   id: Name,
   ref: z.string().optional(),
@@ -90,10 +130,18 @@ export const Result = z.object({
     .describe("The passed claims. Marker [n] is the nth distinct quote of findings"),
   findings: z.array(Finding),
   rejected: z.array(Finding),
+  conflicts: z.array(Disagreement).optional().describe("Absent when none was found"),
+  claims: z.array(CheckedClaim).optional().describe("For a check: each claim's verdict, in order"),
   gaps: z.array(Gap),
   confidence: z.object({ level: z.enum(["high", "medium", "low", "none"]), reason: z.string() }),
   cost: Cost,
   retrieval: Searched.optional().describe("Absent if the run ended before it searched"),
+  strategy: Strategy.optional().describe("How agent mode went about it"),
+  plan: z.array(Step).optional(),
+  reused: z
+    .object({ from: Name, finishedAt: z.iso.datetime() })
+    .optional()
+    .describe("Present when this is an earlier run's answer to the same question and documents"),
   models: z.array(z.string()).describe("The models that were called"),
   prompts: z.array(z.string()).describe("The prompts that were used, as name@version"),
 });

@@ -3,7 +3,7 @@ import { RunAllowances, Usd } from "./budgets.ts";
 import { defineCall, defineEvent, defineQueue } from "./define.ts";
 import { Scope } from "./documents.ts";
 import { LIMITS } from "./limits.ts";
-import { Cost, Mode, Result, Status } from "./result.ts";
+import { Cost, Mode, Result, Status, Strategy } from "./result.ts";
 import { Name } from "./subjects.ts";
 
 export const Question = z
@@ -22,6 +22,10 @@ export const ResearchRequest = z.object({
   mode: Mode.optional(),
   documentSets: Scope,
   web: z.boolean().optional().describe("Whether the run may also search the web"),
+  strategy: Strategy.optional().describe("For agent mode. When absent, the cheapest that fits"),
+  follows: Name.optional().describe("A finished run that this question goes on from"),
+  user: Name.optional().describe("Who asks. Their private memories and preferences apply"),
+  memory: z.boolean().optional().describe("False recalls, reuses and remembers nothing"),
 });
 export type ResearchRequest = z.infer<typeof ResearchRequest>;
 
@@ -59,6 +63,7 @@ export const RunSummary = OfRun.extend({
   question: z.string(),
   status: z.enum(["queued", "running", "paused", ...Status.options]),
   mode: Mode.optional().describe("Absent until a researcher has taken the run"),
+  user: Name.optional(),
   acceptedAt: z.iso.datetime(),
   cost: Cost,
 });

@@ -2,7 +2,18 @@ import { z } from "zod";
 import { defineCall, defineEvent, defineQueue } from "./define.ts";
 import { Scope } from "./documents.ts";
 import { LIMITS } from "./limits.ts";
-import { Claim, Finding, Gap, Mode, Searched, SnapshotId, Span } from "./result.ts";
+import {
+  Claim,
+  Disagreement,
+  Finding,
+  Gap,
+  Mode,
+  Searched,
+  SnapshotId,
+  Span,
+  Step,
+  Strategy,
+} from "./result.ts";
 import { Name, type Role } from "./subjects.ts";
 
 /** Why work ended before the researcher or the critic was done. */
@@ -44,6 +55,23 @@ export const Assignment = z.object({
   cycles: z.int().describe("How many cycles the run may have, in all"),
   passed: z.array(z.string()).describe("The claims that earlier rounds passed, with their quotes"),
   rejected: z.array(Finding).describe("What the critic rejected in the round before"),
+  strategy: Strategy.optional().describe("Absent until the request or a researcher has chosen"),
+  user: Name.optional(),
+  memory: z.boolean().default(true).describe("Whether the run may recall and store memories"),
+  parent: z
+    .object({ id: Name, question: z.string() })
+    .optional()
+    .describe(
+      "The run of which this one is a step. Its question is then a model's, not a person's",
+    ),
+  earlier: z
+    .object({ question: z.string(), findings: z.array(Claim) })
+    .optional()
+    .describe("What the run that this one goes on from asked and established"),
+  steps: z
+    .array(Step.extend({ claims: z.array(z.string()), gaps: z.array(z.string()) }))
+    .default([])
+    .describe("How the plan's steps ended"),
 });
 export type Assignment = z.infer<typeof Assignment>;
 
@@ -69,6 +97,12 @@ export const Proposal = z.object({
   prompts: z.array(z.string()),
   retrieval: Searched.optional(),
   leaned: Span.optional().describe("The passage that the run leaned on most"),
+  strategy: Strategy.optional(),
+  delegated: z
+    .array(Step.pick({ question: true, reason: true, after: true }))
+    .max(LIMITS.stepsAtOnce)
+    .optional()
+    .describe("Steps to run as jobs of their own, after which the run is taken up again"),
 });
 export type Proposal = z.infer<typeof Proposal>;
 
@@ -77,7 +111,8 @@ export const Proposed = defineQueue(
   "Claims need the critic.",
   Proposal.extend({
     ...Handoff.shape,
-    ...Assignment.pick({ mode: true, question: true, passed: true }).shape,
+    ...Assignment.pick({ mode: true, question: true, passed: true, scope: true }).shape,
+    parent: Name.optional().describe("The run under whose id progress is announced"),
   }),
 );
 
@@ -87,6 +122,7 @@ export const Judged = defineQueue(
   Proposal.omit({ claims: true }).extend({
     ...Handoff.shape,
     findings: z.array(Finding),
+    conflicts: z.array(Disagreement).max(LIMITS.conflictsPerRun).optional(),
     answers: Advice.optional().describe("That the passed findings answer the question"),
     leanedChars: z.int().optional().describe("The size of the source that the run leaned on"),
   }),
@@ -97,6 +133,8 @@ export const Passed = defineQueue(
   "The findings of a stored result, for memory.",
   z.object({
     findings: z.array(Finding).describe("Those that passed, and those that a person rejected"),
+    question: z.string().optional().describe("The requester's own words"),
+    user: Name.optional(),
   }),
 );
 

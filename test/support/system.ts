@@ -127,6 +127,8 @@ export async function startSystem({
       const usual = {
         model: await openModel(settings.researcher),
         decider: await openDecider(settings.jev),
+        settings: { researcher: settings.research, critic: settings.criticism }[role],
+        localModels: settings.localModels,
       };
       const stops = await start({ bus, log: silent, tuning: tuningOf(settings) }, store, {
         ...usual,

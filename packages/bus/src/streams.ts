@@ -7,11 +7,11 @@ import {
   type JetStreamManager,
 } from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
-import { patternOf, Research, type QueueContract } from "#contracts";
+import { Check, patternOf, Research, type QueueContract } from "#contracts";
 
 const REQUESTS = {
   name: "COTEJO_REQUESTS",
-  subjects: [patternOf(Research)],
+  subjects: [patternOf(Research), patternOf(Check)],
   // The least allowed. Clients choose these message ids, and a resend must get its answer.
   duplicate_window: nanos(100),
 };
@@ -33,15 +33,17 @@ const isMissing = (error: unknown) =>
 const orMissing = <T>(lookup: Promise<T>) =>
   lookup.catch((error: unknown) => (isMissing(error) ? undefined : Promise.reject(error)));
 
-/** An existing stream is left alone, so that an operator's replicas and limits stand. */
+/** An existing stream only gains subjects, so that an operator's replicas and limits stand. */
 export async function ensureStreams(manager: JetStreamManager): Promise<void> {
   for (const stream of [REQUESTS, WORK]) {
-    if (await orMissing(manager.streams.info(stream.name))) continue;
-    await manager.streams.add({
-      ...stream,
-      retention: RetentionPolicy.Workqueue,
-      storage: StorageType.File,
-    });
+    const existing = (await orMissing(manager.streams.info(stream.name)))?.config;
+    if (!existing) {
+      const kind = { retention: RetentionPolicy.Workqueue, storage: StorageType.File };
+      await manager.streams.add({ ...stream, ...kind });
+    } else if (stream.subjects.some((subject) => !existing.subjects.includes(subject))) {
+      const subjects = [...new Set([...existing.subjects, ...stream.subjects])];
+      await manager.streams.update(stream.name, { subjects });
+    }
   }
 }
 

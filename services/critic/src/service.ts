@@ -13,6 +13,8 @@ import { adviceThat, consult, type Decider } from "#decider";
 import { Lessee, untilHalted, type Model } from "#model";
 import { newId, plural, type Stop } from "#runtime";
 import type { Store } from "#store";
+import type { CriticSettings } from "./settings.ts";
+import type { LocalModelSettings } from "#local-models";
 import { notChecked, type Case } from "./judge.ts";
 import { JUDGE_PROMPT } from "./prompts/judge.ts";
 import { applyRules, type Ruling } from "./rules.ts";
@@ -20,7 +22,11 @@ import { judgeOnce } from "./verdicts.ts";
 
 const NO_JUDGE = "It goes beyond the words of its quote, and no model judge is configured.";
 
+export { readCriticSettings } from "./settings.ts";
+
 export interface CriticParts {
+  readonly settings: CriticSettings;
+  readonly localModels: LocalModelSettings;
   /** The judge. Without one, only claims that repeat their source pass. */
   readonly model: Model | undefined;
   readonly decider: Decider;
@@ -41,7 +47,7 @@ export async function startCritic(
   }
 
   async function review(proposed: BodyOf<typeof Proposed>, job: Job) {
-    const { claims, mode, question, passed: passedBefore, ...proposal } = proposed;
+    const { claims, mode, question, passed: passedBefore, scope: _scope, ...proposal } = proposed;
     const lessee = new Lessee(bus, job, {
       role: "critic",
       round: proposal.round,

@@ -14,6 +14,7 @@ import type { Decider } from "#decider";
 import { Crowded, Interrupted, Lessee, untilHalted, type Model } from "#model";
 import type { Stop } from "#runtime";
 import type { Store } from "#store";
+import type { ResearcherSettings } from "./settings.ts";
 import { research } from "./agent.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import { extract } from "./extraction.ts";
@@ -22,7 +23,10 @@ import { TOOLS, type Tool } from "./tools.ts";
 import { webTools } from "./web-tools.ts";
 import { Web } from "./web.ts";
 
+export { readResearcherSettings } from "./settings.ts";
+
 export interface ResearcherParts {
+  readonly settings: ResearcherSettings;
   /** Without one, only extractive mode works. */
   readonly model: Model | undefined;
   readonly decider: Decider;
@@ -81,13 +85,13 @@ export async function startResearcher(
         const claim = { runId, job: number, messageKey, defaultMode };
         const { assignment } = await bus.call(ClaimJob, tenant, claim);
         if (!assignment) return;
-        const { mode, round, question, passed } = assignment;
+        const { mode, round, question, passed, scope } = assignment;
         try {
           const proposal = await propose(assignment, haltable);
           await bus.enqueue(
             Proposed,
             job,
-            { ...proposal, mode, round, question, passed, job: number },
+            { ...proposal, mode, round, question, passed, scope, job: number },
             String(number),
           );
         } catch (error) {

@@ -1,0 +1,4 @@
+import type { Command } from "commander";
+import type { ContextOf } from "../command.ts";
+
+export function addVerify(_program: Command, _contextOf: ContextOf): void {}
