@@ -1,5 +1,11 @@
 import { Superseded, type Bus } from "#bus";
-import { ReportCycle, type Assignment, type CycleReport, type Proposal } from "#contracts";
+import {
+  ReportCycle,
+  type Assignment,
+  type Briefing,
+  type CycleReport,
+  type Proposal,
+} from "#contracts";
 import { adviceThat, consult, type Decider } from "#decider";
 import { Interrupted, type Lessee, type Model } from "#model";
 import { escapeTags, outlast } from "#runtime";
@@ -26,6 +32,11 @@ export interface Agent {
   readonly lessee: Lessee;
   readonly sources: Sources;
   readonly checkpoints: Checkpoints;
+  /** The default is `loop`. A direct answer that fails goes on as a loop, unless it was requested. */
+  readonly strategy?: "direct" | "loop" | undefined;
+  readonly briefing?: Briefing | undefined;
+  /** The cheap model, which writes summaries. The default is `model`. */
+  readonly summariser?: Model | undefined;
 }
 
 /** Reason and act until the model is done or the gatekeeper says stop. Each step is checkpointed. */

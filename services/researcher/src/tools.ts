@@ -21,6 +21,8 @@ export interface Tool<Input extends z.ZodObject = z.ZodObject> extends Omit<
 > {
   readonly description: string;
   readonly input: Input;
+  /** What the model is shown in place of `input`, for a tool that brings its own JSON Schema. */
+  readonly jsonSchema?: Readonly<Record<string, unknown>> | undefined;
   /** Throws an `agentFailure` that tells the model how to correct its call. */
   run(input: z.output<Input>, context: ToolContext): Promise<string>;
 }
@@ -149,7 +151,8 @@ const descriptions = new WeakMap<Tool, Description>();
 export function describeTool(tool: Tool): Description {
   const known = descriptions.get(tool);
   if (known) return known;
-  const { $schema: _dialect, ...schema } = z.toJSONSchema(tool.input, { io: "input" });
+  const { $schema: _dialect, ...schema } =
+    tool.jsonSchema ?? z.toJSONSchema(tool.input, { io: "input" });
   const { name, description } = tool;
   descriptions.set(tool, { name, description, input_schema: { ...schema, type: "object" } });
   return describeTool(tool);
