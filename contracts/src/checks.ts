@@ -2,34 +2,62 @@ import { z } from "zod";
 import { Usd } from "./budgets.ts";
 import { defineCall, defineQueue } from "./define.ts";
 import { Scope } from "./documents.ts";
-import { LIMITS } from "./limits.ts";
-import { CheckedClaim, Mode } from "./result.ts";
+import { Passage } from "./passages.ts";
+import { CheckedClaim, Mode, SnapshotId } from "./result.ts";
 import { Name } from "./subjects.ts";
 import { Interruption } from "./work.ts";
 
-export const CLAIMS_PER_CHECK = 50;
+/** Together these keep a check's request and its result under the 1 MiB that NATS allows. */
+export const CHECK_LIMITS = {
+  claims: 200,
+  sourcesPerClaim: 8,
+  idChars: 256,
+  requestBytes: 900_000,
+  /** A result may hold each verdict twice. Past this, quotes and reasons are cut short. */
+  verdictBytes: 450_000,
+} as const;
 
-const Cited = z.object({
+export const jsonBytes = (value: unknown) => new TextEncoder().encode(JSON.stringify(value)).length;
+
+export const Cited = z.object({
   text: z.string().optional().describe("The source's text, supplied by the caller"),
-  source: z.string().max(LIMITS.nameChars).optional(),
-  quote: z.string().max(LIMITS.quoteChars).optional(),
+  source: z
+    .string()
+    .optional()
+    .describe("A document in the library, or a page's URL. Beside `text`, only a label"),
+  quote: z.string().optional().describe("When absent, the critic finds the deciding span"),
 });
+export type Cited = z.infer<typeof Cited>;
+
+/** Lengths are left to the critic, so that a claim past a limit costs only its own verdict. */
+export const ClaimToCheck = z.object({
+  id: z
+    .string()
+    .min(1)
+    .max(CHECK_LIMITS.idChars)
+    .regex(/^[^\p{Cc}\p{Cs}]*$/u, "must be printable text"),
+  claim: z.string(),
+  evidence: z.array(Cited).default([]),
+});
+export type ClaimToCheck = z.infer<typeof ClaimToCheck>;
 
 export const CheckRequest = z.object({
   id: Name.optional().describe("The run id and idempotency key. Generated when absent"),
   claims: z
-    .array(
-      z.object({
-        id: z.string().min(1).max(256),
-        claim: z.string().trim().min(1).max(LIMITS.claimChars),
-        evidence: z.array(Cited),
-      }),
-    )
-    .min(1)
-    .max(CLAIMS_PER_CHECK),
+    .array(ClaimToCheck)
+    .min(1, "is empty")
+    .max(CHECK_LIMITS.claims, `has over ${CHECK_LIMITS.claims} claims. Send several requests`)
+    .refine(
+      (claims) => jsonBytes(claims) <= CHECK_LIMITS.requestBytes,
+      `is over ${CHECK_LIMITS.requestBytes} bytes. Add long texts as documents, and name them in "source"`,
+    ),
   documentSets: Scope,
   budgetUsd: Usd.optional().describe("Lowers the run's budget. It cannot raise it"),
   mode: Mode.optional().describe("extractive keeps the text from any remote judge"),
+  strict: z
+    .boolean()
+    .optional()
+    .describe("The local model must be surer to pass a claim. It cannot undo COTEJO_STRICT"),
   user: Name.optional(),
 });
 export type CheckRequest = z.infer<typeof CheckRequest>;
@@ -41,6 +69,17 @@ export const SubmitCheck = defineCall(
   "Check claims against sources. The reply means that the request is journaled.",
   CheckRequest,
   z.object({ id: Name }),
+);
+
+export const GetCheckMode = defineCall(
+  "api.check-mode",
+  "The mode of a check that names none, and where agent mode sends text.",
+  z.object({}),
+  z.object({
+    mode: Mode,
+    judge: z.object({ model: z.string(), provider: z.string(), all: z.boolean() }).optional(),
+    localModel: z.boolean().describe("Whether the local entailment model is switched on"),
+  }),
 );
 
 export const CheckAdmitted = defineQueue(
@@ -73,4 +112,30 @@ export const CompareClaims = defineCall(
   "What the rules and the local model make of each claim, given a text. It costs nothing.",
   z.object({ pairs: z.array(z.object({ claim: z.string(), text: z.string() })).max(MAX_COMPARED) }),
   z.object({ rulings: z.array(CheckedClaim.pick({ verdict: true, reason: true, score: true })) }),
+);
+
+export const FindSource = defineCall(
+  "internal.library.find",
+  "The snapshot of the document in scope that a source names, or why there is none.",
+  z.object({ scope: Scope, source: z.string() }),
+  z.object({
+    source: z.string(),
+    snapshot: SnapshotId.optional(),
+    title: z.string().optional(),
+    reason: z.string().optional().describe("Why all or part of it cannot be read"),
+  }),
+);
+
+export const ReadSnapshot = defineCall(
+  "internal.library.snapshot",
+  "As many of a snapshot's passages as fit in a message, from an index on.",
+  z.object({ snapshot: SnapshotId, from: z.int().min(0) }),
+  z.object({
+    passages: z.array(
+      Passage.omit({ source: true, snapshot: true }).extend({
+        lead: z.string().describe("The text between the passage before and this one"),
+      }),
+    ),
+    next: z.int().optional().describe("Absent from the last page"),
+  }),
 );
