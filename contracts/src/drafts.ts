@@ -15,3 +15,4 @@ export const Draft = defineEvent(
     text: z.string(),
   }),
 );
+export type DraftPart = Omit<z.infer<typeof Draft.body>, "id" | "checked">;

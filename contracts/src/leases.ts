@@ -16,7 +16,7 @@ export type Usage = z.infer<typeof Usage>;
 
 export const ModelCall = z.object({
   kind: z.literal("model"),
-  purpose: z.enum(["research", "judge", "decide"]),
+  purpose: z.enum(["research", "plan", "summary", "judge", "decide"]),
   provider: z.string(),
   model: z.string(),
   inputTokens: Tokens.describe("An upper bound"),
@@ -95,6 +95,13 @@ export const Lease = defineCall(
   "Leave to make one attempt at one call.",
   LeaseRequest,
   LeaseReply,
+);
+
+export const GetModelLimits = defineCall(
+  "internal.model",
+  "What the table of models says of one model's size.",
+  z.object({ model: z.string() }),
+  z.object({ contextTokens: Tokens.optional() }),
 );
 
 export const FailureReport = z.object({

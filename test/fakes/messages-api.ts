@@ -20,14 +20,20 @@ const ERROR_TYPES = {
  * - `{ content, stopReason?, fillOutput?, delayMs?, cut? }`: a reply. `fillOutput` bills all of
  *   `max_tokens`, and `cut` ("reset", "close" or "error") breaks off halfway, after billing.
  * - `{ status, message?, errorCode?, headers? }`: an error, which bills nothing.
+ *
+ * `contextTokens` gives every model that window. A longer prompt gets Claude's 400, and its call is
+ * marked `overflowed`.
  */
-export async function startMessagesApi(script, { bytesPerToken = 4 } = {}) {
+export async function startMessagesApi(script, { bytesPerToken = 4, contextTokens } = {}) {
   const calls = [];
   const cached = new Set();
   const tokensIn = (text) => Math.ceil(Buffer.byteLength(text) / bytesPerToken);
 
+  const promptTokens = (request) =>
+    tokensIn(prefixOf(request, Infinity)) + (request.tools ? 346 : 8);
+
   function inputUsage(request) {
-    const total = tokensIn(prefixOf(request, Infinity)) + (request.tools ? 346 : 8);
+    const total = promptTokens(request);
     if (!request.cache_control || total < MODELS[request.model].cacheMinimum) {
       return {
         input_tokens: total,
@@ -98,9 +104,11 @@ export async function startMessagesApi(script, { bytesPerToken = 4 } = {}) {
       return { status: 400, message: "anthropic-version is required" };
     if (!Object.hasOwn(MODELS, request.model))
       return { status: 404, message: `model: ${request.model}` };
-    const tooLong = tokensIn(raw) > MODELS[request.model].context && "prompt is too long";
-    const message = problemWith(request, raw) || tooLong;
-    return message ? { status: 400, message, malformed: true } : undefined;
+    const problem = problemWith(request, raw);
+    if (problem) return { status: 400, message: problem, malformed: true };
+    const [size, window] = [promptTokens(request), contextTokens ?? MODELS[request.model].context];
+    const message = `prompt is too long: ${size} tokens > ${window} maximum`;
+    return size > window ? { status: 400, message, overflowed: true } : undefined;
   }
 
   async function answer(incoming, response) {
@@ -120,7 +128,11 @@ export async function startMessagesApi(script, { bytesPerToken = 4 } = {}) {
     );
     const reply = refusalOf(incoming, request, raw) ?? (await script(request, call));
     if (reply.status) {
-      Object.assign(call, { status: reply.status, malformed: reply.malformed && reply.message });
+      Object.assign(call, {
+        status: reply.status,
+        malformed: reply.malformed && reply.message,
+        overflowed: reply.overflowed,
+      });
       const details = reply.errorCode && { error_code: reply.errorCode };
       const error = {
         type: ERROR_TYPES[reply.status] ?? "api_error",

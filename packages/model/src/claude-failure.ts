@@ -1,5 +1,6 @@
 import { APIError } from "@anthropic-ai/sdk";
 import { connectionFailure, Failure, statusFailure } from "./failure.ts";
+import { overflowOf } from "./overflow.ts";
 
 export function claudeFailure(error: unknown): Failure {
   if (!(error instanceof APIError) || error.status === undefined) return connectionFailure(error);
@@ -15,6 +16,8 @@ export function claudeFailure(error: unknown): Failure {
   ) {
     return final(`The provider's own spend limit is reached: ${said}`);
   }
+  const overflow = overflowOf(status, said, error.error);
+  if (overflow) return overflow;
   if (status === 401) return final("The provider rejected the API key. Check ANTHROPIC_API_KEY.");
   return statusFailure(status, headers, said);
 }

@@ -8,7 +8,8 @@ export {
 export { untilHalted } from "./halts.ts";
 export { freshBound, totalTokens, type Measured } from "./input-bound.ts";
 export { Crowded, Interrupted, Lessee, type ToolUse } from "./lessee.ts";
-export type { Model, Prompt, ProviderSettings, Reply } from "./model.ts";
+export type { Model, Prompt, ProviderSettings, Reply, RoleModels } from "./model.ts";
+export { ContextOverflow } from "./overflow.ts";
 export * from "./prices.ts";
 
 import type { ProviderSettings } from "./model.ts";

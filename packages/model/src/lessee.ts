@@ -1,15 +1,19 @@
 import { Superseded, type Bus, type Job } from "#bus";
 import {
+  Draft,
+  GetModelLimits,
   Lease,
   Progress,
   Settle,
   type Advice,
+  type DraftPart,
   type Effects,
   type Grant,
   type Holder,
   type Interruption,
   type LeaseReply,
   type LeaseRequest,
+  type RunAddress,
   type Settlement,
 } from "#contracts";
 import { backoffMs, clip, digest, isOutage, messageOf, newId, outlast, sleep } from "#runtime";
@@ -58,15 +62,33 @@ export class Lessee {
   readonly job: Job;
   readonly #bus: Bus;
   readonly #holder: Holder;
+  readonly #audience: RunAddress;
 
-  constructor(bus: Bus, job: Job, holder: Holder) {
+  /** `announceAs` is the run whose clients hear of progress and drafts: for a step, its parent. */
+  constructor(
+    bus: Bus,
+    job: Job,
+    holder: Holder,
+    { announceAs = job.runId }: { announceAs?: string | undefined } = {},
+  ) {
     this.job = job;
     this.#bus = bus;
     this.#holder = holder;
+    this.#audience = { ...job, runId: announceAs };
   }
 
   report(step: string, message: string): void {
-    this.#bus.emit(Progress, this.job, { id: this.job.runId, step, message: clip(message, 200) });
+    const id = this.#audience.runId;
+    this.#bus.emit(Progress, this.#audience, { id, step, message: clip(message, 200) });
+  }
+
+  draft(part: DraftPart): void {
+    this.#bus.emit(Draft, this.#audience, { ...part, id: this.#audience.runId, checked: false });
+  }
+
+  /** The gatekeeper has the one table of models. */
+  limitsOf(model: string) {
+    return this.#bus.call(GetModelLimits, this.job.tenant, { model });
   }
 
   /**

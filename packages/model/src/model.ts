@@ -1,13 +1,23 @@
 import Anthropic from "@anthropic-ai/sdk";
 import { z } from "zod";
 import type { Effort, Settlement, Usage } from "#contracts";
-import { withoutCredentials } from "#runtime";
+import { isOutage, withoutCredentials } from "#runtime";
 import { claudeFailure } from "./claude-failure.ts";
 import { Failure, parseFailure } from "./failure.ts";
 import { freshBound, inputBound, totalTokens, type Measured } from "./input-bound.ts";
 import { Interrupted, type Granted, type Lessee } from "./lessee.ts";
+import { ContextOverflow, Overflowed } from "./overflow.ts";
 
 const MIN_OUTPUT_TOKENS = 1_024;
+/** Assumed until the table of models or the provider says otherwise. */
+const USUAL_CONTEXT_TOKENS = 128_000;
+/** The policy can change, and a local server can be restarted with another window. */
+const WINDOW_TRUSTED_MS = 10 * 60_000;
+
+type Purpose = "research" | "plan" | "summary" | "judge";
+
+/** The model for each purpose that has one of its own. */
+export type RoleModels = Readonly<Partial<Record<Purpose, string | undefined>>>;
 
 export interface ProviderSettings {
   readonly baseUrl: string;
@@ -24,12 +34,14 @@ export interface Prompt {
 }
 
 export interface CallOptions {
-  readonly purpose: "research" | "judge";
+  readonly purpose: Purpose;
   readonly maxOutputTokens: number;
   readonly effort: Effort;
   /** For a conversation that will go on: caches its prefix. */
   readonly cache?: boolean;
   readonly measured?: Measured | undefined;
+  /** The run can do without the call: it is tried once, and not waited for through an outage. */
+  readonly optional?: boolean;
   /** Stores the reply, so that it is never paid for twice. */
   readonly record?: (reply: Reply) => Promise<void>;
 }
@@ -64,8 +76,14 @@ export class Model {
   readonly name: string;
   readonly provider: string;
   readonly #client: Anthropic;
+  readonly #settings: ProviderSettings;
+  readonly #roles: RoleModels;
+  readonly #windows = new Map<string, { tokens: number; until: number }>();
 
-  constructor({ baseUrl, apiKey, model }: ProviderSettings) {
+  constructor(settings: ProviderSettings, roles: RoleModels = {}) {
+    const { baseUrl, apiKey, model } = settings;
+    this.#settings = settings;
+    this.#roles = roles;
     this.name = model;
     this.provider = withoutCredentials(baseUrl);
     this.#client = new Anthropic({
@@ -78,22 +96,56 @@ export class Model {
     });
   }
 
+  /** The same provider, where a call's purpose chooses its model. */
+  withRoles(roles: RoleModels): Model {
+    return new Model(this.#settings, roles);
+  }
+
+  nameFor(purpose: Purpose): string {
+    return this.#roles[purpose] ?? this.name;
+  }
+
+  /** How many tokens a prompt and its reply may have together. */
+  async contextTokens(lessee: Lessee, purpose: Purpose = "research"): Promise<number> {
+    const model = this.nameFor(purpose);
+    const known = this.#windows.get(model);
+    if (known && known.until > Date.now()) return known.tokens;
+    try {
+      const { contextTokens = USUAL_CONTEXT_TOKENS } = await lessee.limitsOf(model);
+      this.#learnWindow(model, contextTokens);
+      return contextTokens;
+    } catch (error) {
+      if (!isOutage(error)) throw error;
+      return known?.tokens ?? USUAL_CONTEXT_TOKENS;
+    }
+  }
+
+  #learnWindow(model: string, tokens: number): void {
+    this.#windows.set(model, { tokens, until: Date.now() + WINDOW_TRUSTED_MS });
+  }
+
+  /** Throws `Interrupted` when no attempt succeeds: a `ContextOverflow`, if a shorter prompt would. */
   async call(lessee: Lessee, prompt: Prompt, options: CallOptions): Promise<Reply> {
-    const { purpose, maxOutputTokens, effort, measured } = options;
+    const { purpose, maxOutputTokens, effort, measured, optional } = options;
+    const model = this.nameFor(purpose);
     const call = {
       kind: "model",
       purpose,
       provider: this.provider,
-      model: this.name,
-      inputTokens: inputBound(prompt, this.name, measured),
+      model,
+      inputTokens: inputBound(prompt, model, measured),
       freshInputTokens: freshBound(prompt),
       maxOutputTokens,
       minOutputTokens: Math.min(MIN_OUTPUT_TOKENS, maxOutputTokens),
       effort,
     } as const;
     const reply = await lessee
-      .attempt({ call }, (grant) => this.#send(prompt, options, grant, lessee.job.signal))
+      .attempt({ call, optional }, (grant) => this.#send(prompt, options, grant, lessee.job.signal))
       .catch((error: unknown) => {
+        if (error instanceof Overflowed) {
+          if (error.contextTokens) this.#learnWindow(model, error.contextTokens);
+          throw new ContextOverflow(error);
+        }
         throw error instanceof Failure ? new Interrupted("failed", error.message) : error;
       });
     await Promise.all([options.record?.(reply), lessee.settle(reply.settlement)]);

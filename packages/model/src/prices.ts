@@ -15,6 +15,8 @@ export const ModelEntry = Price.extend({
   /** A dearer price that applies to the whole call once the prompt is longer than this. */
   longPrompt: Price.extend({ aboveTokens: z.int().positive() }).optional(),
   maxOutputTokens: z.int().positive().optional(),
+  /** The context window: the prompt and the reply together. */
+  contextTokens: z.int().positive().optional(),
   /** Whether the model takes `output_config.effort`. */
   effort: z.boolean().optional(),
 });
@@ -27,7 +29,7 @@ const claude = (input: number, output: number, cacheRead: number) => ({
   cacheWrite: input * 1.25,
   cacheRead,
 });
-const current = { effort: true, maxOutputTokens: 128_000 };
+const current = { effort: true, maxOutputTokens: 128_000, contextTokens: 1_000_000 };
 
 export const CLAUDE_MODELS: Readonly<Record<string, ModelEntry>> = {
   "claude-fable-5-2": { ...claude(8, 40, 0.2), ...current },
@@ -40,7 +42,7 @@ export const CLAUDE_MODELS: Readonly<Record<string, ModelEntry>> = {
     ...current,
     longPrompt: { ...claude(0.5, 2.5, 0.05), aboveTokens: 100_000 },
   },
-  "claude-haiku-4-5": { ...claude(1, 5, 0.1), maxOutputTokens: 64_000 },
+  "claude-haiku-4-5": { ...claude(1, 5, 0.1), maxOutputTokens: 64_000, contextTokens: 200_000 },
 };
 
 export const JEV_MODEL = "jev-latest";
@@ -51,6 +53,7 @@ export const PRICED_MODELS: Readonly<Record<string, ModelEntry>> = {
 };
 
 export const DEFAULT_MODEL = "claude-sonnet-5-6";
+export const CHEAP_MODEL = "claude-haiku-5-5";
 
 /** Rounds down, so that a limit is never raised. The epsilon absorbs binary fractions. */
 export const toMicroUsd = (usd: number) => Math.floor(usd * 1e6 + 1e-6);
