@@ -9,15 +9,17 @@ import {
   ShowDocument,
   SplitDocuments,
   Submit,
+  SubmitCheck,
   type BodyOf,
   type CallContract,
   type ListedDocument,
   type ReplyOf,
-  type ResearchRequest,
   type Result,
   type Scope,
 } from "#contracts";
-import { isOutage, outlast, sleep } from "#runtime";
+import { isOutage, newId, outlast, sleep } from "#runtime";
+import type { RunEvent } from "./api.ts";
+import { runEvents } from "./run-events.ts";
 import { addFiles, type Added, type AddOptions, type LocalFile } from "./upload.ts";
 
 /** Long enough for any one service or server to restart. */
@@ -27,13 +29,17 @@ const LISTING_TIMEOUT_MS = 30_000;
 /** Events are not kept, so a client also asks now and then in case it missed the last. */
 const POLL_MS = 2_000;
 
+type OnProgress = (progress: BodyOf<typeof Progress>) => void;
+
 /** One tenant's view of Cotejo. Every call is idempotent, and is repeated through an outage. */
 export class Client {
   readonly #bus: Bus;
   readonly #tenant: string;
   readonly #signal: AbortSignal | undefined;
+  readonly #patienceMs: number;
 
-  constructor(bus: Bus, tenant: string, signal?: AbortSignal) {
+  constructor(bus: Bus, tenant: string, signal?: AbortSignal, patienceMs = PATIENCE_MS) {
+    this.#patienceMs = patienceMs;
     this.#bus = bus;
     this.#tenant = tenant;
     this.#signal = signal;
@@ -46,38 +52,29 @@ export class Client {
   ): Promise<ReplyOf<C>> {
     return outlast(() => this.#bus.call(contract, this.#tenant, body, timeoutMs), {
       signal: this.#signal,
-      forMs: PATIENCE_MS,
+      forMs: this.#patienceMs,
     });
   }
 
   /** Submits a request and waits for its result, however long that takes. */
-  async ask(
-    request: ResearchRequest & { id: string },
-    onProgress: (progress: BodyOf<typeof Progress>) => void = () => {},
-  ): Promise<Result> {
-    const address = { tenant: this.#tenant, runId: request.id };
-    const over = new AbortController();
-    const leave = () => over.abort(this.#signal?.reason);
-    this.#signal?.addEventListener("abort", leave);
-    let heard: Result | undefined;
-    const listeners = [
-      this.#bus.listen(Progress, address, onProgress),
-      this.#bus.listen(Finished, address, (result) => {
-        heard = result;
-        over.abort();
-      }),
-    ];
-    try {
-      await this.call(Submit, request);
-      for (;;) {
-        await sleep(POLL_MS, over.signal).catch(() => {});
-        const result = heard ?? (await this.#storedResult(request.id));
-        if (result) return result;
-      }
-    } finally {
-      for (const stop of listeners) stop();
-      this.#signal?.removeEventListener("abort", leave);
-    }
+  ask(request: z.input<typeof Submit.body> & { id: string }, onProgress?: OnProgress) {
+    return this.#awaitResult(request.id, () => this.call(Submit, request), onProgress);
+  }
+
+  /** Submits claims and waits for the result, whose `claims` has their verdicts. */
+  check(request: z.input<typeof SubmitCheck.body>, onProgress?: OnProgress) {
+    const id = request.id ?? newId();
+    return this.#awaitResult(id, () => this.call(SubmitCheck, { ...request, id }), onProgress);
+  }
+
+  /** Waits for the result of a run that was submitted before. */
+  result(id: string): Promise<Result> {
+    return this.#awaitResult(id, () => this.call(GetRun, { id }));
+  }
+
+  events(runId: string, after?: number): AsyncGenerator<RunEvent, void> {
+    const address = { tenant: this.#tenant, runId };
+    return runEvents(this.#bus, this, address, { after, signal: this.#signal });
   }
 
   /** Uploads the files that are new, and returns the sets that limit a run to all of them. */
@@ -126,6 +123,37 @@ export class Client {
       yield page;
       cursor = page.next;
     } while (cursor !== undefined);
+  }
+
+  /** Listens first, so that nothing is missed of what `begin` sets off. */
+  async #awaitResult(
+    id: string,
+    begin: () => Promise<{ id: string; result?: Result | undefined }>,
+    onProgress: OnProgress = () => {},
+  ): Promise<Result> {
+    const address = { tenant: this.#tenant, runId: id };
+    const over = new AbortController();
+    const leave = () => over.abort(this.#signal?.reason);
+    let heard: Result | undefined;
+    const listeners = [
+      this.#bus.listen(Progress, address, onProgress),
+      this.#bus.listen(Finished, address, (result) => {
+        heard = result;
+        over.abort();
+      }),
+    ];
+    this.#signal?.addEventListener("abort", leave);
+    try {
+      let { result } = await begin();
+      while (!result) {
+        await sleep(POLL_MS, over.signal).catch(() => {});
+        result = heard ?? (await this.#storedResult(id));
+      }
+      return result;
+    } finally {
+      for (const stop of listeners) stop();
+      this.#signal?.removeEventListener("abort", leave);
+    }
   }
 
   async #storedResult(id: string): Promise<Result | undefined> {

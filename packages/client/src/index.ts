@@ -1,2 +1,3 @@
 export { Client } from "./client.ts";
 export { TOO_BIG, type Added, type LocalFile } from "./upload.ts";
+export type { RunEvent } from "./api.ts";

@@ -1,0 +1,76 @@
+// What `import … from "cotejo"` promises. scripts/declarations.ts turns this file into the
+// package's declarations, so it holds only types, and imports only those of messages.
+import type {
+  Alert,
+  CheckRequest,
+  Draft,
+  FileReport,
+  Paused,
+  Progress,
+  ResearchRequest,
+  Result,
+  RunSummary,
+  TraceEntry,
+} from "./messages.ts";
+
+export interface ConnectOptions {
+  /** The bus, such as the `nats` URL that `cotejo up` prints. Separate several with commas. */
+  url: string;
+  /** Whose documents, runs and budget to use. The default is `default`. */
+  tenant?: string | undefined;
+}
+
+export interface WaitOptions {
+  /** Stops the waiting. The run goes on, unless you cancel it. */
+  signal?: AbortSignal | undefined;
+}
+
+export interface EventOptions extends WaitOptions {
+  /** The `position` of the last event that you have handled. */
+  after?: number | undefined;
+}
+
+/** Events with a `position`, and `finished`, are stored. The others reach only those listening. */
+export type RunEvent =
+  | { type: "accepted"; position: number; data: RunSummary }
+  | { type: "trace"; position: number; data: TraceEntry }
+  | { type: "progress"; data: Progress }
+  | { type: "draft"; data: Draft }
+  | { type: "alert"; data: Alert }
+  | { type: "paused"; data: Paused }
+  | { type: "finished"; data: Result };
+
+export interface NewDocument {
+  /** The source that citations show. Its extension names the format, and it replaces its namesake. */
+  name: string;
+  content: string | Uint8Array;
+}
+
+export interface AddedDocuments {
+  /** Put these in a request to limit it to these versions of the documents. */
+  documentSets: string[];
+  files: FileReport[];
+}
+
+/** One tenant's connection. Calls are repeated through an outage, and fail with a `CotejoError`. */
+export interface Cotejo {
+  /** Resolves with the run's id once the request is journaled. Sending an `id` again is harmless. */
+  submit(request: ResearchRequest): Promise<string>;
+  /** A run's events, from its start or from `after`. The last is `finished`. */
+  events(id: string, options?: EventOptions): AsyncIterable<RunEvent>;
+  /** Waits for a run's result, whichever process submitted it, and whenever. */
+  result(id: string, options?: WaitOptions): Promise<Result>;
+  /** Checks claims against sources. The result's `claims` has a verdict for each, in order. */
+  check(request: CheckRequest, options?: WaitOptions): Promise<CheckResult>;
+  /** Stops a run, which keeps the findings that were checked. A finished run stays as it is. */
+  cancel(id: string): Promise<Result>;
+  /** Reads documents into the library. Only contents that it lacks are sent. */
+  addDocuments(
+    documents: Iterable<NewDocument> | AsyncIterable<NewDocument>,
+    options?: { collection?: string | undefined },
+  ): Promise<AddedDocuments>;
+  /** Ends the connection, and every wait on it. Runs go on. */
+  close(): Promise<void>;
+}
+
+export type CheckResult = Result & { claims: NonNullable<Result["claims"]> };

@@ -1,0 +1,31 @@
+// The messages that the exported client's declarations spell out, each under its public name.
+import type { z } from "zod";
+import * as contracts from "#contracts";
+
+export const REQUESTS = {
+  ResearchRequest: contracts.ResearchRequest,
+  CheckRequest: contracts.CheckRequest,
+};
+
+export const REPLIES = {
+  Result: contracts.Result,
+  Finding: contracts.Finding,
+  CheckedClaim: contracts.CheckedClaim,
+  Evidence: contracts.Evidence,
+  RunSummary: contracts.RunSummary,
+  TraceEntry: contracts.TraceEntry,
+  FileReport: contracts.FileReport,
+  Progress: contracts.Progress.body,
+  Draft: contracts.Draft.body,
+  Alert: contracts.Alert.body,
+  Paused: contracts.Paused.body,
+  ErrorCode: contracts.ErrorCode,
+};
+
+export type ResearchRequest = z.input<typeof REQUESTS.ResearchRequest>;
+export type CheckRequest = z.input<typeof REQUESTS.CheckRequest>;
+export type { FileReport, Result, RunSummary, TraceEntry } from "#contracts";
+export type Progress = z.output<typeof REPLIES.Progress>;
+export type Draft = z.output<typeof REPLIES.Draft>;
+export type Alert = z.output<typeof REPLIES.Alert>;
+export type Paused = z.output<typeof REPLIES.Paused>;
