@@ -1,0 +1,61 @@
+// The console runs this package in a browser. It takes only types from the rest of Cotejo.
+import type { Result } from "#contracts";
+import { bundleOf, type Archive } from "./bundle.ts";
+import { toCsv } from "./csv.ts";
+import { toHtml } from "./html.ts";
+import { toMarkdown } from "./markdown.ts";
+import { WORDS, type Language } from "./words.ts";
+
+export {
+  BUNDLE_BYTES,
+  BUNDLE_FORMAT,
+  BUNDLE_VERSION,
+  BundleTooBig,
+  type Archive,
+  type Bundle,
+} from "./bundle.ts";
+export { withoutMarkers } from "./outline.ts";
+export { advance, keyOfQuote, quotesOfFinding } from "./quotes.ts";
+export { verifyBundle, type Verification } from "./verify.ts";
+export { WORDS, type Language };
+
+export const EXTENSIONS = { markdown: "md", html: "html", csv: "csv", bundle: "json" } as const;
+export type ExportFormat = keyof typeof EXTENSIONS;
+
+export interface ExportOptions {
+  readonly format: ExportFormat;
+  readonly language: Language;
+  readonly semicolons: boolean;
+}
+
+/** The contents of the file. Only a bundle reads the archive. */
+export async function exportResults(
+  results: readonly Result[],
+  { format, language, semicolons }: ExportOptions,
+  archive: Archive,
+): Promise<string> {
+  switch (format) {
+    case "markdown":
+      return toMarkdown(results, WORDS[language]);
+    case "html":
+      return toHtml(results, language);
+    case "csv":
+      return toCsv(results, WORDS[language], semicolons);
+    case "bundle":
+      return `${JSON.stringify(await bundleOf(results, archive, new Date()), null, 1)}\n`;
+  }
+}
+
+interface Listed {
+  readonly id: string;
+  readonly batch?: string | undefined;
+  readonly acceptedAt: string;
+}
+
+/** Runs are accepted in any order, so a checklist numbers its ids: `<batch>-<row>`. */
+export function inChecklistOrder<Run extends Listed>(runs: readonly Run[]): Run[] {
+  const keyOf = ({ id, batch, acceptedAt }: Run) =>
+    id.startsWith(`${batch}-`) ? id : `${acceptedAt}${id}`;
+  const { compare } = new Intl.Collator("en", { numeric: true });
+  return runs.toSorted((a, b) => compare(keyOf(a), keyOf(b)));
+}

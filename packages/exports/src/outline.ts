@@ -1,0 +1,147 @@
+import type { Disagreement, Finding, Result } from "#contracts";
+import { keyOfQuote, quotesOfFinding, type Quoted } from "./quotes.ts";
+import type { Words } from "./words.ts";
+
+/** All text in an outline is on one line, and is not yet escaped. */
+export interface Statement {
+  readonly label?: string;
+  readonly text: string;
+  readonly markers: readonly number[];
+  readonly note?: string;
+  readonly sides?: readonly Statement[];
+}
+
+export interface Reference {
+  readonly number: number;
+  readonly source: string;
+  readonly place: string;
+  readonly quote: string;
+  readonly snapshot: string;
+}
+
+export const SECTIONS = ["claims", "conflicts", "rejected", "reviewed", "gaps", "plan"] as const;
+
+/** A result as every format shows it. A marker exists only by adding its reference. */
+export interface Outline {
+  readonly title: string;
+  readonly answer: readonly Statement[];
+  readonly sections: Record<(typeof SECTIONS)[number], readonly Statement[]>;
+  readonly references: readonly Reference[];
+  readonly facts: readonly (readonly [name: string, value: string])[];
+}
+
+/** Direction controls could make a quote read as something else. */
+export const oneLine = (text: string) =>
+  text
+    .toWellFormed()
+    .replace(/[\s\u0085]+/g, " ")
+    .replace(/[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, "\uFFFD")
+    .trim();
+
+/** A source's own footnote marks must not pass for ours. */
+export const withoutMarkers = (text: string) => text.replace(/\[(\^?\d+)\]/g, "($1)");
+
+const prose = (text: string) => withoutMarkers(oneLine(text));
+
+export function outlineOf(result: Result, words: Words, firstNumber = 1): Outline {
+  const references = new Map<string, Reference>();
+
+  function cite({ evidence, asserted }: Quoted): number {
+    const key = `${asserted}${keyOfQuote(evidence)}`;
+    const { source, snapshot, quote, page, start, end, supplied } = evidence;
+    const place = [
+      supplied && words.supplied,
+      page && words.page(page),
+      asserted ? words.characters(start, end) : words.unconfirmed,
+    ];
+    const reference = references.get(key) ?? {
+      number: firstNumber + references.size,
+      source: oneLine(source),
+      place: place.filter(Boolean).join(", "),
+      quote: oneLine(quote),
+      snapshot,
+    };
+    references.set(key, reference);
+    return reference.number;
+  }
+
+  const claimed = (finding: Finding) => ({
+    text: prose(finding.claim),
+    markers: [...new Set(quotesOfFinding(finding).map(cite))],
+  });
+
+  function judged(finding: Finding): Statement {
+    const { verdict, reason, reviewed } = finding;
+    const decision =
+      reviewed &&
+      words.decidedBy(reviewed.by, reviewed.at.slice(0, 10), words.verdict[reviewed.criticVerdict]);
+    const note = prose(`${reason} ${decision ?? ""}`);
+    return { label: words.verdict[verdict], ...claimed(finding), note };
+  }
+
+  const side = (label: string, evidence: Disagreement["against"]): Statement => ({
+    label,
+    text: prose(`${evidence.source} (${evidence.date ?? words.undated}): “${evidence.quote}”`),
+    markers: [cite({ evidence, asserted: true })],
+  });
+
+  const { claims, findings, conflicts = [], plan = [], confidence, reused } = result;
+  // A check's claims are its findings and its rejections over again, in the caller's order.
+  const [passed, rejected] = claims ? [[], []] : [findings, result.rejected];
+  const answer =
+    passed.length > 0 || claims ? passed.map(claimed) : [{ text: prose(result.answer), markers: [] }];
+  const sections = {
+    claims: (claims ?? []).map((claim) => ({
+      ...judged(claim),
+      label: prose(`${claim.id}, ${words.verdict[claim.verdict]}`),
+    })),
+    conflicts: conflicts.map(({ claim, reason, evidence, against }) => ({
+      text: prose(claim),
+      markers: [],
+      note: prose(reason),
+      sides: [side(words.inFavour, evidence), side(words.against, against)],
+    })),
+    rejected: rejected.map(judged),
+    reviewed: passed.filter(({ reviewed }) => reviewed).map(judged),
+    gaps: result.gaps.map(({ source, reason }) => ({
+      ...(source && { label: prose(source) }),
+      text: prose(reason),
+      markers: [],
+    })),
+    plan: plan.map((step) => ({
+      label: words.status[step.status],
+      text: prose(step.question),
+      markers: [],
+      note: prose(`${step.reason} (${words.tally(step.passed, step.rejected)})`),
+    })),
+  };
+  const { heading } = words;
+  const facts: [string, string | undefined][] = [
+    [heading.status, words.status[result.status]],
+    [heading.confidence, `${words.level[confidence.level]}. ${confidence.reason}`],
+    [heading.mode, [words.mode[result.mode], ...result.models].join(", ")],
+    [heading.cost, dollars(result.cost.usd)],
+    [heading.reused, reused && `${reused.from} (${reused.finishedAt.slice(0, 10)})`],
+    [heading.run, result.id],
+  ];
+  return {
+    title: prose([result.ref, result.question].filter(Boolean).join(": ")),
+    answer,
+    sections,
+    references: [...references.values()],
+    facts: facts.flatMap(([name, value]) => (value ? [[name, prose(value)] as const] : [])),
+  };
+}
+
+/** Outlines for one document, in which no two references share a number. */
+export function outlinesOf(results: readonly Result[], words: Words): Outline[] {
+  let next = 1;
+  return results.map((result) => {
+    const outline = outlineOf(result, words, next);
+    next += outline.references.length;
+    return outline;
+  });
+}
+
+/** Small sums keep their digits, so that a cost is never shown as nothing. */
+export const dollars = (usd: number) => usd.toFixed(6).replace(/0{1,4}$/, "");

@@ -1,0 +1,88 @@
+import type { Evidence } from "#contracts";
+import { digestOf, hashOf, type Bundle } from "./bundle.ts";
+import { advance, keyOfQuote, quotesOf } from "./quotes.ts";
+
+export interface Problem {
+  readonly kind: "digest" | "hash" | "missing" | "quote" | "page";
+  readonly message: string;
+  readonly run?: string;
+  readonly source?: string;
+}
+
+export interface Verification {
+  readonly ok: boolean;
+  readonly digest: string;
+  readonly runs: number;
+  readonly sources: number;
+  /** The distinct quotes that were looked for. */
+  readonly quotes: number;
+  /** Quotes of rejected findings, which the result itself does not say are in the source. */
+  readonly skipped: number;
+  readonly problems: Problem[];
+}
+
+/** Reads one text at offsets that never decrease, so that many quotes cost one pass. */
+function readerOf(text: string) {
+  let [index, offset, page] = [0, 0, 1];
+  let pageBreak = text.indexOf("\f");
+  return ({ start, end }: Evidence) => {
+    [index, offset] = [advance(text, start - offset, index), start];
+    for (; pageBreak >= 0 && pageBreak < index; page++) pageBreak = text.indexOf("\f", pageBreak + 1);
+    return { page, quote: text.slice(index, advance(text, end - start, index)) };
+  };
+}
+
+/** Rechecks a bundle against nothing but itself. */
+export function verifyBundle(bundle: Bundle): Verification {
+  const problems: Problem[] = [];
+  const digest = digestOf(bundle);
+  if (digest !== bundle.digest) {
+    const message = "The results have changed since the export: they do not match their digest.";
+    problems.push({ kind: "digest", message });
+  }
+
+  const quotes = new Map<string, Evidence & { run: string }>();
+  const skipped = new Set<string>();
+  const names = new Map<string, string>();
+  for (const { result } of bundle.runs) {
+    for (const { evidence, asserted } of quotesOf(result)) {
+      const key = `${keyOfQuote(evidence)}${evidence.page}`;
+      if (asserted) quotes.set(key, { ...evidence, run: result.id });
+      else skipped.add(key);
+      names.set(evidence.snapshot, evidence.source);
+    }
+  }
+
+  const readers = new Map<string, ReturnType<typeof readerOf>>();
+  for (const { snapshot, text } of bundle.sources) {
+    readers.set(snapshot, readerOf(text));
+    if (hashOf(text) === snapshot) continue;
+    const source = names.get(snapshot) ?? snapshot;
+    const message = `The text of ${source} has changed: it does not match its hash.`;
+    problems.push({ kind: "hash", source, message });
+  }
+
+  for (const evidence of [...quotes.values()].sort((a, b) => a.start - b.start)) {
+    const { run, source, start, end, page, supplied } = evidence;
+    const found = readers.get(evidence.snapshot)?.(evidence);
+    const report = (kind: Problem["kind"], fault: string) => {
+      const message = `In run ${run}, the quote of ${source} at characters ${start}–${end} ${fault}.`;
+      problems.push({ kind, run, source, message });
+    };
+    if (!found) {
+      const text = supplied ? "the text that was supplied with the claim" : "its source";
+      report("missing", `cannot be rechecked, since the bundle lacks ${text}`);
+    } else if (found.quote !== evidence.quote) report("quote", "is not what the source says there");
+    else if (page && page !== found.page) report("page", `is on page ${found.page}, not ${page}`);
+  }
+
+  return {
+    ok: problems.length === 0,
+    digest,
+    runs: bundle.runs.length,
+    sources: bundle.sources.length,
+    quotes: quotes.size,
+    skipped: skipped.size,
+    problems,
+  };
+}
