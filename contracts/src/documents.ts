@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineCall, defineEvent } from "./define.ts";
 import { LIMITS } from "./limits.ts";
-import { SnapshotId } from "./result.ts";
+import { Evidence, SnapshotId } from "./result.ts";
 import { Name } from "./subjects.ts";
 
 export * from "./formats.ts";
@@ -136,5 +136,38 @@ export const DocumentChanged = defineEvent(
     change: z.enum(["added", "changed", "removed"]),
     version: z.int().describe("Counts the changes to this origin, from 1"),
     previousSnapshot: SnapshotId.optional(),
+  }),
+);
+
+export const Standing = z.object({
+  state: z
+    .enum(["current", "kept", "changed", "removed", "untracked"])
+    .describe(
+      "`kept`: the document changed, and still has the quote. `changed`: it no longer has it. " +
+        "`untracked`: a web page, or text that was never in this library",
+    ),
+  now: Evidence.optional().describe("The kept quote, or the sentence most like a changed one"),
+});
+export type Standing = z.infer<typeof Standing>;
+
+export const QUOTES_PER_STANDING = 50;
+
+export const GetStanding = defineCall(
+  "api.documents.standing",
+  "For each quote of an earlier finding, whether its document still says it.",
+  z.object({ evidence: z.array(Evidence).max(QUOTES_PER_STANDING) }),
+  z.object({ standings: z.array(Standing) }),
+);
+
+/** Enough of a snapshot's id to sort memories by scope, so that a large scope fits in a message. */
+export const markOf = (snapshot: string) => snapshot.slice(-12);
+
+export const DescribeScope = defineCall(
+  "internal.library.scope",
+  "A fingerprint of the names and texts in a scope.",
+  z.object({ scope: Scope, withMarks: z.boolean().default(false) }),
+  z.object({
+    fingerprint: z.string(),
+    marks: z.array(z.string()).optional().describe("Of each snapshot, unless there are too many"),
   }),
 );

@@ -89,6 +89,20 @@ export const ScoreTexts = defineCall(
   ]),
 );
 
+export const EmbedTexts = defineCall(
+  "internal.library.embed",
+  "The embedding of each text. A model that is not loaded starts to load, and is not waited for.",
+  z.object({
+    as: z.enum(["query", "document"]),
+    texts: z.array(z.string()).max(MAX_SCORED_TEXTS),
+    download: z.boolean().default(false).describe("Whether a missing model may be downloaded"),
+  }),
+  z.union([
+    z.object({ model: z.string(), vectors: z.array(z.base64()).describe("A byte a dimension") }),
+    z.object({ reason: z.string(), loading: z.boolean() }),
+  ]),
+);
+
 export const ReadPassages = defineCall(
   "internal.library.read",
   "The passages at and around spans, for those spans that are in scope.",

@@ -35,6 +35,7 @@ export function simulateStore(afterWrite) {
     };
     return {
       format: 1,
+      erasing: (cache) => cache,
       get: later((id) => rows.get(id)),
       getWithFormat: later((id) => rows.has(id) && { document: rows.get(id), format: 1 }),
       find: later(() => [...rows.values()]),
@@ -53,7 +54,11 @@ export function simulateStore(afterWrite) {
 
   return {
     rowsOf: (name) => [...rowsOf(name).values()],
-    storeFor: (owner) => ({ collection: async ({ name }) => collectionFor(owner, name) }),
+    storeFor: (owner) => ({
+      collection: async ({ name }) => collectionFor(owner, name),
+      erasing: (cache) => cache,
+      onErase() {},
+    }),
     /** Carries out one waiting operation. It can fail unapplied, or lose its answer after applying. */
     async step(pick, fault) {
       await settle();

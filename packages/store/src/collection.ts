@@ -8,6 +8,14 @@ import type {
 } from "mongodb";
 import { batched, CotejoError, within } from "#runtime";
 import { storeOutage, type Commit } from "./group-commit.ts";
+import type { Keyed } from "./keys.ts";
+
+/** Few enough that one removal ends well within its deadline. */
+const REMOVED_AT_ONCE = 2_000;
+
+interface Erasing {
+  erasing<Cache extends Keyed>(cache: Cache): Cache;
+}
 
 export type Migration = (document: Document) => Document;
 type Row = Document & { _id: string };
@@ -25,13 +33,16 @@ export class Collection<T extends object> {
   readonly #commit: Commit;
   readonly #deadlineMs: number;
   readonly #migrations: readonly Migration[];
+  readonly #store: Erasing;
 
   constructor(
     rows: MongoCollection<Row>,
     commit: Commit,
     migrations: readonly Migration[],
     deadlineMs: number,
+    store: Erasing,
   ) {
+    this.#store = store;
     this.#deadlineMs = deadlineMs;
     this.#rows = rows;
     this.#commit = commit;
@@ -110,6 +121,22 @@ export class Collection<T extends object> {
   remove(id: string): Promise<boolean> {
     const filter = { _id: id };
     return this.#commit({ namespace: this.#rows.namespace, name: "deleteOne", filter });
+  }
+
+  /** Returns how many documents it removed. */
+  async removeAll(filter: Filter<Row>): Promise<number> {
+    const options = { projection: { _id: 1 }, limit: REMOVED_AT_ONCE };
+    for (let removed = 0; ;) {
+      const rows = await this.#inTime(this.#rows.find(filter, options).toArray());
+      if (rows.length === 0) return removed;
+      const some = { $and: [{ _id: { $in: rows.map(({ _id }) => _id) } }, filter] };
+      removed += (await this.#inTime(this.#rows.deleteMany(some))).deletedCount;
+    }
+  }
+
+  /** Registers a cache of these documents by id, so that erasure empties it of the tenant. */
+  erasing<Cache extends Keyed>(cache: Cache): Cache {
+    return this.#store.erasing(cache);
   }
 
   readonly #read = batched<string, Row | undefined>(async (ids) => {

@@ -1,7 +1,8 @@
 import { MongoClient, type IndexDescription } from "mongodb";
-import { invalid, messageOf, outage, withoutCredentials } from "#runtime";
+import { invalid, messageOf, outage, within, withoutCredentials } from "#runtime";
 import { Collection, type Migration } from "./collection.ts";
-import { groupCommit } from "./group-commit.ts";
+import { groupCommit, storeOutage } from "./group-commit.ts";
+import { dropTenant, keysOf, type Keyed } from "./keys.ts";
 
 /** MongoDB 8.0, the first whose bulk write reports the outcome of each operation. */
 const MIN_WIRE_VERSION = 25;
@@ -15,12 +16,14 @@ export interface CollectionDefinition {
 
 export interface Store {
   collection<T extends object>(definition: CollectionDefinition): Promise<Collection<T>>;
+  /** Calls `listener` whenever a tenant is erased, to drop what this process holds of it. */
+  onErase(listener: (tenant: string) => void): void;
+  /** Registers a cache whose keys come from `keyOf`, so that erasure empties it of the tenant. */
+  erasing<Cache extends Keyed>(cache: Cache): Cache;
+  /** Removes a tenant from a role's collections, named `ROLE_…`, and counts what each held. */
+  erase(tenant: string, role: string): Promise<Record<string, number>>;
   close(): Promise<void>;
 }
-
-/** Every key starts with the tenant, whose name cannot hold a colon. */
-export const keyOf = (tenant: string, ...parts: (string | number)[]) =>
-  [tenant, ...parts].join(":");
 
 export async function openStore(url: string, deadlineMs = 10_000): Promise<Store> {
   const client = await connect(url, deadlineMs);
@@ -33,14 +36,43 @@ export async function openStore(url: string, deadlineMs = 10_000): Promise<Store
   // Batches go one at a time, so one that the driver never answered would hold up all the rest.
   const overallMs = 1.5 * deadlineMs;
   const commit = groupCommit(client, overallMs);
-  return {
+  const listeners: ((tenant: string) => void)[] = [];
+  const store: Store = {
     async collection<T extends object>({ name, indexes, migrations = [] }: CollectionDefinition) {
-      const collection = new Collection<T>(db.collection(name), commit, migrations, overallMs);
+      const collection = new Collection<T>(
+        db.collection(name),
+        commit,
+        migrations,
+        overallMs,
+        store,
+      );
       if (indexes) await collection.ensureIndexes(indexes);
       return collection;
     },
+    onErase: (listener) => void listeners.push(listener),
+    erasing(cache) {
+      listeners.push((tenant) => dropTenant(cache, tenant));
+      return cache;
+    },
+    async erase(tenant, role) {
+      const tell = () => listeners.forEach((listener) => listener(tenant));
+      // Before, so that background work stops writing. After, since a read may refill a cache.
+      tell();
+      const all = await within(
+        overallMs,
+        db.listCollections({}, { nameOnly: true }).toArray(),
+      ).catch((error: unknown) => Promise.reject(storeOutage(error)));
+      const removed: Record<string, number> = {};
+      for (const { name } of all.filter((one) => one.name.startsWith(`${role}_`))) {
+        const count = await (await store.collection({ name })).removeAll(keysOf(tenant));
+        if (count > 0) removed[name] = count;
+      }
+      tell();
+      return removed;
+    },
     close: () => client.close(),
   };
+  return store;
 }
 
 async function connect(url: string, deadlineMs: number): Promise<MongoClient> {

@@ -17,7 +17,7 @@ interface Loaded<T> {
 /** What `Versioned` needs of a collection. */
 export type Rows<T> = Pick<
   Collection<T & { version: number }>,
-  "format" | "getWithFormat" | "insert" | "replace" | "patch"
+  "format" | "getWithFormat" | "insert" | "replace" | "patch" | "erasing"
 >;
 
 /**
@@ -31,7 +31,7 @@ export class Versioned<T extends object> {
 
   constructor(rows: Rows<T>, cachedDocuments = 2_000) {
     this.#rows = rows;
-    this.#lastSeen = new LRUCache({ max: cachedDocuments });
+    this.#lastSeen = rows.erasing(new LRUCache<string, Loaded<T>>({ max: cachedDocuments }));
   }
 
   /** Answers only when a journaled write has confirmed the state that the answer rests on. */

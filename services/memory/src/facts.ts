@@ -9,7 +9,10 @@ const CACHED_TENANTS = 200;
 const OVERLAP_MS = 60_000;
 
 /** A retracted fact stays stored, so that no later run can bring it back. */
-type Fact = Memory & { readonly tenant: string; readonly retracted?: boolean };
+type Fact = Pick<Memory, "id" | "content" | "evidence" | "runId" | "createdAt"> & {
+  readonly tenant: string;
+  readonly retracted?: boolean;
+};
 
 interface Index {
   readonly ids: Set<string>;
@@ -49,13 +52,35 @@ export class Facts {
     );
   }
 
-  async recall(tenant: string, query: string, limit: number): Promise<Memory[]> {
+  async recall(
+    tenant: string,
+    query: string,
+    limit: number,
+  ): Promise<(Memory & { score: number })[]> {
     const { segment } = await this.#refreshed(tenant);
     // The index only finds ids. What is recalled comes from MongoDB, which knows of retractions.
     const { hits } = rank([segment], queryTermsOf(query), 2 * limit);
     const facts = await Promise.all(hits.map(({ item: id }) => this.#facts.get(keyOf(tenant, id))));
     return facts
-      .flatMap((fact) => (fact && !fact.retracted ? [Memory.parse(fact)] : []))
+      .flatMap((fact) =>
+        fact && !fact.retracted
+          ? [
+              {
+                ...Memory.parse({
+                  ...fact,
+                  type: "fact",
+                  class: "semantic",
+                  scope: "tenant",
+                  status: "active",
+                  trust: "checked",
+                  confidence: 0.9,
+                  updatedAt: fact.createdAt,
+                }),
+                score: 1,
+              },
+            ]
+          : [],
+      )
       .slice(0, limit);
   }
 

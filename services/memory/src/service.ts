@@ -10,6 +10,7 @@ export async function startMemory(worker: Worker, store: Store): Promise<Stop[]>
     await consume(worker, Passed, ({ findings }, job) => facts.remember(job, findings)),
     worker.bus.serve(SearchMemory, async ({ query, limit }, tenant) => ({
       memories: await facts.recall(tenant, query, limit),
+      recall: { method: "lexical" as const },
     })),
   ];
 }

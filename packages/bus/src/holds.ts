@@ -1,0 +1,46 @@
+import { CotejoError } from "#runtime";
+
+interface InHand {
+  readonly tenant: string;
+  readonly ended: Promise<unknown>;
+  readonly abort: (() => void) | undefined;
+}
+
+/** Erasure's own calls go on during a hold, and are not waited for. */
+const isErasure = (path: string) => path === "admin.erase.tenant";
+
+/** The tenants for which a process does no work, because they are being erased. */
+export class Holds {
+  readonly #held = new Set<string>();
+  readonly #inHand = new Set<InHand>();
+
+  has(tenant: string): boolean {
+    return this.#held.has(tenant);
+  }
+
+  /** Runs the handler of a call or a job, unless its tenant is held. */
+  async run<T>(tenant: string, path: string, work: () => Promise<T> | T, abort?: () => void) {
+    if (isErasure(path)) return work();
+    if (this.has(tenant)) throw new CotejoError("conflict", `Tenant ${tenant} is being erased.`);
+    const ended = Promise.resolve(work());
+    const inHand = { tenant, ended, abort };
+    this.#inHand.add(inHand);
+    try {
+      return await ended;
+    } finally {
+      this.#inHand.delete(inHand);
+    }
+  }
+
+  /** Refuses new work, aborts jobs, and resolves once no handler is left that could write. */
+  async hold(tenant: string): Promise<void> {
+    this.#held.add(tenant);
+    const own = [...this.#inHand].filter((work) => work.tenant === tenant);
+    for (const { abort } of own) abort?.();
+    await Promise.allSettled(own.map(({ ended }) => ended));
+  }
+
+  release(tenant: string): void {
+    this.#held.delete(tenant);
+  }
+}
