@@ -19,6 +19,7 @@ export const ResearchRequest = z.object({
   budgetUsd: Usd.optional().describe("Lowers the run's budget. It cannot raise it"),
   limits: RunAllowances.optional().describe("Lowers the run's other limits"),
   label: z.string().min(1).max(64).optional().describe("A category, by which stats can group"),
+  batch: Name.optional().describe("Groups the runs of one checklist, so that they can be listed"),
   mode: Mode.optional(),
   documentSets: Scope,
   web: z.boolean().optional().describe("Whether the run may also search the web"),
@@ -63,7 +64,8 @@ export const RunSummary = OfRun.extend({
   question: z.string(),
   status: z.enum(["queued", "running", "paused", ...Status.options]),
   mode: Mode.optional().describe("Absent until a researcher has taken the run"),
-  user: Name.optional(),
+  kind: z.enum(["research", "check"]).default("research"),
+  ...ResearchRequest.pick({ ref: true, label: true, batch: true, user: true }).shape,
   acceptedAt: z.iso.datetime(),
   cost: Cost,
 });
@@ -89,6 +91,7 @@ export const ListRuns = defineCall(
   z.object({
     limit: z.int().min(1).max(50).default(20),
     after: Name.optional().describe("The id of the last run of the previous page"),
+    batch: Name.optional().describe("Only the runs of this batch"),
   }),
   z.object({ runs: z.array(RunSummary) }),
 );

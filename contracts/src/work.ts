@@ -55,7 +55,7 @@ export const Assignment = z.object({
   cycles: z.int().describe("How many cycles the run may have, in all"),
   passed: z.array(z.string()).describe("The claims that earlier rounds passed, with their quotes"),
   rejected: z.array(Finding).describe("What the critic rejected in the round before"),
-  strategy: Strategy.optional().describe("Absent until the request or a researcher has chosen"),
+  strategy: Strategy.optional().describe("The one that was asked for, if any"),
   user: Name.optional(),
   memory: z.boolean().default(true).describe("Whether the run may recall and store memories"),
   parent: z
@@ -72,6 +72,7 @@ export const Assignment = z.object({
     .array(Step.extend({ claims: z.array(z.string()), gaps: z.array(z.string()) }))
     .default([])
     .describe("How the plan's steps ended"),
+  established: z.array(Claim).default([]).describe("The findings that those steps passed"),
 });
 export type Assignment = z.infer<typeof Assignment>;
 
@@ -89,6 +90,13 @@ export const ParkRun = defineCall(
   z.object({}),
 );
 
+export const ReuseAnswer = defineCall(
+  "internal.reuse",
+  "Finish a run with an earlier answer to the same question on the same basis, if there is one.",
+  z.object({ runId: Name, fence: z.int(), basis: z.string() }),
+  z.object({ reused: z.boolean() }),
+);
+
 export const Proposal = z.object({
   claims: z.array(Claim).max(LIMITS.findingsPerRun),
   answered: z.boolean().describe("The researcher's own view of whether the question is answered"),
@@ -98,6 +106,7 @@ export const Proposal = z.object({
   retrieval: Searched.optional(),
   leaned: Span.optional().describe("The passage that the run leaned on most"),
   strategy: Strategy.optional(),
+  basis: z.string().optional().describe("Present when the answer may be reused on this basis"),
   delegated: z
     .array(Step.pick({ question: true, reason: true, after: true }))
     .max(LIMITS.stepsAtOnce)

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { consume } from "#bus";
 import {
+  Check,
   Closed,
   Conflict,
   Dead,
@@ -11,14 +12,17 @@ import {
   ReplayDeadLetter,
   Research,
   subjectOf,
+  type CheckRequest,
   type DeadLetter,
+  type ResearchRequest,
   type RunAddress,
 } from "#contracts";
 import { clip, CotejoError, invalid, parseJson, type Stop } from "#runtime";
 import { keyOf } from "#store";
 import type { Gatekeeper } from "./gatekeeper.ts";
-import { conflictOver, take } from "./intake.ts";
+import { submit } from "./intake.ts";
 import { finish } from "./lifecycle.ts";
+import { isRunning } from "./run.ts";
 
 const PAGE = 10;
 const SHOWN_CHARS = 500;
@@ -26,6 +30,9 @@ const SHOWN_CHARS = 500;
 type Letter = DeadLetter & RunAddress & { id: string; at: number; replayedAs?: string };
 
 const bodyOf = ({ base64 }: DeadLetter) => Buffer.from(base64, "base64").toString();
+
+const requestQueueOf = ({ subject, tenant }: Letter) =>
+  [Research, Check].find((queue) => subject === subjectOf(queue, tenant));
 
 function idIn(letter: DeadLetter): string | undefined {
   try {
@@ -55,17 +62,14 @@ export async function startDeadLetters(gatekeeper: Gatekeeper): Promise<Stop[]> 
   /** Returns the run that carries on from the letter. Replaying twice does no more than once. */
   async function replay(letter: Letter): Promise<string> {
     const { tenant, runId, subject, id } = letter;
-    const admit = async (newId: string, request: Parameters<typeof take>[2]) => {
-      if ((await take(gatekeeper, { tenant, runId: newId }, request)) !== "conflict") return newId;
-      throw new CotejoError("conflict", conflictOver(newId));
-    };
-    if (subject === subjectOf(Research, tenant)) {
-      const request = parseJson(
-        Research.body,
+    const queue = requestQueueOf(letter);
+    if (queue) {
+      const request = parseJson<z.ZodType<ResearchRequest | CheckRequest>>(
+        queue.body,
         bodyOf(letter),
         "request, which must be corrected and sent again",
       );
-      return admit(request.id ?? runId, request);
+      return submit(gatekeeper, { tenant, runId: request.id ?? runId }, request);
     }
     const afterwards = [Passed, Closed].find(
       (queue) => subject === subjectOf(queue, tenant, runId),
@@ -82,23 +86,25 @@ export async function startDeadLetters(gatekeeper: Gatekeeper): Promise<Stop[]> 
     // The run has its one result, so the question needs a new run.
     const run = await runs.read(letter);
     if (!run) throw invalid(`Dead letter ${id} belongs to no run, so there is nothing to replay.`);
-    return admit(`replay-${id}`, run.request);
+    const request = run.check ? run.check.request : run.request;
+    if (!request) throw invalid(`Check ${runId} has its verdicts, so there is nothing to replay.`);
+    return submit(gatekeeper, { tenant, runId: `replay-${id}` }, request);
   }
 
   return [
     await consume(worker, Dead, async (dead, { tenant, runId, messageKey: id }) => {
       const letter = { ...dead, tenant, runId, id, at: now() };
       await letters.insert(keyOf(tenant, id), letter);
-      if (dead.subject === subjectOf(Research, tenant)) return refuse(letter);
+      if (requestQueueOf(letter)) return refuse(letter);
       if (!(await runs.read(letter))) return;
       const ending = {
         cause: "dead_letter",
         reason: `A job could not be handled: ${dead.reason}`,
       } as const;
       await dispatcher.followUp(
-        await runs.change(
-          letter, // A paused run has no job, so this one was left over from before.
-          (run) => (run.review ? run : finish(run, ending, now())),
+        await runs.change(letter, (run) =>
+          // A run that is paused or waits for its steps has no job, so this one was left over.
+          run.review || run.steps?.some(isRunning) ? run : finish(run, ending, now()),
         ),
       );
     }),

@@ -8,7 +8,7 @@ import { INSTALLATION, type Ledgers } from "./ledgers.ts";
 import { fit, largest, limitOf, overrun, type Amounts } from "./money.ts";
 import type { Policy } from "./policy.ts";
 import { onFallback, quoteFor, type Quote } from "./quotes.ts";
-import type { Run } from "./run.ts";
+import type { LedgerRef, Run } from "./run.ts";
 import { noSuchRun, type Runs } from "./runs.ts";
 import { settle, settlementOf } from "./settling.ts";
 
@@ -57,12 +57,12 @@ export class Leases {
       const { run, sized } = await this.#size(how, address, request, quote, dayLimits, day);
       const terms = { ...sized, ...route };
       const [after, forecast] = decideLease(run, request, terms, now);
-      return { terms, forecast, idle: after === run };
+      return { terms, forecast, idle: after === run, pool: run.parent?.pool };
     };
     let draft = await draftBy("peek");
     if (draft.forecast.outcome !== "granted" || draft.terms.grant.squeezed)
       draft = await draftBy("read");
-    const { terms, forecast, idle } = draft;
+    const { terms, forecast, idle, pool } = draft;
     // Waiting takes nothing, so a read may justify it. That keeps waiters off the hot ledger.
     if (forecast.outcome === "wait" && idle) return forecast;
     // Nothing is held in the ledgers here, so this must not turn into a grant.
@@ -71,15 +71,16 @@ export class Leases {
 
     const holdId = newId();
     const probe = { id: probeOf(address, leaseId), until: now + CALL_TIMEOUT_MS };
-    const held = { ...address, holdId, leaseId, amounts: terms.amounts, at: now };
+    const pooled = pool === undefined ? undefined : { day, pool };
+    const held = { ...address, holdId, leaseId, amounts: terms.amounts, at: now, pooled };
     const [mayGo, ...shared] = await Promise.all([
       breakers.probe(probes, { ...probe, until: now + DECIDING_MS }, now),
       ...terms.shared.map(async (account) => ({
         ...account,
-        fit: await ledgers.hold(account.owner, day, account.usable, held),
+        fit: await ledgers.hold(account.owner, account.period, account.usable, held),
       })),
     ]);
-    const ledger = shared.length > 0 ? { holdId, day } : undefined;
+    const ledger = shared.length > 0 ? { holdId, day, pool } : undefined;
     const answer = await decide({
       ...terms,
       shared,
@@ -92,7 +93,7 @@ export class Leases {
       return answer;
     }
     await Promise.all([
-      ledger && ledgers.charge(tenant, day, holdId, {}),
+      ledger && ledgers.charge(tenant, ledger, {}),
       breakers.record(probes, { id: probe.id, tenant, succeeded: false }, now),
     ]);
     return answer;
@@ -114,11 +115,12 @@ export class Leases {
     await Promise.all(holds.map((held) => this.#reconcile(held)));
   }
 
-  async #reconcile({ tenant, runId, leaseId, holdId, day }: LedgerHold & { day: string }) {
+  async #reconcile(stray: LedgerHold & LedgerRef) {
+    const { tenant, runId, leaseId, holdId } = stray;
     const { runs, ledgers, now } = this.#parts;
     const address = { tenant, runId };
     const seen = await runs.read(address);
-    if (!seen) return ledgers.charge(tenant, day, holdId, {});
+    if (!seen) return ledgers.charge(tenant, stray, {});
     const isOpen = (run: Run) => run.holds.some((held) => held.ledger?.holdId === holdId);
     // Closing the lease decides this hold's fate for good: it is charged in full if it was granted,
     // and can no longer be granted if it was not.
@@ -130,12 +132,7 @@ export class Leases {
     const run = await runs.change(address, closeUnlessLive);
     if (isOpen(run)) return;
     const settled = settlementOf(run, leaseId);
-    await ledgers.charge(
-      tenant,
-      day,
-      holdId,
-      settled?.ledger?.holdId === holdId ? settled.amounts : {},
-    );
+    await ledgers.charge(tenant, stray, settled?.ledger?.holdId === holdId ? settled.amounts : {});
   }
 
   /** The call as asked for, or on the fallback model if only its own model is out. */
@@ -164,23 +161,34 @@ export class Leases {
     const { runs, ledgers, policy } = this.#parts;
     const { criticShare: share, attempts: maxAttempts } = policy.guards;
     const reserve = { share, microUsd: quote.judgeMicroUsd };
+    const { tenant } = address;
+    const run = await runs[how](address);
+    if (!run) throw noSuchRun(address);
     const owners = [
-      { owner: address.tenant, whose: "The tenant's daily", limits: dayLimits },
-      { owner: INSTALLATION, whose: "The installation's daily", limits: policy.installation },
+      { owner: tenant, period: day, whose: "The tenant's daily", limits: dayLimits },
+      {
+        owner: INSTALLATION,
+        period: day,
+        whose: "The installation's daily",
+        limits: policy.installation,
+      },
     ];
+    // Each step may spend all that its parent has left, and the pool holds them to that together.
+    if (run.parent) {
+      const { pool: period } = run.parent;
+      owners.push({ owner: tenant, period, whose: "The run's", limits: run.limits.amounts });
+    }
     const isLimited = (meter: string) =>
       owners.some(({ limits }) => limitOf(limits, meter) < Infinity);
     const time = isLimited("ms") && { ms: 1 };
     const amountsAt = (output: number) => ({ ...quote.amountsAt(output), ...time });
-    const [run, ...shared] = await Promise.all([
-      runs[how](address),
-      ...(Object.keys(amountsAt(0)).some(isLimited) ? owners : []).map(async (account) => ({
+    const shared = await Promise.all(
+      (Object.keys(amountsAt(0)).some(isLimited) ? owners : []).map(async (account) => ({
         ...account,
         usable: usableBy(request, account.limits, reserve),
-        account: await ledgers[how](account.owner, day),
+        account: await ledgers[how](account.owner, account.period),
       })),
-    ]);
-    if (!run) throw noSuchRun(address);
+    );
 
     const accounts = [
       { usable: usableBy(request, run.limits.amounts, reserve), account: run },

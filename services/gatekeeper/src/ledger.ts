@@ -8,9 +8,11 @@ export interface LedgerHold {
   readonly leaseId: string;
   readonly amounts: Amounts;
   readonly at: number;
+  /** Only for a step's lease, since its pool does not end with the day. */
+  readonly pooled?: { readonly day: string; readonly pool: string } | undefined;
 }
 
-/** One UTC day of one tenant, or of the whole installation. */
+/** One UTC day of one tenant or of the whole installation, or the pool of some steps. */
 export interface Ledger {
   readonly spent: Amounts;
   readonly held: Amounts;

@@ -1,6 +1,7 @@
 import { keyOf, Versioned, type Collection, type Store } from "#store";
 import { charge, EMPTY_LEDGER, hold, type Ledger, type LedgerHold } from "./ledger.ts";
 import type { Amounts, Fit } from "./money.ts";
+import type { LedgerRef } from "./run.ts";
 
 /** Not a valid tenant name, so it cannot clash with one. */
 export const INSTALLATION = "*";
@@ -17,7 +18,10 @@ export const openLedgerRows = (store: Store): Promise<LedgerRows> =>
     indexes: [{ key: { day: 1 }, partialFilterExpression: HAS_HOLDS }],
   });
 
-/** The day's ledgers, which every gatekeeper shares. An owner is a tenant or the installation. */
+/**
+ * The ledgers that every gatekeeper shares. An owner is a tenant or the installation, and a tenant's
+ * pool is kept as if it were a day.
+ */
 export class Ledgers {
   readonly #rows: LedgerRows;
   readonly #ledgers: Versioned<Stored>;
@@ -41,11 +45,12 @@ export class Ledgers {
     );
   }
 
-  /** Charges the tenant and the installation. Charging nothing releases the hold. */
-  async charge(tenant: string, day: string, holdId: string, amounts: Amounts): Promise<void> {
+  /** Charges every ledger that has the hold. Charging nothing releases it. */
+  async charge(tenant: string, { holdId, day, pool }: LedgerRef, amounts: Amounts): Promise<void> {
+    const keys = [keyOf(tenant, day), keyOf(INSTALLATION, day)];
     await Promise.all(
-      [tenant, INSTALLATION].map((owner) =>
-        this.#ledgers.update(keyOf(owner, day), (ledger) => [
+      (pool ? [...keys, keyOf(tenant, pool)] : keys).map((key) =>
+        this.#ledgers.update(key, (ledger) => [
           ledger && charge(ledger, holdId, amounts),
           undefined,
         ]),
@@ -53,10 +58,12 @@ export class Ledgers {
     );
   }
 
-  /** Holds that were taken before a time, each once, with its day. */
-  async holdsBefore(time: number): Promise<(LedgerHold & { day: string })[]> {
+  /** Holds that were taken before a time, each once, with where it is held. */
+  async holdsBefore(time: number): Promise<(LedgerHold & LedgerRef)[]> {
     const ledgers = await this.#rows.find({ ...HAS_HOLDS, day: { $gt: "" } });
-    const holds = ledgers.flatMap(({ holds, day }) => holds.map((held) => ({ ...held, day })));
+    const holds = ledgers.flatMap(({ holds, day }) =>
+      holds.map((held) => ({ ...held, day, ...held.pooled })),
+    );
     return [...new Map(holds.filter(({ at }) => at < time).map((h) => [h.holdId, h])).values()];
   }
 }

@@ -15,10 +15,17 @@ import { ANY_TOOL, limitOf, toolMeter, type Amounts } from "./money.ts";
 const Positive = z.int().positive();
 const DayPolicy = Allowances.extend({ usd: Usd.optional() });
 
+/** At least a day, since a crashed call is charged from its run's trail. */
+const Days = z.number().min(1).max(36_500);
+const Retention = z.strictObject({ runDays: Days, traceDays: Days }).partial();
+export type Retention = z.infer<typeof Retention>;
+
 const TenantPolicy = z.strictObject({
   run: RunAllowances.extend({ usd: Usd.optional() }).optional(),
   day: DayPolicy.optional(),
   fallbackModel: z.string().optional(),
+  memory: z.boolean().optional(),
+  retention: Retention.optional(),
 });
 
 const Breaker = z.strictObject({
@@ -30,6 +37,7 @@ export type BreakerPolicy = z.infer<typeof Breaker>;
 
 const Guards = z.strictObject({
   attempts: Positive.max(20).default(8),
+  revisions: z.int().min(0).max(5).default(2),
   toolFailures: Positive.default(3),
   failureWindow: Positive.max(100).default(4),
   failedShare: z.number().min(0).max(1).default(0.5),
@@ -143,6 +151,18 @@ export class Policy {
 
   fallbackModel(tenant: string): string | undefined {
     return this.#tenants.get(tenant)?.fallbackModel ?? this.#defaults.fallbackModel;
+  }
+
+  remembers(tenant: string): boolean {
+    return this.#tenants.get(tenant)?.memory ?? this.#defaults.memory ?? true;
+  }
+
+  retention(tenant: string): Retention {
+    return { ...this.#defaults.retention, ...this.#tenants.get(tenant)?.retention };
+  }
+
+  get hasRetention(): boolean {
+    return [this.#defaults, ...this.#tenants.values()].some(({ retention }) => retention);
   }
 
   day(tenant: string): Amounts {

@@ -1,21 +1,28 @@
 import {
   citations,
   LIMITS,
+  type CheckedClaim,
   type Cost,
   type Finding,
+  type Gap,
   type Interruption,
   type Result,
   type Status,
 } from "#contracts";
 import { toUsd } from "#model";
-import { plural } from "#runtime";
+import { clip, plural } from "#runtime";
 import { languageOf } from "#search";
-import { NOTHING_CHECKED, type Run } from "./run.ts";
+import { outcomeOfCheck } from "./check-result.ts";
+import { confidenceOf } from "./confidence.ts";
+import { establishedBy } from "./findings.ts";
+import { NOTHING_CHECKED, type Checked, type Run, type RunStep } from "./run.ts";
 
-export type Ending =
+export type Ending = (
   | { readonly cause: "done"; readonly answered: boolean }
+  | { readonly cause: "reused"; readonly result: Result }
   | { readonly cause: "cancelled" | "dead_letter"; readonly reason: string }
-  | Interruption;
+  | Interruption
+) & { readonly claims?: CheckedClaim[] };
 
 /**
  * Below this probability of answering, findings are beside the point and are left out. It takes
@@ -47,49 +54,96 @@ export function costOf({ spent }: Pick<Run, "spent">): Cost {
 
 export function resultOf(run: Run, ending: Ending): Result {
   const { question, ref } = run.request;
-  const checked = run.checked ?? NOTHING_CHECKED;
-  const mode = run.mode ?? run.request.mode ?? "extractive";
+  const own = {
+    id: run.id,
+    ...(ref !== undefined && { ref }),
+    question,
+    mode: run.mode ?? run.request.mode ?? "extractive",
+  };
+  const account = {
+    cost: costOf(run),
+    models: [...run.models],
+    prompts: [...(run.checked?.prompts ?? [])],
+  };
+  if (ending.cause === "reused") {
+    const { ref: _theirs, ...answer } = ending.result;
+    return { ...answer, ...own, ...account };
+  }
+  if (run.check)
+    return { ...own, ...outcomeOfCheck(run, ending), findings: [], rejected: [], ...account };
+  return { ...own, ...outcomeOfResearch(run, ending, own.mode), ...account };
+}
+
+function outcomeOfResearch(run: Run, ending: Ending, mode: Result["mode"]) {
+  const { steps = [], checked = NOTHING_CHECKED } = run;
+  const { strategy = run.request.strategy, retrieval } = checked;
+  const passed = [...checked.passed, ...establishedBy(steps, checked.passed)];
 
   const relevance = checked.answers ?? 1;
   const unanswered = ending.cause === "done" && !ending.answered;
-  const findings =
-    relevance < IRRELEVANT[unanswered ? "unanswered" : "usually"] ? [] : [...checked.passed];
-  const beside = checked.passed
-    .filter((finding) => !findings.includes(finding))
-    .map((finding) => ({
-      ...finding,
-      reason: "The source says so, but it is not what was asked.",
-    }));
-  const answers = relevance >= 0.5 && checked.toRevise.length === 0;
-  const status = statusOf(ending, findings.length > 0, answers);
+  // Each step's findings were weighed against its own question.
+  const irrelevant = relevance < IRRELEVANT[unanswered ? "unanswered" : "usually"];
+  const beside = irrelevant ? checked.passed : [];
+  const findings = passed.filter((finding) => !beside.includes(finding));
+  // A tree expects dead ends. A plan needs each of its steps, or one that took its place.
+  const open = steps.filter((step) => !isAnswered(step, steps));
+  const answers =
+    relevance >= 0.5 && checked.toRevise.length === 0 && (strategy === "tree" || open.length === 0);
+  const status = statusOf(ending, findings.length > 0, answers, open);
 
-  const gaps =
-    ending.cause === "done" ? [...checked.gaps] : [{ reason: ending.reason }, ...checked.gaps];
-  if (ending.cause === "done" && ending.answered && status === "partial") {
+  const gaps = [
+    ...("reason" in ending ? [{ reason: ending.reason }] : []),
+    ...(status === "complete" ? [] : open.map(gapOf)),
+    ...checked.gaps,
+    ...steps.flatMap((step) => step.gaps.filter(({ source }) => source)),
+  ];
+  if (ending.cause === "done" && ending.answered && status === "partial" && open.length === 0) {
     const reason =
       checked.toRevise.length > 0
         ? `The critic did not pass ${plural(checked.toRevise.length, "finding")}.`
         : "The findings touch on the question, but may not answer it.";
     gaps.unshift({ reason });
   }
-  const whyNot =
-    ending.cause !== "done" ? "stopped" : gaps.some((g) => g.source) ? "unread" : "absent";
+  const stopped = ending.cause !== "done" || status !== "insufficient_evidence";
+  const whyNot = stopped ? "stopped" : gaps.some((g) => g.source) ? "unread" : "absent";
+  const conflicts = conflictsOver(findings, checked.conflicts);
+  const rejected = [...checked.rejected];
   return {
-    id: run.id,
-    ...(ref !== undefined && { ref }),
-    question,
-    mode,
     status,
-    answer: findings.length > 0 ? answerOf(findings) : NO_ANSWER[languageOf(question)][whyNot],
+    answer:
+      findings.length > 0
+        ? answerOf(findings)
+        : NO_ANSWER[languageOf(run.request.question)][whyNot],
     findings,
-    rejected: [...beside, ...checked.rejected].slice(0, LIMITS.findingsPerRun),
-    gaps: gaps.slice(0, LIMITS.gapsPerRun),
-    confidence: confidenceOf(status, mode, findings, checked.rejected.length),
-    cost: costOf(run),
-    ...(checked.retrieval && { retrieval: checked.retrieval }),
-    models: [...run.models],
-    prompts: [...checked.prompts],
+    rejected: [
+      ...beside.map((f) => ({ ...f, reason: "The source says so, but it is not what was asked." })),
+      ...rejected,
+    ].slice(0, LIMITS.findingsPerRun),
+    ...(conflicts && { conflicts }),
+    gaps: [...new Map(gaps.map((gap) => [JSON.stringify(gap), gap])).values()].slice(
+      0,
+      LIMITS.gapsPerRun,
+    ),
+    confidence: confidenceOf({ status, mode, findings, rejected, conflicts }),
+    ...(retrieval && { retrieval }),
+    ...(strategy && mode === "agent" && { strategy }),
+    ...(steps.length > 0 && { plan: steps.map(({ findings: _f, gaps: _g, ...step }) => step) }),
   };
+}
+
+const isAnswered = ({ id, status }: RunStep, steps: readonly RunStep[]): boolean =>
+  status === "complete" || steps.some((next) => next.after === id && isAnswered(next, steps));
+
+const gapOf = ({ question, status, gaps }: RunStep): Gap => ({
+  reason: clip(
+    `The step "${clip(question, 200)}" ended ${status}. ${gaps[0]?.reason ?? ""}`.trim(),
+    LIMITS.reasonChars,
+  ),
+});
+
+function conflictsOver(findings: readonly Finding[], all: Checked["conflicts"] = []) {
+  const standing = all.filter(({ claim }) => findings.some((finding) => finding.claim === claim));
+  return standing.length > 0 ? standing : undefined;
 }
 
 /** A result after a person has moved a finding. That can take from an answer, but cannot complete it. */
@@ -99,6 +153,7 @@ export function withFindings(result: Result, findings: Finding[], rejected: Find
   const onEvidence =
     findings.length === 0 ? "insufficient_evidence" : whole ? "complete" : "partial";
   const status = judgedOnEvidence ? onEvidence : result.status;
+  const conflicts = conflictsOver(findings, result.conflicts);
   return {
     ...result,
     status,
@@ -106,14 +161,23 @@ export function withFindings(result: Result, findings: Finding[], rejected: Find
     rejected,
     answer:
       findings.length > 0 ? answerOf(findings) : NO_ANSWER[languageOf(result.question)].absent,
-    confidence: confidenceOf(status, result.mode, findings, rejected.length),
+    conflicts,
+    confidence: confidenceOf({ status, mode: result.mode, findings, rejected, conflicts }),
   };
 }
 
-function statusOf(ending: Ending, found: boolean, answers: boolean): Status {
+function statusOf(
+  ending: Ending,
+  found: boolean,
+  answers: boolean,
+  open: readonly RunStep[],
+): Status {
+  const ended = (status: Status) => open.some((step) => step.status === status);
   switch (ending.cause) {
     case "done":
-      if (!found) return "insufficient_evidence";
+      // A step that could not look has not shown that there is nothing to find.
+      if (!found && ended("budget_exhausted")) return "budget_exhausted";
+      if (!found) return ended("failed") ? "failed" : "insufficient_evidence";
       return ending.answered && answers ? "complete" : "partial";
     case "loop":
       // The model looked again and again, and there was nothing.
@@ -142,25 +206,4 @@ function answerOf(findings: readonly Finding[]): string {
   return [...markers]
     .map(([claim, marks]) => `${claim.replace(/\[(\d+)\]/g, "($1)")} ${marks}`)
     .join(" ");
-}
-
-function confidenceOf(
-  status: Status,
-  mode: Result["mode"],
-  findings: readonly Finding[],
-  rejected: number,
-): Result["confidence"] {
-  if (findings.length === 0) return { level: "none", reason: "There is no checked finding." };
-  const sources = new Set(findings.flatMap((f) => f.evidence.map((e) => e.snapshot))).size;
-  const basis = `${plural(findings.length, "finding")} passed, from ${plural(sources, "source")}`;
-  if (status !== "complete")
-    return { level: "low", reason: `${basis}, but the answer is not whole.` };
-  if (mode === "extractive") {
-    return {
-      level: "medium",
-      reason: `${basis}. The quotes are exact, and were chosen by similarity.`,
-    };
-  }
-  if (rejected > 0) return { level: "medium", reason: `${basis}, and ${rejected} did not.` };
-  return { level: "high", reason: `${basis}, and none was rejected.` };
 }

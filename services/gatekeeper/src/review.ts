@@ -108,6 +108,7 @@ export function overrule(
     {
       ...judgedByPerson(run, passes === result.findings.includes(first)),
       stage: "finishing",
+      reuseKey: undefined,
       amendments: (run.amendments ?? 0) + 1,
       result: withFindings(result, place(result.findings, passes), place(result.rejected, !passes)),
     },

@@ -10,14 +10,14 @@ import {
   type RunSummary,
 } from "#contracts";
 import { toMicroUsd, toUsd } from "#model";
-import type { Stop } from "#runtime";
+import { outage, type Stop } from "#runtime";
 import type { Gatekeeper } from "./gatekeeper.ts";
 import { dayOf } from "./ledger.ts";
 import { finish } from "./lifecycle.ts";
 import { heldBy } from "./money.ts";
 import { costOf } from "./result.ts";
 import type { Run } from "./run.ts";
-import { noSuchRun } from "./runs.ts";
+import { having, noSuchRun } from "./runs.ts";
 import { traceOf } from "./trace.ts";
 
 const TRACE_PAGE = 100;
@@ -25,7 +25,7 @@ const SUMMARY_FIELDS = [
   "id",
   "request",
   "review",
-
+  "check",
   "mode",
   "acceptedAt",
   "spent",
@@ -33,9 +33,15 @@ const SUMMARY_FIELDS = [
 ] as const;
 
 export function summaryOf(run: Pick<Run, (typeof SUMMARY_FIELDS)[number]>): RunSummary {
+  const { question, ref, label, batch, user } = run.request;
   return {
     id: run.id,
-    question: run.request.question,
+    kind: run.check ? "check" : "research",
+    question,
+    ref,
+    label,
+    batch,
+    user,
     status: run.result?.status ?? (run.review ? "paused" : run.mode ? "running" : "queued"),
     mode: run.mode,
     acceptedAt: new Date(run.acceptedAt).toISOString(),
@@ -82,7 +88,7 @@ export function serveRunApi({
       return { ...summaryOf(run), result: run.result };
     }),
 
-    bus.serve(ListRuns, async ({ limit, after }, tenant) => {
+    bus.serve(ListRuns, async ({ limit, after, batch }, tenant) => {
       const last = after === undefined ? undefined : await runs.read({ tenant, runId: after });
       if (after !== undefined && !last) throw noSuchRun({ tenant, runId: after });
       const older = last && {
@@ -92,14 +98,23 @@ export function serveRunApi({
         ],
       };
       const options = { sort: { acceptedAt: -1, id: -1 }, limit, fields: SUMMARY_FIELDS } as const;
-      return { runs: (await rows.find({ tenant, ...older }, options)).map(summaryOf) };
+      const filter = {
+        tenant,
+        ...having("parent", false),
+        ...(batch && { "request.batch": batch }),
+      };
+      return { runs: (await rows.find({ ...filter, ...older }, options)).map(summaryOf) };
     }),
 
     bus.serve(CancelRun, async ({ id: runId }, tenant) => {
       const ending = { cause: "cancelled", reason: "The run was cancelled." } as const;
-      const run = await runs.change({ tenant, runId }, (current) => finish(current, ending, now()));
+      const cancel = () => runs.change({ tenant, runId }, (run) => finish(run, ending, now()));
+      let run = await cancel();
       await dispatcher.followUp(run);
-      return storedResultOf(run);
+      // A run with steps has its result once they have stopped.
+      if (!run.result) run = await cancel();
+      if (!run.result) throw outage(`The steps of run ${runId} are still stopping.`);
+      return run.result;
     }),
 
     bus.serve(GetTrace, async ({ id: runId, skip }, tenant) => {

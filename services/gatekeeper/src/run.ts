@@ -1,5 +1,8 @@
 import type {
   Advice,
+  CheckRequest,
+  Claim,
+  Disagreement,
   FailureReport,
   Finding,
   Gap,
@@ -12,23 +15,39 @@ import type {
   Settlement,
   Signature,
   Status,
+  Step,
+  Strategy,
+  Scope,
   Verdict,
 } from "#contracts";
+import type { Ending } from "./result.ts";
 import type { Amounts } from "./money.ts";
 import type { RunLimits } from "./policy.ts";
 import type { Alarm, Watch } from "./watch.ts";
 
 /**
- * A run waits in MongoDB while `queued`, and has a job on the bus once `offered`. It is `pausing`
- * or `finishing` from when that is stored until it has been announced.
+ * A run waits in MongoDB while `queued`, and has a job on the bus once `offered`. It has none while
+ * it is `waiting` for its steps, or `paused`.
  */
-export type Stage =
-  "queued" | "offered" | "running" | "pausing" | "paused" | "finishing" | "finished";
+export type Stage = "queued" | "offered" | "running" | keyof typeof ONCE_ANNOUNCED | AnnouncedStage;
+
+/** These stages last from when a change is stored until it has been announced. */
+export const ONCE_ANNOUNCED = {
+  delegating: "waiting",
+  pausing: "paused",
+  finishing: "finished",
+} as const;
+type AnnouncedStage = (typeof ONCE_ANNOUNCED)[keyof typeof ONCE_ANNOUNCED];
+
+export const isUnannounced = (stage: Stage): stage is keyof typeof ONCE_ANNOUNCED =>
+  stage in ONCE_ANNOUNCED;
 
 /** Where a lease is held in the day's ledgers. A free call that they do not limit has none. */
 export interface LedgerRef {
   readonly holdId: string;
   readonly day: string;
+  /** For a step, the ledger that it shares with the steps beside it. */
+  readonly pool?: string | undefined;
 }
 
 export interface RunHold {
@@ -60,7 +79,7 @@ export type TrailEntry = { readonly at: number } & (
   | { type: "verdict"; claim: string; verdict: Verdict; reason: string }
   | ({ type: "advice"; question: "answered" | "stalled" } & Advice)
   | ({ type: "alert" } & Alarm)
-  | { type: "requeued" | "paused"; reason: string }
+  | { type: "requeued" | "paused" | "step" | "reused"; reason: string }
   | ({ type: "approved"; addedMicroUsd: number } & Signature)
   | ({ type: "rejected" } & Signature)
   | ({ type: "overruled"; claim: string; verdict: Verdict; was: Verdict } & Signature)
@@ -74,6 +93,14 @@ export interface Run {
   readonly limits: RunLimits;
   readonly acceptedAt: number;
   readonly stage: Stage;
+  /** For a check. The caller's text is dropped once it has verdicts, and `digest` stands for it. */
+  readonly check?: { readonly digest: string; readonly request?: CheckRequest } | undefined;
+  /** For a step of another run's plan. */
+  readonly parent?: { readonly id: string; readonly question: string; readonly pool: string };
+  /** For a follow-up. */
+  readonly earlier?: Earlier | undefined;
+  /** False when the tenant's policy has memory off. */
+  readonly remembers?: boolean | undefined;
 
   readonly job: number;
   /** A parked run is not offered again until then. */
@@ -105,13 +132,32 @@ export interface Run {
     | { cause: "cycles" | "failures" | "approval"; reason: string; at: number; until: number }
     | undefined;
 
+  readonly steps?: readonly RunStep[] | undefined;
+  /** What the steps that have ended cost. It joins `spent` when the last one ends. */
+  readonly stepsSpent?: Amounts | undefined;
+  /** How the run ends, once its steps have stopped and their costs are known. */
+  readonly ending?: Ending | undefined;
+
   /** What earlier rounds established. It moves into the result. */
   readonly checked?: Checked | undefined;
   readonly result?: Result;
   readonly finishedAt?: number;
+  /** Another run with this key may have this run's answer. */
+  readonly reuseKey?: string | undefined;
   /** How many times people have overruled the result's findings. */
   readonly amendments?: number;
   readonly profile: Profile;
+}
+
+export interface Earlier {
+  readonly question: string;
+  readonly findings: readonly Claim[];
+  readonly scope: Scope;
+}
+
+export interface RunStep extends Step {
+  readonly gaps: readonly Gap[];
+  readonly findings: readonly Finding[];
 }
 
 export interface Checked {
@@ -122,6 +168,9 @@ export interface Checked {
   readonly gaps: readonly Gap[];
   readonly prompts: readonly string[];
   readonly retrieval?: Searched | undefined;
+  readonly conflicts?: readonly Disagreement[] | undefined;
+  readonly strategy?: Strategy | undefined;
+  readonly basis?: string | undefined;
   /** The probability that the passed findings answer the question, where a decider was asked. */
   readonly answers?: number | undefined;
 }
@@ -150,3 +199,14 @@ export const isInFlight = ({ stage }: Pick<Run, "stage">) =>
 
 export const noting = (run: Run, ...entries: TrailEntry[]): Run =>
   entries.length > 0 ? { ...run, trail: [...run.trail, ...entries] } : run;
+
+export const isRunning = ({ status }: Step) => status === "running";
+
+/** The run that a client follows, under whose id a step's events go out. */
+export const followedAt = ({ tenant, id, parent }: Run) => ({ tenant, runId: parent?.id ?? id });
+
+export const usesMemory = ({ request, remembers }: Run) =>
+  request.memory !== false && remembers !== false;
+
+/** A follow-up that names no documents keeps those of the run that it goes on from. */
+export const scopeOf = ({ request, earlier }: Run): Scope => request.documentSets ?? earlier?.scope;

@@ -15,12 +15,20 @@ export const addressOf = ({ tenant, id }: Pick<Run, "tenant" | "id">): RunAddres
 export const noSuchRun = ({ tenant, runId }: RunAddress) =>
   new CotejoError("not_found", `Tenant ${tenant} has no run ${runId}.`);
 
+export const having = (field: string, present = true) => ({ [field]: { $exists: present } });
+
 export const openRunRows = (store: Store): Promise<RunRows> =>
   store.collection({
     name: "gatekeeper_runs",
     indexes: [
       { key: { stage: 1, tenant: 1, acceptedAt: 1 } },
       { key: { tenant: 1, acceptedAt: -1, id: -1 } },
+      { key: { tenant: 1, stage: 1, acceptedAt: 1 }, partialFilterExpression: having("check") },
+      { key: { tenant: 1, reuseKey: 1 }, partialFilterExpression: having("reuseKey") },
+      {
+        key: { tenant: 1, "request.batch": 1, acceptedAt: -1, id: -1 },
+        partialFilterExpression: having("request.batch"),
+      },
       {
         key: { tenant: 1, strategy: 1, finishedAt: -1 },
         partialFilterExpression: { finishedAt: { $gt: 0 } },
@@ -78,7 +86,7 @@ export class Runs {
 
   /** Posts a settlement to the day's ledgers. Posting it twice charges once. */
   async post(tenant: string, { ledger, amounts }: Settled): Promise<void> {
-    if (ledger) await this.#ledgers.charge(tenant, ledger.day, ledger.holdId, amounts);
+    if (ledger) await this.#ledgers.charge(tenant, ledger, amounts);
   }
 
   #report(

@@ -9,6 +9,7 @@ import { startIntake } from "./intake.ts";
 import { Leases } from "./leases.ts";
 import { Ledgers, openLedgerRows } from "./ledgers.ts";
 import { Policy, type PolicyFile } from "./policy.ts";
+import { applyRetention } from "./retention.ts";
 import { serveReviewApi } from "./review-api.ts";
 import { serveRunApi } from "./run-api.ts";
 import { openRunRows, Runs } from "./runs.ts";
@@ -17,6 +18,7 @@ import { createSweeper } from "./sweeper.ts";
 import { serveWorkers } from "./worker-api.ts";
 
 const SWEEP_MS = 2_000;
+const RETENTION_MS = 3_600_000;
 
 export { PolicyFile } from "./policy.ts";
 
@@ -56,6 +58,11 @@ export async function startGatekeeper(
     serveStats(gatekeeper),
     repeat(SWEEP_MS, createSweeper(gatekeeper), (error) =>
       log.warn({ reason: messageOf(error) }, "a sweep failed"),
+    ),
+    repeat(
+      RETENTION_MS,
+      () => applyRetention(gatekeeper),
+      (error) => log.warn({ reason: messageOf(error) }, "could not delete old runs"),
     ),
   ];
   return [() => stopAll(stops).then(() => dispatcher.drain())];

@@ -2,6 +2,7 @@ import { GetStats, type Dimension, type StatsRow } from "#contracts";
 import { toUsd } from "#model";
 import type { Stop } from "#runtime";
 import type { Gatekeeper } from "./gatekeeper.ts";
+import { having } from "./runs.ts";
 
 const MAX_GROUPS = 500;
 const DAY_MS = 24 * 60 * 60 * 1_000;
@@ -65,7 +66,12 @@ export const serveStats = ({ worker: { bus }, rows, now }: Gatekeeper): Stop =>
   bus.serve(GetStats, async ({ by, days }, tenant) => {
     const totals = await rows.aggregate<Totals>([
       {
-        $match: { ...(by !== "tenant" && { tenant }), finishedAt: { $gte: now() - days * DAY_MS } },
+        $match: {
+          ...(by !== "tenant" && { tenant }),
+          // A step's cost is in its parent's.
+          ...having("parent", false),
+          finishedAt: { $gte: now() - days * DAY_MS },
+        },
       },
       { $group: { _id: FIELDS[by ?? "tenant"], ...TOTALS, latency: LATENCY } },
       { $set: { price: { $divide: ["$microUsd", { $max: ["$completed", 1] }] } } },

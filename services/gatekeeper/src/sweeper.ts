@@ -1,13 +1,22 @@
-import { Admitted, Dead, Judged, Proposed, subjectOf } from "#contracts";
+import {
+  Admitted,
+  CheckAdmitted,
+  ClaimsChecked,
+  Dead,
+  Judged,
+  Proposed,
+  subjectOf,
+} from "#contracts";
 import { allSettled } from "#runtime";
 import type { Gatekeeper } from "./gatekeeper.ts";
 import { GRACE_MS, pastDeadline } from "./leasing.ts";
 import { finish, requeue, withOvertime } from "./lifecycle.ts";
 import { lapse } from "./review.ts";
+import { ONCE_ANNOUNCED } from "./run.ts";
 import { addressOf } from "./runs.ts";
 
 /** A run in flight always has a message in one of these: each is sent before the last is acknowledged. */
-const CARRIERS = [Admitted, Proposed, Judged, Dead];
+const CARRIERS = [Admitted, Proposed, Judged, CheckAdmitted, ClaimsChecked, Dead];
 
 /** Repairs what a crash left undone, from MongoDB alone. Every replica runs it. */
 export function createSweeper({
@@ -53,7 +62,7 @@ export function createSweeper({
     const due = await rows.find(
       {
         $or: [
-          { stage: { $in: ["pausing", "finishing"] } },
+          { stage: { $in: Object.keys(ONCE_ANNOUNCED) } },
           { stage: "paused", "review.until": { $lte: now() } },
         ],
       },
@@ -72,11 +81,11 @@ export function createSweeper({
   }
 
   async function offerQueuedRuns() {
-    const tenants = await rows.aggregate<{ _id: string }>([
+    const queues = await rows.aggregate<{ _id: { tenant: string; check: boolean } }>([
       { $match: { stage: "queued" } },
-      { $group: { _id: "$tenant" } },
+      { $group: { _id: { tenant: "$tenant", check: { $gt: ["$check.digest", null] } } } },
     ]);
-    for (const { _id: tenant } of tenants) dispatcher.offerQueued(tenant);
+    for (const { _id: queue } of queues) dispatcher.offerQueued(queue);
   }
 
   return async () => {

@@ -1,10 +1,24 @@
 import { LRUCache } from "lru-cache";
 import { consume } from "#bus";
-import { Alert, ClaimJob, Judged, Lease, ParkRun, ReportCycle, Settle } from "#contracts";
+import {
+  Alert,
+  ClaimCheck,
+  ClaimJob,
+  ClaimsChecked,
+  Judged,
+  Lease,
+  ParkRun,
+  ReportCycle,
+  ReuseAnswer,
+  Settle,
+} from "#contracts";
 import type { Stop } from "#runtime";
 import { LEARN_FROM_RUNS } from "./cycle-limit.ts";
 import type { Gatekeeper } from "./gatekeeper.ts";
-import { claim, conclude, park, ruleOnCycle } from "./lifecycle.ts";
+import { claim, finish, park, ruleOnCycle } from "./lifecycle.ts";
+import { reuseKeyOf } from "./reuse.ts";
+import { conclude } from "./rounds.ts";
+import { followedAt, NOTHING_CHECKED, noting } from "./run.ts";
 
 /** A percentile of hundreds of runs hardly moves in this time. */
 const HISTORY_TTL_MS = 2_000;
@@ -41,8 +55,55 @@ export async function serveWorkers({
       const { answer } = await runs.decide({ tenant, runId: request.runId }, (run) =>
         claim(run, request, history, now()),
       );
-      dispatcher.offerQueued(tenant);
+      dispatcher.offerQueued({ tenant });
       return { assignment: answer };
+    }),
+
+    bus.serve(ReuseAnswer, async ({ runId, fence, basis }, tenant) => {
+      const address = { tenant, runId };
+      const asking = await runs.peek(address);
+      const [earlier] = asking
+        ? await rows.find(
+            { tenant, reuseKey: reuseKeyOf(asking, basis), stage: "finished" },
+            { limit: 1, fields: ["id", "result", "finishedAt", "profile"] },
+          )
+        : [];
+      if (!earlier?.result) return { reused: false };
+      const reused = {
+        from: earlier.id,
+        finishedAt: new Date(earlier.finishedAt ?? 0).toISOString(),
+      };
+      const ending = { cause: "reused", result: { ...earlier.result, reused } } as const;
+      const entry = {
+        at: now(),
+        type: "reused",
+        reason: `the answer of run ${earlier.id}`,
+      } as const;
+      await dispatcher.followUp(
+        await runs.change(address, (run) =>
+          run.fence === fence && !run.result ? finish(noting(run, entry), ending, now()) : run,
+        ),
+      );
+      return { reused: true };
+    }),
+
+    bus.serve(ClaimCheck, async (request, tenant) => {
+      const { run, answer } = await runs.decide({ tenant, runId: request.runId }, (current) =>
+        claim(current, request, [], now()),
+      );
+      dispatcher.offerQueued(run);
+      const check = run.check?.request;
+      return { request: answer && check && { ...check, mode: answer.mode } };
+    }),
+
+    await consume(worker, ClaimsChecked, async ({ claims, prompts, interruption }, job) => {
+      const ending = { ...(interruption ?? { cause: "done", answered: true }), claims } as const;
+      const checked = { ...NOTHING_CHECKED, prompts };
+      await dispatcher.followUp(
+        await runs.change(job, (run) =>
+          run.result ? run : finish({ ...run, checked }, ending, now()),
+        ),
+      );
     }),
 
     bus.serve(ParkRun, async ({ runId, fence }, tenant) => {
@@ -64,13 +125,20 @@ export async function serveWorkers({
       );
       // From the stored state, so that a repeated report sends an alert that a crash lost.
       for (const [index, alarm] of (answer ? (run.watch?.alarms ?? []) : []).entries()) {
-        bus.emit(Alert, address, { id: run.id, ...alarm }, `${report.index}.${index}`);
+        bus.emit(
+          Alert,
+          followedAt(run),
+          { id: run.id, ...alarm },
+          `${run.id}.${report.index}.${index}`,
+        );
       }
       return { ruling: answer };
     }),
 
     await consume(worker, Judged, async (judged, job) => {
-      await dispatcher.followUp(await runs.change(job, (run) => conclude(run, judged, now())));
+      await dispatcher.followUp(
+        await runs.change(job, (run) => conclude(run, judged, policy.guards, now())),
+      );
     }),
   ];
 }

@@ -1,0 +1,38 @@
+import type { CheckedClaim, Result, Status } from "#contracts";
+import { plural } from "#runtime";
+import type { Ending } from "./result.ts";
+import type { Run } from "./run.ts";
+
+const STOPPED: Partial<Record<Ending["cause"], Status>> = {
+  budget: "budget_exhausted",
+  cancelled: "cancelled",
+  dead_letter: "failed",
+};
+
+/** A check is complete when every claim has a verdict, whether or not it passed. */
+export function outcomeOfCheck(
+  { check }: Run,
+  ending: Ending,
+): Pick<Result, "status" | "answer" | "claims" | "gaps" | "confidence"> {
+  const reason = "reason" in ending ? ending.reason : undefined;
+  const unchecked = ({ id, claim }: { id: string; claim: string }): CheckedClaim => ({
+    id,
+    claim,
+    verdict: "not_checked",
+    reason: reason ?? "The critic gave no verdict.",
+    score: 0,
+    checks: [],
+    evidence: [],
+  });
+  const claims = ending.claims ?? check?.request?.claims.map(unchecked) ?? [];
+  const count = (wanted: CheckedClaim["verdict"]) =>
+    claims.filter(({ verdict }) => verdict === wanted).length;
+  const whole = count("not_checked") === 0;
+  return {
+    claims,
+    status: whole ? "complete" : (STOPPED[ending.cause] ?? "partial"),
+    answer: `${count("supported")} of ${plural(claims.length, "claim")} passed.`,
+    gaps: reason ? [{ reason }] : [],
+    confidence: { level: "none", reason: "A check has a score for each claim instead." },
+  };
+}

@@ -1,0 +1,44 @@
+import { keyOf } from "#store";
+import type { Gatekeeper } from "./gatekeeper.ts";
+import { addressOf } from "./runs.ts";
+
+const DAY_MS = 24 * 60 * 60 * 1_000;
+const PAGE = 500;
+
+/** Deletes finished runs, and empties their trails, once they are older than the policy allows. */
+export async function applyRetention({ rows, runs, policy, now }: Gatekeeper): Promise<void> {
+  if (!policy.hasRetention) return;
+
+  async function eachOlder(
+    tenant: string,
+    days: number | undefined,
+    filter: object,
+    apply: (run: { tenant: string; id: string }) => Promise<unknown>,
+  ) {
+    if (days === undefined) return;
+    const old = {
+      ...filter,
+      tenant,
+      stage: "finished",
+      finishedAt: { $gt: 0, $lt: now() - days * DAY_MS },
+    };
+    for (let full = true; full;) {
+      const page = await rows.find(old, { fields: ["tenant", "id"], limit: PAGE });
+      await Promise.all(page.map(apply));
+      for (const run of page) runs.forget(addressOf(run));
+      full = page.length === PAGE;
+    }
+  }
+
+  const tenants = await rows.aggregate<{ _id: string }>([
+    { $sort: { tenant: 1 } },
+    { $group: { _id: "$tenant" } },
+  ]);
+  for (const { _id: tenant } of tenants) {
+    const { runDays, traceDays } = policy.retention(tenant);
+    await eachOlder(tenant, runDays, {}, ({ id }) => rows.remove(keyOf(tenant, id)));
+    await eachOlder(tenant, traceDays, { "trail.0": { $exists: true } }, (run) =>
+      runs.change(addressOf(run), (current) => ({ ...current, trail: [] })),
+    );
+  }
+}
