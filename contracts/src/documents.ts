@@ -73,6 +73,10 @@ export const AddDocuments = defineCall(
   z.object({
     files: z.array(FileUpload).max(LIMITS.filesPerSet),
     collection: Name.optional().describe("A collection for the files to join"),
+    unlisted: z
+      .boolean()
+      .optional()
+      .describe("Only the set names the files: they do not join the library that questions search"),
   }),
   z.object({ set: Name, files: z.array(FileReport) }),
 );

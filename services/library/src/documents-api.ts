@@ -68,11 +68,12 @@ export async function serveDocuments(library: Library): Promise<Stop[]> {
     }),
 
     // Whatever is written names only what was written before it, so a crash leaves no loose end.
-    bus.serve(AddDocuments, async ({ files, collection }, tenant) => {
+    bus.serve(AddDocuments, async ({ files, collection, unlisted }, tenant) => {
+      if (unlisted && collection) throw invalid("Unlisted files cannot join a collection.");
       const entries = await allSettled(files.map((file) => uploads.read(tenant, file)));
       const [set] = await allSettled([
         catalogue.setOf(tenant, entries),
-        catalogue.put(tenant, entries, collection).then(announce),
+        unlisted || catalogue.put(tenant, entries, collection).then(announce),
       ]);
       return { set, files: entries.map((file) => reportOf(file.name, file)) };
     }),

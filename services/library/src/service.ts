@@ -3,6 +3,7 @@ import { GetSourceSize } from "#contracts";
 import type { Stop } from "#runtime";
 import type { Store } from "#store";
 import { Catalogue } from "./catalogue.ts";
+import { serveCited } from "./cited-api.ts";
 import { serveDocuments } from "./documents-api.ts";
 import type { LibrarySettings } from "./library.ts";
 import { Models } from "./models.ts";
@@ -32,6 +33,7 @@ export async function startLibrary(
   ]);
   return [
     ...served.flat(),
+    ...serveCited(library),
     worker.bus.serve(GetSourceSize, async ({ snapshot }, tenant) => ({
       chars: (await snapshots.get(tenant, snapshot))?.at(-1)?.end ?? 0,
     })),
