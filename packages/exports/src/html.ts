@@ -38,7 +38,8 @@ function inline({ label, text, markers, note, sides }: Statement): string {
   ].join("");
 }
 
-const list = (items: readonly Statement[]) => `<ul>${each(items, (s) => `<li>${inline(s)}</li>`)}</ul>`;
+const list = (items: readonly Statement[]) =>
+  `<ul>${each(items, (s) => `<li>${inline(s)}</li>`)}</ul>`;
 
 const reference = ({ number, quote, source, place, snapshot }: Reference) =>
   `<li id="ref-${number}" value="${number}"><q>${escape(quote)}</q>` +
@@ -50,7 +51,9 @@ function article(outline: Outline, index: number, { heading }: Words, level: num
   return [
     `<article id="run-${index}"><h${level}>${escape(title)}</h${level}>`,
     answer.length > 0 && `<p class="answer">${each(answer, inline)}</p>`,
-    ...SECTIONS.map((name) => sections[name].length > 0 && label(heading[name]) + list(sections[name])),
+    ...SECTIONS.map(
+      (name) => sections[name].length > 0 && label(heading[name]) + list(sections[name]),
+    ),
     references.length > 0 && `${label(heading.references)}<ol>${each(references, reference)}</ol>`,
     `<dl>${each(facts, ([name, value]) => `<dt>${name}</dt><dd>${escape(value)}</dd>`)}</dl></article>`,
   ]

@@ -12,7 +12,12 @@ const escape = (text: string) =>
 
 function inline({ label, text, markers, note }: Statement): string {
   const marks = markers.map((number) => `[^${number}]`).join("");
-  const parts = [label && `**${escape(label)}:**`, escape(text), marks, note && `— ${escape(note)}`];
+  const parts = [
+    label && `**${escape(label)}:**`,
+    escape(text),
+    marks,
+    note && `— ${escape(note)}`,
+  ];
   return parts.filter(Boolean).join(" ");
 }
 
@@ -21,7 +26,11 @@ const item = (statement: Statement) =>
     "\n",
   );
 
-function blocksOf({ title, answer, sections, references, facts }: Outline, words: Words, h: string) {
+function blocksOf(
+  { title, answer, sections, references, facts }: Outline,
+  words: Words,
+  h: string,
+) {
   return [
     `${h} ${escape(title)}`,
     answer.map(inline).join(" "),
@@ -39,6 +48,8 @@ function blocksOf({ title, answer, sections, references, facts }: Outline, words
 
 export function toMarkdown(results: readonly Result[], words: Words): string {
   const many = results.length > 1;
-  const blocks = outlinesOf(results, words).flatMap((one) => blocksOf(one, words, many ? "##" : "#"));
+  const blocks = outlinesOf(results, words).flatMap((one) =>
+    blocksOf(one, words, many ? "##" : "#"),
+  );
   return `${[many && `# ${words.heading.checklist}`, ...blocks].filter(Boolean).join("\n\n")}\n`;
 }

@@ -89,7 +89,9 @@ export function outlineOf(result: Result, words: Words, firstNumber = 1): Outlin
   // A check's claims are its findings and its rejections over again, in the caller's order.
   const [passed, rejected] = claims ? [[], []] : [findings, result.rejected];
   const answer =
-    passed.length > 0 || claims ? passed.map(claimed) : [{ text: prose(result.answer), markers: [] }];
+    passed.length > 0 || claims
+      ? passed.map(claimed)
+      : [{ text: prose(result.answer), markers: [] }];
   const sections = {
     claims: (claims ?? []).map((claim) => ({
       ...judged(claim),

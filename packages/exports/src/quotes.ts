@@ -18,12 +18,18 @@ export function quotesOfFinding({ evidence, span, verdict, reviewed }: Finding):
   ];
 }
 
-export const quotesOf = ({ findings, rejected, claims = [], conflicts = [] }: Result): Quoted[] => [
-  ...[...findings, ...rejected, ...claims].flatMap(quotesOfFinding),
-  ...conflicts
-    .flatMap(({ evidence, against }) => [evidence, against])
-    .map((evidence) => ({ evidence, asserted: true })),
-];
+/** Every quote that a result holds, some of them more than once. */
+export function quotesOf({ findings, rejected, claims = [], conflicts = [] }: Result): Quoted[] {
+  const judged = [...findings, ...rejected, ...claims];
+  const others = [
+    ...judged.flatMap(({ span }) => span ?? []),
+    ...conflicts.flatMap(({ evidence, against }) => [evidence, against]),
+  ];
+  return [
+    ...judged.flatMap(quotesOfFinding),
+    ...others.map((evidence) => ({ evidence, asserted: true })),
+  ];
+}
 
 export const keyOfQuote = ({ source, snapshot, start, end, quote }: Evidence) =>
   JSON.stringify([source, snapshot, start, end, quote]);

@@ -27,7 +27,8 @@ function readerOf(text: string) {
   let pageBreak = text.indexOf("\f");
   return ({ start, end }: Evidence) => {
     [index, offset] = [advance(text, start - offset, index), start];
-    for (; pageBreak >= 0 && pageBreak < index; page++) pageBreak = text.indexOf("\f", pageBreak + 1);
+    for (; pageBreak >= 0 && pageBreak < index; page++)
+      pageBreak = text.indexOf("\f", pageBreak + 1);
     return { page, quote: text.slice(index, advance(text, end - start, index)) };
   };
 }

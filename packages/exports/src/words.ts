@@ -55,7 +55,8 @@ const en = {
   unconfirmed: "not confirmed in the source",
   page: (page: number) => `page ${page}`,
   characters: (start: number, end: number) => `characters ${start}–${end}`,
-  decidedBy: (by: string, day: string, was: string) => `By ${by} on ${day}. The critic said: ${was}.`,
+  decidedBy: (by: string, day: string, was: string) =>
+    `By ${by} on ${day}. The critic said: ${was}.`,
   tally: (passed: number, rejected: number) => `${passed} passed, ${rejected} rejected`,
 };
 
