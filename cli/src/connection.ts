@@ -9,16 +9,21 @@ import {
   outlast,
   repeat,
   stopAll,
+  within,
   withoutCredentials,
   type Stop,
 } from "#runtime";
 import { openStore, type Store } from "#store";
+import { startMonitor, startTracing, type Readiness } from "#telemetry";
 import { startRole, STOP_ORDER } from "./roles.ts";
 import type { Settings } from "./settings.ts";
 import { attach, type Address } from "./stack/attach.ts";
 import { note } from "./terminal.ts";
 
 const COVER_MS = 500;
+/** Under the second that Kubernetes gives a probe by default. */
+const PROBE_MS = 900;
+const STARTING: Readiness = { ready: false, roles: [], checks: { started: false } };
 
 export interface ConnectOptions {
   readonly signal: AbortSignal;
@@ -36,6 +41,8 @@ export class Connection {
   readonly #settings: Settings;
   readonly #patience: { signal: AbortSignal; forMs: number };
   readonly #hosted = new Map<Role, Stop>();
+  /** The roles that are ready, which may include ones that a command starts by itself. */
+  readonly #announced = new Set<string>();
   #store: Store | undefined;
   #stopCovering: Stop | undefined;
 
@@ -66,14 +73,26 @@ export class Connection {
       releases.push(release);
       return url;
     };
+    let connection: Connection | undefined;
     try {
+      // First, so that a service that waits for its servers is seen to be alive.
+      if (options.asService && settings.monitor) {
+        const probes = {
+          alive: () => !connection?.bus.closed || options.signal.aborted,
+          readiness: async () => connection?.readiness() ?? STARTING,
+        };
+        releases.push(await startMonitor(settings.monitor, probes, log));
+      }
+      releases.push(await startTracing(log));
       const [natsUrl, mongodbUrl] = await allSettled([
         settings.natsUrl ?? embedded("nats-server", options.natsAddress),
         // Services on someone else's bus must not keep its runs in a private database.
         settings.mongodbUrl ?? (settings.natsUrl ? undefined : embedded("mongod")),
       ]);
-      const bus = await outlast(() => Bus.connect(natsUrl, log), patienceOf(options));
-      const connection = new Connection({ bus, natsUrl, mongodbUrl, log }, settings, options);
+      const access = { ...settings.natsAccess, asClient: !mongodbUrl && !options.asService };
+      const bus = await outlast(() => Bus.connect(natsUrl, log, access), patienceOf(options));
+      if (bus.permissionsOn) log.info("NATS permissions are on");
+      connection = new Connection({ bus, natsUrl, mongodbUrl, log }, settings, options);
       try {
         return await work(connection);
       } finally {
@@ -109,6 +128,33 @@ export class Connection {
         );
       }),
     );
+    for (const role of roles) this.announce(role);
+  }
+
+  /** Counts a role as started in this process. */
+  announce(role: string): void {
+    this.#announced.add(role);
+  }
+
+  /** Whether this process can take work just now. */
+  async readiness(): Promise<Readiness> {
+    const answers = (probe: Promise<unknown>) =>
+      within(PROBE_MS, probe).then(
+        () => true,
+        () => false,
+      );
+    const [nats, mongodb] = await Promise.all([
+      answers(this.bus.flush()),
+      this.#store &&
+        answers(this.#store.collection({ name: "probe" }).then((none) => none.get(""))),
+    ]);
+    const checks = {
+      started: this.#announced.size > 0,
+      accepting: !this.#patience.signal.aborted,
+      nats,
+      ...(mongodb !== undefined && { mongodb }),
+    };
+    return { ready: Object.values(checks).every(Boolean), roles: [...this.#announced], checks };
   }
 
   /**

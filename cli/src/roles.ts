@@ -65,7 +65,8 @@ export async function startRole(
   hurried?: () => boolean,
 ): Promise<Stop> {
   const tuning = tuningOf(settings, hurried);
-  const worker = { bus, log: log.child({ role }), tuning };
+  const roleLog = log.child({ role });
+  const worker = { bus: bus.as(role, roleLog), log: roleLog, tuning };
   const stops = await erasable(role, worker, store, (own) => STARTERS[role](worker, own, settings));
   const stopPing = bus.serve(pingOf(role), () => ({}));
   await bus.flush();

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { z } from "zod";
+import { readNatsAccess } from "#bus";
 import { readLocalModelSettings } from "#local-models";
 import { CLAUDE_MODELS, DEFAULT_MODEL, type ProviderSettings } from "#model";
 import { decodeText, invalid, messageOf, parseInput, parseJson } from "#runtime";
@@ -29,6 +30,10 @@ const ApiKey = z
   .regex(/^[!-~]+$/, "has spaces or other characters that no key has");
 
 export const Port = wholeNumber(1, 65_535);
+export const Host = z.union(
+  [z.ipv4(), z.ipv6(), z.literal("localhost")],
+  "must be an IP address, such as 0.0.0.0",
+);
 
 const Environment = z.object({
   COTEJO_HOME: z.string().optional(),
@@ -47,6 +52,8 @@ const Environment = z.object({
   COTEJO_POLICY: z.string().optional(),
   COTEJO_SLOTS: wholeNumber(1, 10_000).default(64),
   COTEJO_ACK_WAIT_MS: wholeNumber(500, 600_000).default(10_000),
+  COTEJO_MONITOR_PORT: Port.optional(),
+  COTEJO_MONITOR_HOST: Host.default("127.0.0.1"),
   COTEJO_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).optional(),
 });
 
@@ -83,6 +90,8 @@ export function readSettings(variables: NodeJS.ProcessEnv) {
     criticism: readCriticSettings(set, home),
     research: readResearcherSettings(set, home),
     natsUrl: env.NATS_URL,
+    // They may be set for the `nats` command, and the embedded server would refuse them.
+    natsAccess: env.NATS_URL ? readNatsAccess(set) : {},
     mongodbUrl: env.MONGODB_URL,
     researcher: provider(env.COTEJO_MODEL),
     judge: provider(env.COTEJO_JUDGE_MODEL ?? listed),
@@ -90,6 +99,9 @@ export function readSettings(variables: NodeJS.ProcessEnv) {
     policy: readPolicy(env.COTEJO_POLICY, join(home, "policy.json")),
     slots: env.COTEJO_SLOTS,
     ackWaitMs: env.COTEJO_ACK_WAIT_MS,
+    monitor: env.COTEJO_MONITOR_PORT
+      ? { host: env.COTEJO_MONITOR_HOST, port: env.COTEJO_MONITOR_PORT }
+      : undefined,
     logLevel: env.COTEJO_LOG_LEVEL,
   };
 }

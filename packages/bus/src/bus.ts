@@ -1,16 +1,9 @@
 import { jetstreamManager, type JetStreamManager } from "@nats-io/jetstream";
-import {
-  errors,
-  headers,
-  type Msg,
-  type MsgHdrs,
-  type NatsConnection,
-} from "@nats-io/transport-node";
+import { errors, type Msg, type NatsConnection } from "@nats-io/transport-node";
 import type { Logger } from "pino";
 import type { z } from "zod";
 import {
   ErrorReply,
-  Name,
   patternOf,
   subjectOf,
   tokensOf,
@@ -27,13 +20,15 @@ import {
   messageOf,
   newId,
   outage,
-  parseInput,
   parseJson,
   within,
   type Stop,
 } from "#runtime";
-import { connectNats } from "./connect.ts";
-import { ensureStreams, liveSubjects } from "./streams.ts";
+import { connectNats, type NatsAccess } from "./connect.ts";
+import { envelope, headerOf, traceHeaders } from "./envelope.ts";
+import { hasPermissions, inboxOf, isTenantCall } from "./replies.ts";
+import { serveCalls, type CallHandler } from "./serving.ts";
+import { backlogOf, ensureStreams, liveSubjects } from "./streams.ts";
 
 const CALL_TIMEOUT_MS = 5_000;
 
@@ -42,23 +37,79 @@ export class NoResponder extends CotejoError {
   override readonly name = "NoResponder";
 }
 
+export interface BusOptions extends NatsAccess {
+  /** It only calls and listens, as a tenant's credentials allow, and serves nothing. */
+  readonly asClient?: boolean | undefined;
+}
+
+/** Any event of a run, as it came. */
+export interface HeardEvent {
+  readonly runId: string;
+  readonly type: string;
+  /** Its `ce-id`, which a repeat of the event shares. */
+  readonly id: string | undefined;
+  readonly json: string;
+}
+
+/** What the roles in one process share. */
+interface Link {
+  readonly nats: NatsConnection;
+  readonly asClient: boolean;
+  readonly permissionsOn: boolean;
+  manager?: Promise<JetStreamManager> | undefined;
+}
+
+interface Scope {
+  readonly tenant: string;
+  readonly runId?: string | undefined;
+}
+
+const ANY_EVENT = { path: "event.{id}.*" };
+
 /** Typed messages over one NATS connection. Every body is parsed as it arrives. */
 export class Bus {
+  /** Whose work it is, in traces. */
+  readonly role: string;
+  readonly #link: Link;
   readonly #nats: NatsConnection;
   readonly #log: Logger;
-  #manager: Promise<JetStreamManager> | undefined;
 
-  private constructor(nats: NatsConnection, log: Logger) {
-    this.#nats = nats;
+  private constructor(link: Link, log: Logger, role: string) {
+    this.role = role;
+    this.#link = link;
+    this.#nats = link.nats;
     this.#log = log;
   }
 
-  static async connect(url: string, log: Logger): Promise<Bus> {
-    return new Bus(await connectNats(url, "cotejo"), log);
+  static async connect(url: string, log: Logger, options: BusOptions = {}): Promise<Bus> {
+    const { asClient = false, ...access } = options;
+    const nats = await connectNats(url, "cotejo", access);
+    try {
+      const permissionsOn = !asClient && (await hasPermissions(nats));
+      return new Bus({ nats, asClient, permissionsOn }, log, "client");
+    } catch (error) {
+      await nats.close();
+      throw busFailure(error);
+    }
+  }
+
+  /** The same connection, for one of the roles that use it. */
+  as(role: string, log: Logger): Bus {
+    return new Bus(this.#link, log, role);
   }
 
   get serverVersion(): string {
     return this.#nats.info?.version ?? "unknown";
+  }
+
+  /** Whether the server holds tenants to their own subjects. A client does not find out. */
+  get permissionsOn(): boolean {
+    return this.#link.permissionsOn;
+  }
+
+  /** For good, as after the server has withdrawn its credentials. An outage does not close it. */
+  get closed(): boolean {
+    return this.#nats.isClosed();
   }
 
   /** Events with the same `key` are the same event, and carry the same `ce-id`. */
@@ -67,22 +118,41 @@ export class Bus {
     this.#nats.publish(subject, JSON.stringify(body), { headers: envelope(event, run, key) });
   }
 
-  /** Listens to one run, or to all runs of all tenants. Returns the way to stop. */
+  /** Listens to one run, to a tenant's runs, or to those of all tenants. Returns the way to stop. */
   listen<C extends EventContract>(
     event: C,
-    run: RunAddress | "all",
+    scope: Scope | "all",
     listener: (body: BodyOf<C>, run: RunAddress) => void,
   ): () => void {
-    const subject = run === "all" ? patternOf(event) : subjectOf(event, run.tenant, run.runId);
+    return this.#hear(event, scope, (message, run) =>
+      listener(parseJson(event.body, message.string(), "event") as BodyOf<C>, run),
+    );
+  }
+
+  /** Listens to every kind of event of a tenant's runs, or of one, in the order they were sent. */
+  follow(tenant: string, listener: (event: HeardEvent) => void, runId?: string): () => void {
+    return this.#hear(ANY_EVENT, { tenant, runId }, (message, run) =>
+      listener({
+        runId: run.runId,
+        type: message.subject.slice(message.subject.lastIndexOf(".") + 1),
+        id: headerOf(message, "ce-id"),
+        json: message.string(),
+      }),
+    );
+  }
+
+  #hear(
+    event: { path: string },
+    scope: Scope | "all",
+    listener: (message: Msg, run: RunAddress) => void,
+  ): () => void {
+    const subject = scope === "all" ? patternOf(event) : subjectIn(event, scope);
     const subscription = this.#nats.subscribe(subject, {
       callback: (failure, message) => {
         try {
           if (failure) throw failure;
           const { tenant, runId = "" } = tokensOf(event, message.subject);
-          listener(parseJson(event.body, message.string(), "event") as BodyOf<C>, {
-            tenant,
-            runId,
-          });
+          listener(message, { tenant, runId });
         } catch (error) {
           this.#log.warn({ subject, reason: messageOf(error) }, "dropped an event");
         }
@@ -109,8 +179,13 @@ export class Bus {
     body: z.input<C["body"]>,
     timeout = CALL_TIMEOUT_MS,
   ): Promise<ReplyOf<C>> {
+    const subject = subjectOf(contract, tenant);
+    const headers = traceHeaders();
+    // A tenant can read all of its inbox, so replies to services and operators stay out of it.
+    const inbox = this.#link.asClient &&
+      isTenantCall(contract) && { noMux: true, reply: `${inboxOf(tenant)}.${newId()}` };
     const message = await this.#nats
-      .request(subjectOf(contract, tenant), JSON.stringify(body), { timeout })
+      .request(subject, JSON.stringify(body), { timeout, ...(headers && { headers }), ...inbox })
       .catch((error: unknown) => {
         if (!(error instanceof errors.RequestError && error.isNoResponders())) {
           throw busFailure(error, contract.path);
@@ -124,36 +199,14 @@ export class Bus {
   }
 
   /** Answers a call for every tenant, sharing the load with other replicas. */
-  serve<C extends CallContract>(
-    contract: C,
-    handler: (body: BodyOf<C>, tenant: string) => Promise<ReplyOf<C>> | ReplyOf<C>,
-  ): Stop {
-    const inHand = new Set<Promise<void>>();
-    const answer = async (message: Msg) => {
-      const { tenant } = tokensOf(contract, message.subject);
-      try {
-        parseInput(Name, tenant, "tenant name");
-        const body = parseJson(contract.body, message.string() || "{}", "request") as BodyOf<C>;
-        message.respond(JSON.stringify(await handler(body, tenant)));
-      } catch (error) {
-        const known = error instanceof CotejoError;
-        if (!known) this.#log.error({ tenant, call: contract.path, err: error }, "a call failed");
-        const reply = { code: known ? error.code : "internal", message: messageOf(error) };
-        if (!this.#nats.isClosed()) message.respond(JSON.stringify({ error: reply }));
-      }
-    };
-    const subscription = this.#nats.subscribe(patternOf(contract), {
-      queue: "cotejo",
-      callback: (failure, message) => {
-        if (failure) return this.#log.error({ err: failure }, "a subscription failed");
-        const answering = answer(message).finally(() => inHand.delete(answering));
-        inHand.add(answering);
-      },
-    });
-    return async () => {
-      await within(1_000, subscription.drain()).catch(() => subscription.unsubscribe());
-      await Promise.all(inHand);
-    };
+  serve<C extends CallContract>(contract: C, handler: CallHandler<C>): Stop {
+    return serveCalls({ ...this.#link, log: this.#log, role: this.role }, contract, handler);
+  }
+
+  /** How many of a queue's jobs wait for a worker, and how many are with one. */
+  async backlog(queue: QueueContract): Promise<{ waiting: number; active: number }> {
+    const manager = await this.manager();
+    return backlogOf(manager, queue).catch((error: unknown) => Promise.reject(busFailure(error)));
   }
 
   /** The subjects of the jobs in some queues, whether waiting or being worked on. */
@@ -173,14 +226,14 @@ export class Bus {
 
   /** JetStream, with Cotejo's streams in place. A plain client never needs it. */
   manager({ recheck = false } = {}): Promise<JetStreamManager> {
-    if (recheck) this.#manager = undefined;
-    return (this.#manager ??= (async () => {
+    if (recheck) this.#link.manager = undefined;
+    return (this.#link.manager ??= (async () => {
       try {
         const manager = await jetstreamManager(this.#nats);
-        await ensureStreams(manager);
+        await ensureStreams(manager, this.permissionsOn);
         return manager;
       } catch (error) {
-        this.#manager = undefined;
+        this.#link.manager = undefined;
         throw busFailure(error, "JetStream");
       }
     })());
@@ -194,17 +247,14 @@ export class Bus {
 
 export function busFailure(error: unknown, what = "NATS"): CotejoError {
   if (error instanceof errors.InvalidArgumentError) return invalid(messageOf(error));
+  const denial = error instanceof errors.RequestError ? error.cause : error;
+  if (denial instanceof errors.PermissionViolationError)
+    return invalid(
+      `These NATS credentials do not allow ${what === "NATS" ? "this" : what}: ${denial.message}`,
+    );
   return outage(`${what} is unavailable: ${messageOf(error)}`, error);
 }
 
-function envelope({ path }: { path: string }, run: RunAddress, key: string): MsgHdrs {
-  const type = path.replace(".{id}", "");
-  const fields = headers();
-  fields.set("ce-specversion", "1.0");
-  fields.set("ce-id", `${run.runId}:${type}:${key}`);
-  fields.set("ce-source", `/cotejo/${run.tenant}`);
-  fields.set("ce-type", `cotejo.v1.${type}`);
-  fields.set("ce-subject", run.runId);
-  fields.set("ce-time", new Date().toISOString());
-  return fields;
+function subjectIn({ path }: { path: string }, { tenant, runId }: Scope): string {
+  return subjectOf({ path: runId === undefined ? path.replace("{id}", "*") : path }, tenant, runId);
 }

@@ -22,7 +22,9 @@ import {
   parseInput,
   parseJson,
 } from "#runtime";
+import { counter, histogram, traced, withTrace } from "#telemetry";
 import type { Bus } from "./bus.ts";
+import { headerOf, typeOf } from "./envelope.ts";
 
 /** Deliveries after which a handler's error makes a dead letter. */
 const MAX_FAILURES = 5;
@@ -31,6 +33,14 @@ const MAX_DELIVERIES = 50;
 const DEAD_LETTER_BYTES = 600_000;
 /** Where dead letters go when their subject names no valid tenant. */
 const NO_TENANT = "_invalid";
+
+const countJob = counter("cotejo_jobs_total", "Deliveries of jobs, by how they ended.", [
+  "queue",
+  "outcome",
+]);
+const timeJob = histogram("cotejo_job_seconds", "Time spent on one delivery of a job.", ["queue"]);
+
+type Outcome = "done" | "retried" | "handed_on" | "dead";
 
 export interface Tuning {
   readonly slots: number;
@@ -79,6 +89,18 @@ export async function deliver<C extends QueueContract>(
   message: JsMsg,
   handler: Handler<C>,
 ): Promise<void> {
+  const startedAt = performance.now();
+  const outcome = await settle(context, queue, message, handler);
+  countJob({ queue: typeOf(queue), outcome });
+  timeJob({ queue: typeOf(queue) }, (performance.now() - startedAt) / 1_000);
+}
+
+async function settle<C extends QueueContract>(
+  context: Context,
+  queue: C,
+  message: JsMsg,
+  handler: Handler<C>,
+): Promise<Outcome> {
   const { stream, streamSequence, timestampNanos, deliveryCount } = message.info;
   const messageKey = digest([stream, streamSequence, timestampNanos]).slice(0, 20);
   const tokens = tokensOf(queue, message.subject);
@@ -88,17 +110,20 @@ export async function deliver<C extends QueueContract>(
   };
   const log = context.log.child({ ...run, queue: queue.path });
 
-  async function bury(cause: string) {
+  const parent = headerOf(message, "traceparent");
+
+  async function bury(cause: string): Promise<Outcome> {
     const reason = clip(cause, LIMITS.reasonChars);
     log.warn({ reason }, "dead letter");
     if (queue.path !== Dead.path) {
       const base64 = Buffer.from(message.data.subarray(0, DEAD_LETTER_BYTES)).toString("base64");
       const truncated = message.data.length > DEAD_LETTER_BYTES;
       const letter = { subject: message.subject, reason, base64, truncated };
-      await context.bus.enqueue(Dead, run, letter, messageKey);
+      await withTrace(parent, () => context.bus.enqueue(Dead, run, letter, messageKey));
     }
     // nats-server 2.9 ignores a termination that gives a reason.
     message.term();
+    return "dead";
   }
 
   let body: BodyOf<C>;
@@ -114,8 +139,15 @@ export async function deliver<C extends QueueContract>(
     return bury(`Delivered ${MAX_DELIVERIES} times, and no worker finished it.`);
   }
 
-  try {
-    await withHeartbeats(context, message, (watch) => {
+  const attributes = {
+    "messaging.system": "nats",
+    "cotejo.tenant": run.tenant,
+    "cotejo.run": tokens.runId,
+    "cotejo.delivery": deliveryCount,
+  };
+  const span = { service: context.bus.role, name: typeOf(queue), parent, attributes };
+  const work = () =>
+    withHeartbeats(context, message, (watch) => {
       const job = {
         ...run,
         ...watch,
@@ -131,15 +163,25 @@ export async function deliver<C extends QueueContract>(
       };
       return outlast(attempt, { signal: context.draining });
     });
+  try {
+    await traced({ ...span, kind: "consumer" }, work);
     message.ack();
+    return "done";
   } catch (error) {
-    if (error instanceof Superseded) return log.debug("superseded");
-    if (context.draining.aborted) return message.nak();
+    if (error instanceof Superseded) {
+      log.debug("superseded");
+      return "handed_on";
+    }
+    if (context.draining.aborted) {
+      message.nak();
+      return "handed_on";
+    }
     const refused = error instanceof CotejoError && error.code === "invalid";
     const spent = deliveryCount >= MAX_FAILURES && !isOutage(error);
     if ((refused || spent) && !lastResort) return bury(messageOf(error));
     log.warn({ err: error, deliveryCount }, "a job failed, and will be tried again");
     message.nak(backoffMs(deliveryCount - 1, context.tuning.ackWaitMs / 20, 30_000));
+    return "retried";
   }
 }
 

@@ -1,4 +1,6 @@
-export { Bus, NoResponder } from "./bus.ts";
-export { connectNats } from "./connect.ts";
+export { Bus, NoResponder, type BusOptions, type HeardEvent } from "./bus.ts";
+export { connectNats, readNatsAccess, type NatsAccess } from "./connect.ts";
 export { consume, type Worker } from "./consumer.ts";
 export { Superseded, type Job, type Tuning } from "./delivery.ts";
+export { PERMISSIONS } from "./permissions.ts";
+export { inboxOf } from "./replies.ts";

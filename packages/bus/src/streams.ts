@@ -25,6 +25,8 @@ const WORK = {
 /** A consumer is named after the last token of its subjects. */
 const consumerOf = (subject: string) => subject.slice(subject.lastIndexOf(".") + 1);
 
+const streamOf = ({ path }: QueueContract) => (path.startsWith("request.") ? REQUESTS : WORK).name;
+
 const isMissing = (error: unknown) =>
   error instanceof JetStreamApiError &&
   (error.code === JetStreamApiCodes.StreamNotFound ||
@@ -33,16 +35,21 @@ const isMissing = (error: unknown) =>
 const orMissing = <T>(lookup: Promise<T>) =>
   lookup.catch((error: unknown) => (isMissing(error) ? undefined : Promise.reject(error)));
 
-/** An existing stream only gains subjects, so that an operator's replicas and limits stand. */
-export async function ensureStreams(manager: JetStreamManager): Promise<void> {
+/** An existing stream only gains what it must have, so that an operator's replicas and limits stand. */
+export async function ensureStreams(manager: JetStreamManager, permissionsOn: boolean) {
   for (const stream of [REQUESTS, WORK]) {
+    // JetStream would acknowledge a request to any subject that its sender names, even its own API.
+    const mute = permissionsOn && stream === REQUESTS ? { no_ack: true } : undefined;
     const existing = (await orMissing(manager.streams.info(stream.name)))?.config;
     if (!existing) {
       const kind = { retention: RetentionPolicy.Workqueue, storage: StorageType.File };
-      await manager.streams.add({ ...stream, ...kind });
-    } else if (stream.subjects.some((subject) => !existing.subjects.includes(subject))) {
+      await manager.streams.add({ ...stream, ...kind, ...mute });
+    } else if (
+      (mute && !existing.no_ack) ||
+      stream.subjects.some((subject) => !existing.subjects.includes(subject))
+    ) {
       const subjects = [...new Set([...existing.subjects, ...stream.subjects])];
-      await manager.streams.update(stream.name, { subjects });
+      await manager.streams.update(stream.name, { subjects, ...mute });
     }
   }
 }
@@ -53,7 +60,7 @@ export async function ensureConsumer(
   queue: QueueContract,
   ackWaitMs: number,
 ) {
-  const stream = queue.path.startsWith("request.") ? REQUESTS.name : WORK.name;
+  const stream = streamOf(queue);
   const name = consumerOf(queue.path);
   const tuning = { ack_wait: nanos(ackWaitMs), max_ack_pending: 100_000 };
   let info = await orMissing(manager.consumers.info(stream, name));
@@ -69,6 +76,15 @@ export async function ensureConsumer(
     info = await manager.consumers.update(stream, name, tuning);
   }
   return manager.jetstream().consumers.getConsumerFromInfo(info);
+}
+
+export async function backlogOf(manager: JetStreamManager, queue: QueueContract) {
+  const stream = streamOf(queue);
+  const consumer = await orMissing(manager.consumers.info(stream, consumerOf(queue.path)));
+  if (consumer) return { waiting: consumer.num_pending, active: consumer.num_ack_pending };
+  // No replica of the role has ever started, which is when an autoscaler most needs the count.
+  const { state } = await manager.streams.info(stream, { subjects_filter: patternOf(queue) });
+  return { waiting: Object.values(state.subjects ?? {}).reduce((a, b) => a + b, 0), active: 0 };
 }
 
 export async function liveSubjects(manager: JetStreamManager, queues: readonly QueueContract[]) {

@@ -1,0 +1,88 @@
+import type { Msg, NatsConnection } from "@nats-io/transport-node";
+import type { Logger } from "pino";
+import {
+  Name,
+  patternOf,
+  tokensOf,
+  type BodyOf,
+  type CallContract,
+  type ReplyOf,
+} from "#contracts";
+import { CotejoError, messageOf, parseInput, parseJson, within, type Stop } from "#runtime";
+import { counter, histogram, traced } from "#telemetry";
+import { headerOf } from "./envelope.ts";
+import { mayReply } from "./replies.ts";
+
+const countCall = counter("cotejo_calls_total", "Calls on the bus, by how they were answered.", [
+  "call",
+  "outcome",
+]);
+const timeCall = histogram("cotejo_call_seconds", "Time taken to answer a call.", ["call"]);
+
+export type CallHandler<C extends CallContract> = (
+  body: BodyOf<C>,
+  tenant: string,
+) => Promise<ReplyOf<C>> | ReplyOf<C>;
+
+interface Server {
+  readonly nats: NatsConnection;
+  readonly log: Logger;
+  readonly role: string;
+  readonly permissionsOn: boolean;
+}
+
+/** Commands send these twice a second, and they would bury the traces that matter. */
+const isPing = (path: string) => path.includes(".ping.");
+
+export function serveCalls<C extends CallContract>(
+  { nats, log, role, permissionsOn }: Server,
+  contract: C,
+  handler: CallHandler<C>,
+): Stop {
+  const call = contract.path;
+  const inHand = new Set<Promise<void>>();
+
+  async function handle(message: Msg, tenant: string) {
+    parseInput(Name, tenant, "tenant name");
+    const work = async () =>
+      handler(parseJson(contract.body, message.string() || "{}", "request") as BodyOf<C>, tenant);
+    if (isPing(call)) return work();
+    const parent = headerOf(message, "traceparent");
+    const attributes = { "messaging.system": "nats", "cotejo.tenant": tenant };
+    return traced({ service: role, name: call, kind: "server", parent, attributes }, work);
+  }
+
+  async function answer(message: Msg) {
+    const { tenant } = tokensOf(contract, message.subject);
+    if (!mayReply(message.reply, { path: call, tenant }, permissionsOn)) {
+      log.warn({ tenant, call }, `dropped a call: its reply subject is not under _INBOX.${tenant}`);
+      return countCall({ call, outcome: "reply_refused" });
+    }
+    const startedAt = performance.now();
+    let outcome = "ok";
+    try {
+      message.respond(JSON.stringify(await handle(message, tenant)));
+    } catch (error) {
+      const known = error instanceof CotejoError;
+      if (!known) log.error({ tenant, call, err: error }, "a call failed");
+      outcome = known ? error.code : "internal";
+      const reply = { code: outcome, message: messageOf(error) };
+      if (!nats.isClosed()) message.respond(JSON.stringify({ error: reply }));
+    }
+    countCall({ call, outcome });
+    timeCall({ call }, (performance.now() - startedAt) / 1_000);
+  }
+
+  const subscription = nats.subscribe(patternOf(contract), {
+    queue: "cotejo",
+    callback: (failure, message) => {
+      if (failure) return log.error({ err: failure }, "a subscription failed");
+      const answering = answer(message).finally(() => inHand.delete(answering));
+      inHand.add(answering);
+    },
+  });
+  return async () => {
+    await within(1_000, subscription.drain()).catch(() => subscription.unsubscribe());
+    await Promise.all(inHand);
+  };
+}
