@@ -26,6 +26,7 @@ import {
 } from "#runtime";
 import { connectNats, type NatsAccess } from "./connect.ts";
 import { envelope, headerOf, traceHeaders } from "./envelope.ts";
+import { Holds } from "./holds.ts";
 import { hasPermissions, inboxOf, isTenantCall } from "./replies.ts";
 import { serveCalls, type CallHandler } from "./serving.ts";
 import { backlogOf, ensureStreams, liveSubjects } from "./streams.ts";
@@ -56,6 +57,7 @@ interface Link {
   readonly nats: NatsConnection;
   readonly asClient: boolean;
   readonly permissionsOn: boolean;
+  readonly holds: Holds;
   manager?: Promise<JetStreamManager> | undefined;
 }
 
@@ -86,7 +88,7 @@ export class Bus {
     const nats = await connectNats(url, "cotejo", access);
     try {
       const permissionsOn = !asClient && (await hasPermissions(nats));
-      return new Bus({ nats, asClient, permissionsOn }, log, "client");
+      return new Bus({ nats, asClient, permissionsOn, holds: new Holds() }, log, "client");
     } catch (error) {
       await nats.close();
       throw busFailure(error);
@@ -96,6 +98,10 @@ export class Bus {
   /** The same connection, for one of the roles that use it. */
   as(role: string, log: Logger): Bus {
     return new Bus(this.#link, log, role);
+  }
+
+  get holds(): Holds {
+    return this.#link.holds;
   }
 
   get serverVersion(): string {

@@ -40,7 +40,7 @@ const countJob = counter("cotejo_jobs_total", "Deliveries of jobs, by how they e
 ]);
 const timeJob = histogram("cotejo_job_seconds", "Time spent on one delivery of a job.", ["queue"]);
 
-type Outcome = "done" | "retried" | "handed_on" | "dead";
+type Outcome = "done" | "retried" | "handed_on" | "dead" | "erased";
 
 export interface Tuning {
   readonly slots: number;
@@ -112,7 +112,16 @@ async function settle<C extends QueueContract>(
 
   const parent = headerOf(message, "traceparent");
 
+  const { holds } = context.bus;
+
+  /** A tenant that is being erased must leave nothing behind, not even a dead letter. */
+  function discard(): Outcome {
+    message.term();
+    return "erased";
+  }
+
   async function bury(cause: string): Promise<Outcome> {
+    if (holds.has(run.tenant)) return discard();
     const reason = clip(cause, LIMITS.reasonChars);
     log.warn({ reason }, "dead letter");
     if (queue.path !== Dead.path) {
@@ -147,7 +156,7 @@ async function settle<C extends QueueContract>(
   };
   const span = { service: context.bus.role, name: typeOf(queue), parent, attributes };
   const work = () =>
-    withHeartbeats(context, message, (watch) => {
+    withHeartbeats(context, message, (watch, abort) => {
       const job = {
         ...run,
         ...watch,
@@ -161,13 +170,15 @@ async function settle<C extends QueueContract>(
         watch.signal.throwIfAborted();
         return handler(body, job);
       };
-      return outlast(attempt, { signal: context.draining });
+      const persist = () => outlast(attempt, { signal: context.draining });
+      return holds.run(run.tenant, queue.path, persist, abort);
     });
   try {
     await traced({ ...span, kind: "consumer" }, work);
     message.ack();
     return "done";
   } catch (error) {
+    if (holds.has(run.tenant)) return discard();
     if (error instanceof Superseded) {
       log.debug("superseded");
       return "handed_on";
@@ -189,7 +200,7 @@ async function settle<C extends QueueContract>(
 async function withHeartbeats(
   { tuning, outOfTime }: Context,
   message: JsMsg,
-  work: (watch: Pick<Job, "signal" | "progressed">) => Promise<void>,
+  work: (watch: Pick<Job, "signal" | "progressed">, abort: () => void) => Promise<void>,
 ): Promise<void> {
   const watch = new AbortController();
   setMaxListeners(0, watch.signal);
@@ -199,7 +210,7 @@ async function withHeartbeats(
   outOfTime.addEventListener("abort", giveUp);
   try {
     await Promise.race([
-      work({ signal: watch.signal, progressed: () => void stall.refresh() }),
+      work({ signal: watch.signal, progressed: () => void stall.refresh() }, giveUp),
       aborted(watch.signal).then(() => watch.signal.throwIfAborted()),
     ]);
   } finally {

@@ -11,6 +11,7 @@ import {
 import { CotejoError, messageOf, parseInput, parseJson, within, type Stop } from "#runtime";
 import { counter, histogram, traced } from "#telemetry";
 import { headerOf } from "./envelope.ts";
+import type { Holds } from "./holds.ts";
 import { mayReply } from "./replies.ts";
 
 const countCall = counter("cotejo_calls_total", "Calls on the bus, by how they were answered.", [
@@ -28,6 +29,7 @@ interface Server {
   readonly nats: NatsConnection;
   readonly log: Logger;
   readonly role: string;
+  readonly holds: Holds;
   readonly permissionsOn: boolean;
 }
 
@@ -35,7 +37,7 @@ interface Server {
 const isPing = (path: string) => path.includes(".ping.");
 
 export function serveCalls<C extends CallContract>(
-  { nats, log, role, permissionsOn }: Server,
+  { nats, log, role, holds, permissionsOn }: Server,
   contract: C,
   handler: CallHandler<C>,
 ): Stop {
@@ -44,8 +46,10 @@ export function serveCalls<C extends CallContract>(
 
   async function handle(message: Msg, tenant: string) {
     parseInput(Name, tenant, "tenant name");
-    const work = async () =>
-      handler(parseJson(contract.body, message.string() || "{}", "request") as BodyOf<C>, tenant);
+    const work = async () => {
+      const body = parseJson(contract.body, message.string() || "{}", "request") as BodyOf<C>;
+      return holds.run(tenant, call, () => handler(body, tenant));
+    };
     if (isPing(call)) return work();
     const parent = headerOf(message, "traceparent");
     const attributes = { "messaging.system": "nats", "cotejo.tenant": tenant };
