@@ -119,7 +119,7 @@ export const ReplayDeadLetter = defineCall(
   z.object({ runId: Name }),
 );
 
-export const Dimension = z.enum(["tenant", "label", "language", "sourceType", "sourceSize"]);
+export const Dimension = z.enum(["tenant", "label", "language", "sourceType", "sourceSize", "day"]);
 export type Dimension = z.infer<typeof Dimension>;
 
 const Share = z.number().nullable();
@@ -142,4 +142,20 @@ export const GetStats = defineCall(
   "Service levels of finished runs, dearest group first. Grouping by tenant covers all tenants.",
   z.object({ by: Dimension.optional(), days: z.number().positive().max(36_500).default(30) }),
   z.object({ rows: z.array(StatsRow) }),
+);
+
+export const BreakerState = z.object({
+  name: z.string().describe("The provider, model or tool"),
+  shared: z.boolean().describe("Whether it binds every tenant, or only this one"),
+  state: z.enum(["closed", "open", "half_open"]),
+  failures: z.int().describe("In a row"),
+  until: z.iso.datetime().optional().describe("When an open breaker lets a probe through"),
+});
+export type BreakerState = z.infer<typeof BreakerState>;
+
+export const ListBreakers = defineCall(
+  "admin.breakers",
+  "The circuit breakers that bind the tenant, of those that have ever seen a failure.",
+  z.object({}),
+  z.object({ breakers: z.array(BreakerState) }),
 );

@@ -3,7 +3,7 @@ import { RunAllowances, Usd } from "./budgets.ts";
 import { defineCall, defineEvent, defineQueue } from "./define.ts";
 import { Scope } from "./documents.ts";
 import { LIMITS } from "./limits.ts";
-import { Cost, Mode, Result, Status, Strategy } from "./result.ts";
+import { Cost, Mode, Result, Status, Step, Strategy } from "./result.ts";
 import { Name } from "./subjects.ts";
 
 export const Question = z
@@ -65,8 +65,9 @@ export const RunSummary = OfRun.extend({
   status: z.enum(["queued", "running", "paused", ...Status.options]),
   mode: Mode.optional().describe("Absent until a researcher has taken the run"),
   kind: z.enum(["research", "check"]).default("research"),
-  ...ResearchRequest.pick({ ref: true, label: true, batch: true, user: true }).shape,
+  ...ResearchRequest.pick({ ref: true, label: true, batch: true, user: true, follows: true }).shape,
   acceptedAt: z.iso.datetime(),
+  budgetUsd: z.number().optional(),
   cost: Cost,
 });
 export type RunSummary = z.infer<typeof RunSummary>;
@@ -82,7 +83,10 @@ export const GetRun = defineCall(
   "api.get",
   "A run, with its result once it has one.",
   OfRun,
-  RunSummary.extend({ result: Result.optional() }),
+  RunSummary.extend({
+    plan: z.array(Step).optional().describe("As it stands, until the result has it"),
+    result: Result.optional(),
+  }),
 );
 
 export const ListRuns = defineCall(

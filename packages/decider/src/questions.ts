@@ -3,6 +3,7 @@ import type { Lessee } from "#model";
 
 /** The control questions of a run: what each is asked about, and what it answers with. */
 export interface Questions {
+  strategy: { state: { question: string }; answer: "direct" | "loop" | "plan" };
   select: { state: { question: string }; answer: "search" | "model" };
   gate: { state: { tool: string; effects: Effects | undefined; input: string }; answer: number };
   answered: { state: { question: string; findings: string[] }; answer: boolean };
@@ -42,6 +43,15 @@ export type Wording = { instructions: string } & (
 export const RISKY = 2;
 
 export const WORDING: Record<QuestionName, Wording> = {
+  strategy: {
+    type: "choice",
+    instructions: "What is the cheapest way that would answer this question from documents?",
+    options: {
+      direct: "One search finds it: it asks for one fact.",
+      loop: "A few searches, each depending on the last: it links or compares two things.",
+      plan: "Separate inquiries: it has three or more parts that can be researched apart.",
+    },
+  },
   select: {
     type: "choice",
     instructions: "What should be the first step towards answering this question from documents?",

@@ -11,7 +11,18 @@ import {
 /** Findings with this share of a question's words are as likely to answer it as not. */
 const EVEN_OVERLAP = 1 / 3;
 
+/** Fewer parts than this fit in one loop, whose calls run side by side. */
+const PARTS_TO_PLAN = 3;
+const LIST_ITEM = /(?:^|\s)(?:\(?(?:\d|[a-h])\)|\d\.(?=\s+\p{L}))\s|^\s*[-*•]\s/gmu;
+const COMPARISON = /\b(compar\w+|differ\w*|diferencias?|versus|vs|both|amb[oa]s)\b/i;
+
 const RULES: { [Name in QuestionName]: (state: StateOf<Name>) => Answer<Name> } = {
+  strategy({ question }) {
+    const parts = Math.max(...[/\?(?=\s+\S|$)/g, LIST_ITEM].map((mark) => question.match(mark)?.length ?? 0));
+    const linked = parts > 1 || COMPARISON.test(question);
+    return { value: parts >= PARTS_TO_PLAN ? "plan" : linked ? "loop" : "direct", probability: 0.7 };
+  },
+
   select: ({ question }) => ({
     value: queryTermsOf(question).length > 0 ? "search" : "model",
     probability: 0.9,

@@ -1,4 +1,4 @@
-import type { FailureReport } from "#contracts";
+import type { BreakerState, FailureReport } from "#contracts";
 import type { BreakerPolicy } from "./policy.ts";
 
 /** How often a run asks again while another's probe is out. */
@@ -18,6 +18,9 @@ export interface Breaker {
 }
 
 export const CLOSED: Breaker = { failures: 0, successes: 0 };
+
+export const stateOf = ({ openUntil }: Breaker, now: number): BreakerState["state"] =>
+  openUntil === undefined ? "closed" : now < openUntil ? "open" : "half_open";
 
 export type Passage = { is: "clear" | "probe" } | { is: "open" | "throttled"; waitMs: number };
 

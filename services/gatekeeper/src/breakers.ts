@@ -27,7 +27,7 @@ export function circuitsOf(tenant: string, call: LeaseRequest["call"]): string[]
   return names.flatMap((name) => [keyOf(INSTALLATION, name), keyOf(tenant, name)]);
 }
 
-const nameOf = (circuit: string) => circuit.slice(circuit.indexOf(":") + 1);
+export const nameOf = (circuit: string) => circuit.slice(circuit.indexOf(":") + 1);
 
 export const probeOf = ({ tenant, runId }: RunAddress, leaseId: string) =>
   keyOf(tenant, runId, leaseId);

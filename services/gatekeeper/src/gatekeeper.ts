@@ -1,5 +1,6 @@
 import type { Worker } from "#bus";
-import type { Store } from "#store";
+import type { Collection, Store } from "#store";
+import type { Breaker } from "./breaker.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import type { LeaseParts, Leases } from "./leases.ts";
 import type { RunRows } from "./runs.ts";
@@ -9,6 +10,7 @@ export interface Gatekeeper extends LeaseParts {
   readonly worker: Worker;
   readonly store: Store;
   readonly rows: RunRows;
+  readonly breakerRows: Collection<Breaker & { version: number }>;
   readonly leases: Leases;
   readonly dispatcher: Dispatcher;
 }

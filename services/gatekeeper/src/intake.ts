@@ -39,7 +39,7 @@ export async function take(
     request,
     check,
     limits: policy.run(tenant, request),
-    remembers: policy.remembers(tenant) && undefined,
+    remembers: policy.remembers(tenant),
     earlier: await earlierOf(gatekeeper, address, request.follows),
   };
   const { run, answer } = await runs.create(address, (existing) =>

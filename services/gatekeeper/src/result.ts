@@ -8,6 +8,7 @@ import {
   type Interruption,
   type Result,
   type Status,
+  type Step,
 } from "#contracts";
 import { toUsd } from "#model";
 import { clip, plural } from "#runtime";
@@ -15,6 +16,7 @@ import { languageOf } from "#search";
 import { outcomeOfCheck } from "./check-result.ts";
 import { confidenceOf } from "./confidence.ts";
 import { establishedBy } from "./findings.ts";
+import { sum } from "./money.ts";
 import { NOTHING_CHECKED, type Checked, type Run, type RunStep } from "./run.ts";
 
 export type Ending = (
@@ -43,12 +45,13 @@ const NO_ANSWER = {
   },
 };
 
-export function costOf({ spent }: Pick<Run, "spent">): Cost {
+export function costOf(run: Pick<Run, "spent" | "stepsSpent">): Cost {
+  const spent = sum([run.spent, run.stepsSpent ?? {}]);
   const tools = Object.entries(spent).filter(([meter]) => meter.startsWith("tool:"));
   return {
     usd: toUsd(spent.microUsd ?? 0),
     modelCalls: spent.modelCalls ?? 0,
-    toolCalls: tools.reduce((sum, [, calls]) => sum + calls, 0),
+    toolCalls: tools.reduce((total, [, calls]) => total + calls, 0),
   };
 }
 
@@ -127,9 +130,11 @@ function outcomeOfResearch(run: Run, ending: Ending, mode: Result["mode"]) {
     confidence: confidenceOf({ status, mode, findings, rejected, conflicts }),
     ...(retrieval && { retrieval }),
     ...(strategy && mode === "agent" && { strategy }),
-    ...(steps.length > 0 && { plan: steps.map(({ findings: _f, gaps: _g, ...step }) => step) }),
+    ...(steps.length > 0 && { plan: steps.map(outlineOf) }),
   };
 }
+
+export const outlineOf = ({ findings: _findings, gaps: _gaps, ...step }: RunStep): Step => step;
 
 const isAnswered = ({ id, status }: RunStep, steps: readonly RunStep[]): boolean =>
   status === "complete" || steps.some((next) => next.after === id && isAnswered(next, steps));

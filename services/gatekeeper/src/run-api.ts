@@ -15,7 +15,7 @@ import type { Gatekeeper } from "./gatekeeper.ts";
 import { dayOf } from "./ledger.ts";
 import { finish } from "./lifecycle.ts";
 import { heldBy } from "./money.ts";
-import { costOf } from "./result.ts";
+import { costOf, outlineOf } from "./result.ts";
 import type { Run } from "./run.ts";
 import { having, noSuchRun } from "./runs.ts";
 import { traceOf } from "./trace.ts";
@@ -28,12 +28,14 @@ const SUMMARY_FIELDS = [
   "check",
   "mode",
   "acceptedAt",
+  "limits",
   "spent",
+  "stepsSpent",
   "result",
 ] as const;
 
 export function summaryOf(run: Pick<Run, (typeof SUMMARY_FIELDS)[number]>): RunSummary {
-  const { question, ref, label, batch, user } = run.request;
+  const { question, ref, label, batch, user, follows } = run.request;
   return {
     id: run.id,
     kind: run.check ? "check" : "research",
@@ -42,9 +44,11 @@ export function summaryOf(run: Pick<Run, (typeof SUMMARY_FIELDS)[number]>): RunS
     label,
     batch,
     user,
+    follows,
     status: run.result?.status ?? (run.review ? "paused" : run.mode ? "running" : "queued"),
     mode: run.mode,
     acceptedAt: new Date(run.acceptedAt).toISOString(),
+    budgetUsd: toUsd(run.limits.amounts.microUsd ?? 0),
     cost: costOf(run),
   };
 }
@@ -85,7 +89,7 @@ export function serveRunApi({
       if (!run) throw noSuchRun(address);
       // A read can see a result that is not journaled yet, and that a crash could still undo.
       if (run.stage === "finishing") run = await runs.change(address, (same) => same);
-      return { ...summaryOf(run), result: run.result };
+      return { ...summaryOf(run), plan: run.steps?.map(outlineOf), result: run.result };
     }),
 
     bus.serve(ListRuns, async ({ limit, after, batch }, tenant) => {

@@ -1,6 +1,8 @@
 import type { Worker } from "#bus";
 import { messageOf, repeat, stopAll, type Stop } from "#runtime";
 import { Versioned, type Store } from "#store";
+import { serveBreakers } from "./breaker-api.ts";
+import type { Breaker } from "./breaker.ts";
 import { Breakers } from "./breakers.ts";
 import { Budgets } from "./budgets.ts";
 import { startDeadLetters } from "./dead-letters.ts";
@@ -28,13 +30,11 @@ export async function openAccounts(store: Store, file: PolicyFile, now: () => nu
   const [rows, ledgerRows] = await Promise.all([openRunRows(store), openLedgerRows(store)]);
   const ledgers = new Ledgers(ledgerRows);
   const budgets = new Budgets(await store.collection({ name: "gatekeeper_budgets" }), policy);
-  const breakers = new Breakers(
-    new Versioned(await store.collection({ name: "gatekeeper_breakers" })),
-    policy.breaker,
-  );
+  const breakerRows = await store.collection<Breaker & { version: number }>({ name: "gatekeeper_breakers" });
+  const breakers = new Breakers(new Versioned<Breaker>(breakerRows), policy.breaker);
   const runs = new Runs(new Versioned(rows), ledgers, breakers);
   const parts = { runs, ledgers, budgets, breakers, policy, now };
-  return { ...parts, rows, leases: new Leases(parts) };
+  return { ...parts, rows, breakerRows, leases: new Leases(parts) };
 }
 
 export async function startGatekeeper(
@@ -56,6 +56,7 @@ export async function startGatekeeper(
     ...serveRunApi(gatekeeper),
     ...serveReviewApi(gatekeeper),
     serveStats(gatekeeper),
+    serveBreakers(gatekeeper),
     repeat(SWEEP_MS, createSweeper(gatekeeper), (error) =>
       log.warn({ reason: messageOf(error) }, "a sweep failed"),
     ),

@@ -7,12 +7,13 @@ import { having } from "./runs.ts";
 const MAX_GROUPS = 500;
 const DAY_MS = 24 * 60 * 60 * 1_000;
 
-const FIELDS: Record<Dimension, string> = {
+const FIELDS: Record<Dimension, string | object> = {
   tenant: "$tenant",
   label: "$request.label",
   language: "$profile.language",
   sourceType: "$profile.sourceType",
   sourceSize: "$profile.sourceSize",
+  day: { $dateToString: { format: "%Y-%m-%d", date: { $toDate: "$finishedAt" } } },
 };
 
 const countWhere = (field: string, value: unknown) => ({

@@ -5,6 +5,7 @@ import {
   ClaimCheck,
   ClaimJob,
   ClaimsChecked,
+  GetModelLimits,
   Judged,
   Lease,
   ParkRun,
@@ -64,7 +65,7 @@ export async function serveWorkers({
       const asking = await runs.peek(address);
       const [earlier] = asking
         ? await rows.find(
-            { tenant, reuseKey: reuseKeyOf(asking, basis), stage: "finished" },
+            { tenant, reuseKey: reuseKeyOf(asking, basis) },
             { limit: 1, fields: ["id", "result", "finishedAt", "profile"] },
           )
         : [];
@@ -110,6 +111,8 @@ export async function serveWorkers({
       await runs.change({ tenant, runId }, (run) => park(run, fence, now()));
       return {};
     }),
+
+    bus.serve(GetModelLimits, ({ model }) => ({ contextTokens: policy.model(model)?.contextTokens })),
 
     bus.serve(Lease, (request, tenant) => leases.request(tenant, request)),
 

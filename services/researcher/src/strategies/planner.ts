@@ -1,0 +1,137 @@
+import { z } from "zod";
+import { LIMITS, Question, type Assignment, type Proposal, type Settlement } from "#contracts";
+import type { Reply } from "#model";
+import { clip, escapeTags, messageOf, oneLine, parseInput } from "#runtime";
+import type { Agent } from "../agent.ts";
+import { BEAM, beamOf, scoreOf } from "./beam.ts";
+import { PLAN_PROMPTS } from "./plan-prompt.ts";
+
+export type Branching = keyof typeof PLAN_PROMPTS;
+
+/** A plan that fails its schema is sent back once. */
+const ATTEMPTS = 2;
+const CLAIM_CHARS = 300;
+
+const Submission = z.object({
+  steps: z.array(
+    z.object({
+      question: Question,
+      reason: z.string().default("").describe("Why this step is needed, in one sentence"),
+      after: z.number().nullish().describe("The number of the step that it goes on from or replaces"),
+    }),
+  ),
+  more: z.boolean().default(false).describe("Whether later steps depend on the answers to these"),
+});
+
+const { $schema: _dialect, ...schema } = z.toJSONSchema(Submission, { io: "input" });
+const SUBMIT_PLAN = {
+  name: "submit_plan",
+  description: "Starts these steps. Use it with no steps when nothing more is needed. Do not use it to answer.",
+  input_schema: { ...schema, type: "object" as const },
+};
+
+/** What the planner decided in one round. With no steps, the run goes on to its answer. */
+export interface Decision {
+  readonly round: number;
+  readonly steps: NonNullable<Proposal["delegated"]>;
+  readonly more: boolean;
+  readonly attempts: number;
+  /** Why the last reply could not be used. */
+  readonly fault?: string | undefined;
+  /** To send again, if a crash came between storing the reply and settling its lease. */
+  readonly settlement?: Settlement | undefined;
+}
+
+/** Asks the model for the next steps, unless `stored` has its answer. No reply is paid for twice. */
+export async function decideSteps(
+  { assignment, model, lessee }: Agent,
+  kind: Branching,
+  stored: Decision | undefined,
+  save: (decision: Decision) => Promise<void>,
+): Promise<Decision> {
+  const { round } = assignment;
+  let decision: Decision = stored?.round === round ? stored : { round, steps: [], more: false, attempts: 0 };
+  if (decision.settlement) await lessee.settle(decision.settlement);
+
+  while (decision.attempts === 0 || (decision.fault && decision.attempts < ATTEMPTS)) {
+    lessee.report("plan", `asking ${model.nameFor("plan")}`);
+    const { fault, attempts } = decision;
+    const correction = fault ? `\nYour last reply could not be used. ${escapeTags(fault)}` : "";
+    await model.call(
+      lessee,
+      {
+        system: PLAN_PROMPTS[kind].text,
+        tools: [SUBMIT_PLAN],
+        messages: [{ role: "user", content: describe(assignment, kind) + correction }],
+      },
+      {
+        purpose: "plan",
+        maxOutputTokens: 2_048,
+        effort: "medium",
+        record(reply) {
+          const { settlement } = reply;
+          decision = { ...read(reply, assignment, kind), round, settlement, attempts: attempts + 1 };
+          return save(decision);
+        },
+      },
+    );
+  }
+  return decision;
+}
+
+export function roomFor({ steps }: Assignment, kind: Branching): number {
+  const atOnce = kind === "plan" ? LIMITS.stepsAtOnce : steps.length === 0 ? BEAM.firstLines : BEAM.width;
+  return Math.min(atOnce, LIMITS.stepsPerRun - steps.length);
+}
+
+function describe(assignment: Assignment, kind: Branching): string {
+  const { question, steps, earlier } = assignment;
+  const data = (lines: string[]) => lines.map((line) => escapeTags(clip(line, CLAIM_CHARS))).join("\n");
+  const beam = beamOf(steps);
+  const shown = steps.map((step, index) => {
+    const rank = kind === "tree" ? ` score="${scoreOf(step, steps)}" open="${beam.includes(step)}"` : "";
+    const lines = [step.question, ...step.claims.map((c) => `Found: ${c}`), ...step.gaps.map((g) => `Missing: ${g}`)];
+    return `<step number="${index + 1}" status="${step.status}"${rank}>\n${data(lines)}\n</step>`;
+  });
+  return [
+    ...(earlier ? [`<earlier>\n${data([earlier.question, ...earlier.findings.map((f) => f.claim)])}\n</earlier>`] : []),
+    ...shown,
+    `Submit at most ${roomFor(assignment, kind)} steps.`,
+    `<question>${escapeTags(question)}</question>`,
+  ].join("\n");
+}
+
+function read(
+  { content, stopReason }: Reply,
+  assignment: Assignment,
+  kind: Branching,
+): Pick<Decision, "steps" | "more" | "fault"> {
+  const unusable = (fault: string) => ({ steps: [], more: false, fault });
+  const call = content.find((block) => block.type === "tool_use");
+  if (stopReason !== "tool_use" || call?.name !== SUBMIT_PLAN.name)
+    return unusable("Call submit_plan, once and briefly.");
+  let plan: z.infer<typeof Submission>;
+  try {
+    plan = parseInput(Submission, call.input, "plan");
+  } catch (error) {
+    return unusable(messageOf(error));
+  }
+
+  const { steps: before } = assignment;
+  const keyOf = ({ question }: { question: string }) => oneLine(question).toLowerCase();
+  // A step that a provider or a tool failed may be asked again as it was. No other is worth repeating.
+  const asked = before.filter(({ status }) => status !== "failed").map(keyOf);
+  const fresh = [...new Map(plan.steps.map((step) => [keyOf(step), step])).values()]
+    .filter((step) => !asked.includes(keyOf(step)))
+    .map(({ question, reason, after }) => ({
+      question: question.toWellFormed(),
+      reason: clip(oneLine(reason), LIMITS.reasonChars),
+      after: (before[(after ?? 0) - 1] ?? before.findLast((old) => keyOf(old) === keyOf({ question })))?.id,
+    }));
+  const room = roomFor(assignment, kind);
+  const open = beamOf(before).map(({ id }) => id);
+  if (kind === "tree" && fresh.some(({ after }) => (after ? !open.includes(after) : open.length > 0)))
+    return unusable('Go on only from steps marked open="true", and name one in after. If none is, leave after out.');
+  // The steps that do not fit now get their turn when the plan is next revised.
+  return { steps: fresh.slice(0, room), more: plan.more || fresh.length > room };
+}
