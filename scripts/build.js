@@ -1,8 +1,9 @@
-// Bundles the command into dist/. Third-party packages stay outside the bundle.
+// Bundles the command and the console into dist/. Third-party packages stay outside the bundle.
 import { mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { buildConsole } from "../console/build.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const workers = ["packages", "services"]
@@ -30,10 +31,11 @@ const { outputFiles } = await build({
   banner: { js: "#!/usr/bin/env node" },
   write: false,
 });
+const files = [...outputFiles, ...(await buildConsole())];
 
 // Another command may be starting from dist/, so each file appears whole and the entry comes last.
 const isEntry = ({ path }) => Number(path.endsWith("cli.js"));
-for (const { path, contents } of outputFiles.toSorted((a, b) => isEntry(a) - isEntry(b))) {
+for (const { path, contents } of files.toSorted((a, b) => isEntry(a) - isEntry(b))) {
   mkdirSync(dirname(path), { recursive: true });
   writeFileSync(`${path}.${process.pid}`, contents, { mode: 0o755 });
   renameSync(`${path}.${process.pid}`, path);

@@ -17,7 +17,7 @@ const needsPackages = () =>
   changedAt("node_modules/.package-lock.json") + 1_000 < changedAt("package-lock.json");
 
 function needsBuild() {
-  const sources = ["contracts/src", "packages", "services", "cli"].flatMap((folder) =>
+  const sources = ["contracts/src", "packages", "services", "cli", "console"].flatMap((folder) =>
     readdirSync(join(root, folder), { recursive: true }).map((file) => join(folder, file)),
   );
   const builtAt = changedAt("dist/cli.js");

@@ -20,7 +20,7 @@ import {
 import { isOutage, newId, outlast, sleep } from "#runtime";
 import type { RunEvent } from "./api.ts";
 import { runEvents } from "./run-events.ts";
-import { addFiles, type Added, type AddOptions, type LocalFile } from "./upload.ts";
+import { addFiles, type Added, type AddOptions, type LocalFiles } from "./upload.ts";
 
 /** Long enough for any one service or server to restart. */
 const PATIENCE_MS = 30_000;
@@ -78,7 +78,7 @@ export class Client {
   }
 
   /** Uploads the files that are new, and returns the sets that limit a run to all of them. */
-  addDocuments(files: AsyncIterable<LocalFile>, options: AddOptions = {}): Promise<Added> {
+  addDocuments(files: LocalFiles, options: AddOptions = {}): Promise<Added> {
     return addFiles(this, files, options);
   }
 

@@ -22,10 +22,13 @@ const ATTEMPT_MS = 20_000;
 const READING_PATIENCE_MS = 5 * LIMITS.readingSeconds * 1_000;
 
 export type LocalFile = { name: string; origin: string } & ({ bytes: Buffer } | { unread: string });
+export type LocalFiles = AsyncIterable<LocalFile> | Iterable<LocalFile>;
 type Sendable = Extract<LocalFile, { bytes: Buffer }>;
 
 export interface AddOptions {
   readonly collection?: string | undefined;
+  /** The files are in the sets, but do not join the library. */
+  readonly unlisted?: boolean | undefined;
   /** Called with the number of files that are done. */
   readonly onProgress?: (done: number) => void;
 }
@@ -43,8 +46,8 @@ export const TOO_BIG = `It is over the limit of ${LIMITS.fileBytes / 2 ** 20} Mi
 /** Sends what the library lacks. The same files give the same sets, whatever was sent before. */
 export async function addFiles(
   client: Pick<Client, "call">,
-  files: AsyncIterable<LocalFile>,
-  { collection, onProgress }: AddOptions,
+  files: LocalFiles,
+  { onProgress, ...placing }: AddOptions,
 ): Promise<Added> {
   const sets: string[] = [];
   const reports: FileReport[] = [];
@@ -54,7 +57,7 @@ export async function addFiles(
     const giveUpAt = Date.now() + READING_PATIENCE_MS;
     for (;;) {
       try {
-        return await client.call(AddDocuments, { files: uploads, collection }, ATTEMPT_MS);
+        return await client.call(AddDocuments, { files: uploads, ...placing }, ATTEMPT_MS);
       } catch (error) {
         if (!isOutage(error) || error instanceof NoResponder || Date.now() > giveUpAt) throw error;
       }
@@ -111,7 +114,7 @@ const labelBytes = (file: LocalFile) =>
   Buffer.byteLength(JSON.stringify(namesOf(file))) + LIMITS.reasonChars * 3;
 
 /** The files of each set. */
-async function* groupsOf(files: AsyncIterable<LocalFile>): AsyncGenerator<LocalFile[]> {
+async function* groupsOf(files: LocalFiles): AsyncGenerator<LocalFile[]> {
   let group: LocalFile[] = [];
   let [labels, contents] = [0, 0];
   for await (const file of files) {

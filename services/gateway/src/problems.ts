@@ -1,0 +1,64 @@
+import { STATUS_CODES } from "node:http";
+import { z } from "zod";
+import { CotejoError } from "#runtime";
+
+const STATUS_OF = {
+  invalid: 400,
+  unauthorized: 401,
+  forbidden: 403,
+  not_found: 404,
+  method_not_allowed: 405,
+  conflict: 409,
+  too_large: 413,
+  rate_limited: 429,
+  internal: 500,
+  unavailable: 503,
+} as const;
+type Code = keyof typeof STATUS_OF;
+
+export const PROBLEM_TYPE = "application/problem+json";
+
+/** RFC 9457. */
+export const Problem = z.object({
+  type: z.string(),
+  title: z.string(),
+  status: z.int(),
+  detail: z.string(),
+  code: z.enum(Object.keys(STATUS_OF)),
+});
+
+/** A request that the gateway itself turns down. */
+export class Refusal extends Error {
+  override readonly name = "Refusal";
+  readonly code: Code;
+  readonly headers: Record<string, string>;
+
+  constructor(code: Code, message: string, headers: Record<string, string> = {}) {
+    super(message);
+    this.code = code;
+    this.headers = headers;
+  }
+}
+
+export const isExpected = (error: unknown) =>
+  error instanceof Refusal || (error instanceof CotejoError && error.code !== "internal");
+
+/** What went wrong inside is for the log, and not for the caller. */
+export function problemOf(error: unknown): z.infer<typeof Problem> {
+  const { code, message } =
+    (error instanceof Refusal || error instanceof CotejoError) && isExpected(error)
+      ? error
+      : ({ code: "internal", message: "Cotejo has a bug. Its log has the cause." } as const);
+  const status = STATUS_OF[code];
+  return { type: "about:blank", title: STATUS_CODES[status] ?? "", status, detail: message, code };
+}
+
+export function problemResponse(error: unknown): Response {
+  const problem = problemOf(error);
+  const headers = {
+    "content-type": PROBLEM_TYPE,
+    ...(problem.code === "unavailable" && { "retry-after": "1" }),
+    ...(error instanceof Refusal && error.headers),
+  };
+  return new Response(JSON.stringify(problem), { status: problem.status, headers });
+}

@@ -1,0 +1,83 @@
+import type { HttpBindings } from "@hono/node-server";
+import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
+import type { Context } from "hono";
+import type { Bus } from "#bus";
+import { Client } from "#client";
+import { outage } from "#runtime";
+import { readFileBody, readJsonText } from "./bodies.ts";
+import type { Door } from "./door.ts";
+import { serveEvents } from "./event-streams.ts";
+import { inputOf } from "./input.ts";
+import { nextPage } from "./paging.ts";
+import { takesJson, type Route } from "./route.ts";
+
+/** Long enough for another replica to take over. A longer outage is the caller's to wait out. */
+export const PATIENCE_MS = 3_000;
+const NO_FILE = Buffer.alloc(0);
+
+export type HttpContext = Context<{ Bindings: HttpBindings }>;
+
+export interface Gateway {
+  readonly bus: Bus;
+  readonly door: Door;
+  readonly version: string;
+  /** Aborts when the gateway stops. Streams end then, and other requests finish. */
+  readonly stopping: AbortSignal;
+}
+
+/** Answers one request for a route. */
+export async function answer(route: Route, c: HttpContext, { bus, door, stopping }: Gateway) {
+  const { incoming, outgoing } = c.env;
+  const over = new AbortController();
+  const { signal } = over;
+  const end = () => over.abort(outage("The gateway or its caller has gone."));
+  outgoing.once("close", end);
+
+  const { authorization } = incoming.headers;
+  const bearer = await door.admit(authorization, route.role);
+  const url = new URL(c.req.url);
+  const received = {
+    params: c.req.param(),
+    query: url.searchParams,
+    json: takesJson(route) ? await readJsonText(incoming) : "",
+    idempotencyKey: c.req.header("idempotency-key"),
+  };
+  const input = inputOf(route, received, bearer);
+  const client = new Client(bus, bearer.tenant, signal, PATIENCE_MS);
+  const lastEventId = c.req.header("last-event-id") || undefined;
+  const visit = { bus, client, bearer, signal, lastEventId, file: NO_FILE };
+
+  if ("events" in route) {
+    const source = route.stream(input, visit);
+    if (!source) return c.body(null, 204);
+    if (c.req.method === "HEAD") return c.body(null, 200, { "content-type": "text/event-stream" });
+    const leave = door.streams.enter(bearer.id);
+    if (stopping.aborted) end();
+    stopping.addEventListener("abort", end);
+    await serveEvents(outgoing, source, over, () => door.authenticate(authorization)).finally(
+      () => {
+        stopping.removeEventListener("abort", end);
+        leave();
+      },
+    );
+    return RESPONSE_ALREADY_SENT;
+  }
+
+  if (route.maxFileBytes !== undefined) {
+    const leave = door.uploads.enter(bearer.id);
+    try {
+      const file = await readFileBody(incoming, route.maxFileBytes);
+      return Response.json(await route.answer(input, { ...visit, file }));
+    } finally {
+      leave();
+    }
+  }
+
+  const reply = await route.answer(input, visit);
+  if (route.startsRun) {
+    const headers = { location: `/v1/runs/${String(input.id)}` };
+    return Response.json(reply, { status: 202, headers });
+  }
+  const next = nextPage(route, url, input, reply);
+  return Response.json(reply, { headers: next ? { link: `<${next}>; rel="next"` } : {} });
+}

@@ -1,0 +1,113 @@
+import { z } from "zod";
+import { parseQuestions } from "#checklists";
+import * as api from "#contracts";
+import { Bearer, mayActAs } from "./access.ts";
+import { Refusal } from "./problems.ts";
+import { forward, operation, route, type Route } from "./route.ts";
+import { search, SearchRequest } from "./search.ts";
+import { followRun, followTenant } from "./streams.ts";
+
+const CHECKLIST_BYTES = 2 * 2 ** 20;
+const FileName = z.string().min(1).max(api.LIMITS.nameChars);
+
+const startsRun = { creates: true, startsRun: true };
+const signed = { userField: "by" };
+
+const whoAmI = operation({
+  name: "me",
+  summary: "Whom the token stands for.",
+  input: z.object({}),
+  reply: Bearer,
+  answer: (_, { bearer }) => bearer,
+});
+
+const cancel = forward(api.CancelRun, {
+  async permit({ id }, { client, bearer }) {
+    if (mayActAs(bearer.role, "reviewer")) return;
+    if ((await client.call(api.GetRun, { id })).user === bearer.user) return;
+    throw new Refusal("forbidden", "An asker may cancel only their own runs.");
+  },
+});
+
+const stats = forward(api.GetStats, {
+  summary: "Service levels of the tenant's finished runs, dearest group first.",
+  permit({ by }) {
+    if (by === "tenant") throw new Refusal("forbidden", "A token sees only its own tenant.");
+  },
+});
+
+const searchDocuments = operation({
+  name: "search",
+  summary: api.SearchDocuments.summary,
+  input: SearchRequest,
+  reply: api.SearchDocuments.reply,
+  answer: (request, { client }) => search(client, request),
+});
+
+const uploadFile = operation({
+  name: "uploadFile",
+  summary: "Read one file into the tenant's library. The body is its bytes.",
+  input: z.object({
+    name: FileName.describe("The source that citations show. Its extension names the format"),
+    origin: FileName.optional().describe("What identifies the file. The default is its name"),
+    collection: api.AddDocuments.body.shape.collection,
+  }),
+  maxFileBytes: api.LIMITS.fileBytes,
+  reply: api.AddDocuments.reply,
+  async answer({ name, origin = name, collection }, { client, file }) {
+    const { sets, reports } = await client.addDocuments([{ name, origin, bytes: file }], {
+      collection,
+    });
+    return { set: sets[0], files: reports };
+  },
+});
+
+const readChecklist = operation({
+  name: "readChecklist",
+  summary: "The questions in a text, CSV, XLSX or JSON Lines file. Nothing is stored or asked.",
+  input: z.object({ name: FileName.describe("Its extension names the format") }),
+  maxFileBytes: CHECKLIST_BYTES,
+  reply: z.object({ questions: z.array(api.ResearchRequest.pick({ question: true, ref: true })) }),
+  answer: async ({ name }, { file }) => ({ questions: await parseQuestions(file, name) }),
+});
+
+/** The whole API, with the least role that may use each route. */
+export const ROUTES: readonly Route[] = [
+  route("reader", "GET", "/me", whoAmI),
+  route("reader", "GET", "/mode", forward(api.GetMode)),
+  route("reader", "GET", "/check-mode", forward(api.GetCheckMode)),
+
+  route("asker", "POST", "/runs", forward(api.Submit, startsRun)),
+  route("asker", "POST", "/checks", forward(api.SubmitCheck, startsRun)),
+  route("reader", "GET", "/runs", forward(api.ListRuns)),
+  route("reader", "GET", "/runs/{id}", forward(api.GetRun)),
+  route("reader", "GET", "/runs/{id}/trace", forward(api.GetTrace)),
+  route("reader", "GET", "/runs/{id}/events", followRun),
+  route("asker", "POST", "/runs/{id}/cancel", cancel),
+  route("reader", "GET", "/events", followTenant),
+  route("asker", "POST", "/checklists", readChecklist),
+
+  route("asker", "POST", "/files", uploadFile),
+  route("asker", "POST", "/documents", forward(api.AddDocuments)),
+  route("asker", "POST", "/documents/missing", forward(api.FindMissingDocuments)),
+  route("asker", "DELETE", "/documents", forward(api.RemoveDocument)),
+  route("reader", "GET", "/documents", forward(api.ListDocuments)),
+  route("reader", "GET", "/documents/text", forward(api.ShowDocument)),
+  route("reader", "GET", "/documents/split", forward(api.SplitDocuments)),
+  route("reader", "GET", "/collections/{collection}", forward(api.ResolveCollection)),
+  route("reader", "POST", "/search", searchDocuments),
+
+  route("reader", "GET", "/memories/search", forward(api.SearchMemory)),
+
+  route("reviewer", "GET", "/reviews", forward(api.ListReviews)),
+  route("reviewer", "GET", "/reviews/{id}", forward(api.GetReview)),
+  route("reviewer", "POST", "/reviews/{id}/approve", forward(api.Approve, signed)),
+  route("reviewer", "POST", "/reviews/{id}/reject", forward(api.Reject, signed)),
+  route("reviewer", "POST", "/runs/{id}/overrule", forward(api.Overrule, signed)),
+
+  route("reader", "GET", "/budget", forward(api.GetBudget)),
+  route("operator", "PUT", "/budget", forward(api.SetBudget)),
+  route("operator", "GET", "/stats", stats),
+  route("operator", "GET", "/dead-letters", forward(api.ListDeadLetters)),
+  route("operator", "POST", "/dead-letters/{id}/replay", forward(api.ReplayDeadLetter)),
+];

@@ -1,0 +1,76 @@
+import { z } from "zod";
+import {
+  Accepted,
+  Alert,
+  Amended,
+  Draft,
+  Finished,
+  Name,
+  Paused,
+  Progress,
+  Refused,
+  RunSummary,
+  TraceEntry,
+} from "#contracts";
+import { aborted, parseInput } from "#runtime";
+import { operation } from "./route.ts";
+
+/** The id of `finished`. Before it, an event's id is its position in the run's trail. */
+const END = "end";
+const Position = z
+  .string()
+  .regex(/^\d{1,9}$/, "must be the id of an event of this stream")
+  .transform(Number)
+  .optional();
+
+const LIVE = { progress: Progress.body, draft: Draft.body, alert: Alert.body, paused: Paused.body };
+
+export const followRun = operation({
+  name: "runEvents",
+  summary: "A run's events, up to its result. Those with an id are replayed after Last-Event-ID.",
+  input: z.object({ id: Name }),
+  events: { accepted: RunSummary, trace: TraceEntry, ...LIVE, finished: Finished.body },
+  stream({ id }, { client, lastEventId }) {
+    if (lastEventId === END) return undefined;
+    const after = parseInput(Position, lastEventId, "Last-Event-ID");
+    return async (send) => {
+      for await (const event of client.events(id, after)) {
+        const position = "position" in event ? String(event.position) : undefined;
+        const { type, data } = event;
+        send({ type, json: JSON.stringify(data), id: type === "finished" ? END : position });
+      }
+    };
+  },
+});
+
+const OF_TENANT = {
+  ready: z.object({}),
+  accepted: Accepted.body,
+  ...LIVE,
+  finished: Finished.body,
+  amended: Amended.body,
+  refused: Refused.body,
+};
+
+export const followTenant = operation({
+  name: "events",
+  summary: "The events of all the tenant's runs, from `ready` on. Nothing is replayed.",
+  input: z.object({
+    drafts: z.boolean().default(false).describe("Also send models' unchecked text"),
+  }),
+  events: OF_TENANT,
+  stream:
+    ({ drafts }, { bus, bearer, signal }) =>
+    async (send) => {
+      const stop = bus.follow(bearer.tenant, ({ type, json }) => {
+        if (Object.hasOwn(OF_TENANT, type) && (drafts || type !== "draft")) send({ type, json });
+      });
+      try {
+        await bus.flush();
+        send({ type: "ready", json: "{}" });
+        await aborted(signal);
+      } finally {
+        stop();
+      }
+    },
+});
