@@ -172,7 +172,7 @@ export class Connection {
   }
 
   /** The roles that have no replica. A replica that is slow to answer still counts as one. */
-  async missing(roles: readonly Role[], tenant = "default"): Promise<Role[]> {
+  async missing(roles: readonly Role[], tenant = this.#settings.tenant): Promise<Role[]> {
     const answers = roles
       .filter((role) => !this.#hosted.has(role))
       .map((role) =>

@@ -83,6 +83,8 @@ export function readSettings(variables: NodeJS.ProcessEnv) {
     throw invalid("COTEJO_DECIDER=jev needs TYPESAFE_API_KEY.");
 
   return {
+    /** `--tenant` replaces it. */
+    tenant: "default",
     home,
     cache: folders.cache,
     localModels: readLocalModelSettings(set, folders.cache),
