@@ -1,6 +1,8 @@
+import { Option } from "commander";
 import { z } from "zod";
-import { Name, RunAllowances, Usd } from "#contracts";
+import { Name, Question, RunAllowances, Usd } from "#contracts";
 import { invalid, parseInput } from "#runtime";
+import { readQuestions, type Row } from "./files/questions.ts";
 
 const Dollars = z
   .string()
@@ -28,4 +30,26 @@ export function parseLimit(text: string, earlier: RunAllowances = {}): RunAllowa
   const value = /^[\d.]+$/.test(written) ? Number(written) : written;
   const entry = name === "toolCalls" ? { ...earlier.toolCalls, [tool ?? "*"]: value } : value;
   return parseInput(RunAllowances, { ...earlier, [name]: entry }, "limit");
+}
+
+export const docsOption = (verb: string) =>
+  new Option(
+    "--docs <path>",
+    `a file or folder to ${verb}; repeat for more (default: the whole library)`,
+  ).argParser((path, earlier?: string[]) => [...(earlier ?? []), path]);
+
+export const userOption = (description: string) =>
+  new Option("--user <name>", description).argParser((name) => parseInput(Name, name, "user name"));
+
+/** The one question on the command line, or those of the file that --questions names. */
+export async function rowsOf(
+  question: string | undefined,
+  file: string | undefined,
+): Promise<Row[]> {
+  if (file === undefined) {
+    if (question === undefined) throw invalid("Give a question, or a file with --questions.");
+    return [parseInput(z.object({ question: Question }), { question }, "request")];
+  }
+  if (question !== undefined) throw invalid("Give a question or --questions, not both.");
+  return readQuestions(file);
 }

@@ -1,9 +1,10 @@
 import pLimit from "p-limit";
 import type { Bus } from "#bus";
 import { Client } from "#client";
-import { Alert, CancelRun, Paused, type Result } from "#contracts";
+import { Alert, CancelRun, Draft, Paused, type Result } from "#contracts";
 import { oneLine } from "#runtime";
 import { show, type Context } from "./command.ts";
+import { draftShower } from "./drafts.ts";
 import { exitWith } from "./following.ts";
 import { renderResult } from "./render.ts";
 import { note } from "./terminal.ts";
@@ -43,12 +44,13 @@ export async function askAll(
       bus.listen(Alert, { tenant, runId: id }, ({ reason }) =>
         note(`  alert${batch ? ` in ${id}` : ""}: ${reason}`),
       ),
-      bus.listen(Paused, { tenant, runId: id }, ({ reason, until }) => {
+      bus.listen(Paused, { tenant, runId: id }, ({ id: paused, reason, until }) => {
         note(`  paused: ${reason}`);
         note(
-          `  Run \`cotejo review approve ${id}\` or \`reject\` by ${until}, or it finishes as partial.`,
+          `  Run \`cotejo review approve ${paused}\` or \`reject\` by ${until}, or it finishes as partial.`,
         );
       }),
+      ...(batch ? [] : [bus.listen(Draft, { tenant, runId: id }, draftShower())]),
     ];
     unfinished.add(id);
     const result = await client

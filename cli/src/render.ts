@@ -1,5 +1,6 @@
 import {
   citations,
+  type Disagreement,
   type Result,
   type RunSummary,
   type Searched,
@@ -25,6 +26,8 @@ function renderSearched({
     .join(" ");
 }
 
+const titled = (title: string, lines: string[]) => (lines.length > 0 ? [title, ...lines] : []);
+
 export function renderResult(result: Result): string {
   const { status, confidence, cost, mode, models } = result;
   const quotes = citations(result.findings).quotes.map(
@@ -37,21 +40,40 @@ export function renderResult(result: Result): string {
     (f) =>
       `  - ${f.claim}\n    ${f.verdict}${f.reviewed ? `, by ${f.reviewed.by}` : ""}: ${f.reason}`,
   );
+  const dated = ({ source, date, quote }: Disagreement["against"]) =>
+    `    ${source}${date ? ` (${date})` : ""}: "${oneLine(quote)}"`;
+  const conflicts = (result.conflicts ?? []).flatMap(({ reason, evidence, against }) => [
+    `  - ${reason}`,
+    dated(evidence),
+    dated(against),
+  ]);
+  const claims = (result.claims ?? []).map(
+    ({ id, claim, verdict, reason }) => `  - ${id}: ${claim}\n    ${verdict}: ${reason}`,
+  );
+  const plan = (result.plan ?? []).map(
+    ({ question, status }, index) => `  ${index + 1}. ${oneLine(question)} (${status})`,
+  );
   const gaps = result.gaps.map(
     ({ source, reason }) => `  - ${source ? `${source}: ` : ""}${reason}`,
   );
   const facts = [
-    `Status:     ${status} (${[`${mode} mode`, ...models].join(", ")})`,
+    `Status:     ${status} (${[`${mode} mode`, result.strategy ?? [], models].flat().join(", ")})`,
     `Confidence: ${confidence.level}. ${confidence.reason}`,
     `Cost:       ${dollars(cost.usd)}, ${plural(cost.modelCalls, "model call")}, ${plural(cost.toolCalls, "tool call")}`,
     ...(result.retrieval ? [`Searched:   ${renderSearched(result.retrieval)}`] : []),
+    ...(result.reused
+      ? [`Reused:     the answer of run ${result.reused.from}, as nothing has changed`]
+      : []),
     `Run:        ${result.id}`,
   ];
   const sections = [
     [result.answer],
     quotes,
-    rejected.length > 0 ? ["Left out:", ...rejected] : [],
-    gaps.length > 0 ? ["Gaps:", ...gaps] : [],
+    titled("Sources disagree:", conflicts),
+    titled("Claims:", claims),
+    titled("Left out:", rejected),
+    titled("Steps:", plan),
+    titled("Gaps:", gaps),
     facts,
   ];
   return sections.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n");

@@ -49,6 +49,7 @@ export const Finding = Claim.extend({
   reason: z.string(),
   checks: z.array(z.string()).describe("The checks that ran, in order"),
   score: z.number().min(0).max(1).optional().describe("How well the source supports the claim"),
+  uncertain: z.boolean().optional().describe("The local checks were unsure, and no judge decided"),
   span: Evidence.optional().describe("The source's words that decided, if not just the quote"),
   reviewed: z
     .object({ by: z.string(), at: z.iso.datetime(), criticVerdict: Verdict })

@@ -1,24 +1,22 @@
 import { Option, type Command } from "commander";
-import { z } from "zod";
 import type { Client } from "#client";
 import {
   GetBudget,
   GetMode,
   GetWebProvider,
   Mode,
-  Question,
   ResearchRequest,
   Role,
+  Strategy,
   type RunAllowances,
 } from "#contracts";
 import { invalid, newId, parseInput } from "#runtime";
 import { withModelsLoading } from "#services/library";
 import { SEARCH_PRICES_USD } from "#web";
-import { parseDollars, parseId, parseLimit } from "../arguments.ts";
+import { docsOption, parseDollars, parseId, parseLimit, rowsOf, userOption } from "../arguments.ts";
 import { askAll } from "../asking.ts";
 import { withClient, type ContextOf } from "../command.ts";
 import { listDocuments, type ListedFile } from "../files/documents.ts";
-import { readQuestions, type Row } from "../files/questions.ts";
 import { scopeOf } from "../files/upload.ts";
 import { requireProvider } from "../following.ts";
 import { dollars } from "../render.ts";
@@ -40,6 +38,10 @@ interface AskOptions {
   id?: string;
   label?: string;
   max?: RunAllowances;
+  strategy?: Strategy;
+  follow?: string;
+  user?: string;
+  memory: boolean;
 }
 
 export function addAsk(program: Command, contextOf: ContextOf): void {
@@ -48,11 +50,7 @@ export function addAsk(program: Command, contextOf: ContextOf): void {
     .description("answer a question, or a file of questions")
     .argument("[question]")
     .option("--questions <file>", "text with a question a line, CSV, XLSX or JSON Lines")
-    .option(
-      "--docs <path>",
-      "a file or folder to answer from; repeat for more (default: the whole library)",
-      (path, earlier?: string[]) => [...(earlier ?? []), path],
-    )
+    .addOption(docsOption("answer from"))
     .addOption(collectionOption("a collection to answer from"))
     .addOption(
       new Option("--each-doc", "put the question to each document in turn").conflicts([
@@ -70,15 +68,27 @@ export function addAsk(program: Command, contextOf: ContextOf): void {
     .addOption(
       new Option("--mode <mode>", "default: agent if a model is set up").choices(Mode.options),
     )
+    .addOption(
+      new Option("--strategy <name>", "for agent mode (default: the cheapest that fits)").choices(
+        Strategy.options,
+      ),
+    )
+    .option("--follow <id>", "go on from a finished run, with its findings and documents", parseId)
+    .addOption(userOption("who asks, for their own memories and preferences"))
+    .option("--no-memory", "recall, reuse and remember nothing")
     .option("--id <id>", "the run's id; asking again with it gives the same run", parseId)
     .option("--label <label>", "a category, by which stats can group", (label) =>
       parseInput(ResearchRequest.shape.label, label, "label"),
     )
     .action(async (question: string | undefined, options: AskOptions, command: Command) => {
       const context = contextOf(command);
-      const { id, label, web, max, budget: budgetUsd } = options;
+      const { id, label, web, max, strategy, user, follow: follows, budget: budgetUsd } = options;
+      const memory = options.memory ? undefined : false;
+      const batch = question === undefined || options.eachDoc ? newId() : undefined;
       // Bad input is refused before any server starts.
-      const rows = await rowsOf(question, options);
+      if (id && options.questions !== undefined)
+        throw invalid("--id names one run, so it cannot go with --questions.");
+      const rows = await rowsOf(question, options.questions);
       const files = options.docs && (await listDocuments(options.docs));
       const limits = process.stderr.isTTY
         ? max
@@ -92,41 +102,33 @@ export function addAsk(program: Command, contextOf: ContextOf): void {
       await withClient(starting, Role.options, async (client, { bus }) => {
         const scopes = await scopesOf(client, files, options);
         const mode = await announce(client, options, rows.length * scopes.length);
-        const asks = rows.flatMap((row) =>
-          scopes.map(({ document, documentSets }) => ({
+        const shared = {
+          mode,
+          web,
+          budgetUsd,
+          label,
+          limits,
+          strategy,
+          follows,
+          user,
+          memory,
+          batch,
+        };
+        const asks = rows
+          .flatMap((row) => scopes.map((scope) => ({ row, ...scope })))
+          .map(({ row, document, documentSets }, index) => ({
             document,
-            request: {
-              ...row,
-              id: id ?? newId(),
-              mode,
-              documentSets,
-              web,
-              budgetUsd,
-              label,
-              limits,
-            },
-          })),
-        );
-        await askAll(
-          context,
-          client,
-          bus,
-          asks,
-          question === undefined || options.eachDoc === true,
-        );
+            request: { ...row, ...shared, documentSets, id: id ?? idOf(batch, index) },
+          }));
+        await askAll(context, client, bus, asks, batch !== undefined);
+        if (batch) note(`To export these: cotejo runs export --batch ${batch}`);
       });
     });
 }
 
-async function rowsOf(question: string | undefined, options: AskOptions): Promise<Row[]> {
-  if (options.questions === undefined) {
-    if (question === undefined) throw invalid("Give a question, or a file with --questions.");
-    return [parseInput(z.object({ question: Question }), { question }, "request")];
-  }
-  if (question !== undefined) throw invalid("Give a question or --questions, not both.");
-  if (options.id) throw invalid("--id names one run, so it cannot go with --questions.");
-  return readQuestions(options.questions);
-}
+/** The ids of a batch sort in the order of its questions. */
+const idOf = (batch: string | undefined, index: number) =>
+  batch ? `${batch}-${String(index + 1).padStart(5, "0")}` : newId();
 
 /** One scope for all the documents, or with --each-doc one for each. */
 async function scopesOf(
@@ -150,6 +152,8 @@ async function announce(client: Client, options: AskOptions, runs: number): Prom
   ]);
   const mode = options.mode ?? stack.mode;
   const free = mode === "extractive" && !(web && SEARCH_PRICES_USD[web.provider] > 0);
+  if (mode === "extractive" && options.strategy && options.strategy !== "direct")
+    throw invalid(`--strategy ${options.strategy} needs agent mode, and so a model.`);
   if (mode === "extractive") {
     note(
       `Mode: extractive. No text is sent to a model provider${free ? ", and it costs nothing" : ""}.`,

@@ -1,10 +1,10 @@
 import type { Command } from "commander";
 import { z } from "zod";
-import { MAX_HITS, Question, type Hit } from "#contracts";
-import { clip, invalid, oneLine, parseInput, plural } from "#runtime";
+import { MAX_HITS, type Hit } from "#contracts";
+import { clip, oneLine, parseInput, plural } from "#runtime";
+import { docsOption, rowsOf } from "../arguments.ts";
 import { show, withClient, type ContextOf } from "../command.ts";
 import { listDocuments } from "../files/documents.ts";
-import { readQuestions, type Row } from "../files/questions.ts";
 import { scopeOf } from "../files/upload.ts";
 import { describeRetrieval, Searcher } from "../searcher.ts";
 import { note } from "../terminal.ts";
@@ -29,11 +29,7 @@ export function addSearch(program: Command, contextOf: ContextOf): void {
     .description("find the passages that best match a query, or each of a file of questions")
     .argument("[query]")
     .option("--questions <file>", "text with a question a line, CSV, XLSX or JSON Lines")
-    .option(
-      "--docs <path>",
-      "a file or folder to search; repeat for more (default: the whole library)",
-      (path, earlier?: string[]) => [...(earlier ?? []), path],
-    )
+    .addOption(docsOption("search"))
     .addOption(collectionOption("a collection to search"))
     .option(
       "--limit <n>",
@@ -71,15 +67,6 @@ export function addSearch(program: Command, contextOf: ContextOf): void {
         }
       });
     });
-}
-
-async function rowsOf(query: string | undefined, file: string | undefined): Promise<Row[]> {
-  if (file !== undefined) {
-    if (query !== undefined) throw invalid("Give a query or --questions, not both.");
-    return readQuestions(file);
-  }
-  if (query === undefined) throw invalid("Give a query, or a file with --questions.");
-  return [{ question: parseInput(Question, query, "query") }];
 }
 
 function renderHits(hits: readonly Hit[]): string {

@@ -18,9 +18,14 @@ const COMPARISON = /\b(compar\w+|differ\w*|diferencias?|versus|vs|both|amb[oa]s)
 
 const RULES: { [Name in QuestionName]: (state: StateOf<Name>) => Answer<Name> } = {
   strategy({ question }) {
-    const parts = Math.max(...[/\?(?=\s+\S|$)/g, LIST_ITEM].map((mark) => question.match(mark)?.length ?? 0));
+    const parts = Math.max(
+      ...[/\?(?=\s+\S|$)/g, LIST_ITEM].map((mark) => question.match(mark)?.length ?? 0),
+    );
     const linked = parts > 1 || COMPARISON.test(question);
-    return { value: parts >= PARTS_TO_PLAN ? "plan" : linked ? "loop" : "direct", probability: 0.7 };
+    return {
+      value: parts >= PARTS_TO_PLAN ? "plan" : linked ? "loop" : "direct",
+      probability: 0.7,
+    };
   },
 
   select: ({ question }) => ({

@@ -8,10 +8,16 @@ import { INSTALLATION } from "./ledgers.ts";
 
 const MAX_LISTED = 200;
 
-export async function breakersOf({ breakerRows, now }: Gatekeeper, owner: string): Promise<BreakerState[]> {
+export async function breakersOf(
+  { breakerRows, now }: Gatekeeper,
+  owner: string,
+): Promise<BreakerState[]> {
   // Every key of the owner's lies between these, since ";" follows ":".
   const own = { _id: { $gte: keyOf(owner, ""), $lt: `${owner};` } };
-  const rows = await breakerRows.aggregate<Breaker & { _id: string }>([{ $match: own }, { $limit: MAX_LISTED }]);
+  const rows = await breakerRows.aggregate<Breaker & { _id: string }>([
+    { $match: own },
+    { $limit: MAX_LISTED },
+  ]);
   return rows.map(({ _id: circuit, ...breaker }) => {
     const state = stateOf(breaker, now());
     return {
@@ -26,6 +32,8 @@ export async function breakersOf({ breakerRows, now }: Gatekeeper, owner: string
 
 export const serveBreakers = (gatekeeper: Gatekeeper): Stop =>
   gatekeeper.worker.bus.serve(ListBreakers, async (_, tenant) => {
-    const all = await Promise.all([INSTALLATION, tenant].map((owner) => breakersOf(gatekeeper, owner)));
+    const all = await Promise.all(
+      [INSTALLATION, tenant].map((owner) => breakersOf(gatekeeper, owner)),
+    );
     return { breakers: all.flat() };
   });

@@ -120,7 +120,8 @@ export class Leases {
     const { runs, ledgers, now } = this.#parts;
     const address = { tenant, runId };
     const seen = await runs.read(address);
-    if (!seen) return ledgers.charge(tenant, stray, {});
+    // Its tenant was erased with the call in flight, and the installation must still count it.
+    if (!seen) return ledgers.charge(tenant, stray, stray.amounts);
     const isOpen = (run: Run) => run.holds.some((held) => held.ledger?.holdId === holdId);
     // Closing the lease decides this hold's fate for good: it is charged in full if it was granted,
     // and can no longer be granted if it was not.

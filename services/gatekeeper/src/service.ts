@@ -30,7 +30,9 @@ export async function openAccounts(store: Store, file: PolicyFile, now: () => nu
   const [rows, ledgerRows] = await Promise.all([openRunRows(store), openLedgerRows(store)]);
   const ledgers = new Ledgers(ledgerRows);
   const budgets = new Budgets(await store.collection({ name: "gatekeeper_budgets" }), policy);
-  const breakerRows = await store.collection<Breaker & { version: number }>({ name: "gatekeeper_breakers" });
+  const breakerRows = await store.collection<Breaker & { version: number }>({
+    name: "gatekeeper_breakers",
+  });
   const breakers = new Breakers(new Versioned<Breaker>(breakerRows), policy.breaker);
   const runs = new Runs(new Versioned(rows), ledgers, breakers);
   const parts = { runs, ledgers, budgets, breakers, policy, now };

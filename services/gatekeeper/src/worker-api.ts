@@ -27,6 +27,7 @@ const HISTORY_TTL_MS = 2_000;
 /** What researchers and critics ask of the gatekeeper. */
 export async function serveWorkers({
   worker,
+  store,
   rows,
   runs,
   leases,
@@ -49,6 +50,8 @@ export async function serveWorkers({
       return latest.map(({ cycles }) => cycles);
     },
   });
+
+  store.erasing(histories);
 
   return [
     bus.serve(ClaimJob, async (request, tenant) => {
@@ -112,7 +115,9 @@ export async function serveWorkers({
       return {};
     }),
 
-    bus.serve(GetModelLimits, ({ model }) => ({ contextTokens: policy.model(model)?.contextTokens })),
+    bus.serve(GetModelLimits, ({ model }) => ({
+      contextTokens: policy.model(model)?.contextTokens,
+    })),
 
     bus.serve(Lease, (request, tenant) => leases.request(tenant, request)),
 

@@ -6,7 +6,9 @@ import {
   GetMode,
   ParkRun,
   Proposed,
+  ReuseAnswer,
   type Assignment,
+  type Briefing,
   type Mode,
   type Proposal,
 } from "#contracts";
@@ -15,10 +17,12 @@ import { Crowded, Interrupted, Lessee, untilHalted, type Model } from "#model";
 import type { Stop } from "#runtime";
 import type { Store } from "#store";
 import type { ResearcherSettings } from "./settings.ts";
-import { research } from "./agent.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import { extract } from "./extraction.ts";
+import { RESEARCH_PROMPT } from "./prompts/research.ts";
 import { Sources } from "./sources.ts";
+import { basisOf, briefingFor } from "./strategies/briefing.ts";
+import { NOTHING_FOUND, Strategies } from "./strategies/strategies.ts";
 import { TOOLS, type Tool } from "./tools.ts";
 import { webTools } from "./web-tools.ts";
 import { Web } from "./web.ts";
@@ -39,13 +43,26 @@ export async function startResearcher(
   parts: ResearcherParts,
 ): Promise<Stop[]> {
   const { bus } = worker;
-  const { model, decider, extraTools = [] } = parts;
-  const checkpoints = await Checkpoints.open(store);
+  const { decider, extraTools = [], settings } = parts;
+  const model = parts.model?.withRoles(settings.models);
+  const [checkpoints, strategies] = await Promise.all([
+    Checkpoints.open(store),
+    Strategies.open(store),
+  ]);
   const defaultMode: Mode = model ? "agent" : "extractive";
 
-  async function propose(assignment: Assignment, job: Job): Promise<Proposal> {
-    const { question, mode, round, fence, scope } = assignment;
-    const lessee = new Lessee(bus, job, { role: "researcher", round, fence });
+  async function investigate(
+    assignment: Assignment,
+    job: Job,
+    briefing: Briefing | undefined,
+  ): Promise<Proposal> {
+    const { question, mode, round, fence, scope, parent } = assignment;
+    const lessee = new Lessee(
+      bus,
+      job,
+      { role: "researcher", round, fence },
+      { announceAs: parent?.id },
+    );
     const web = assignment.web ? await Web.open(bus, lessee, question) : undefined;
     const sources = new Sources(bus, job, scope, web);
     const tools = [...TOOLS, ...(web ? webTools(web) : []), ...extraTools];
@@ -56,7 +73,7 @@ export async function startResearcher(
           "failed",
           "Agent mode needs ANTHROPIC_API_KEY or ANTHROPIC_BASE_URL.",
         );
-      return await research({
+      const agent = {
         bus,
         assignment,
         model,
@@ -65,17 +82,40 @@ export async function startResearcher(
         lessee,
         sources,
         checkpoints,
-      });
+        briefing,
+      };
+      return await strategies.pursue(agent);
     } catch (error) {
       if (!(error instanceof Interrupted)) throw error;
-      return {
-        claims: [],
-        answered: false,
-        gaps: [],
-        prompts: [],
-        interruption: error.interruption,
-      };
+      return { ...NOTHING_FOUND, interruption: error.interruption };
     }
+  }
+
+  /** There is no proposal if the run has been given an earlier answer. */
+  async function propose(assignment: Assignment, job: Job): Promise<Proposal | undefined> {
+    const { tenant, runId } = job;
+    const { mode, round, fence, scope } = assignment;
+    const makers = mode === "agent" && [model?.name, RESEARCH_PROMPT.version];
+    const brief = async () => {
+      const briefing = await briefingFor(bus, tenant, assignment);
+      // What an operator's own tool returns may change at any time.
+      const live = mode === "agent" && extraTools.length > 0;
+      return {
+        briefing,
+        basis: live ? undefined : await basisOf(bus, tenant, assignment, briefing, makers),
+      };
+    };
+    const { briefing, basis } = await brief();
+    if (
+      basis &&
+      round === 0 &&
+      (await bus.call(ReuseAnswer, tenant, { runId, fence, basis })).reused
+    )
+      return undefined;
+    const proposal = await investigate(assignment, job, briefing);
+    // Unlike a set, the whole library can change under a run.
+    const steady = basis && (scope || (await brief()).basis === basis);
+    return steady ? { ...proposal, basis } : proposal;
   }
 
   return [
@@ -85,13 +125,14 @@ export async function startResearcher(
         const claim = { runId, job: number, messageKey, defaultMode };
         const { assignment } = await bus.call(ClaimJob, tenant, claim);
         if (!assignment) return;
-        const { mode, round, question, passed, scope } = assignment;
+        const { mode, round, question, passed, scope, parent } = assignment;
         try {
           const proposal = await propose(assignment, haltable);
+          if (!proposal) return;
           await bus.enqueue(
             Proposed,
             job,
-            { ...proposal, mode, round, question, passed, scope, job: number },
+            { ...proposal, mode, round, question, passed, scope, parent: parent?.id, job: number },
             String(number),
           );
         } catch (error) {
@@ -100,7 +141,9 @@ export async function startResearcher(
         }
       }),
     ),
-    await consume(worker, Closed, (_, job) => checkpoints.remove(job)),
+    await consume(worker, Closed, async (_, job) => {
+      await Promise.all([checkpoints.remove(job), strategies.forget(job)]);
+    }),
     bus.serve(GetMode, () => ({
       mode: defaultMode,
       model: model?.name,

@@ -8,7 +8,11 @@ const PATIENCE_MS = 2_000;
 const orAbsent = <Reply>(call: Promise<Reply>) =>
   call.catch((error: unknown) => (isOutage(error) ? undefined : Promise.reject(error)));
 
-export async function briefingFor(bus: Bus, tenant: string, assignment: Assignment): Promise<Briefing | undefined> {
+export async function briefingFor(
+  bus: Bus,
+  tenant: string,
+  assignment: Assignment,
+): Promise<Briefing | undefined> {
   const { memory, question, user, scope } = assignment;
   if (!memory) return undefined;
   return orAbsent(bus.call(GetBriefing, tenant, { question, user, scope }, PATIENCE_MS));

@@ -17,7 +17,10 @@ const Submission = z.object({
     z.object({
       question: Question,
       reason: z.string().default("").describe("Why this step is needed, in one sentence"),
-      after: z.number().nullish().describe("The number of the step that it goes on from or replaces"),
+      after: z
+        .number()
+        .nullish()
+        .describe("The number of the step that it goes on from or replaces"),
     }),
   ),
   more: z.boolean().default(false).describe("Whether later steps depend on the answers to these"),
@@ -26,7 +29,8 @@ const Submission = z.object({
 const { $schema: _dialect, ...schema } = z.toJSONSchema(Submission, { io: "input" });
 const SUBMIT_PLAN = {
   name: "submit_plan",
-  description: "Starts these steps. Use it with no steps when nothing more is needed. Do not use it to answer.",
+  description:
+    "Starts these steps. Use it with no steps when nothing more is needed. Do not use it to answer.",
   input_schema: { ...schema, type: "object" as const },
 };
 
@@ -50,7 +54,8 @@ export async function decideSteps(
   save: (decision: Decision) => Promise<void>,
 ): Promise<Decision> {
   const { round } = assignment;
-  let decision: Decision = stored?.round === round ? stored : { round, steps: [], more: false, attempts: 0 };
+  let decision: Decision =
+    stored?.round === round ? stored : { round, steps: [], more: false, attempts: 0 };
   if (decision.settlement) await lessee.settle(decision.settlement);
 
   while (decision.attempts === 0 || (decision.fault && decision.attempts < ATTEMPTS)) {
@@ -70,7 +75,12 @@ export async function decideSteps(
         effort: "medium",
         record(reply) {
           const { settlement } = reply;
-          decision = { ...read(reply, assignment, kind), round, settlement, attempts: attempts + 1 };
+          decision = {
+            ...read(reply, assignment, kind),
+            round,
+            settlement,
+            attempts: attempts + 1,
+          };
           return save(decision);
         },
       },
@@ -80,21 +90,32 @@ export async function decideSteps(
 }
 
 export function roomFor({ steps }: Assignment, kind: Branching): number {
-  const atOnce = kind === "plan" ? LIMITS.stepsAtOnce : steps.length === 0 ? BEAM.firstLines : BEAM.width;
+  const atOnce =
+    kind === "plan" ? LIMITS.stepsAtOnce : steps.length === 0 ? BEAM.firstLines : BEAM.width;
   return Math.min(atOnce, LIMITS.stepsPerRun - steps.length);
 }
 
 function describe(assignment: Assignment, kind: Branching): string {
   const { question, steps, earlier } = assignment;
-  const data = (lines: string[]) => lines.map((line) => escapeTags(clip(line, CLAIM_CHARS))).join("\n");
+  const data = (lines: string[]) =>
+    lines.map((line) => escapeTags(clip(line, CLAIM_CHARS))).join("\n");
   const beam = beamOf(steps);
   const shown = steps.map((step, index) => {
-    const rank = kind === "tree" ? ` score="${scoreOf(step, steps)}" open="${beam.includes(step)}"` : "";
-    const lines = [step.question, ...step.claims.map((c) => `Found: ${c}`), ...step.gaps.map((g) => `Missing: ${g}`)];
+    const rank =
+      kind === "tree" ? ` score="${scoreOf(step, steps)}" open="${beam.includes(step)}"` : "";
+    const lines = [
+      step.question,
+      ...step.claims.map((c) => `Found: ${c}`),
+      ...step.gaps.map((g) => `Missing: ${g}`),
+    ];
     return `<step number="${index + 1}" status="${step.status}"${rank}>\n${data(lines)}\n</step>`;
   });
   return [
-    ...(earlier ? [`<earlier>\n${data([earlier.question, ...earlier.findings.map((f) => f.claim)])}\n</earlier>`] : []),
+    ...(earlier
+      ? [
+          `<earlier>\n${data([earlier.question, ...earlier.findings.map((f) => f.claim)])}\n</earlier>`,
+        ]
+      : []),
     ...shown,
     `Submit at most ${roomFor(assignment, kind)} steps.`,
     `<question>${escapeTags(question)}</question>`,
@@ -126,12 +147,19 @@ function read(
     .map(({ question, reason, after }) => ({
       question: question.toWellFormed(),
       reason: clip(oneLine(reason), LIMITS.reasonChars),
-      after: (before[(after ?? 0) - 1] ?? before.findLast((old) => keyOf(old) === keyOf({ question })))?.id,
+      after: (
+        before[(after ?? 0) - 1] ?? before.findLast((old) => keyOf(old) === keyOf({ question }))
+      )?.id,
     }));
   const room = roomFor(assignment, kind);
   const open = beamOf(before).map(({ id }) => id);
-  if (kind === "tree" && fresh.some(({ after }) => (after ? !open.includes(after) : open.length > 0)))
-    return unusable('Go on only from steps marked open="true", and name one in after. If none is, leave after out.');
+  if (
+    kind === "tree" &&
+    fresh.some(({ after }) => (after ? !open.includes(after) : open.length > 0))
+  )
+    return unusable(
+      'Go on only from steps marked open="true", and name one in after. If none is, leave after out.',
+    );
   // The steps that do not fit now get their turn when the plan is next revised.
   return { steps: fresh.slice(0, room), more: plan.more || fresh.length > room };
 }

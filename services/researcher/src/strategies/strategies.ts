@@ -6,7 +6,12 @@ import { research, type Agent } from "../agent.ts";
 import { PLAN_PROMPTS } from "./plan-prompt.ts";
 import { decideSteps, roomFor, type Branching, type Decision } from "./planner.ts";
 
-export const NOTHING_FOUND = { claims: [], answered: false, gaps: [], prompts: [] } satisfies Proposal;
+export const NOTHING_FOUND = {
+  claims: [],
+  answered: false,
+  gaps: [],
+  prompts: [],
+} satisfies Proposal;
 
 /** The four ways through a run. Each is the loop, alone or after steps that are loops themselves. */
 export class Strategies {
@@ -49,10 +54,12 @@ export class Strategies {
     const { job } = lessee;
     const key = keyOf(job.tenant, job.runId);
     const stored = await this.#plans.get(key);
-    const save = async (decision: Decision) => void (await outlast(() => this.#plans.replace(key, decision), job));
+    const save = async (decision: Decision) =>
+      void (await outlast(() => this.#plans.replace(key, decision), job));
 
     if (stored && stored.round < assignment.round) {
-      const wentToPlan = kind === "plan" && !stored.more && assignment.steps.every((s) => s.status === "complete");
+      const wentToPlan =
+        kind === "plan" && !stored.more && assignment.steps.every((s) => s.status === "complete");
       const answering = stored.steps.length === 0;
       if (answering || wentToPlan || roomFor(assignment, kind) === 0) return [];
     }
