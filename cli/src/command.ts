@@ -23,12 +23,8 @@ export const contextWith =
   (signal: AbortSignal): ContextOf =>
   (command) => {
     const { tenant, json = false } = command.optsWithGlobals<{ tenant: string; json?: boolean }>();
-    return {
-      signal,
-      json,
-      tenant: parseInput(Name, tenant, "tenant name"),
-      settings: readSettings(process.env),
-    };
+    parseInput(Name, tenant, "tenant name");
+    return { signal, json, tenant, settings: { ...readSettings(process.env), tenant } };
   };
 
 /** Runs `work` as the tenant's client, with the roles that it needs being served. */

@@ -181,4 +181,4 @@ export const Dead = defineQueue(
 );
 
 export const pingOf = (role: Role) =>
-  defineCall(`internal.ping.${role}`, `Answered by any ${role}.`, z.object({}), z.object({}));
+  defineCall(`api.ping.${role}`, `Answered by any ${role}.`, z.object({}), z.object({}));

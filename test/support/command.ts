@@ -11,7 +11,7 @@ const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 /** A developer's own key and servers must never reach a test. */
 const INHERITED = Object.fromEntries(
   Object.entries(process.env).filter(
-    ([name]) => !/^(ANTHROPIC_|COTEJO_|TYPESAFE_|NATS_URL|MONGODB_URL)/.test(name),
+    ([name]) => !/^(ANTHROPIC_|COTEJO_|TYPESAFE_|NATS_|OTEL_|MONGODB_URL)/.test(name),
   ),
 );
 

@@ -13,6 +13,7 @@ import {
   type Result,
 } from "#contracts";
 import { batchedByKey, clip, messageOf } from "#runtime";
+import { withTrace } from "#telemetry";
 import { admit, announced, finish, offer } from "./lifecycle.ts";
 import {
   followedAt,
@@ -63,7 +64,11 @@ export class Dispatcher {
     await Promise.all(this.#inHand);
   }
 
-  async followUp(run: Run): Promise<void> {
+  followUp(run: Run): Promise<void> {
+    return withTrace(run.traceparent, () => this.#followUp(run));
+  }
+
+  async #followUp(run: Run): Promise<void> {
     if (run.stage === "queued") this.offerQueued(run);
     if (!isUnannounced(run.stage)) return;
     const address = addressOf(run);
@@ -157,9 +162,11 @@ export class Dispatcher {
       const offers = next
         .filter(({ stage }) => stage === "queued")
         .map(async ({ id: runId }) => {
-          const { stage, job } = await this.#runs.change({ tenant, runId }, offer);
+          const { stage, job, traceparent } = await this.#runs.change({ tenant, runId }, offer);
           if (stage === "offered")
-            await this.#bus.enqueue(queue, { tenant, runId }, { job }, String(job));
+            await withTrace(traceparent, () =>
+              this.#bus.enqueue(queue, { tenant, runId }, { job }, String(job)),
+            );
         });
       await Promise.all(offers);
       return callers.map(() => undefined);

@@ -12,6 +12,7 @@ import {
 } from "#contracts";
 import { toUsd } from "#model";
 import { CotejoError, digest, invalid, newId, plural, type Stop } from "#runtime";
+import { annotate, currentTrace } from "#telemetry";
 import type { Gatekeeper } from "./gatekeeper.ts";
 import { admit, type Admission, type Applicant } from "./lifecycle.ts";
 import { scopeOf, type Earlier } from "./run.ts";
@@ -32,12 +33,14 @@ export async function take(
     now,
   } = gatekeeper;
   const { tenant, runId: id } = address;
+  annotate({ "cotejo.run": id });
   const { request, check } = requestOf(body);
   const applicant = {
     tenant,
     id,
     request,
     check,
+    traceparent: currentTrace(),
     limits: policy.run(tenant, request),
     remembers: policy.remembers(tenant),
     earlier: await earlierOf(gatekeeper, address, request.follows),

@@ -101,6 +101,8 @@ export interface Run {
   readonly earlier?: Earlier | undefined;
   /** False when the tenant's policy has memory off. */
   readonly remembers?: boolean | undefined;
+  /** The trace that the request arrived in, which the run rejoins after each wait. */
+  readonly traceparent?: string | undefined;
 
   readonly job: number;
   /** A parked run is not offered again until then. */

@@ -2,6 +2,7 @@ import type { RunAddress } from "#contracts";
 import { CotejoError } from "#runtime";
 import { keyOf, type Collection, type Store, type Versioned } from "#store";
 import { probeOf, type Breakers } from "./breakers.ts";
+import { countChange } from "./counters.ts";
 import type { Ledgers } from "./ledgers.ts";
 import type { Run, RunHold, Settled } from "./run.ts";
 
@@ -70,6 +71,7 @@ export class Runs {
       return [after, { before, answer }];
     });
     const { before, answer } = decided;
+    countChange(before, run);
     // If this fails or the process dies, the sweeper finds the hold and charges it from the trail.
     const followUps = run.trail.slice(before.trail.length).flatMap((entry) => {
       const held =

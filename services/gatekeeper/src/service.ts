@@ -7,6 +7,7 @@ import { Breakers } from "./breakers.ts";
 import { Budgets } from "./budgets.ts";
 import { startDeadLetters } from "./dead-letters.ts";
 import { Dispatcher } from "./dispatcher.ts";
+import { watchInstallation } from "./gauges.ts";
 import { startIntake } from "./intake.ts";
 import { Leases } from "./leases.ts";
 import { Ledgers, openLedgerRows } from "./ledgers.ts";
@@ -52,6 +53,7 @@ export async function startGatekeeper(
     serveWorkers(gatekeeper),
     startIntake(gatekeeper),
     startDeadLetters(gatekeeper),
+    watchInstallation(gatekeeper),
   ]);
   const stops = [
     ...started.flat(),

@@ -55,6 +55,7 @@ export function runOfStep(parent: Run, { id, question }: RunStep): Applicant {
     id,
     deadline,
     remembers,
+    traceparent: parent.traceparent,
     parent: {
       id: parent.id,
       question: request.question,
