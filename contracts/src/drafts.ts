@@ -11,8 +11,8 @@ export const Draft = defineEvent(
     reply: Name.describe("The same for all the parts of one reply"),
     block: z.int().describe("Parts of the same block join into one text"),
     kind: z.enum(["text", "tool_call", "discarded"]),
-    tool: z.string().optional(),
-    text: z.string(),
+    tool: z.string().optional().describe("Whose arguments the text is, as JSON"),
+    text: z.string().describe("The next part, or why the whole reply was discarded"),
   }),
 );
 export type DraftPart = Omit<z.infer<typeof Draft.body>, "id" | "checked">;

@@ -17,46 +17,57 @@ const ERROR_TYPES = {
 
 /**
  * `script(request, call)` returns, or resolves to, one of:
- * - `{ content, stopReason?, fillOutput?, delayMs?, cut? }`: a reply. `fillOutput` bills all of
- *   `max_tokens`, and `cut` ("reset", "close" or "error") breaks off halfway, after billing.
+ * - `{ content, thinking?, stopReason?, fillOutput?, delayMs?, paceMs?, cut?, whole? }`: a reply. `fillOutput`
+ *   bills all of `max_tokens`, `paceMs` parts the events of a stream, `cut` ("reset", "close", "error"
+ *   or "stall") breaks off halfway, after billing, and `whole` ignores a request to stream.
  * - `{ status, message?, errorCode?, headers? }`: an error, which bills nothing.
  *
- * `contextTokens` gives every model that window. A longer prompt gets Claude's 400, and its call is
- * marked `overflowed`.
+ * `contextTokens` gives every model that window, for the prompt and `max_tokens` together. A request
+ * over it gets Claude's 400, and its call is marked `overflowed`.
  */
 export async function startMessagesApi(script, { bytesPerToken = 4, contextTokens } = {}) {
   const calls = [];
   const cached = new Set();
   const tokensIn = (text) => Math.ceil(Buffer.byteLength(text) / bytesPerToken);
 
-  const promptTokens = (request) =>
-    tokensIn(prefixOf(request, Infinity)) + (request.tools ? 346 : 8);
+  const promptTokens = (request, count = Infinity) =>
+    tokensIn(prefixOf(request, count)) + (request.tools ? 346 : 8);
 
   function inputUsage(request) {
     const total = promptTokens(request);
-    if (!request.cache_control || total < MODELS[request.model].cacheMinimum) {
+    const sizeAt = (count) => promptTokens(request, count);
+    // A breakpoint is the number of messages before it: none for the one on the system prompt.
+    const breakpoints = [
+      ...(request.system?.at?.(-1)?.cache_control ? [0] : []),
+      ...(request.cache_control ? [request.messages.length] : []),
+    ].filter((count) => sizeAt(count) >= MODELS[request.model].cacheMinimum);
+    if (breakpoints.length === 0) {
       return {
         input_tokens: total,
         cache_creation_input_tokens: null,
         cache_read_input_tokens: null,
       };
     }
-    const prefixes = request.messages.map(
-      (_, index) => request.model + prefixOf(request, index + 1),
-    );
-    const hit = prefixes.findLastIndex((prefix) => cached.has(prefix));
-    const read = hit < 0 ? 0 : tokensIn(prefixOf(request, hit + 1));
-    cached.add(prefixes.at(-1));
+    const keyAt = (count) => request.model + signatureOf(request, count);
+    const last = breakpoints.at(-1);
+    let hit = last;
+    while (hit >= 0 && !cached.has(keyAt(hit))) hit--;
+    for (const count of breakpoints) cached.add(keyAt(count));
+    const read = hit < 0 ? 0 : sizeAt(hit);
     return {
-      input_tokens: 0,
-      cache_creation_input_tokens: total - read,
+      input_tokens: total - sizeAt(last),
+      cache_creation_input_tokens: sizeAt(last) - read,
       cache_read_input_tokens: read,
     };
   }
 
   function messageFor(request, reply, call) {
     const model = MODELS[request.model];
-    const thought = { type: "thinking", thinking: "", signature: signatureOf(request, Infinity) };
+    const thought = {
+      type: "thinking",
+      thinking: reply.thinking ?? "",
+      signature: signatureOf(request, Infinity),
+    };
     const content = [...(model.legacy ? [] : [thought]), ...reply.content].map((block, index) =>
       block.type === "tool_use"
         ? { id: `toolu_${call.number}_${index}`, caller: { type: "direct" }, ...block }
@@ -107,8 +118,12 @@ export async function startMessagesApi(script, { bytesPerToken = 4, contextToken
     const problem = problemWith(request, raw);
     if (problem) return { status: 400, message: problem, malformed: true };
     const [size, window] = [promptTokens(request), contextTokens ?? MODELS[request.model].context];
-    const message = `prompt is too long: ${size} tokens > ${window} maximum`;
-    return size > window ? { status: 400, message, overflowed: true } : undefined;
+    if (size + (contextTokens ? request.max_tokens : 0) <= window) return undefined;
+    const message =
+      size > window
+        ? `prompt is too long: ${size} tokens > ${window} maximum`
+        : `input length and \`max_tokens\` exceed context limit: ${size} + ${request.max_tokens} > ${window}`;
+    return { status: 400, message, overflowed: true };
   }
 
   async function answer(incoming, response) {
@@ -145,15 +160,24 @@ export async function startMessagesApi(script, { bytesPerToken = 4, contextToken
     // Billed on arrival: a caller that hangs up still pays.
     const message = messageFor(request, reply, call);
     if (reply.delayMs) await sleep(reply.delayMs, undefined, { ref: false });
-    const body = request.stream ? eventsOf(message) : JSON.stringify(message).split(/(?<=,)/);
+    const stream = request.stream && !reply.whole;
+    const body = stream ? eventsOf(message) : JSON.stringify(message).split(/(?<=,)/);
     response.writeHead(200, {
-      "content-type": request.stream ? "text/event-stream" : "application/json",
+      "content-type": stream ? "text/event-stream" : "application/json",
     });
+    if (reply.paceMs) {
+      for (const event of body) {
+        response.write(event);
+        await sleep(reply.paceMs, undefined, { ref: false });
+      }
+      return response.end();
+    }
     if (!reply.cut) return response.end(body.join(""));
     const half = body.slice(0, Math.ceil(body.length / 2)).join("");
+    if (reply.cut === "stall") return response.write(half);
     if (reply.cut === "reset") return response.write(half, () => response.destroy());
     const error = { type: "error", error: { type: "overloaded_error", message: "Overloaded" } };
-    return response.end(half + (reply.cut === "error" && request.stream ? sse(error) : ""));
+    return response.end(half + (reply.cut === "error" && stream ? sse(error) : ""));
   }
 
   const server = createServer((incoming, response) => {
@@ -188,8 +212,11 @@ function eventsOf({ content, stop_reason, stop_details, usage, ...message }) {
     const [empty, deltas] = {
       text: () => [{ text: "" }, pieces(block.text).map((text) => ({ type: "text_delta", text }))],
       thinking: () => [
-        { signature: "" },
-        [{ type: "signature_delta", signature: block.signature }],
+        { thinking: "", signature: "" },
+        [
+          ...pieces(block.thinking).map((thinking) => ({ type: "thinking_delta", thinking })),
+          { type: "signature_delta", signature: block.signature },
+        ],
       ],
       tool_use: () => [
         { input: {} },

@@ -1,20 +1,24 @@
 import Anthropic from "@anthropic-ai/sdk";
-import { z } from "zod";
-import type { Effort, Settlement, Usage } from "#contracts";
+import type { Effort, Settlement } from "#contracts";
 import { isOutage, withoutCredentials } from "#runtime";
-import { claudeFailure } from "./claude-failure.ts";
-import { Failure, parseFailure } from "./failure.ts";
+import { Drafter } from "./drafter.ts";
+import { exchange } from "./exchange.ts";
+import { Failure } from "./failure.ts";
 import { freshBound, inputBound, totalTokens, type Measured } from "./input-bound.ts";
 import { Interrupted, type Granted, type Lessee } from "./lessee.ts";
 import { ContextOverflow, Overflowed } from "./overflow.ts";
 
 const MIN_OUTPUT_TOKENS = 1_024;
+const STREAM_IDLE_MS = 90_000;
+const CACHED = { type: "ephemeral" } as const;
 /** Assumed until the table of models or the provider says otherwise. */
 const USUAL_CONTEXT_TOKENS = 128_000;
 /** The policy can change, and a local server can be restarted with another window. */
 const WINDOW_TRUSTED_MS = 10 * 60_000;
 
 type Purpose = "research" | "plan" | "summary" | "judge";
+/** The calls that clients watch. */
+const STREAMED = new Set<Purpose>(["research", "plan"]);
 
 /** The model for each purpose that has one of its own. */
 export type RoleModels = Readonly<Partial<Record<Purpose, string | undefined>>>;
@@ -56,21 +60,6 @@ export interface Reply {
   readonly settlement: Settlement;
 }
 
-const Count = z.int().nonnegative();
-
-/** What Cotejo relies on in a reply. Any server may stand behind the base URL. */
-const Envelope = z.object({
-  content: z.array(z.object({ type: z.string() })),
-  usage: z
-    .object({
-      input_tokens: Count,
-      output_tokens: Count,
-      cache_creation_input_tokens: Count.nullish(),
-      cache_read_input_tokens: Count.nullish(),
-    })
-    .optional(),
-});
-
 /** The only way to a model. Every HTTP attempt has a lease of its own. */
 export class Model {
   readonly name: string;
@@ -78,12 +67,14 @@ export class Model {
   readonly #client: Anthropic;
   readonly #settings: ProviderSettings;
   readonly #roles: RoleModels;
+  readonly #idleMs: number;
   readonly #windows = new Map<string, { tokens: number; until: number }>();
 
-  constructor(settings: ProviderSettings, roles: RoleModels = {}) {
+  constructor(settings: ProviderSettings, roles: RoleModels = {}, idleMs = STREAM_IDLE_MS) {
     const { baseUrl, apiKey, model } = settings;
     this.#settings = settings;
     this.#roles = roles;
+    this.#idleMs = idleMs;
     this.name = model;
     this.provider = withoutCredentials(baseUrl);
     this.#client = new Anthropic({
@@ -96,9 +87,9 @@ export class Model {
     });
   }
 
-  /** The same provider, where a call's purpose chooses its model. */
-  withRoles(roles: RoleModels): Model {
-    return new Model(this.#settings, roles);
+  /** The same provider, where a call's purpose chooses its model, and a stream may pause for `idleMs`. */
+  withRoles(roles: RoleModels, idleMs?: number): Model {
+    return new Model(this.#settings, roles, idleMs);
   }
 
   nameFor(purpose: Purpose): string {
@@ -140,7 +131,7 @@ export class Model {
       effort,
     } as const;
     const reply = await lessee
-      .attempt({ call, optional }, (grant) => this.#send(prompt, options, grant, lessee.job.signal))
+      .attempt({ call, optional }, (grant) => this.#send(lessee, prompt, options, grant))
       .catch((error: unknown) => {
         if (error instanceof Overflowed) {
           if (error.contextTokens) this.#learnWindow(model, error.contextTokens);
@@ -153,48 +144,36 @@ export class Model {
   }
 
   async #send(
+    lessee: Lessee,
     { system, messages, tools, format }: Prompt,
-    options: CallOptions,
+    { purpose, cache }: CallOptions,
     { leaseId, model = this.name, effort, maxOutputTokens, squeezed, timeoutMs }: Granted,
-    signal: AbortSignal,
   ): Promise<Reply> {
-    // Not `messages.parse()`, which loses the usage when the output is invalid.
-    const message = await this.#client.messages
-      .create(
-        {
-          model,
-          max_tokens: maxOutputTokens,
-          system,
-          messages,
-          ...(tools && { tools }),
-          ...(options.cache && { cache_control: { type: "ephemeral" } }),
-          ...((effort || format) && {
-            output_config: { ...(effort && { effort }), ...(format && { format }) },
-          }),
-        },
-        // The SDK's timeout ends with the headers, and a body can stall too.
-        { signal: AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)]), timeout: timeoutMs },
-      )
-      .catch((error: unknown) => Promise.reject(claudeFailure(error)));
-    const envelope = Envelope.safeParse(message);
-    if (!envelope.success) throw parseFailure("The provider's reply is not a Messages API reply.");
-    const counted = envelope.data.usage;
-    const usage: Usage | undefined = counted && {
-      input: counted.input_tokens,
-      cacheWrite: counted.cache_creation_input_tokens ?? 0,
-      cacheRead: counted.cache_read_input_tokens ?? 0,
-      output: counted.output_tokens,
+    const request: Anthropic.MessageCreateParamsNonStreaming = {
+      model,
+      max_tokens: maxOutputTokens,
+      // Tools and instructions are the same for every conversation, so they are cached on their own.
+      system: tools ? [{ type: "text", text: system, cache_control: CACHED }] : system,
+      messages,
+      ...(tools && { tools }),
+      ...(cache && { cache_control: CACHED }),
+      ...((effort || format) && {
+        output_config: { ...(effort && { effort }), ...(format && { format }) },
+      }),
     };
+    const drafter = STREAMED.has(purpose) ? new Drafter((part) => lessee.draft(part)) : undefined;
+    const { content, stopReason, refusalCategory, usage } = await exchange(this.#client, request, {
+      signal: lessee.job.signal,
+      timeoutMs,
+      idleMs: this.#idleMs,
+      drafter,
+    });
     return {
-      content: message.content,
-      stopReason: message.stop_reason,
-      refusalCategory: message.stop_details?.category ?? undefined,
+      content,
+      stopReason,
+      refusalCategory,
       squeezed,
-      measured: usage && {
-        model,
-        tokens: totalTokens(usage),
-        messages: messages.length + 1,
-      },
+      measured: usage && { model, tokens: totalTokens(usage), messages: messages.length + 1 },
       // Without its usage, a call is charged all that it held.
       settlement: { leaseId, outcome: "used", usage },
     };
