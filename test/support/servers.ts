@@ -1,7 +1,10 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import envPaths from "env-paths";
+import { choosePort } from "../../cli/src/stack/ports.ts";
 import { ensureProgram } from "../../cli/src/stack/programs.ts";
 import { ServerProcess } from "../../cli/src/stack/server-process.ts";
 import { sendSignal } from "./signals.ts";
@@ -68,3 +71,33 @@ export const startServer = (name) =>
 /** A database of its own on the server at `url`. */
 export const freshDatabase = (url) =>
   url.replace(/\/cotejo(?=\?|$)/, `/test_${Math.random().toString(36).slice(2)}`);
+
+/** A NATS server that reads `config`, a file in `folder`, in place of the embedded stack's own. */
+export async function startConfiguredNats(folder, config) {
+  const port = await choosePort("127.0.0.1");
+  const data = mkdtempSync(join(tmpdir(), "cotejo-server-"));
+  const args = ["-c", config, "-a", "127.0.0.1", "-p", String(port)];
+  const child = spawn(await programOf("nats-server"), args, {
+    cwd: folder,
+    env: { STORE: data },
+    stdio: ["ignore", "ignore", "pipe"],
+  });
+  let log = "";
+  const exited = once(child, "close");
+  await new Promise((resolve, reject) => {
+    child.stderr.setEncoding("utf8").on("data", (text) => {
+      if ((log += text).includes("Server is ready")) resolve();
+    });
+    void exited.then(() => reject(new Error(`nats-server exited: ${log}`)));
+  });
+  return {
+    address: `127.0.0.1:${port}`,
+    log: () => log,
+    reload: () => child.kill("SIGHUP"),
+    async stop() {
+      child.kill("SIGKILL");
+      await exited;
+      rmSync(data, { recursive: true, force: true });
+    },
+  };
+}
