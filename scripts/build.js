@@ -1,4 +1,4 @@
-// Bundles the command and the console into dist/. Third-party packages stay outside the bundle.
+// Bundles the command, the client and the console into dist/. Third-party packages stay outside the bundle.
 import { mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -16,6 +16,7 @@ const { outputFiles } = await build({
   absWorkingDir: root,
   entryPoints: [
     { in: "cli/src/main.ts", out: "cli" },
+    { in: "packages/client/src/cotejo.ts", out: "client" },
     { in: "cli/src/stack/keeper.ts", out: "keeper" },
     // A file named *.worker.ts is the entry of a thread or a process.
     ...workers.map((path) => ({ in: path, out: basename(path, ".ts") })),

@@ -1,6 +1,5 @@
 import { isIPv6 } from "node:net";
 import { Argument, Option, type Command } from "commander";
-import { z } from "zod";
 import { Role } from "#contracts";
 import { aborted, invalid, parseInput, stopAll } from "#runtime";
 import { readGatewaySettings, startGateway, Tokens } from "#services/gateway";
@@ -10,15 +9,11 @@ import { Connection } from "../connection.ts";
 import { erasable } from "../erasing.ts";
 import { gatewayAccess } from "../gateway-access.ts";
 import { tuningOf } from "../roles.ts";
-import { Port } from "../settings.ts";
+import { Host, Port } from "../settings.ts";
 import { LOOPBACK, reachable } from "../stack/servers.ts";
 
 const GATEWAY_PORT = 8080;
 
-const Host = z.union(
-  [z.ipv4(), z.ipv6(), z.literal("localhost")],
-  "must be an IP address, such as 0.0.0.0",
-);
 const hostOption = (description: string) =>
   new Option("--host <address>", `${description} (default: ${LOOPBACK})`).argParser((host) =>
     parseInput(Host, host, "host"),
@@ -42,6 +37,7 @@ async function runGateway(
   const stops = await erasable("gateway", worker, await connection.store(), (store) =>
     startGateway(worker, store, options),
   );
+  connection.announce("gateway");
   onReady();
   await aborted(signal);
   log.info("draining");

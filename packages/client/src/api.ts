@@ -18,6 +18,15 @@ export interface ConnectOptions {
   url: string;
   /** Whose documents, runs and budget to use. The default is `default`. */
   tenant?: string | undefined;
+  /** The path of a NATS user's JWT and seed. A password or a token goes in the URL. */
+  credsFile?: string | undefined;
+  /** The path of a NATS user's nkey seed. */
+  nkeyFile?: string | undefined;
+  /** The path of the authorities to trust for the server's certificate, in PEM. */
+  caFile?: string | undefined;
+  /** The paths of a client certificate and its key, in PEM. */
+  certFile?: string | undefined;
+  keyFile?: string | undefined;
 }
 
 export interface WaitOptions {

@@ -1,6 +1,7 @@
 import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { Context } from "hono";
+import type { Logger } from "pino";
 import type { Bus } from "#bus";
 import { Client } from "#client";
 import { outage } from "#runtime";
@@ -19,6 +20,7 @@ export type HttpContext = Context<{ Bindings: HttpBindings }>;
 
 export interface Gateway {
   readonly bus: Bus;
+  readonly log: Logger;
   readonly door: Door;
   readonly version: string;
   /** Aborts when the gateway stops. Streams end then, and other requests finish. */

@@ -3,7 +3,7 @@ import { parseQuestions } from "#checklists";
 import * as api from "#contracts";
 import { Bearer, mayActAs } from "./access.ts";
 import { Refusal } from "./problems.ts";
-import { forward, operation, route, type Route } from "./route.ts";
+import { forward, operation, route, type Route, type Visit } from "./route.ts";
 import { search, SearchRequest } from "./search.ts";
 import { followRun, followTenant } from "./streams.ts";
 
@@ -27,6 +27,22 @@ const cancel = forward(api.CancelRun, {
     if ((await client.call(api.GetRun, { id })).user === bearer.user) return;
     throw new Refusal("forbidden", "An asker may cancel only their own runs.");
   },
+});
+
+const ownMemory = {
+  async permit({ id }: { id: string }, { client, bearer: { role, user } }: Visit) {
+    if (mayActAs(role, "reviewer")) return;
+    if ((await client.call(api.GetMemory, { id, user })).scope === "user") return;
+    throw new Refusal("forbidden", "Changing a shared memory needs the role reviewer.");
+  },
+};
+
+const shareMemory = operation({
+  name: "memoryShare",
+  summary: "Keep a person's own words, for every user of the tenant.",
+  input: api.AddMemory.body.omit({ user: true }),
+  reply: api.AddMemory.reply,
+  answer: (memory, { client }) => client.call(api.AddMemory, memory),
 });
 
 const stats = forward(api.GetStats, {
@@ -94,10 +110,19 @@ export const ROUTES: readonly Route[] = [
   route("reader", "GET", "/documents", forward(api.ListDocuments)),
   route("reader", "GET", "/documents/text", forward(api.ShowDocument)),
   route("reader", "GET", "/documents/split", forward(api.SplitDocuments)),
+  route("reader", "POST", "/documents/standing", forward(api.GetStanding)),
   route("reader", "GET", "/collections/{collection}", forward(api.ResolveCollection)),
   route("reader", "POST", "/search", searchDocuments),
 
+  route("reader", "GET", "/memories", forward(api.ListMemories)),
   route("reader", "GET", "/memories/search", forward(api.SearchMemory)),
+  route("reader", "GET", "/memories/{id}", forward(api.GetMemory)),
+  route("asker", "POST", "/memories", forward(api.AddMemory)),
+  route("asker", "PUT", "/memories/{id}", forward(api.CorrectMemory, ownMemory)),
+  route("asker", "DELETE", "/memories/{id}", forward(api.ForgetMemory, ownMemory)),
+  route("reviewer", "POST", "/shared-memories", shareMemory),
+  route("operator", "GET", "/admin/memories", forward(api.ExportMemories, { name: "allMemories" })),
+  route("operator", "POST", "/memories/{id}/review", forward(api.ReviewMemory, signed)),
 
   route("reviewer", "GET", "/reviews", forward(api.ListReviews)),
   route("reviewer", "GET", "/reviews/{id}", forward(api.GetReview)),
@@ -108,6 +133,7 @@ export const ROUTES: readonly Route[] = [
   route("reader", "GET", "/budget", forward(api.GetBudget)),
   route("operator", "PUT", "/budget", forward(api.SetBudget)),
   route("operator", "GET", "/stats", stats),
+  route("operator", "GET", "/breakers", forward(api.ListBreakers)),
   route("operator", "GET", "/dead-letters", forward(api.ListDeadLetters)),
   route("operator", "POST", "/dead-letters/{id}/replay", forward(api.ReplayDeadLetter)),
 ];

@@ -4,8 +4,10 @@ import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import type { Worker } from "#bus";
 import { invalid, messageOf, outage, systemCodeOf, within, type Stop } from "#runtime";
+import { watchGauges } from "#telemetry";
 import { serveConsole } from "./console-files.ts";
 import { Door } from "./door.ts";
+import { observed } from "./observed.ts";
 import { openApiOf } from "./openapi.ts";
 import { isExpected, problemResponse, Refusal } from "./problems.ts";
 import { answer, type Gateway } from "./rest.ts";
@@ -35,7 +37,7 @@ export interface GatewayOptions extends GatewaySettings {
   readonly version: string;
 }
 
-async function appOf(gateway: Gateway, tokens: Tokens, log: Worker["log"]) {
+async function appOf(gateway: Gateway, tokens: Tokens) {
   const app = new Hono<{ Bindings: HttpBindings }>();
   const refuseAllBut = (methods: string[]) => () => {
     const allow = methods.join(", ");
@@ -54,18 +56,26 @@ async function appOf(gateway: Gateway, tokens: Tokens, log: Worker["log"]) {
 
   const patternOf = (path: string) => path.replace(/\{(\w+)\}/g, ":$1");
   for (const route of ROUTES) {
-    app.on(route.method, patternOf(route.path), (c) => answer(route, c, gateway));
+    app.on(
+      route.method,
+      patternOf(route.path),
+      observed(`${route.method} ${route.path}`, gateway, (c) => answer(route, c, gateway)),
+    );
   }
   for (const path of new Set(ROUTES.map((route) => route.path))) {
     const methods = ROUTES.filter((route) => route.path === path).map(({ method }) => method);
     app.all(patternOf(path), refuseAllBut(methods));
   }
+  const mcp = observed("POST /mcp", gateway, async (c) =>
+    (await import("./mcp/http.ts")).answerMcp(c, gateway),
+  );
+  app.post("/mcp", mcp).all(refuseAllBut(["POST"]));
 
   app.notFound(() =>
     problemResponse(new Refusal("not_found", "There is no such route. /openapi.json lists them.")),
   );
   app.onError((error) => {
-    if (!isExpected(error)) log.error({ err: error }, "a request failed");
+    if (!isExpected(error)) gateway.log.error({ err: error }, "a request failed");
     return problemResponse(error);
   });
   return app;
@@ -79,8 +89,9 @@ export async function listen(
   const { host, port, version } = options;
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
-  const gateway = { bus, door: new Door(tokens, options), version, stopping: stopping.signal };
-  const app = await appOf(gateway, tokens, log);
+  const door = new Door(tokens, options);
+  const gateway = { bus: bus.as("gateway", log), log, door, version, stopping: stopping.signal };
+  const app = await appOf(gateway, tokens);
 
   // Other services may share this process, and must keep Node's own Request and Response.
   const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
@@ -95,8 +106,14 @@ export async function listen(
   });
   server.on("error", (error) => log.warn({ reason: messageOf(error) }, "could not accept"));
 
+  const stopWatching = watchGauges(
+    { cotejo_http_streams: { help: "Open event streams and MCP calls" } },
+    async () => ({ cotejo_http_streams: [{ value: door.streams.total }] }),
+  );
+
   return async () => {
     stopping.abort();
+    await stopWatching();
     await within(DRAIN_MS, once(server.close(), "close")).catch(() => server.closeAllConnections());
   };
 }

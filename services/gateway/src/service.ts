@@ -8,6 +8,8 @@ export { TokenRole } from "./access.ts";
 export { readGatewaySettings } from "./settings.ts";
 export { Tokens, type TokenRecord } from "./tokens.ts";
 
+export const loadMcpOverStdio = async () => (await import("./mcp/stdio.ts")).serveMcpOverStdio;
+
 export async function startGateway(
   worker: Worker,
   store: Store,

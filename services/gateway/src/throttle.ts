@@ -34,6 +34,10 @@ export class OpenLimit {
     this.#what = what;
   }
 
+  get total(): number {
+    return [...this.#open.values()].reduce((sum, open) => sum + open, 0);
+  }
+
   /** Returns the way to give the place back. */
   enter(key: string): () => void {
     const open = this.#open.get(key) ?? 0;

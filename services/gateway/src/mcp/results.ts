@@ -1,0 +1,23 @@
+import { citations, type CheckedClaim, type Evidence, type Result } from "#contracts";
+import { oneLine } from "#runtime";
+
+const quoted = ({ source, page, quote }: Evidence) =>
+  `${oneLine(source)}${page ? `, page ${page}` : ""}: ${JSON.stringify(quote)}`;
+
+function describeClaim({ id, verdict, claim, reason, span, evidence }: CheckedClaim): string {
+  const quotes = (span ? [span] : evidence).map((deciding) => `\n  ${quoted(deciding)}`);
+  return `${id}. ${verdict}: ${oneLine(claim)}\n  ${oneLine(reason)}${quotes.join("")}`;
+}
+
+/** A result for a model whose client shows it only text. The structured content has all of it. */
+export function describeResult(result: Result): string {
+  const { id, status, claims, conflicts = [], gaps, confidence, cost } = result;
+  const quotes = citations(result.findings).quotes.map((quote, n) => `[${n + 1}] ${quoted(quote)}`);
+  const sections = [
+    ...(claims ? [claims.map(describeClaim)] : [[result.answer], quotes]),
+    conflicts.map(({ claim, against }) => `Disputed: ${oneLine(claim)}\n  ${quoted(against)}`),
+    gaps.map(({ source, reason }) => oneLine(`Gap: ${source ? `${source}: ` : ""}${reason}`)),
+    [`Status: ${status}. Confidence: ${confidence.level}. Cost: $${cost.usd}. Run: ${id}.`],
+  ];
+  return sections.flatMap((lines) => lines.join("\n") || []).join("\n\n");
+}
