@@ -2,19 +2,33 @@ import type Anthropic from "@anthropic-ai/sdk";
 import type { CycleReport, Interruption } from "#contracts";
 import { adviceThat, consult, RISKY } from "#decider";
 import { agentFailure, Failure, Interrupted } from "#model";
-import { allSettled, clip, CotejoError, digest, parseInput } from "#runtime";
+import { allSettled, clip, CotejoError, digest, escapeTags, parseInput } from "#runtime";
 import { wordsOf } from "#search";
-import type { Agent } from "./agent.ts";
+import type { Agent, Turn } from "./agent.ts";
 import type { Checkpoint } from "./checkpoints.ts";
-import { tell } from "./conversation.ts";
+import { passagesInView, View } from "./context/view.ts";
+import { describeCall, messagesOf, tell, type Call } from "./conversation.ts";
 import { evidenceOf, Notebook } from "./notebook.ts";
+import { learn, lessonFromTool } from "./revision.ts";
+import { submitFindings } from "./submission.ts";
+import type { Tool, ToolContext } from "./tool.ts";
+import { TOOLS } from "./tools.ts";
 
 const MAX_CALLS_PER_TURN = 10;
+/** How many times in a row findings may fail their schema. */
+const MAX_MALFORMED = 3;
 /** How many cycles a decider sees, when asked whether the run has stalled. */
 export const STALL_WINDOW = 3;
 
-type Call = Anthropic.ToolUseBlockParam;
 type CallResult = Anthropic.ToolResultBlockParam & { content: string };
+
+/** What a turn's calls leave behind, besides their results. */
+interface Aftermath {
+  /** Whether these calls waited for a person. */
+  readonly reviewed: boolean;
+  readonly standing: string[];
+  readonly lessons: string[];
+}
 
 /** Case, accents and punctuation do not make a call a different one. */
 const fingerprintOf = ({ name, input }: Call) =>
@@ -24,8 +38,12 @@ const fingerprintOf = ({ name, input }: Call) =>
  * Runs a turn's calls together. If the gatekeeper stops one, the others' results are kept, so that
  * an approved run takes up just the calls that are left.
  */
-export async function act(agent: Agent, state: Checkpoint, calls: Call[]): Promise<Checkpoint> {
+export async function act(agent: Agent, turn: Turn, state: Checkpoint, calls: Call[]) {
+  const { sources, lessee } = agent;
   const notebook = new Notebook(state);
+  const inView = passagesInView(messagesOf(state));
+  const context = { job: lessee.job, sources, notebook, inView };
+  const aftermath: Aftermath = { reviewed: !!state.results, standing: [], lessons: [] };
   let interruption: Interruption | undefined;
   const outcomes = await allSettled(
     calls.map(async (call, index): Promise<CallResult[]> => {
@@ -35,54 +53,110 @@ export async function act(agent: Agent, state: Checkpoint, calls: Call[]): Promi
       try {
         if (index >= MAX_CALLS_PER_TURN)
           throw agentFailure(`Make at most ${MAX_CALLS_PER_TURN} calls a turn.`);
-        return [{ ...result, content: await runTool(agent, call, notebook) }];
+        const tool = toolNamed(call.name, turn.tools);
+        return [{ ...result, content: await runTool(agent, tool, call, context, aftermath) }];
       } catch (error) {
-        if (error instanceof Failure || error instanceof CotejoError) {
-          return [{ ...result, content: error.message, is_error: true }];
-        }
+        if (error instanceof Failure || error instanceof CotejoError)
+          return [{ ...result, content: escapeTags(error.message), is_error: true }];
         if (!(error instanceof Interrupted)) throw error;
         interruption ??= error.interruption;
         return [];
       }
     }),
   );
-  const results = outcomes.flat();
-  const next = { ...state, ...notebook.notes };
-  if (interruption) return { ...next, results, interruption };
+  const after = () => {
+    const standing = [...new Set([...state.standing, ...aftermath.standing])];
+    return learn(agent, { ...state, ...notebook.notes, standing }, aftermath.lessons);
+  };
+  if (interruption) return { ...(await after()), results: outcomes.flat(), interruption };
 
-  const reported: CycleReport["calls"] = calls.map((call, index) => ({
-    tool: agent.tools.find(({ name }) => name === call.name)?.name,
+  const view = new View(notebook, turn.room.turnBytes, inView.keys());
+  const results = outcomes
+    .flat()
+    .map((result) => ({ ...result, content: view.fit(result.content) || "No output." }));
+  const next = { ...(await after()), results: undefined };
+  const account = accountOf(state, next, turn.tools, calls, results);
+  return tell({ ...next, ...account }, ...results);
+}
+
+/** What the gatekeeper and the decider are to hear of a cycle. */
+function accountOf(
+  before: Checkpoint,
+  after: Checkpoint,
+  tools: readonly Tool[],
+  calls: Call[],
+  results: CallResult[],
+): Partial<Checkpoint> {
+  const unreported: CycleReport["calls"] = calls.map((call, index) => ({
+    tool: tools.find(({ name }) => name === call.name)?.name,
     fingerprint: fingerprintOf(call),
     failed: results[index]?.is_error ?? false,
   }));
-  const gained = evidenceOf(next) !== evidenceOf(state);
+  const shown = evidenceOf(after) === evidenceOf(before) ? [] : results;
   const cycle = {
-    calls: calls
-      .slice(0, MAX_CALLS_PER_TURN)
-      .map(({ name, input }) => clip(`${name} ${JSON.stringify(input)}`, 200)),
-    newEvidence: gained
-      ? results.slice(0, MAX_CALLS_PER_TURN).map(({ content }) => clip(content, 600))
-      : [],
+    calls: calls.slice(0, MAX_CALLS_PER_TURN).map(describeCall),
+    newEvidence: shown.slice(0, MAX_CALLS_PER_TURN).map(({ content }) => clip(content, 600)),
   };
-  const recent = [...state.recent, cycle].slice(-STALL_WINDOW);
-  return tell({ ...next, results: undefined, recent, unreported: reported }, ...results);
+  const refusal = results[unreported.findIndex((c) => c.tool === submitFindings.name && c.failed)];
+  const malformed = refusal ? before.malformed + 1 : 0;
+  const reason = `The model's findings were sent back ${malformed} times. ${refusal?.content}`;
+  return {
+    unreported,
+    recent: [...before.recent, cycle].slice(-STALL_WINDOW),
+    malformed,
+    ...(malformed >= MAX_MALFORMED && { interruption: { cause: "failed", reason } }),
+  };
 }
 
-async function runTool({ tools, sources, lessee, decider }: Agent, call: Call, notebook: Notebook) {
-  const tool = tools.find(({ name }) => name === call.name);
-  if (!tool)
-    throw agentFailure(`There is no such tool. Use ${tools.map(({ name }) => name).join(", ")}.`);
+function toolNamed(name: string, tools: readonly Tool[]): Tool {
+  const tool = tools.find((candidate) => candidate.name === name);
+  if (tool) return tool;
+  throw agentFailure(`There is no such tool. Use ${tools.map((t) => t.name).join(", ")}.`);
+}
+
+async function runTool(
+  { lessee, decider }: Agent,
+  tool: Tool,
+  call: Call,
+  context: ToolContext,
+  { reviewed, standing, lessons }: Aftermath,
+) {
   const input = parseInput(tool.input, call.input, "input");
-  const run = () => tool.run(input, { sources, notebook });
   const { name, effects } = tool;
+  let ran = false;
+  const run = async () => {
+    ran = true;
+    const output = await tool.run(input, context);
+    // Passages count when they are shown. An output is progress the first time it is given.
+    if (output.startsWith("<output>")) context.notebook.noteSeen(digest(output).slice(0, 12));
+    return output;
+  };
   // The run's own notes cost nothing, and are no one else's concern.
   if (effects?.reach === "run" && !effects.destructive) return run();
 
   lessee.report(name, Object.values(input).join(" "));
   // Reading the tenant's own documents is what the run was asked to do.
-  const plain = effects?.reach === "tenant" && !effects.destructive;
-  const gate = plain
-    ? undefined
-    : await consult(decider, "gate", { tool: name, effects, input: JSON.stringify(input) }, lessee);
-  return lessee.tool({ ...tool, input, risky: gate && adviceThat(gate.value >= RISKY, gate) }, run);
+  const harmless = effects?.destructive === false;
+  const gate =
+    harmless && effects.reach === "tenant"
+      ? undefined
+      : await consult(
+          decider,
+          "gate",
+          { tool: name, effects, input: JSON.stringify(input) },
+          lessee,
+        );
+  const risky = gate && adviceThat(gate.value >= RISKY, gate);
+  try {
+    const output = await lessee.tool({ ...tool, input, risky }, run);
+    if (reviewed || !harmless)
+      standing.push(`${reviewed ? "Approved and done" : "Done"}: ${describeCall(call)}`);
+    return output;
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    if (!ran) standing.push(`Refused: ${error.message}`);
+    else if (!harmless) standing.push(`Failed, but may have taken effect: ${describeCall(call)}`);
+    if (ran && !TOOLS.includes(tool)) lessons.push(lessonFromTool(name));
+    throw error;
+  }
 }

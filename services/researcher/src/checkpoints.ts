@@ -11,7 +11,7 @@ import type { StateOf } from "#decider";
 import type { Measured } from "#model";
 import { outlast } from "#runtime";
 import { keyOf, Versioned, type Collection, type Store } from "#store";
-import type { Notes } from "./notebook.ts";
+import { NO_NOTES, type Notes } from "./notebook.ts";
 
 export interface Checkpoint extends Notes {
   readonly fence: number;
@@ -19,11 +19,24 @@ export interface Checkpoint extends Notes {
   /** Each message as JSON, since the provider rejects history that differs in any way. */
   readonly history: readonly string[];
   readonly measured?: Measured | undefined;
+  /** A digest of the system prompt and tools that the history rests on, while it can go on. */
+  readonly prefix?: string | undefined;
+  /** The tokens that the model is taken to hold, after it has held fewer than expected. */
+  readonly window?: number | undefined;
+  /** Of earlier conversations, by a model. Nothing is ever decided from it. */
+  readonly summary?: string | undefined;
+  /** What each new conversation must be told: rulings, approvals, effects and lessons. */
+  readonly standing: readonly string[];
+  /** `sole` is a direct answer that was asked for, and so never becomes a loop. */
+  readonly manner?: "sole" | "direct" | "loop" | undefined;
+  readonly prompts: readonly string[];
   /** The last call's, to send again if a crash came between the checkpoint and the settling. */
   readonly settlement?: Settlement | undefined;
   readonly cycles: number;
   /** Replies in a row that could not be used. */
   readonly misfires: number;
+  /** Turns in a row whose findings failed their schema. */
+  readonly malformed: number;
   /** What the model is told before its next turn. */
   readonly notices: readonly string[];
   /** Results of a turn whose other calls were stopped. */
@@ -39,19 +52,29 @@ export interface Checkpoint extends Notes {
 }
 
 const BLANK = {
+  ...NO_NOTES,
   round: 0,
   history: [],
-  passages: [],
-  urls: [],
-  claims: [],
-  gaps: [],
-  sourceGaps: [],
+  standing: [],
+  prompts: [],
+  malformed: 0,
   cycles: 0,
   misfires: 0,
   notices: [],
   reportedEvidence: "",
   recent: [],
 };
+
+/** Format 1 had one prompt and one strategy. With no `prefix`, it goes on in a new conversation. */
+const fromFormat1 = (old: Record<string, unknown>) => ({
+  ...BLANK,
+  ...old,
+  manner: "loop",
+  prompts: old.settlement ? ["research@1"] : [],
+});
+
+export const using = (state: Checkpoint, { version }: { version: string }): Checkpoint =>
+  state.prompts.includes(version) ? state : { ...state, prompts: [...state.prompts, version] };
 
 export class Checkpoints {
   readonly #rows: Collection<Checkpoint & { version: number }>;
@@ -63,7 +86,9 @@ export class Checkpoints {
   }
 
   static async open(store: Store): Promise<Checkpoints> {
-    return new Checkpoints(await store.collection({ name: "researcher_checkpoints" }));
+    return new Checkpoints(
+      await store.collection({ name: "researcher_checkpoints", migrations: [fromFormat1] }),
+    );
   }
 
   /** Takes the checkpoint over, so that the job's last holder can no longer write to it. */

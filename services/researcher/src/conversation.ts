@@ -1,24 +1,38 @@
 import type Anthropic from "@anthropic-ai/sdk";
-import type { Assignment, Interruption } from "#contracts";
-import type { Reply } from "#model";
-import { escapeTags } from "#runtime";
+import { clip, escapeTags } from "#runtime";
 import type { Checkpoint } from "./checkpoints.ts";
-import { evidenceOf } from "./notebook.ts";
 
-const MAX_MISFIRES = 2;
+const CALL_CHARS = 200;
 
-type Message = { role: "user" | "assistant"; content: Anthropic.ContentBlockParam[] };
+export type Message = { role: "user" | "assistant"; content: Anthropic.ContentBlockParam[] };
+export type Call = Anthropic.ToolUseBlockParam;
 
 export const messagesOf = ({ history }: Checkpoint) => history.map((m) => JSON.parse(m) as Message);
 
 const lastOf = ({ history }: Checkpoint) => JSON.parse(history.at(-1) ?? "null") as Message | null;
 
+export const callsIn = ({ content }: Message) => content.filter((b) => b.type === "tool_use");
+
+/** The texts and the tool results of a message. */
+export const blocksIn = ({ content }: Message): string[] =>
+  content.flatMap((block) => {
+    if (block.type === "text") return [block.text];
+    return block.type === "tool_result" && typeof block.content === "string" ? [block.content] : [];
+  });
+
+export const textIn = (content: readonly Anthropic.ContentBlock[]) =>
+  content
+    .flatMap((block) => (block.type === "text" ? [block.text] : []))
+    .join("\n")
+    .trim();
+
+export const describeCall = ({ name, input }: Call) =>
+  escapeTags(clip(`${name} ${JSON.stringify(input)}`, CALL_CHARS));
+
 /** The calls that the model has made and that have no result yet. */
-export function pendingCalls(state: Checkpoint): Anthropic.ToolUseBlockParam[] {
+export function pendingCalls(state: Checkpoint): Call[] {
   const last = lastOf(state);
-  return last?.role === "assistant"
-    ? last.content.filter((block) => block.type === "tool_use")
-    : [];
+  return last ? callsIn(last) : [];
 }
 
 /** Adds to the user's turn. No reply has been built on that turn yet, so it may still grow. */
@@ -35,64 +49,8 @@ export function tell(
   return { ...state, history: [...earlier, JSON.stringify(message)] };
 }
 
-export function withReply(before: Checkpoint, reply: Reply): Checkpoint {
-  const { content, stopReason, settlement, measured } = reply;
-  const state = { ...before, cycles: before.cycles + 1, settlement };
-  const stop = (cause: Interruption["cause"], reason: string) => ({
-    ...state,
-    interruption: { cause, reason },
-  });
-
-  if (stopReason === "refusal") {
-    return stop("failed", `The model declined to go on (${reply.refusalCategory ?? "no reason"}).`);
-  }
-  if (stopReason === "model_context_window_exceeded") {
-    return stop("truncated", "The run outgrew the model's context window.");
-  }
-  if (stopReason === "max_tokens" && reply.squeezed) {
-    return stop("budget", "The budget ran out in the middle of a reply.");
-  }
-
-  // A reply that was cut off may hold half a call, so it is dropped whole.
-  const whole = ["tool_use", "end_turn", "stop_sequence"].includes(stopReason ?? "");
-  const message = JSON.stringify({ role: "assistant", content });
-  const kept = { ...state, measured, history: [...state.history, message] };
-  if (whole && content.some(({ type }) => type === "tool_use")) return { ...kept, misfires: 0 };
-
-  const misfires = state.misfires + 1;
-  if (misfires >= MAX_MISFIRES) {
-    return whole
-      ? { ...state, answered: false, gaps: [{ reason: "The model submitted no findings." }] }
-      : stop("truncated", `The model's reply was cut short (${stopReason}).`);
-  }
-  // A cycle with no calls is reported too: it is one that failed.
-  const misfired = { misfires, unreported: [] };
-  if (!whole) return tell({ ...state, ...misfired }, "Your reply was cut off. Give a shorter one.");
-  const said = content.some((block) => block.type === "text" && block.text.trim());
-  return tell(
-    { ...(said ? kept : state), ...misfired },
-    "Only submit_findings reaches the user. Call it now, with no findings if there are none.",
-  );
-}
-
-/** Opens the next round, with the critic's reasons if it rejected anything. */
-export function nextRound(state: Checkpoint, { round, rejected }: Assignment): Checkpoint {
-  const fresh: Checkpoint = {
-    ...state,
-    round,
-    claims: [],
-    reportedEvidence: evidenceOf({ ...state, claims: [] }),
-    misfires: 0,
-    answered: undefined,
-    interruption: undefined,
-  };
-  if (rejected.length === 0) return fresh;
-  const reasons = rejected.map(
-    ({ claim, verdict, reason }) =>
-      `<rejected verdict="${verdict}">\n${escapeTags(`${claim}\n${reason}`)}\n</rejected>`,
-  );
-  const notice =
-    `The critic rejected these findings, and kept the others.\n${reasons.join("\n")}\n` +
-    "Submit corrected findings where the passages allow it, and leave out the rest.";
-  return { ...fresh, notices: [...state.notices, notice] };
-}
+/** Has the model told something before its next turn, in whichever conversation that is. */
+export const noticing = (state: Checkpoint, ...notices: string[]): Checkpoint => ({
+  ...state,
+  notices: [...state.notices, ...notices],
+});

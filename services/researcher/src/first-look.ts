@@ -19,13 +19,15 @@ export async function firstLook(question: string, sources: Sources, lessee: Less
       .catch((error: unknown) => {
         throw error instanceof Failure ? new Interrupted("failed", error.message) : error;
       }),
-    lessee
-      .tool({ ...recall, input }, () => sources.recall(question))
-      .catch((error: unknown) => {
-        if (!(error instanceof Failure || isOutOfBudget(error))) throw error;
-        gaps.push({ reason: `Earlier findings were not consulted. ${error.message}` });
-        return [];
-      }),
+    !sources.memory
+      ? []
+      : lessee
+          .tool({ ...recall, input }, () => sources.recall(question))
+          .catch((error: unknown) => {
+            if (!(error instanceof Failure || isOutOfBudget(error))) throw error;
+            gaps.push({ reason: `Earlier findings were not consulted. ${error.message}` });
+            return [];
+          }),
     sources.web && lookOnline(question, sources.web, lessee),
   ]);
   if (found.documents === 0 && !online)

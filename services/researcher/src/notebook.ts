@@ -1,4 +1,4 @@
-import { LIMITS, type Claim, type Gap, type Passage } from "#contracts";
+import { LIMITS, type Claim, type Gap, type Passage, type Span } from "#contracts";
 import { digest, escapeTags } from "#runtime";
 
 type Place = Omit<Passage, "heading" | "text">;
@@ -7,6 +7,12 @@ type Place = Omit<Passage, "heading" | "text">;
 export interface Notes {
   /** The passage with id `p1` is the first. */
   readonly passages: readonly Place[];
+  /** Results too long to show at once. The one with id `a1` is the first. */
+  readonly artifacts: readonly string[];
+  /** A key for each passage, page and output that the model has been shown. */
+  readonly seen: readonly string[];
+  /** What the model wrote down for itself. */
+  readonly jottings: readonly string[];
   /** The addresses that the question or a search gave, which are all that may be fetched. */
   readonly urls: readonly string[];
   /** Claims of this round, which the critic has not seen yet. */
@@ -18,9 +24,29 @@ export interface Notes {
   readonly answered?: boolean | undefined;
 }
 
-/** A fingerprint of all that a run has. Passages are only ever added, so their number will do. */
-export const evidenceOf = ({ passages, claims }: Notes) =>
-  digest([passages.length, claims.map(({ claim }) => claim)]).slice(0, 12);
+export const NO_NOTES: Notes = {
+  passages: [],
+  artifacts: [],
+  seen: [],
+  jottings: [],
+  urls: [],
+  claims: [],
+  gaps: [],
+  sourceGaps: [],
+};
+
+/** A fingerprint of all that a run has. The lists only ever grow, so their lengths will do. */
+export const evidenceOf = ({ passages, seen, claims }: Notes) =>
+  digest([passages.length, seen.length, claims.map(({ claim }) => claim)]).slice(0, 12);
+
+/** The ids of the passages that hold these spans, where the run has them. */
+export function idsOf({ passages }: Notes, spans: readonly Span[]): string[] {
+  const numbers = spans.map(
+    ({ snapshot, start }) =>
+      1 + passages.findIndex((p) => p.snapshot === snapshot && p.start <= start && start < p.end),
+  );
+  return [...new Set(numbers)].filter(Boolean).map((number) => `p${number}`);
+}
 
 /** The notes of a run, while the tools of one step add to them. */
 export class Notebook {
@@ -32,6 +58,11 @@ export class Notebook {
 
   passage(id: string): Place | undefined {
     return /^p[1-9]\d*$/.test(id) ? this.notes.passages[Number(id.slice(1)) - 1] : undefined;
+  }
+
+  noteSeen(key: string): void {
+    const { seen } = this.notes;
+    if (!seen.includes(key)) this.notes = { ...this.notes, seen: [...seen, key] };
   }
 
   noteUrls(urls: readonly string[]): void {
@@ -47,26 +78,31 @@ export class Notebook {
       this.notes = { ...this.notes, sourceGaps: [...known, ...added].slice(0, LIMITS.gapsPerRun) };
   }
 
-  /** Gives each passage an id. The text of one that the model has seen is not sent again. */
+  /** Gives each passage an id, which it keeps for the whole run. */
   show(passages: readonly Passage[]): string {
     return passages
       .map(({ heading, text, source, snapshot, start, end, page }) => {
-        const span = { source, snapshot, start, end, page };
-        const seen = this.notes.passages.findIndex(
-          (p) => p.snapshot === span.snapshot && p.start === span.start && p.source === span.source,
+        const known = this.notes.passages;
+        const index = known.findIndex(
+          (p) => p.start === start && p.snapshot === snapshot && p.source === source,
         );
-        if (seen >= 0) return `<passage id="p${seen + 1}">Shown above.</passage>`;
-        this.notes = { ...this.notes, passages: [...this.notes.passages, span] };
-        const title = `<title>${escapeTags(`${span.source} ${heading}`.trim())}</title>`;
-        return `<passage id="p${this.notes.passages.length}">\n${title}\n${escapeTags(text)}\n</passage>`;
+        if (index < 0)
+          this.notes = {
+            ...this.notes,
+            passages: [...known, { source, snapshot, start, end, page }],
+          };
+        const id = `p${1 + (index < 0 ? known.length : index)}`;
+        const title = `<title>${escapeTags(`${source} ${heading}`.trim())}</title>`;
+        return `<passage id="${id}">\n${title}\n${escapeTags(text)}\n</passage>`;
       })
       .join("\n");
   }
 
-  showRecalled(recalled: readonly { fact: string; passages: Passage[] }[]): string {
+  /** Findings of other runs, each with the passages behind it. */
+  showRecalled(recalled: readonly { fact: string; passages: Passage[] }[], tag = "memory"): string {
     return recalled
       .map(
-        ({ fact, passages }) => `<memory>\n${escapeTags(fact)}\n${this.show(passages)}\n</memory>`,
+        ({ fact, passages }) => `<${tag}>\n${escapeTags(fact)}\n${this.show(passages)}\n</${tag}>`,
       )
       .join("\n");
   }

@@ -6,8 +6,10 @@ import {
   ScoreTexts,
   SearchMemory,
   SearchPassages,
+  type Assignment,
   type BodyOf,
   type CallContract,
+  type Claim,
   type Passage,
   type Retrieval,
   type Scope,
@@ -16,6 +18,7 @@ import {
 } from "#contracts";
 import { Interrupted } from "#model";
 import { CotejoError, outlast } from "#runtime";
+import { codePointLength } from "#search";
 import type { Web } from "./web.ts";
 
 /** A replica's first search of a big library waits for its index to be built. */
@@ -30,6 +33,9 @@ type Measure = BodyOf<typeof ScoreTexts>["measure"];
 export class Sources {
   /** Absent unless the run asked for it. */
   readonly web: Web | undefined;
+  /** Whether the run may recall. */
+  readonly memory: boolean;
+  readonly #user: string | undefined;
   readonly #bus: Bus;
   readonly #job: Job;
   readonly #scope: Scope;
@@ -38,7 +44,15 @@ export class Sources {
   readonly #shortfalls = new Set<string>();
   #latest: { retrieval: Retrieval; documents: number } | undefined;
 
-  constructor(bus: Bus, job: Job, scope: Scope, web?: Web) {
+  constructor(
+    bus: Bus,
+    job: Job,
+    scope: Scope,
+    web?: Web,
+    asker?: Pick<Assignment, "user" | "memory">,
+  ) {
+    this.memory = asker?.memory ?? true;
+    this.#user = asker?.user;
     this.web = web;
     this.#bus = bus;
     this.#job = job;
@@ -92,23 +106,46 @@ export class Sources {
       .passages;
   }
 
+  /** The stored passage at each span, in scope or not: for spans that the run already has. */
+  async passagesAt(spans: readonly (Span & Pick<Passage, "page">)[]): Promise<Passage[]> {
+    const passages = spans.map(async (span) => {
+      const [excerpt] = (await this.#library(GetExcerpts, { spans: [span] })).excerpts;
+      if (!excerpt) return [];
+      const { source, snapshot, page } = span;
+      const { start, text, heading } = excerpt;
+      return [{ source, snapshot, start, end: start + codePointLength(text), page, heading, text }];
+    });
+    return (await Promise.all(passages)).flat();
+  }
+
   async textAt(span: Span): Promise<string> {
     return (await this.#library(GetExcerpts, { spans: [span] })).excerpts[0]?.text ?? "";
   }
 
-  /** Earlier findings, each with the passages behind it. One whose evidence is out of scope is left out. */
   async recall(query: string): Promise<{ fact: string; passages: Passage[] }[]> {
     const { memories } = await outlast(
-      () => this.#bus.call(SearchMemory, this.#job.tenant, { query, limit: RECALLED_FACTS }),
+      () =>
+        this.#bus.call(SearchMemory, this.#job.tenant, {
+          query,
+          user: this.#user,
+          limit: RECALLED_FACTS,
+        }),
       { signal: this.#job.signal, forMs: MEMORY_PATIENCE_MS },
     );
-    const inScope = await this.read(memories.flatMap(({ evidence }) => evidence));
-    return memories.flatMap(({ content, evidence }) => {
+    return this.citable(memories.map(({ content, evidence }) => ({ claim: content, evidence })));
+  }
+
+  /** Claims of other runs, with their passages. One whose evidence is out of scope is left out. */
+  async citable(claims: readonly Claim[]): Promise<{ fact: string; passages: Passage[] }[]> {
+    const spans = claims.flatMap(({ evidence }) => evidence);
+    const online = this.web ? spans.filter(({ source }) => /^https?:/.test(source)) : [];
+    const inScope = [...(await this.read(spans)), ...(await this.passagesAt(online))];
+    return claims.flatMap(({ claim, evidence }) => {
       const passages = evidence.flatMap(
         ({ snapshot, start }) =>
           inScope.find((p) => p.snapshot === snapshot && p.start <= start && start < p.end) ?? [],
       );
-      return passages.length === evidence.length ? [{ fact: content, passages }] : [];
+      return passages.length === evidence.length ? [{ fact: claim, passages }] : [];
     });
   }
 

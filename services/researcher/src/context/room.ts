@@ -1,0 +1,64 @@
+import type { Prompt } from "#model";
+import type { Checkpoint } from "../checkpoints.ts";
+import { bytesOf } from "./view.ts";
+
+const MAX_OUTPUT_TOKENS = 4_096;
+/** English has about four. Spanish, numbers and markup have fewer. */
+const BYTES_PER_TOKEN = 3;
+/** What a provider adds to a request that has tools. */
+const FRAMING_TOKENS = 350;
+/** Past this, paying to read the history again at every step costs more than starting anew. */
+const WORKING_TOKENS = 14_000;
+/** How many calls it takes for a new conversation to have paid for itself. */
+const PAYBACK_CYCLES = 6;
+const TURN_BYTES = 60_000;
+/** One passage of the greatest length, with its markup. */
+const LEAST_BYTES = 1_800;
+const AFTER_OVERFLOW = 0.6;
+
+/** The start of every request of a run. */
+export type Prefix = Required<Pick<Prompt, "system" | "tools">>;
+
+export type Room = ReturnType<typeof roomOf>;
+
+/** How a conversation stands against the model's window, as far as can be told without asking. */
+export function roomOf(state: Checkpoint, prefix: Prefix, goal: string, modelTokens: number) {
+  const { history, measured, notices, misfires } = state;
+  const window = Math.min(modelTokens, state.window ?? Infinity);
+  const outputTokens = Math.min(MAX_OUTPUT_TOKENS * (1 + misfires), Math.floor(window / 4));
+  const sum = (texts: readonly string[]) => Buffer.byteLength(texts.join(""));
+
+  // Text that the provider has counted as denser than usual is taken to stay so.
+  const fixed = bytesOf(prefix);
+  const counted = fixed + sum(history.slice(0, measured?.messages ?? 0));
+  const density = Math.min(
+    BYTES_PER_TOKEN,
+    measured?.tokens ? counted / measured.tokens : Infinity,
+  );
+  const added = sum([...history.slice(measured?.messages ?? 0), ...notices]);
+  const prefixTokens = FRAMING_TOKENS + fixed / BYTES_PER_TOKEN;
+  const inputTokens = Math.ceil((measured?.tokens || prefixTokens) + added / density);
+
+  const freshBytes = Math.floor((window - outputTokens - prefixTokens) * density) - bytesOf(goal);
+  return {
+    inputTokens,
+    outputTokens,
+    overflows: inputTokens + outputTokens > window,
+    hopeless: freshBytes < LEAST_BYTES,
+    /** What a new conversation can hold besides its goal. */
+    freshBytes,
+    /** What one turn's results may take, so that they would fit a new conversation too. */
+    turnBytes: Math.min(TURN_BYTES, Math.max(LEAST_BYTES, Math.floor(0.6 * freshBytes))),
+    /** What a new conversation would no longer carry. */
+    historyTokens: measured ? measured.tokens - prefixTokens : 0,
+  };
+}
+
+export const isDear = ({ historyTokens }: Room, cyclesLeft: number) =>
+  historyTokens > WORKING_TOKENS && cyclesLeft >= PAYBACK_CYCLES;
+
+/** Always less than what was tried, so that overflows come to an end. */
+export function windowAfterOverflow({ inputTokens, outputTokens }: Room, named = Infinity): number {
+  const tried = inputTokens + outputTokens;
+  return named < tried ? named : Math.floor(AFTER_OVERFLOW * tried);
+}

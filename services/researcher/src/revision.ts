@@ -1,0 +1,81 @@
+import { StoreLesson, type Finding, type Verdict } from "#contracts";
+import { clip, CotejoError, escapeTags } from "#runtime";
+import type { Agent } from "./agent.ts";
+import type { Checkpoint } from "./checkpoints.ts";
+import { noticing } from "./conversation.ts";
+import { evidenceOf, idsOf, type Notes } from "./notebook.ts";
+
+const REJECTED_CHARS = 600;
+/** A run does not wait long for what only later runs need. */
+const LESSON_TIMEOUT_MS = 2_000;
+
+// A lesson outlives its run, and a model that has read a source may be repeating its orders. So
+// lessons are put together from these words and tools' names, and hold nothing that either wrote.
+const LESSONS: Partial<Record<Verdict, string>> = {
+  fabricated_quote: "A quote was not in its passage. Copy one unbroken stretch, letter for letter.",
+  uncited: "A claim had no passage behind it. Cite an id that you were shown, with a quote.",
+  contradicted: "A claim went against its source. Check its numbers, names, dates and negations.",
+  partial: "A claim said more than its quotes. Split it, keep its conditions, or quote more.",
+  unsupported: "A quote did not prove its claim. Find a passage that states it, or report a gap.",
+  source_unavailable: "A cited source could not be read again. Look for another.",
+};
+
+export const lessonFromTool = (name: string) =>
+  `The tool ${name} failed. Do not repeat a failed call: correct it, or use another tool.`;
+
+export function describeRejected(notes: Notes, rejected: readonly Finding[]): string {
+  if (rejected.length === 0) return "";
+  const reasons = rejected.map(({ claim, verdict, reason, evidence }) => {
+    const text = escapeTags(`${clip(claim, REJECTED_CHARS)}\n${reason}`);
+    const cites = idsOf(notes, evidence).join(" ");
+    return `<rejected verdict="${verdict}" cites="${cites}">\n${text}\n</rejected>`;
+  });
+  return (
+    `The critic rejected these findings, and kept the others.\n${reasons.join("\n")}\n` +
+    "Submit corrected findings where the passages allow it, and leave out the rest."
+  );
+}
+
+/** Opens the next round, with the critic's reasons and their lessons if it rejected anything. */
+export async function nextRound(agent: Agent, state: Checkpoint): Promise<Checkpoint> {
+  const { round, rejected } = agent.assignment;
+  const fresh: Checkpoint = {
+    ...state,
+    round,
+    claims: [],
+    reportedEvidence: evidenceOf({ ...state, claims: [] }),
+    misfires: 0,
+    malformed: 0,
+    answered: undefined,
+    interruption: undefined,
+  };
+  // With no conversation yet, what was rejected is the work of a plan's steps.
+  if (rejected.length === 0 || state.history.length === 0) return fresh;
+  const lessons = rejected.flatMap(({ verdict }) => LESSONS[verdict] ?? []);
+  return learn(agent, noticing(fresh, describeRejected(state, rejected)), lessons);
+}
+
+/** Tells the model each lesson that is new to the run, and stores it for runs like this one. */
+export async function learn(
+  { bus, assignment, lessee }: Agent,
+  state: Checkpoint,
+  lessons: readonly string[],
+): Promise<Checkpoint> {
+  const told = (lesson: string) => `Lesson: ${lesson}`;
+  const added = [...new Set(lessons)].filter((lesson) => !state.standing.includes(told(lesson)));
+  if (added.length === 0) return state;
+
+  const { memory, user, parent } = assignment;
+  // A step's own question is a model's words.
+  const { id: runId, question } = parent ?? { id: lessee.job.runId, question: assignment.question };
+  const store = (lesson: string) =>
+    bus
+      .call(StoreLesson, lessee.job.tenant, { runId, user, question, lesson }, LESSON_TIMEOUT_MS)
+      .catch((error: unknown) => {
+        if (!(error instanceof CotejoError)) throw error;
+        lessee.report("lesson", `not stored: ${error.message}`);
+      });
+  if (memory) await Promise.all(added.map(store));
+  const standing = [...state.standing, ...added.map(told)];
+  return noticing({ ...state, standing }, ...added.map(told));
+}

@@ -1,0 +1,96 @@
+import { z } from "zod";
+import { LIMITS, type Claim, type Evidence } from "#contracts";
+import { agentFailure } from "#model";
+import { clip, oneLine, unescapeTags } from "#runtime";
+import { findQuote } from "#search";
+import { evidenceFor } from "./evidence.ts";
+import { listOf } from "./salvage.ts";
+import { defineTool, PassageId, WITHIN_RUN, type ToolContext } from "./tool.ts";
+
+const MAX_GAPS = 5;
+/** A shorter quote may stand in another passage by chance. */
+const DISTINCTIVE_CHARS = 20;
+
+const Citation = z.object({ passage: PassageId, quote: z.string().max(LIMITS.quoteChars) });
+
+const Finding = z.preprocess(
+  (finding) =>
+    finding instanceof Object && "quote" in finding ? { evidence: finding, ...finding } : finding,
+  z.object({
+    claim: z.string().trim().min(1).max(LIMITS.claimChars),
+    evidence: listOf(z.array(Citation).max(LIMITS.quotesPerFinding)),
+  }),
+);
+
+const Submission = z.object({
+  findings: listOf(z.array(Finding).max(LIMITS.findingsPerRun)),
+  state: z
+    .enum(["answered", "not_answered", "continuing"])
+    .default("answered")
+    .describe(
+      "answered: your findings together answer the whole question. not_answered: the sources " +
+        "answer only part of it, or none. continuing: keep these, and go on looking.",
+    ),
+  gaps: listOf(z.array(z.string())).optional().describe("What the sources leave open"),
+});
+
+export const submitFindings = defineTool({
+  name: "submit_findings",
+  description:
+    "Sends findings to the critic. They are kept even if the run is cut short, so in a long " +
+    "search submit each as you find it, with state continuing. Not for guesses.",
+  input: Submission,
+  effects: WITHIN_RUN,
+  async run({ findings, state, gaps = [] }, context) {
+    const claims = await Promise.all(
+      findings.map(async ({ claim, evidence }): Promise<Claim> => ({
+        claim: oneLine(claim).toWellFormed(),
+        evidence: (await Promise.all(evidence.map((cited) => locate(cited, context)))).flat(),
+      })),
+    );
+    const { notes } = context.notebook;
+    // A claim that is sent again replaces its earlier version.
+    const all = [...new Map([...notes.claims, ...claims].map((c) => [c.claim, c])).values()];
+    if (all.length > LIMITS.findingsPerRun) {
+      throw agentFailure(
+        `A run holds at most ${LIMITS.findingsPerRun} findings, and has ${notes.claims.length}. ` +
+          "Submit fewer, and finish.",
+      );
+    }
+    context.notebook.notes = {
+      ...notes,
+      claims: all,
+      gaps: gaps
+        .map((gap) => ({ reason: clip(oneLine(gap), LIMITS.reasonChars).toWellFormed() }))
+        .filter(({ reason }) => reason)
+        .slice(0, MAX_GAPS),
+      answered: state === "continuing" ? notes.answered : state === "answered",
+    };
+    return "Received.";
+  },
+});
+
+/**
+ * Forgives a wrong id, and marks or a capital at a quote's ends. Whatever is found, the quote
+ * that goes on is the stored text, and one that is found nowhere goes on for the critic to reject.
+ */
+async function locate(
+  cited: z.output<typeof Citation>,
+  { sources, notebook, inView }: ToolContext,
+): Promise<Evidence[]> {
+  const written = unescapeTags(cited.quote);
+  const bare = written.replace(/^(?:[\s"'“‘«…]|\.{3})+|[\s"'”’».,;…]+$/g, "");
+  const recased = bare.replace(/^\p{L}/u, (c) =>
+    c === c.toLowerCase() ? c.toUpperCase() : c.toLowerCase(),
+  );
+  const wordingIn = (text: string) => [written, bare, recased].find((q) => findQuote(text, q));
+  const at = async (id: string | undefined) => {
+    const place = notebook.passage(id ?? "");
+    return place && { place, text: await sources.textAt(place) };
+  };
+
+  let found = await at(cited.passage);
+  if (!wordingIn(found?.text ?? "") && bare.length >= DISTINCTIVE_CHARS)
+    found = (await at([...inView].find(([, text]) => wordingIn(text))?.[0])) ?? found;
+  return found ? [evidenceFor(found.place, found.text, wordingIn(found.text) ?? written)] : [];
+}
