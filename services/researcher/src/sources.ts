@@ -128,11 +128,15 @@ export class Sources {
         this.#bus.call(SearchMemory, this.#job.tenant, {
           query,
           user: this.#user,
+          documentSets: this.#scope,
+          types: ["fact"],
           limit: RECALLED_FACTS,
         }),
       { signal: this.#job.signal, forMs: MEMORY_PATIENCE_MS },
     );
-    return this.citable(memories.map(({ content, evidence }) => ({ claim: content, evidence })));
+    // A fact with no evidence is a person's word, which no finding can rest on.
+    const cited = memories.filter(({ evidence }) => evidence.length > 0);
+    return this.citable(cited.map(({ content, evidence }) => ({ claim: content, evidence })));
   }
 
   /** Claims of other runs, with their passages. One whose evidence is out of scope is left out. */

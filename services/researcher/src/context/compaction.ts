@@ -77,12 +77,12 @@ async function restarted({ assignment, sources }: Agent, turn: Turn, state: Chec
   const notebook = new Notebook(state);
 
   const rejected = describeRejected(state, assignment.rejected);
+  const notices = state.notices.filter((n) => n !== rejected && !state.standing.includes(n));
   const submitted = state.claims.map((c) => `${c.claim} (${idsOf(state, c.evidence).join(", ")})`);
   const sections = new View(notebook, SHARE.state * freshBytes);
   const settled = [
     listed("This still holds:", "record", state.standing),
-    // A notice that is still to be given says the same.
-    state.notices.includes(rejected) ? "" : rejected,
+    rejected,
     listed("Submitted, so do not submit again:", "findings", [...assignment.passed, ...submitted]),
     listed("Your notes:", "notes", state.jottings),
   ].map((section) => sections.fit(section));
@@ -100,11 +100,11 @@ async function restarted({ assignment, sources }: Agent, turn: Turn, state: Chec
   const named = joined(rejected, ...state.jottings, summary).match(/\bp\d+\b/g) ?? [];
   const carried = [...pointersIn(unread), ...[...new Set(named)].slice(0, CARRIED_PASSAGES)];
   const passages = await sources.passagesAt(carried.flatMap((id) => notebook.passage(id) ?? []));
-  const view = new View(notebook, (1 - SHARE.slack) * freshBytes - bytesOf([head, state.notices]));
+  const view = new View(notebook, (1 - SHARE.slack) * freshBytes - bytesOf([head, notices]));
   const evidence = view.fit(joined(unread, notebook.show(passages)));
 
   const { notes } = notebook;
-  const blank = { history: [], measured: undefined, prefix: turn.key };
+  const blank = { history: [], measured: undefined, prefix: turn.key, notices };
   return tell(
     { ...state, ...notes, ...blank, reportedEvidence: evidenceOf(notes) },
     joined(head, `<evidence>\n${evidence}\n</evidence>`, turn.goal),

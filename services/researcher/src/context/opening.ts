@@ -20,7 +20,7 @@ export async function open(agent: Agent, turn: Turn, state: Checkpoint): Promise
   const notebook = new Notebook(state);
   const found =
     established.length > 0
-      ? { text: await showEstablished(agent, notebook) }
+      ? { text: await showEstablished(agent, notebook), failure: undefined }
       : await showFirstLook(agent, turn, notebook);
   const text = joined(found.text, await showEarlier(agent, notebook));
   // With nothing to read, a model could only invent.
