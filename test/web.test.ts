@@ -107,7 +107,7 @@ describe("agent mode", () => {
       status: "complete",
       findings: [{ evidence: [{ source: `${site.url}/tower` }] }],
     });
-    expect(lastText(system.provider.calls[2])).toContain("Only an address from <links>");
+    expect(lastText(system.provider.calls[2])).toContain("Only a link that you were given");
     expect(site.paths().join()).not.toContain("leak");
     expect(result.cost.usd).toBeCloseTo(system.provider.billedUsd() + 2 * 0.008, 5);
   });

@@ -12,7 +12,6 @@ import { evidenceOf, Notebook } from "./notebook.ts";
 import { learn, lessonFromTool } from "./revision.ts";
 import { submitFindings } from "./submission.ts";
 import type { Tool, ToolContext } from "./tool.ts";
-import { TOOLS } from "./tools.ts";
 
 const MAX_CALLS_PER_TURN = 10;
 /** How many times in a row findings may fail their schema. */
@@ -156,7 +155,7 @@ async function runTool(
     if (!(error instanceof Failure)) throw error;
     if (!ran) standing.push(`Refused: ${error.message}`);
     else if (!harmless) standing.push(`Failed, but may have taken effect: ${describeCall(call)}`);
-    if (ran && !TOOLS.includes(tool)) lessons.push(lessonFromTool(name));
+    if (error.report.kind === "tool") lessons.push(lessonFromTool(name));
     throw error;
   }
 }

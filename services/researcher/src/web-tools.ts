@@ -52,7 +52,7 @@ export const webTools = (web: Web): Tool[] => [
         !passages.some(({ source }) => source === url && /^https?:/.test(url))
       ) {
         throw agentFailure(
-          "Only an address from <links>, or of a page that you have seen, can be fetched.",
+          "Only a link that you were given, or a page that you have seen, can be fetched.",
         );
       }
       const page = await web.fetch(url, query);
