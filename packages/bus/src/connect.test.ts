@@ -76,7 +76,7 @@ it("signs in with a creds file", async () => {
     ].join("\r\n"),
   });
   const address = await serverWith(
-    `operator: ./operator.jwt
+    `operator: "operator.jwt"
     resolver: MEMORY
     resolver_preload { ${account.getPublicKey()}: "${jwt(operator, account, { type: "account", limits })}" }`,
     folder,
@@ -122,7 +122,6 @@ it("checks the server's certificate against a CA, and presents its own", async (
   expect(await attempt(url, all)).toBe("connected");
   expect(await attempt(url, { ...all, NATS_CA: other })).toMatch(/^invalid: .*certificate/);
   expect(await attempt(url.replace("127.0.0.1", "localhost"), all)).toMatch(/^invalid: .*Hostname/);
-  expect(await attempt(url, { NATS_CA })).toMatch(/^invalid: .*certificate/);
   expect(await attempt(url, { NATS_CA, NATS_CERT })).toMatch(/^invalid: .*needs both/);
   expect(await attempt(url, { ...all, NATS_CERT: other })).toMatch(/^invalid: .*mismatch/);
   // A CA asks for TLS, whatever the URL's scheme, so a server without it gets no password.

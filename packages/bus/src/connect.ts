@@ -3,6 +3,7 @@ import { isIP } from "node:net";
 import {
   connect,
   credsAuthenticator,
+  errors,
   nkeyAuthenticator,
   type NatsConnection,
   type NodeConnectionOptions,
@@ -62,7 +63,10 @@ export async function connectNats(
     });
   } catch (error) {
     const reason = messageOf(error).trim();
-    const message = `Cannot connect to NATS at ${withoutCredentials(urls)}: ${reason}`;
+    // A server that wants a client certificate says nothing more than this.
+    const silent = tls && !access.certFile && error instanceof errors.TimeoutError;
+    const hint = silent ? ". It may want a client certificate" : "";
+    const message = `Cannot connect to NATS at ${withoutCredentials(urls)}: ${reason}${hint}`;
     throw REFUSAL.test(reason) ? invalid(message) : outage(message, error);
   }
 }
