@@ -69,7 +69,7 @@ it("runs the operator's tools under the operator's rules", async () => {
     is_error: true,
     content: expect.stringContaining("never allowed"),
   });
-  expect(calculated.content).toBe("84");
+  expect(calculated.content).toBe("<output>84</output>");
   const granted = (await system.storedRun(plain.id)).trail.filter(({ type }) => type === "granted");
   expect(granted.filter(({ call }) => /^(crm__|calculate)/.test(call))).toHaveLength(4);
 
@@ -96,7 +96,7 @@ it("runs the operator's tools under the operator's rules", async () => {
   script = inTurn(use("crm__undeclared", {}), submit([EXACT]));
   const asking = ask({ id: "waits" });
   expect(JSON.stringify(await system.paused("waits"))).toContain("does not declare its effects");
-  await system.call(Approve, { id: "waits", by: "ana" });
+  await system.call(Approve, { id: "waits", by: "ana", reason: "It only reads." });
   await asking;
   expect(resultsSent()[0].content).toContain("It ran.");
 

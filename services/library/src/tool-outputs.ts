@@ -17,7 +17,7 @@ export const serveToolOutputs = ({ worker, snapshots }: Library): Stop =>
     return {
       passages: passages
         .slice(0, MAX_PASSAGES)
-        .map(({ lead: _, ...passage }) => ({ ...passage, source, snapshot })),
+        .map(({ lead: _lead, ...passage }) => ({ ...passage, source, snapshot })),
       whole: passages.length <= MAX_PASSAGES,
     };
   });

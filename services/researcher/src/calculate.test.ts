@@ -48,11 +48,13 @@ it("adds and subtracts money to the cent", () => {
 it("gives a finite number or a correctable failure for any input", () => {
   const pieces = fc.constantFrom(..."0 1 9.5 1e308 + - * / ^ % ( ) , . round( ln( x".split(" "));
   const property = fc.property(fc.array(pieces, { maxLength: 8 }), (tokens) => {
+    let outcome;
     try {
-      return Number.isFinite(evaluate(tokens.join(" ")));
+      outcome = evaluate(tokens.join(" "));
     } catch (error) {
-      return error instanceof Failure;
+      outcome = error;
     }
+    expect(outcome instanceof Failure || Number.isFinite(outcome)).toBe(true);
   });
   fc.assert(property, { seed: 1, numRuns: 2_000 });
 });

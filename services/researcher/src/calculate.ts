@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { evaluate, FUNCTION_NAMES } from "./calculate-expression.ts";
-import type { Tool } from "./tools.ts";
+import type { Tool } from "./tool.ts";
 
 /** This also bounds the time and the depth of an evaluation. */
 const MAX_CHARS = 1_000;
@@ -15,5 +15,5 @@ export const calculate: Tool<typeof Input> = {
   input: Input,
   // It reaches nothing, but a tool that stays within the run is neither leased nor counted.
   effects: { destructive: false, reach: "tenant", reversible: true },
-  run: async ({ expression }) => String(evaluate(expression)),
+  run: async ({ expression }) => `<output>${evaluate(expression)}</output>`,
 };

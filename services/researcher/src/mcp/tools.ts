@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Bus, Job, Worker } from "#bus";
 import { StoreToolOutput, type Gap } from "#contracts";
 import { clip, digest, escapeTags, isOutage, messageOf, outlast, stopAll } from "#runtime";
-import type { Tool } from "../tools.ts";
+import type { Tool } from "../tool.ts";
 import type { ServerConfig } from "./config.ts";
 import { McpServer, toolFailure } from "./server.ts";
 import { schemaOf, textOf, toolName } from "./wording.ts";
@@ -26,12 +26,12 @@ export class McpTools {
     this.#servers = servers.map((config) => new McpServer(config, log));
   }
 
-  /** What one job may call, and what it has to do without. */
-  async offer(job: Job): Promise<{ tools: Tool[]; gaps: Gap[] }> {
+  /** What a tenant's run may call, and what it has to do without. */
+  async offer(tenant: string): Promise<{ tools: Tool[]; gaps: Gap[] }> {
     const offers = await Promise.all(
       this.#servers
-        .filter(({ config }) => config.tenants?.includes(job.tenant) ?? true)
-        .map((server) => this.#offerOf(server, job)),
+        .filter(({ config }) => config.tenants?.includes(tenant) ?? true)
+        .map((server) => this.#offerOf(server)),
     );
     return {
       tools: offers.flatMap(({ tools }) => tools),
@@ -43,7 +43,7 @@ export class McpTools {
     return stopAll(this.#servers.map((server) => () => server.close()));
   }
 
-  async #offerOf(server: McpServer, job: Job) {
+  async #offerOf(server: McpServer) {
     const { name, tools: declared, onlyDeclared } = server.config;
     const { tools: listed, problem } = await server.list();
     const byName = new Map(listed.map((tool) => [tool.name, tool]));
@@ -63,12 +63,12 @@ export class McpTools {
         `Only ${offered.length} of the ${wanted.length} tools of the MCP server ${name} fit in a prompt.`,
     ];
     return {
-      tools: offered.map((tool) => this.#toolOf(server, tool, job)),
+      tools: offered.map((tool) => this.#toolOf(server, tool)),
       problems: problems.filter((reason) => typeof reason === "string"),
     };
   }
 
-  #toolOf(server: McpServer, listed: Listed, job: Job): Tool<typeof Arguments> {
+  #toolOf(server: McpServer, listed: Listed): Tool<typeof Arguments> {
     const { name: serverName, tools, maxOutputChars } = server.config;
     // Only the operator's word counts. What a server says of its own effects is never read.
     const declared = Object.hasOwn(tools, listed.name) ? tools[listed.name] : undefined;
@@ -83,9 +83,9 @@ export class McpTools {
       input: Arguments,
       jsonSchema: schemaOf(listed),
       effects: declared?.effects,
-      ...(declared?.source && { source: true }),
+      source: declared?.source ?? false,
       attempts: 2,
-      run: async (input, { notebook }) => {
+      run: async (input, { job, notebook }) => {
         const result = await server.call(listed, input, job.signal).catch((error: unknown) => {
           if (isOutage(error)) notebook.noteGaps([{ reason: messageOf(error) }]);
           throw error;
