@@ -4,6 +4,8 @@ name: cotejo
 x-servers: &servers
   NATS_URL: nats://cotejo:${NATS_PASSWORD:?put NATS_PASSWORD in .env}@nats:4222
   MONGODB_URL: mongodb://cotejo:${MONGODB_PASSWORD:?put MONGODB_PASSWORD in .env}@mongodb/cotejo?authSource=admin
+  OTEL_EXPORTER_OTLP_ENDPOINT: ${OTEL_EXPORTER_OTLP_ENDPOINT:-}
+  OTEL_EXPORTER_OTLP_HEADERS: ${OTEL_EXPORTER_OTLP_HEADERS:-}
 
 # Only the roles that call a model get the key.
 x-provider: &provider
@@ -14,6 +16,7 @@ x-provider: &provider
   COTEJO_DECIDER: ${COTEJO_DECIDER:-}
   TYPESAFE_API_KEY: ${TYPESAFE_API_KEY:-}
 
+# The image has the health check: a role is healthy while its /readyz answers 200.
 x-role: &role
   build: .
   init: true
@@ -90,6 +93,15 @@ services:
   memory:
     <<: *role
     command: serve memory
+
+  gateway:
+    <<: *role
+    command: serve gateway --host 0.0.0.0 --port 8080
+    environment:
+      <<: *servers
+      COTEJO_HTTP_RATE: ${COTEJO_HTTP_RATE:-}
+      COTEJO_HTTP_STREAMS: ${COTEJO_HTTP_STREAMS:-}
+    ports: ["127.0.0.1:8080:8080"]
 
 volumes:
   nats:
