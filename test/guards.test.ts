@@ -223,22 +223,22 @@ describe("a decider", () => {
   }
 
   it("can be Jev, whose calls are leased and priced", async () => {
-    const { jev, system } = await withJev(({ type }) =>
-      type === "choice" ? { choice: "search", confidence: 0.95 } : { noul: 0.2 },
+    const { jev, system } = await withJev(({ criteria }) =>
+      criteria ? { choice: Object.keys(criteria)[0], confidence: 0.95 } : { noul: 0.2 },
     );
     const result = await system.ask(INVOICES);
     expect(result).toMatchObject({
       status: "partial",
       models: ["jev-latest", "claude-sonnet-5-6"],
-      cost: { modelCalls: 3 },
+      cost: { modelCalls: 4 },
     });
-    expect(jev.calls.map(({ type }) => type)).toEqual(["choice", "noul"]);
+    expect(jev.calls.map(({ type }) => type)).toEqual(["choice", "choice", "noul"]);
     const jevUsd =
       jev.calls.reduce((sum, { usage }) => sum + Math.ceil(usage.input_tokens * 0.042), 0) / 1e6;
     expect(result.cost.usd).toBeCloseTo(system.provider.billedUsd() + jevUsd, 5);
 
     await system.ask(INVOICES, { mode: "extractive" });
-    expect(jev.calls).toHaveLength(2);
+    expect(jev.calls).toHaveLength(3);
   });
 
   it.each([{ status: 500 }, { choice: "delete everything", noul: 7 }])(
@@ -246,7 +246,7 @@ describe("a decider", () => {
     async (reply) => {
       const { jev, system } = await withJev(() => reply);
       const { status, id } = await system.ask(INVOICES);
-      expect([status, jev.calls.length]).toEqual(["complete", 2]);
+      expect([status, jev.calls.length]).toEqual(["complete", 3]);
       expect((await system.storedRun(id)).trail).toContainEqual(
         expect.objectContaining({ type: "advice", by: "rules" }),
       );

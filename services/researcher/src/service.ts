@@ -64,7 +64,7 @@ export async function startResearcher(
       { announceAs: parent?.id },
     );
     const web = assignment.web ? await Web.open(bus, lessee, question) : undefined;
-    const sources = new Sources(bus, job, scope, web);
+    const sources = new Sources(bus, job, scope, web, assignment);
     const tools = [...TOOLS, ...(web ? webTools(web) : []), ...extraTools];
     try {
       if (mode === "extractive") return await extract(question, sources, lessee);

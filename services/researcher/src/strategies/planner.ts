@@ -11,6 +11,8 @@ export type Branching = keyof typeof PLAN_PROMPTS;
 /** A plan that fails its schema is sent back once. */
 const ATTEMPTS = 2;
 const CLAIM_CHARS = 300;
+/** Even in Spanish, this leaves over half of the window for the instructions and the reply. */
+const CHARS_PER_TOKEN_OF_WINDOW = 1;
 
 const Submission = z.object({
   steps: z.array(
@@ -61,17 +63,18 @@ export async function decideSteps(
   while (decision.attempts === 0 || (decision.fault && decision.attempts < ATTEMPTS)) {
     lessee.report("plan", `asking ${model.nameFor("plan")}`);
     const { fault, attempts } = decision;
+    const window = await model.contextTokens(lessee, "plan");
     const correction = fault ? `\nYour last reply could not be used. ${escapeTags(fault)}` : "";
     await model.call(
       lessee,
       {
         system: PLAN_PROMPTS[kind].text,
         tools: [SUBMIT_PLAN],
-        messages: [{ role: "user", content: describe(assignment, kind) + correction }],
+        messages: [{ role: "user", content: describe(assignment, kind, window) + correction }],
       },
       {
         purpose: "plan",
-        maxOutputTokens: 2_048,
+        maxOutputTokens: Math.min(2_048, Math.floor(window / 4)),
         effort: "medium",
         record(reply) {
           const { settlement } = reply;
@@ -95,10 +98,11 @@ export function roomFor({ steps }: Assignment, kind: Branching): number {
   return Math.min(atOnce, LIMITS.stepsPerRun - steps.length);
 }
 
-function describe(assignment: Assignment, kind: Branching): string {
+function describe(assignment: Assignment, kind: Branching, window: number): string {
   const { question, steps, earlier } = assignment;
+  const share = Math.floor((window * CHARS_PER_TOKEN_OF_WINDOW) / (steps.length + 1));
   const data = (lines: string[]) =>
-    lines.map((line) => escapeTags(clip(line, CLAIM_CHARS))).join("\n");
+    escapeTags(clip(lines.map((line) => clip(line, CLAIM_CHARS)).join("\n"), share));
   const beam = beamOf(steps);
   const shown = steps.map((step, index) => {
     const rank =
