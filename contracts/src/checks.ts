@@ -19,6 +19,8 @@ export const CHECK_LIMITS = {
 
 export const jsonBytes = (value: unknown) => new TextEncoder().encode(JSON.stringify(value)).length;
 
+export const isWebAddress = (source: string) => /^https?:\/\//i.test(source);
+
 export const Cited = z.object({
   text: z.string().optional().describe("The source's text, supplied by the caller"),
   source: z

@@ -2,57 +2,92 @@ import { z } from "zod";
 import { LIMITS } from "#contracts";
 import { Interrupted, type Lessee, type Model, type Reply } from "#model";
 import { clip, escapeTags, parseJson } from "#runtime";
+import type { Range } from "#search";
+import type { Place } from "./assessment.ts";
+import { sourceOf, type Case, type Citation, type Ruling } from "./case.ts";
+import { locateQuote } from "./locating.ts";
 import { JUDGE_PROMPT } from "./prompts/judge.ts";
-import type { Citation, Ruling } from "./rules.ts";
 
 const SURROUNDING_CHARS = 600;
+/** Of a longer source with no quote, the judge reads this much around its likeliest sentences. */
+const SOURCE_CHARS = 8_000;
+/** A lease prices every byte as a token, so a bigger batch would not fit a usual budget. */
+const BATCH = { cases: LIMITS.findingsPerRun, chars: 40_000 };
 
-export interface Case {
-  readonly claim: string;
-  readonly citations: readonly Citation[];
-}
-
-const VERDICTS = ["supported", "partial", "contradicted", "unsupported"] as const;
+const SCORES = { supported: 1, partial: 0.5, contradicted: 0, unsupported: 0 };
+const Verdict = z.enum(["supported", "partial", "contradicted", "unsupported"]);
 
 // The API refuses numeric bounds in a schema, and `z.int()` would add them.
-const formatWith = <Verdict extends z.ZodType>(verdict: Verdict) =>
-  z.object({ verdicts: z.array(z.object({ case: z.number(), reason: z.string(), verdict })) });
-const { $schema: _dialect, ...SCHEMA } = z.toJSONSchema(formatWith(z.enum(VERDICTS)));
-/** Older models let the case of an enum drift. */
-const Judgement = formatWith(z.string().toLowerCase().pipe(z.enum(VERDICTS)));
-
-export const notChecked = (reason: string): Ruling => ({
-  verdict: "not_checked",
-  reason,
-  checks: ["quote", "numbers"],
+const Entry = z.object({
+  case: z.number(),
+  words: z.string(),
+  reason: z.string(),
+  verdict: Verdict,
+});
+const { $schema: _dialect, ...SCHEMA } = z.toJSONSchema(z.object({ verdicts: z.array(Entry) }));
+const Judgement = z.object({
+  verdicts: z.array(
+    // Older models let the case of an enum drift.
+    Entry.extend({ words: z.string().default(""), verdict: z.string().toLowerCase().pipe(Verdict) }),
+  ),
 });
 
-/** One call for all the cases. The judge sees claims and stored text, and no one's reasoning. */
+/** A case for the judge, with what the local checks made of it. The judge is not told that. */
+export interface Referral {
+  readonly case: Case;
+  readonly local: Ruling;
+}
+
+export function batchesOf(referrals: readonly Referral[]): Referral[][] {
+  const batches: Referral[][] = [];
+  let room = 0;
+  for (const referral of referrals) {
+    const { length } = describe(referral, 0);
+    if (length > room || batches.at(-1)?.length === BATCH.cases) {
+      batches.push([]);
+      room = BATCH.chars;
+    }
+    batches.at(-1)?.push(referral);
+    room -= length;
+  }
+  return batches;
+}
+
+/**
+ * One call for a batch. The judge sees claims and stored text, and no one's reasoning. A case on
+ * which it gave no usable verdict is missing from the answer.
+ */
 export async function judge(
   model: Model,
   lessee: Lessee,
-  cases: readonly Case[],
-): Promise<Map<Case, Ruling>> {
+  batch: readonly Referral[],
+): Promise<Map<Referral, Ruling>> {
   const reply = await model.call(
     lessee,
     {
       system: JUDGE_PROMPT.text,
-      messages: [{ role: "user", content: cases.map(describe).join("\n") }],
+      messages: [{ role: "user", content: batch.map(describe).join("\n") }],
       format: { type: "json_schema", schema: SCHEMA },
     },
-    { purpose: "judge", maxOutputTokens: 2_048 + 256 * cases.length, effort: "low" },
+    { purpose: "judge", maxOutputTokens: 2_048 + 256 * batch.length, effort: "low" },
   );
   if (reply.stopReason === "max_tokens" && reply.squeezed) {
     throw new Interrupted("budget", "The budget ran out before the judge had finished.");
   }
   const verdicts = verdictsIn(reply);
-  const rulingOn = (index: number): Ruling => {
+  const rulings = new Map<Referral, Ruling>();
+  for (const [index, referral] of batch.entries()) {
     const [given, second] = verdicts.filter((verdict) => verdict.case === index + 1);
-    if (!given || second) return notChecked("The judge gave no usable verdict.");
-    const reason = clip(given.reason, LIMITS.reasonChars);
-    return { verdict: given.verdict, reason, checks: ["quote", "numbers", "judge"] };
-  };
-  return new Map(cases.map((one, index) => [one, rulingOn(index)]));
+    if (!given || second) continue;
+    rulings.set(referral, {
+      verdict: given.verdict,
+      score: SCORES[given.verdict],
+      reason: clip(given.reason, LIMITS.reasonChars),
+      checks: [...referral.local.checks, "judge"],
+      spans: [...placesOf(given.words, referral.case), ...referral.local.spans],
+    });
+  }
+  return rulings;
 }
 
 function verdictsIn({ stopReason, content }: Reply) {
@@ -65,18 +100,53 @@ function verdictsIn({ stopReason, content }: Reply) {
   }
 }
 
-function describe({ claim, citations }: Case, index: number): string {
-  const data = (text: string) => escapeTags(text.toWellFormed());
-  const sources = citations.map(({ source, excerpt, quote }) => {
-    const before = `${excerpt.before}\n${excerpt.text.slice(0, quote.start)}`;
-    const after = `${excerpt.text.slice(quote.end)}\n${excerpt.after}`;
-    return [
-      `<source>\n<title>${data(`${source} ${excerpt.heading}`.trim())}</title>\n`,
-      data(before.slice(-SURROUNDING_CHARS).trimStart()),
-      `<quote>${data(excerpt.text.slice(quote.start, quote.end))}</quote>`,
-      data(after.slice(0, SURROUNDING_CHARS).trimEnd()),
-      "\n</source>",
-    ].join("");
+const placesOf = (words: string, { citations }: Case) =>
+  citations.flatMap(({ of }, source): Place | [] => {
+    const range = locateQuote(of.text, words);
+    return range ? { source, ...range } : [];
+  });
+
+const data = (text: string) => escapeTags(text.toWellFormed());
+
+function describe({ case: { claim, citations }, local }: Referral, index: number): string {
+  const sources = citations.map((citation, source) => {
+    const title = clip(`${citation.of.source} ${sourceOf(citation).heading ?? ""}`.trim(), 300);
+    const spans = local.spans.filter((span) => span.source === source);
+    return `<source>\n<title>${data(title)}</title>\n${excerptOf(citation, spans)}\n</source>`;
   });
   return `<case number="${index + 1}">\n<claim>${data(claim)}</claim>\n${sources.join("\n")}\n</case>`;
 }
+
+function excerptOf({ of: { text }, quote }: Citation, likeliest: readonly Range[]): string {
+  if (quote) {
+    const { start, end } = widened(quote);
+    return [
+      data(text.slice(start, quote.start).trimStart()),
+      `<quote>${data(text.slice(quote.start, quote.end))}</quote>`,
+      data(text.slice(quote.end, end).trimEnd()),
+    ].join("");
+  }
+  if (text.length <= SOURCE_CHARS) return data(text);
+
+  // The opening comes last, and has what room is left: it often says whom the text is about.
+  let room = SOURCE_CHARS;
+  const windows = [...likeliest.map(widened), { start: 0, end: SOURCE_CHARS }].map(
+    ({ start, end }) => {
+      const length = Math.min(room, end - start);
+      room -= length;
+      return { start, end: start + length };
+    },
+  );
+  let [excerpt, shownTo] = ["", 0];
+  for (const { start, end } of windows.sort((a, b) => a.start - b.start)) {
+    if (end <= Math.max(start, shownTo)) continue;
+    excerpt += (start > shownTo ? "\n[…]\n" : "") + text.slice(Math.max(start, shownTo), end);
+    shownTo = end;
+  }
+  return data(shownTo < text.length ? `${excerpt}\n[…]` : excerpt);
+}
+
+const widened = ({ start, end }: Range): Range => ({
+  start: Math.max(0, start - SURROUNDING_CHARS),
+  end: end + SURROUNDING_CHARS,
+});

@@ -1,51 +1,55 @@
-import type { Interruption } from "#contracts";
-import { Interrupted, type Lessee, type Model } from "#model";
+import type { Job } from "#bus";
 import { digest, outlast } from "#runtime";
-import { keyOf, type Collection } from "#store";
-import { judge, notChecked, type Case } from "./judge.ts";
-import { JUDGE_PROMPT } from "./prompts/judge.ts";
-import type { Ruling } from "./rules.ts";
+import { keyOf, type Collection, type Store } from "#store";
+import { sourceOf, type Case, type Ruling } from "./case.ts";
 
-/** A reply that cannot be read is worth one more call. */
-const JUDGE_CALLS = 2;
+const KEPT_SECONDS = 30 * 24 * 60 * 60;
 
-export interface Judgement {
-  readonly rulings: ReadonlyMap<Case, Ruling>;
-  readonly interruption?: Interruption;
+/** Whatever made a verdict: the versions of its rules, models and prompt, and their settings. */
+export type CheckerVersion = readonly (string | boolean)[];
+
+type Stored = Ruling & { readonly at: Date };
+
+/** Verdicts that took a model, so that no tenant waits or pays for the same one twice. */
+export class Verdicts {
+  readonly #rows: Collection<Stored>;
+
+  private constructor(rows: Collection<Stored>) {
+    this.#rows = rows;
+  }
+
+  static async open(store: Store): Promise<Verdicts> {
+    const rows = await store.collection<Stored>({
+      name: "critic_verdicts",
+      indexes: [{ key: { at: 1 }, expireAfterSeconds: KEPT_SECONDS }],
+      migrations: [
+        (old) => ({ ...old, score: Number(old.verdict === "supported"), spans: [], at: new Date() }),
+      ],
+    });
+    return new Verdicts(rows);
+  }
+
+  async get({ tenant }: Job, one: Case, version: CheckerVersion): Promise<Ruling | undefined> {
+    const stored = await this.#rows.get(keyFor(tenant, one, version));
+    if (!stored) return undefined;
+    const { at: _at, ...ruling } = stored;
+    return ruling;
+  }
+
+  async keep(job: Job, one: Case, version: CheckerVersion, ruling: Ruling): Promise<void> {
+    // The outage or the empty budget behind it may be over by the next time.
+    if (ruling.verdict === "not_checked") return;
+    const key = keyFor(job.tenant, one, version);
+    await outlast(() => this.#rows.insert(key, { ...ruling, at: new Date() }), job);
+  }
 }
 
-/** Puts cases to the judge, unless its verdict is stored: no claim is paid for twice. */
-export async function judgeOnce(
-  stored: Collection<Ruling>,
-  model: Model,
-  lessee: Lessee,
-  cases: readonly Case[],
-): Promise<Judgement> {
-  const { job } = lessee;
-  const keyFor = (one: Case) => keyOf(job.tenant, digest([JUDGE_PROMPT.version, model.name, one]));
-  const rulings = new Map<Case, Ruling>();
-  const undecided = () =>
-    cases.filter((one) => (rulings.get(one)?.verdict ?? "not_checked") === "not_checked");
-  await Promise.all(
-    cases.map(async (one) => {
-      const ruling = await stored.get(keyFor(one));
-      if (ruling) rulings.set(one, ruling);
-    }),
-  );
-
-  try {
-    for (let call = 0; call < JUDGE_CALLS && undecided().length > 0; call++) {
-      const judged = [...(await judge(model, lessee, undecided()))];
-      for (const [one, ruling] of judged) rulings.set(one, ruling);
-      const decided = judged.filter(([, { verdict }]) => verdict !== "not_checked");
-      await Promise.all(
-        decided.map(([one, ruling]) => outlast(() => stored.insert(keyFor(one), ruling), job)),
-      );
-    }
-    return { rulings };
-  } catch (error) {
-    if (!(error instanceof Interrupted)) throw error;
-    for (const one of undecided()) rulings.set(one, notChecked(error.message));
-    return { rulings, interruption: error.interruption };
-  }
+function keyFor(tenant: string, { claim, citations }: Case, version: CheckerVersion): string {
+  const cited = citations.map((citation) => {
+    const { snapshot, parts, text } = citation.of;
+    // A ruling's spans count from the start of the text, which may be an excerpt.
+    const stretch = [parts[0]?.offset, text.length];
+    return [snapshot, stretch, citation.quote?.start, citation.quote?.end, sourceOf(citation).heading];
+  });
+  return keyOf(tenant, digest([version, claim, cited]));
 }

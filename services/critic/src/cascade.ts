@@ -1,0 +1,125 @@
+import pLimit from "p-limit";
+import type { Interruption, Mode } from "#contracts";
+import { Interrupted, type Lessee, type Model } from "#model";
+import { allSettled } from "#runtime";
+import { sourceOf, type Case, type Ruling } from "./case.ts";
+import { batchesOf, judge, type Referral } from "./judge.ts";
+import type { LocalChecker } from "./local-checker.ts";
+import { JUDGE_PROMPT } from "./prompts/judge.ts";
+import type { CriticSettings } from "./settings.ts";
+import type { Verdicts } from "./verdicts.ts";
+
+/** Enough to keep the local model busy. Being for each job, it lets a short one past a long one. */
+const CLAIMS_AT_ONCE = 8;
+/** A reply that cannot be read is worth one more call. */
+const JUDGE_CALLS = 2;
+
+export interface Outcome {
+  readonly rulingOn: (one: Case) => Ruling;
+  readonly prompts: string[];
+  readonly interruption: Interruption | undefined;
+}
+
+interface Parts {
+  readonly checker: LocalChecker;
+  readonly verdicts: Verdicts;
+  readonly model: Model | undefined;
+  readonly settings: CriticSettings;
+}
+
+/** Rules, then the local model, then the judge for what those leave uncertain. */
+export class Cascade {
+  readonly #parts: Parts;
+
+  constructor(parts: Parts) {
+    this.#parts = parts;
+  }
+
+  async decide(
+    cases: readonly Case[],
+    lessee: Lessee,
+    asked: { mode: Mode; strict?: boolean | undefined },
+  ): Promise<Outcome> {
+    const { settings } = this.#parts;
+    // Extractive mode promises that no text leaves the installation.
+    const model = asked.mode === "agent" ? this.#parts.model : undefined;
+    const judgeAll = settings.judgeAll && model !== undefined;
+    const options = { strict: settings.strict || asked.strict === true, rulesOnly: judgeAll };
+
+    const limit = pLimit(CLAIMS_AT_ONCE);
+    const assessed = await limit
+      .map(cases, async (one) => ({ case: one, local: await this.#assess(one, lessee, options) }))
+      .finally(() => limit.clearQueue());
+    const rulings = new Map(assessed.map((one) => [one.case, one.local]));
+    const referrals = assessed.filter(
+      ({ local }) => local.uncertain || (judgeAll && local.verdict === "supported"),
+    );
+    const judging = model && referrals.length > 0;
+    const interruption = judging ? await this.#refer(referrals, model, lessee, rulings) : undefined;
+    return {
+      rulingOn(one) {
+        const ruling = rulings.get(one);
+        if (!ruling) throw new Error("That case was not put to the cascade.");
+        const quoted = one.citations.some(({ quote }) => quote);
+        return quoted ? { ...ruling, checks: ["quote", ...ruling.checks] } : ruling;
+      },
+      prompts: judging ? [JUDGE_PROMPT.version] : [],
+      interruption,
+    };
+  }
+
+  async #assess(one: Case, { job }: Lessee, options: { strict: boolean; rulesOnly: boolean }) {
+    job.signal.throwIfAborted();
+    const { checker, verdicts } = this.#parts;
+    const version = [checker.version, options.strict];
+    const known = options.rulesOnly ? undefined : await verdicts.get(job, one, version);
+    if (known) return known;
+    const ruling = await checker.check(one.claim, one.citations.map(sourceOf), options);
+    // Rules take less time than a journaled write.
+    if (ruling.checks.includes("entailment")) await verdicts.keep(job, one, version, ruling);
+    job.progressed();
+    return ruling;
+  }
+
+  /** Replaces the local rulings. One that the judge does not confirm never stands. */
+  async #refer(
+    referrals: readonly Referral[],
+    model: Model,
+    lessee: Lessee,
+    rulings: Map<Case, Ruling>,
+  ): Promise<Interruption | undefined> {
+    const { verdicts } = this.#parts;
+    const { job } = lessee;
+    const version = [JUDGE_PROMPT.version, model.name];
+    const waiting = new Set(referrals);
+    const settle = (referral: Referral, ruling: Ruling) => {
+      rulings.set(referral.case, ruling);
+      waiting.delete(referral);
+    };
+    await Promise.all(
+      referrals.map(async (referral) => {
+        const known = await verdicts.get(job, referral.case, version);
+        if (known) settle(referral, { ...known, checks: [...referral.local.checks, "judge"] });
+      }),
+    );
+
+    let interruption: Interruption | undefined;
+    try {
+      for (let call = 0; call < JUDGE_CALLS; call++) {
+        for (const batch of batchesOf([...waiting])) {
+          const judged = [...(await judge(model, lessee, batch))];
+          for (const [referral, ruling] of judged) settle(referral, ruling);
+          await allSettled(judged.map(([one, ruling]) => verdicts.keep(job, one.case, version, ruling)));
+        }
+      }
+    } catch (error) {
+      if (!(error instanceof Interrupted)) throw error;
+      ({ interruption } = error);
+    }
+    const reason = interruption?.reason ?? "The judge gave no usable verdict.";
+    for (const { case: one, local } of waiting) {
+      rulings.set(one, { ...local, verdict: "not_checked", score: 0, reason });
+    }
+    return interruption;
+  }
+}

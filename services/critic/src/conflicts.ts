@@ -1,0 +1,114 @@
+import type { Bus } from "#bus";
+import {
+  GetExcerpts,
+  LIMITS,
+  SearchPassages,
+  type Disagreement,
+  type Evidence,
+  type Scope,
+} from "#contracts";
+import { clip } from "#runtime";
+import { sameWords, sentencesOf, type Range } from "#search";
+import type { Case } from "./case.ts";
+import { dateOf } from "./dates.ts";
+import type { LocalChecker } from "./local-checker.ts";
+import { evidenceAt, excerptText, headingAt, type SourceText } from "./source-text.ts";
+import { kinshipOf, type Statement } from "./subjects.ts";
+
+/** Enough that a source's own passages, which match best, leave room for others'. */
+const PASSAGES_SEARCHED = 12;
+const RIVALS_PER_SENTENCE = 4;
+
+interface Inquiry {
+  readonly bus: Bus;
+  readonly checker: LocalChecker;
+  readonly tenant: string;
+  readonly scope: Scope;
+  readonly question: string;
+}
+
+interface Sentence extends Statement {
+  readonly of: SourceText;
+  readonly range: Range;
+}
+
+/** The sentences of other sources that contradict those on which passed claims rest. */
+export async function findConflicts(
+  inquiry: Inquiry,
+  passed: readonly Case[],
+): Promise<Disagreement[]> {
+  // A claim may be reworded or translated, so it is the source's sentence that is compared.
+  const cited = passed.flatMap(({ claim, citations }) =>
+    citations.flatMap(({ of, quote }) =>
+      sentencesIn(of)
+        .filter(({ range }) => quote && range.start < quote.end && quote.start < range.end)
+        .map((sentence) => ({ claim, sentence })),
+    ),
+  );
+  // A web page is in no scope, but two findings can still disagree.
+  const others = cited.map(({ sentence }) => sentence);
+  const found = await Promise.all(
+    cited.map(({ claim, sentence }) => conflictsWith(inquiry, claim, sentence, others)),
+  );
+
+  const distinct = new Map<string, Disagreement>();
+  for (const conflict of found.flat()) {
+    const places = [conflict.evidence, conflict.against].map((e) => `${e.snapshot}@${e.start}`);
+    const key = places.sort().join();
+    if (!distinct.has(key)) distinct.set(key, conflict);
+  }
+  return Promise.all(
+    [...distinct.values()].slice(0, LIMITS.conflictsPerRun).map(async (conflict) => ({
+      ...conflict,
+      evidence: await dated(inquiry, conflict.evidence),
+      against: await dated(inquiry, conflict.against),
+    })),
+  );
+}
+
+function sentencesIn(of: SourceText): Sentence[] {
+  return of.parts.flatMap((part) =>
+    sentencesOf(of.text, part).map((range) => ({
+      of,
+      range,
+      text: of.text.slice(range.start, range.end),
+      label: `${of.source} ${headingAt(of, range.start)}`,
+    })),
+  );
+}
+
+async function conflictsWith(
+  { bus, checker, tenant, scope, question }: Inquiry,
+  claim: string,
+  ours: Sentence,
+  cited: readonly Sentence[],
+): Promise<Disagreement[]> {
+  const search = { scope, query: ours.text, limit: PASSAGES_SEARCHED, lexical: true };
+  const { passages } = await bus.call(SearchPassages, tenant, search);
+  const candidates = passages
+    .filter(({ snapshot }) => snapshot !== ours.of.snapshot)
+    .flatMap((hit) => sentencesIn(excerptText(hit, { ...hit, before: "", after: "" })))
+    .concat(cited.filter(({ of }) => of.snapshot !== ours.of.snapshot));
+  // A source that has our sentence too agrees with it, whatever else it lists.
+  const agreeing = candidates.filter(({ text }) => sameWords(text, ours.text));
+  const rivals = candidates.filter(
+    (theirs) =>
+      !agreeing.some(({ of }) => of.snapshot === theirs.of.snapshot) &&
+      kinshipOf(ours, theirs, question),
+  );
+
+  const conflicts = rivals.slice(0, RIVALS_PER_SENTENCE).map(async ({ of, range, text }) => {
+    const found = await checker.contradiction(ours.text, { text });
+    const [evidence, against] = [evidenceAt(ours.of, ours.range), evidenceAt(of, range)];
+    if (!found || !evidence || !against) return [];
+    return [{ claim, evidence, against, reason: clip(found.reason, LIMITS.reasonChars) }];
+  });
+  return (await Promise.all(conflicts)).flat();
+}
+
+async function dated({ bus, tenant }: Inquiry, evidence: Evidence) {
+  const spans = [{ snapshot: evidence.snapshot, start: 0, end: 1 }];
+  const [opening] = (await bus.call(GetExcerpts, tenant, { spans })).excerpts;
+  const date = dateOf(evidence.source, opening ?? { heading: "", text: "" });
+  return { ...evidence, ...(date && { date }) };
+}

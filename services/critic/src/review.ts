@@ -1,0 +1,119 @@
+import type { Bus, Job } from "#bus";
+import {
+  GetExcerpts,
+  GetSourceSize,
+  Judged,
+  statementOf,
+  type BodyOf,
+  type Claim,
+  type Evidence,
+  type Excerpt,
+  type Finding,
+  type Proposed,
+} from "#contracts";
+import { adviceThat, consult, type Decider } from "#decider";
+import { Lessee } from "#model";
+import { newId, plural } from "#runtime";
+import { indexOfCodePoint } from "#search";
+import type { Cascade } from "./cascade.ts";
+import {
+  decidingEvidence,
+  refusal,
+  verdictOf,
+  type Case,
+  type Citation,
+  type Ruling,
+} from "./case.ts";
+import { findConflicts } from "./conflicts.ts";
+import type { LocalChecker } from "./local-checker.ts";
+import { excerptText } from "./source-text.ts";
+
+interface Reviewer {
+  readonly bus: Bus;
+  readonly cascade: Cascade;
+  readonly checker: LocalChecker;
+  readonly decider: Decider;
+}
+
+/** Judges what a researcher proposes, and hands the verdicts to the gatekeeper. */
+export async function review(
+  { bus, cascade, checker, decider }: Reviewer,
+  proposed: BodyOf<typeof Proposed>,
+  job: Job,
+): Promise<void> {
+  const { claims, mode, question, passed: passedBefore, scope, parent, ...proposal } = proposed;
+  const hand = (body: BodyOf<typeof Judged>) => bus.enqueue(Judged, job, body, String(proposal.job));
+  if (proposal.delegated) return hand({ ...proposal, findings: [] });
+
+  const holder = { role: "critic", round: proposal.round, delivery: newId() } as const;
+  const lessee = new Lessee(bus, job, holder, parent);
+  const leaned = claims[0]?.evidence[0] ?? proposal.leaned;
+  const [size, ...opened] = await Promise.all([
+    leaned && bus.call(GetSourceSize, job.tenant, { snapshot: leaned.snapshot }),
+    ...claims.map(async (claim) => {
+      const { excerpts } = await bus.call(GetExcerpts, job.tenant, { spans: claim.evidence });
+      return { ...claim, outcome: caseOf(claim, excerpts) };
+    }),
+  ]);
+  const cases = opened.flatMap(({ outcome }) => ("citations" in outcome ? outcome : []));
+  const { rulingOn, prompts, interruption } = await cascade.decide(cases, lessee, { mode });
+  const findings = opened.map(({ claim, evidence, outcome }): Finding => {
+    if (!("citations" in outcome)) return { claim, ...verdictOf(outcome, evidence) };
+    const ruling = rulingOn(outcome);
+    return { claim, ...verdictOf(ruling, evidence, decidingEvidence(outcome, ruling)[0]) };
+  });
+  const passed = findings.filter(({ verdict }) => verdict === "supported");
+  if (findings.length > 0)
+    lessee.report("critic", `passed ${passed.length} of ${plural(findings.length, "finding")}`);
+
+  const upheld = cases.filter((one) => rulingOn(one).verdict === "supported");
+  const state = { question, findings: [...passedBefore, ...passed.map(statementOf)] };
+  const [conflicts, answers] = await Promise.all([
+    findConflicts({ bus, checker, tenant: job.tenant, scope, question }, upheld),
+    // Extractive mode has weighed relevance itself.
+    mode === "agent" && state.findings.length > 0
+      ? consult(decider, "answered", state, lessee)
+      : undefined,
+  ]);
+  await hand({
+    ...proposal,
+    findings,
+    ...(conflicts.length > 0 && { conflicts }),
+    leaned,
+    leanedChars: size?.chars,
+    answers: answers && adviceThat(answers.value, answers),
+    interruption: proposal.interruption ?? interruption,
+    prompts: [...proposal.prompts, ...prompts],
+  });
+}
+
+/** Finds each quote in the library's own text, at the offsets that the researcher gave. */
+export function caseOf(
+  { claim, evidence }: Claim,
+  excerpts: readonly (Excerpt | null)[],
+): Case | Ruling {
+  if (evidence.length === 0) return refusal("uncited", "It cites no passage of the documents.");
+  const citations: Citation[] = [];
+  for (const [index, cited] of evidence.entries()) {
+    const excerpt = excerpts[index];
+    if (!excerpt) {
+      return refusal("source_unavailable", `No snapshot of ${cited.source} is stored.`, ["quote"]);
+    }
+    const citation = citationOf(cited, excerpt);
+    if (!citation) {
+      const reason = `The quote is not in the cited part of ${cited.source}.`;
+      return refusal("fabricated_quote", reason, ["quote"]);
+    }
+    citations.push(citation);
+  }
+  return { claim, citations };
+}
+
+function citationOf(cited: Evidence, excerpt: Excerpt): Citation | undefined {
+  if (cited.start < excerpt.start || !cited.quote.trim()) return undefined;
+  const of = excerptText(cited, excerpt);
+  const indexOf = (offset: number) =>
+    (of.quotableFrom ?? 0) + indexOfCodePoint(excerpt.text, offset - excerpt.start);
+  const quote = { start: indexOf(cited.start), end: indexOf(cited.end) };
+  return of.text.slice(quote.start, quote.end) === cited.quote ? { of, quote } : undefined;
+}
