@@ -28,6 +28,7 @@ export const Cited = z.object({
     .optional()
     .describe("A document in the library, or a page's URL. Beside `text`, only a label"),
   quote: z.string().optional().describe("When absent, the critic finds the deciding span"),
+  set: Name.optional().describe("The set that holds `source`, in place of `documentSets`"),
 });
 export type Cited = z.infer<typeof Cited>;
 
@@ -40,6 +41,10 @@ export const ClaimToCheck = z.object({
     .regex(/^[^\p{Cc}\p{Cs}]*$/u, "must be printable text"),
   claim: z.string(),
   evidence: z.array(Cited).default([]),
+  quotes: z
+    .array(z.string())
+    .optional()
+    .describe("Words that the claim puts in quotation marks. Each must be in one of its sources"),
 });
 export type ClaimToCheck = z.infer<typeof ClaimToCheck>;
 

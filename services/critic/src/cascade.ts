@@ -109,7 +109,9 @@ export class Cascade {
         for (const batch of batchesOf([...waiting])) {
           const judged = [...(await judge(model, lessee, batch))];
           for (const [referral, ruling] of judged) settle(referral, ruling);
-          await allSettled(judged.map(([one, ruling]) => verdicts.keep(job, one.case, version, ruling)));
+          await allSettled(
+            judged.map(([one, ruling]) => verdicts.keep(job, one.case, version, ruling)),
+          );
         }
       }
     } catch (error) {

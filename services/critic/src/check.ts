@@ -7,6 +7,7 @@ import {
   LIMITS,
   type CheckedClaim,
   type ClaimToCheck,
+  type Evidence,
   type Mode,
 } from "#contracts";
 import { Lessee } from "#model";
@@ -22,7 +23,7 @@ import {
 } from "./case.ts";
 import { sourceOpener, type WholeTexts } from "./cited-sources.ts";
 import { locateQuote } from "./locating.ts";
-import { evidenceAt, shortened } from "./source-text.ts";
+import { evidenceAt, shortened, type SourceText } from "./source-text.ts";
 
 /** A claim that rests on a source with no quote shows at most this many of its sentences. */
 const SPANS_PER_SOURCE = 2;
@@ -38,6 +39,8 @@ interface Checker {
 
 /** A case, with what could not be read of the claim's sources. */
 interface OpenCase extends Case {
+  /** Where the words that the claim puts in quotation marks stand. */
+  readonly quoted: readonly Evidence[];
   readonly missing: Ruling | undefined;
   readonly gap: string | undefined;
 }
@@ -72,11 +75,11 @@ export async function check(
 }
 
 async function caseOf(
-  { claim: written, evidence }: ClaimToCheck,
+  { claim: written, evidence, quotes = [] }: ClaimToCheck,
   open: ReturnType<typeof sourceOpener>,
 ): Promise<OpenCase | Ruling> {
   const claim = written.trim();
-  const flaw = flawOf({ claim, evidence });
+  const flaw = flawOf({ claim, evidence, quotes });
   if (flaw) return refusal("not_checked", flaw);
   if (evidence.length === 0) return refusal("uncited", "It cites no source.");
 
@@ -91,22 +94,51 @@ async function caseOf(
     }
     const quote = words ? locateQuote(source.of.text, words) : undefined;
     gap ??= source.gap && `Part of ${clip(source.of.source, 100)} was not read: ${source.gap}`;
-    if (words && !quote) {
-      const reason = `"${clip(oneLine(words), 100)}" is not in ${clip(source.of.source, 200)}.`;
-      return refusal("fabricated_quote", [reason, gap].join(" ").trim(), ["quote"]);
-    }
+    if (words && !quote) return fabricated(words, [source], gap);
     citations.push({ of: source.of, quote });
   }
-  return missing && citations.length === 0 ? missing : { claim, citations, missing, gap };
+  if (missing && citations.length === 0) return missing;
+
+  const quoted: Evidence[] = [];
+  for (const words of quotes) {
+    const [found] = citations.flatMap(({ of }) => quotedIn(of, words) ?? []);
+    // It may stand in the source that could not be read.
+    if (!found) return missing ?? fabricated(words, citations, gap);
+    quoted.push(found);
+  }
+  return { claim, citations, quoted, missing, gap };
 }
 
-function flawOf({ claim, evidence }: Omit<ClaimToCheck, "id">): string | undefined {
+function fabricated(words: string, sources: readonly Citation[], gap: string | undefined): Ruling {
+  const names = clip(sources.map(({ of }) => of.source).join(" or "), 200);
+  const reason = `"${clip(oneLine(words), 100)}" is not in ${names}.`;
+  return refusal("fabricated_quote", gap ? `${reason} ${gap}` : reason, ["quote"]);
+}
+
+/** An author fits a quote's first letter to the sentence, and drops the source's emphasis. */
+function quotedIn(of: SourceText, words: string): Evidence | undefined {
+  // The search passes over a soft hyphen, which keeps every offset as it was.
+  const plain = (text: string) => text.replace(/[*_`]/g, "\u00AD");
+  const [first, rest] = [words.charAt(0), plain(words.slice(1))];
+  const text = plain(of.text);
+  for (const letter of new Set([plain(first), first.toUpperCase(), first.toLowerCase()])) {
+    const range = locateQuote(text, letter + rest);
+    if (range) return evidenceAt(of, range);
+  }
+  return undefined;
+}
+
+function flawOf({ claim, evidence, quotes = [] }: Omit<ClaimToCheck, "id">): string | undefined {
   if (!claim) return "The claim is empty.";
   if (claim.length > LIMITS.claimChars)
     return `The claim is over ${LIMITS.claimChars} characters. Split it into sentences.`;
-  if (evidence.length > CHECK_LIMITS.sourcesPerClaim)
+  if (Math.max(evidence.length, quotes.length) > CHECK_LIMITS.sourcesPerClaim)
     return `It cites over ${CHECK_LIMITS.sourcesPerClaim} sources or quotes.`;
-  if (evidence.some(({ quote = "" }) => quote.length > LIMITS.quoteChars))
+  if (
+    [...quotes, ...evidence.map(({ quote = "" }) => quote)].some(
+      ({ length }) => length > LIMITS.quoteChars,
+    )
+  )
     return `A quote is over ${LIMITS.quoteChars} characters. Shorten it, or leave it out.`;
   return undefined;
 }
@@ -118,7 +150,15 @@ function concluded(one: OpenCase, ruling: Ruling) {
     const distinct = found.filter((a, at) => found.findIndex((b) => b.start === a.start) === at);
     return distinct.slice(0, SPANS_PER_SOURCE);
   });
-  return verdictOf(withGaps(one, ruling), evidence, decidingEvidence(one, ruling)[0]);
+  const within = (inner: Evidence, outer: Evidence) =>
+    inner.snapshot === outer.snapshot && inner.start >= outer.start && inner.end <= outer.end;
+  const quoted = one.quoted.filter((quote) => !evidence.some((shown) => within(quote, shown)));
+  const checks = one.quoted.length > 0 ? [...new Set(["quote", ...ruling.checks])] : ruling.checks;
+  return verdictOf(
+    withGaps(one, { ...ruling, checks }),
+    [...evidence, ...quoted],
+    decidingEvidence(one, ruling)[0],
+  );
 }
 
 /** A citation that leads nowhere fails its claim, whatever the other sources say for it. */
@@ -134,7 +174,7 @@ function withGaps({ missing, gap }: OpenCase, ruling: Ruling): Ruling {
 /** No verdict is ever dropped: only the texts beside it get shorter. */
 export function fitted(claims: readonly CheckedClaim[]): CheckedClaim[] {
   const cutTo = (chars: number) => {
-    const cut = (evidence: CheckedClaim["evidence"][number]) => ({
+    const cut = (evidence: Evidence) => ({
       ...shortened(evidence, chars),
       source: clip(evidence.source, 2 * chars),
     });

@@ -48,7 +48,7 @@ export class WholeTexts {
       ignoreFetchAbort: true,
       async fetchMethod(_key, _stale, { context: { tenant, snapshot } }) {
         const passages = [];
-        for (let from: number | undefined = 0; from !== undefined; ) {
+        for (let from: number | undefined = 0; from !== undefined;) {
           const request: { snapshot: string; from: number } = { snapshot, from };
           const page = await bus.call(ReadSnapshot, tenant, request, LIBRARY_MS);
           passages.push(...page.passages);
@@ -65,7 +65,7 @@ export class WholeTexts {
 }
 
 /** Opens the sources of one check, each of them once. */
-export function sourceOpener(bus: Bus, texts: WholeTexts, lessee: Lessee, scope: Scope) {
+export function sourceOpener(bus: Bus, texts: WholeTexts, lessee: Lessee, usual: Scope) {
   const { tenant } = lessee.job;
   const opened = new Map<string, Promise<Opened>>();
   const inTurn = pLimit(FETCHES_AT_ONCE);
@@ -82,20 +82,23 @@ export function sourceOpener(bus: Bus, texts: WholeTexts, lessee: Lessee, scope:
     return { source: page.source, snapshot: page.passages[0]?.snapshot, reason: page.gap };
   }
 
-  async function open(name: string): Promise<Opened> {
+  async function open(name: string, scope: Scope): Promise<Opened> {
     try {
       const { source, snapshot, title, reason } = isWebAddress(name)
         ? await inTurn(fetch, name)
         : await bus.call(FindSource, tenant, { scope, source: name }, LIBRARY_MS);
       if (!snapshot) return refusal("source_unavailable", `${clip(source, 200)}: ${reason}`);
-      return { of: { source, snapshot, title, ...(await texts.get(tenant, snapshot)) }, gap: reason };
+      return {
+        of: { source, snapshot, title, ...(await texts.get(tenant, snapshot)) },
+        gap: reason,
+      };
     } catch (error) {
       if (!(error instanceof Interrupted || error instanceof Failure)) throw error;
       return refusal("not_checked", `The page was not fetched. ${error.message}`);
     }
   }
 
-  return ({ text, source }: Cited): Promise<Opened> | Opened => {
+  return ({ text, source, set }: Cited): Promise<Opened> | Opened => {
     if (text !== undefined) {
       if (!text.trim()) return refusal("source_unavailable", "The supplied text is empty.");
       return { of: suppliedText(clip(source || "supplied text", LIMITS.nameChars), text) };
@@ -105,8 +108,9 @@ export function sourceOpener(bus: Bus, texts: WholeTexts, lessee: Lessee, scope:
       const reason = `The name of its source is over ${WEB_LIMITS.urlChars} characters.`;
       return refusal("source_unavailable", reason);
     }
-    const pending = opened.get(source) ?? open(source);
-    opened.set(source, pending);
+    const key = `${set}/${source}`;
+    const pending = opened.get(key) ?? open(source, set ? [set] : usual);
+    opened.set(key, pending);
     return pending;
   };
 }

@@ -35,20 +35,27 @@ const OPENING_CHARS = 500;
 
 function dateIn(text: string): string | undefined {
   const folded = fold(text);
-  const { year, month, name, day } = FORMS.map((form) => form.exec(folded)).find(Boolean)?.groups ?? {};
+  const { year, month, name, day } =
+    FORMS.map((form) => form.exec(folded)).find(Boolean)?.groups ?? {};
   const number = name ? MONTHS.findIndex((names) => names.split("|").includes(name)) + 1 : month;
-  return year && [year, number, day].flatMap((n) => (n ? String(n).padStart(2, "0") : [])).join("-");
+  return (
+    year && [year, number, day].flatMap((n) => (n ? String(n).padStart(2, "0") : [])).join("-")
+  );
 }
 
 /** When a document is from, as YYYY, YYYY-MM or YYYY-MM-DD, if its name or its opening says. */
 export function dateOf(source: string, opening: { heading: string; text: string }) {
   const text = fold(opening.text.slice(0, OPENING_CHARS));
   const dating = text.match(DATING) ?? [];
-  const datelines = text.split("\n").filter((line) => /^[^\d]{0,20}[\w ,/-]{4,30}$/.test(line.trim()) && /\d{4}\W*$/.test(line));
+  const datelines = text
+    .split("\n")
+    .filter((line) => /^[^\d]{0,20}[\w ,/-]{4,30}$/.test(line.trim()) && /\d{4}\W*$/.test(line));
   const folders = source.split("/").reverse();
   const dates = [folders[0] ?? "", opening.heading, ...dating, ...datelines, ...folders].flatMap(
     (place) => dateIn(place) ?? [],
   );
   // The name may give the year, and the text the day of that year.
-  return dates.filter((date) => date.startsWith(dates[0] ?? "")).sort((a, b) => b.length - a.length)[0];
+  return dates
+    .filter((date) => date.startsWith(dates[0] ?? ""))
+    .sort((a, b) => b.length - a.length)[0];
 }

@@ -28,7 +28,10 @@ const { $schema: _dialect, ...SCHEMA } = z.toJSONSchema(z.object({ verdicts: z.a
 const Judgement = z.object({
   verdicts: z.array(
     // Older models let the case of an enum drift.
-    Entry.extend({ words: z.string().default(""), verdict: z.string().toLowerCase().pipe(Verdict) }),
+    Entry.extend({
+      words: z.string().default(""),
+      verdict: z.string().toLowerCase().pipe(Verdict),
+    }),
   ),
 });
 

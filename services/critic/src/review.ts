@@ -42,11 +42,12 @@ export async function review(
   job: Job,
 ): Promise<void> {
   const { claims, mode, question, passed: passedBefore, scope, parent, ...proposal } = proposed;
-  const hand = (body: BodyOf<typeof Judged>) => bus.enqueue(Judged, job, body, String(proposal.job));
+  const hand = (body: BodyOf<typeof Judged>) =>
+    bus.enqueue(Judged, job, body, String(proposal.job));
   if (proposal.delegated) return hand({ ...proposal, findings: [] });
 
   const holder = { role: "critic", round: proposal.round, delivery: newId() } as const;
-  const lessee = new Lessee(bus, job, holder, parent);
+  const lessee = new Lessee(bus, job, holder, { announceAs: parent });
   const leaned = claims[0]?.evidence[0] ?? proposal.leaned;
   const [size, ...opened] = await Promise.all([
     leaned && bus.call(GetSourceSize, job.tenant, { snapshot: leaned.snapshot }),

@@ -42,7 +42,9 @@ export async function startCritic(
 
   const stops = await Promise.all([
     consume(worker, Proposed, (body, job) => haltably(job, (own) => review(critic, body, own))),
-    consume(worker, CheckAdmitted, (body, job) => haltably(job, (own) => check(critic, body.job, own))),
+    consume(worker, CheckAdmitted, (body, job) =>
+      haltably(job, (own) => check(critic, body.job, own)),
+    ),
   ]);
   stops.push(
     bus.serve(GetCheckMode, () => ({

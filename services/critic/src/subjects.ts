@@ -30,7 +30,8 @@ const namesIn = (text: string) =>
     wordsOf(name).join(" "),
   );
 
-const mentions = (text: string, name: string) => ` ${wordsOf(text).join(" ")} `.includes(` ${name} `);
+const mentions = (text: string, name: string) =>
+  ` ${wordsOf(text).join(" ")} `.includes(` ${name} `);
 
 const yearsIn = (text: string): string[] => text.match(/\b(?:1[5-9]|20)\d\d\b/g) ?? [];
 const withoutYears = (text: string) => text.replace(/\b(?:1[5-9]|20)\d\d\b/g, "");
@@ -57,7 +58,8 @@ export function kinshipOf(
 
   const hasOwnName = (text: string, other: Statement) =>
     namesIn(text).some((name) => !mentions(`${other.label} ${other.text}`, name));
-  const figures = (text: string) => (withoutYears(text).match(/\d+/g) ?? []).concat(text.match(NUMBER_WORDS) ?? []);
+  const figures = (text: string) =>
+    [withoutYears(text).match(/\d+/g), text.match(NUMBER_WORDS)].flat();
   // Madrid's figure and Seville's, or 2022's and 2023's, can both be true.
   if (figures(a).join() !== figures(b).join()) {
     if (hasOwnName(a, theirs) || hasOwnName(b, ours)) return undefined;

@@ -23,7 +23,12 @@ export class Verdicts {
       name: "critic_verdicts",
       indexes: [{ key: { at: 1 }, expireAfterSeconds: KEPT_SECONDS }],
       migrations: [
-        (old) => ({ ...old, score: Number(old.verdict === "supported"), spans: [], at: new Date() }),
+        (old) => ({
+          ...old,
+          score: Number(old.verdict === "supported"),
+          spans: [],
+          at: new Date(),
+        }),
       ],
     });
     return new Verdicts(rows);
@@ -49,7 +54,13 @@ function keyFor(tenant: string, { claim, citations }: Case, version: CheckerVers
     const { snapshot, parts, text } = citation.of;
     // A ruling's spans count from the start of the text, which may be an excerpt.
     const stretch = [parts[0]?.offset, text.length];
-    return [snapshot, stretch, citation.quote?.start, citation.quote?.end, sourceOf(citation).heading];
+    return [
+      snapshot,
+      stretch,
+      citation.quote?.start,
+      citation.quote?.end,
+      sourceOf(citation).heading,
+    ];
   });
   return keyOf(tenant, digest([version, claim, cited]));
 }
