@@ -12,7 +12,7 @@ export const CHECK_LIMITS = {
   claims: 200,
   sourcesPerClaim: 8,
   idChars: 256,
-  requestBytes: 900_000,
+  requestBytes: 800_000,
   /** A result may hold each verdict twice. Past this, quotes and reasons are cut short. */
   verdictBytes: 450_000,
 } as const;
@@ -85,6 +85,7 @@ export const GetCheckMode = defineCall(
   z.object({
     mode: Mode,
     judge: z.object({ model: z.string(), provider: z.string(), all: z.boolean() }).optional(),
+    version: z.string().describe("Changes whenever a verdict could"),
     localModel: z.boolean().describe("Whether the local entailment model is switched on"),
   }),
 );

@@ -3,12 +3,13 @@ import { CheckAdmitted, CompareClaims, GetCheckMode, Proposed } from "#contracts
 import type { Decider } from "#decider";
 import type { LocalModelSettings } from "#local-models";
 import { untilHalted, type Model } from "#model";
-import { stopAll, type Stop } from "#runtime";
+import { digest, stopAll, type Stop } from "#runtime";
 import type { Store } from "#store";
 import { Cascade } from "./cascade.ts";
 import { check } from "./check.ts";
 import { WholeTexts } from "./cited-sources.ts";
 import { LocalChecker } from "./local-checker.ts";
+import { JUDGE_PROMPT } from "./prompts/judge.ts";
 import { review } from "./review.ts";
 import type { CriticSettings } from "./settings.ts";
 import { Verdicts } from "./verdicts.ts";
@@ -51,6 +52,7 @@ export async function startCritic(
       mode: defaultMode,
       judge: model && { model: model.name, provider: model.provider, all: settings.judgeAll },
       localModel: localModels.enabled,
+      version: digest([checker.version, JUDGE_PROMPT.version, settings]),
     })),
     bus.serve(CompareClaims, async ({ pairs }) => {
       const rulings = pairs.map(async ({ claim, text }) => {

@@ -1,0 +1,48 @@
+import { readFile, stat } from "node:fs/promises";
+import { isUtf8 } from "node:buffer";
+import { buffer } from "node:stream/consumers";
+import { formatOf } from "#contracts";
+import { decodeText, invalid } from "#runtime";
+import { causeOf } from "../files/documents.ts";
+import { readClaims, type ClaimsFile } from "./claims-file.ts";
+import { resolveLinks, type LinkedFile } from "./linked-files.ts";
+
+const MAX_MIB = { report: 4, claims: 256 };
+
+export interface Input extends ClaimsFile {
+  readonly path: string;
+  readonly files: readonly LinkedFile[];
+}
+
+export async function claimsInput(path: string): Promise<Input> {
+  return { path, files: [], ...readClaims(await textOf(path, MAX_MIB.claims), path) };
+}
+
+export async function reportInput(path: string, elsewhere: boolean): Promise<Input> {
+  if (/\.(jsonl?|ndjson)$/i.test(path)) throw invalid(`For claims as JSON, use --claims ${path}.`);
+  if (!["markdown", "text"].includes(formatOf(path) ?? "")) {
+    throw invalid(`A report must be Markdown or text. Convert ${path}, with pandoc for example.`);
+  }
+  // The Markdown parser would slow the start of every other command.
+  const { claimsOfReport } = await import("./report.ts");
+  const claims = claimsOfReport(await textOf(path, MAX_MIB.report));
+  if (claims.length === 0) throw invalid(`${path} has no claims.`);
+  return { path, asked: {}, ...(await resolveLinks(claims, path, elsewhere)) };
+}
+
+async function textOf(path: string, maxMib: number): Promise<string> {
+  const read = async () => {
+    if (path === "-") return buffer(process.stdin);
+    if ((await stat(path)).size > maxMib * 2 ** 20) throw new Error(`it is over ${maxMib} MiB`);
+    return readFile(path);
+  };
+  const bytes = await read().catch((error: unknown) => {
+    throw invalid(`Cannot read ${path}: ${causeOf(error)}.`);
+  });
+  const text = decodeText(bytes);
+  // Valid UTF-8 may hold U+FFFD itself, as text copied from the web often does.
+  const garbled = isUtf8(bytes) ? text.indexOf("\0") : text.search(/[\0\uFFFD]/);
+  if (garbled < 0) return text;
+  const line = text.slice(0, garbled).split("\n").length;
+  throw invalid(`Line ${line} of ${path} is not UTF-8 text. Save the file as UTF-8.`);
+}

@@ -1,0 +1,30 @@
+import MarkdownIt from "markdown-it";
+
+export const markdown = new MarkdownIt({ html: true, linkify: true });
+// "policy.md" is a file, although .md is also a country's domain.
+markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+// Nothing is rendered, so no address is unsafe, and each must stay as it was written.
+markdown.validateLink = () => true;
+markdown.normalizeLink = (address) => address;
+
+export type Token = ReturnType<typeof markdown.parse>[number];
+
+/** What a citation leads to. */
+export type Target =
+  | {
+      /** A URL, or a path from the report's folder. */
+      readonly address: string;
+      /** A link must lead to a file. A bare name may also be that of a document in the library. */
+      readonly linked: boolean;
+    }
+  | { readonly broken: string };
+
+export const hrefOf = ({ type, content, attrs }: Token): string | undefined =>
+  type === "link_open"
+    ? String(attrs?.find(([name]) => name === "href")?.[1] ?? "")
+    : type === "html_inline"
+      ? /^<a\s[^>]*?href=["']([^"']*)/i.exec(content)?.[1]
+      : undefined;
+
+/** A place in the report itself, or an email address, is no source. */
+export const leadsToSource = (href: string) => !/^(#|mailto:|tel:|$)/i.test(href);

@@ -1,0 +1,174 @@
+import { fold, wordsOf } from "#search";
+import { markdown, type Target, type Token } from "./markdown.ts";
+import { splitReferences, targetIn, type References } from "./references.ts";
+import { sentencesIn, type Sentence } from "./sentences.ts";
+import { assertionOf, needsSource, quotesIn, runsInto, stretchesOf } from "./wording.ts";
+
+export interface ReportClaim {
+  readonly claim: string;
+  readonly line: number;
+  readonly targets: readonly Target[];
+  /** What the report gives as a source's own words. */
+  readonly quotes: readonly string[];
+}
+
+interface Block {
+  readonly token: Token;
+  readonly children: Block[];
+}
+
+/** What a block takes from those around it. */
+interface Setting {
+  readonly references: References;
+  /** The sentence that introduces a list, and what it cites. */
+  readonly leadIn?: Sentence | undefined;
+  readonly quoted?: boolean;
+}
+
+type Candidate = Sentence & { readonly quoted?: boolean | undefined };
+
+const FRONT_MATTER = /^---\n(?=[\w-]+:)[^]*?\n(?:---|\.\.\.)(?=\n|$)/;
+const UNREAD_HTML = /<!--[^]*?-->|<(pre|script|style|h[1-6]|summary)\b[^]*?<\/\1>/gi;
+const CALLOUT = /^(?:\[!|\*\*|(?:note|tip|warning|important|nota|aviso|importante)\b)/i;
+const SOURCE_COLUMN = /^(?:sources?|references?|refs?\.?|citations?|fuentes?|referencias?|citas?)$/;
+const CLAIM_COLUMN = /^(?:claims?|findings?|statements?|facts?|afirmacion|hallazgos?|)$/;
+const NESTED = new Set(["bullet_list_open", "ordered_list_open", "blockquote_open", "table_open"]);
+
+const blanked = (text: string) => text.replace(/[^\n]/g, "");
+
+/** The claims of a Markdown report in order, each with its line and the sources that it cites. */
+export function claimsOfReport(text: string): ReportClaim[] {
+  const references = splitReferences(text.replace(FRONT_MATTER, blanked));
+  return candidatesIn(treeOf(markdown.parse(references.body, {})), { references })
+    .filter(({ text, targets }) =>
+      targets.length > 0 ? wordsOf(text).length > 1 : needsSource(text),
+    )
+    .map(({ text, line, targets, quoted }) => ({
+      claim: assertionOf(text),
+      line,
+      targets: [...new Map(targets.map((target) => [JSON.stringify(target), target])).values()],
+      quotes: quoted ? stretchesOf(text) : quotesIn(text),
+    }));
+}
+
+function treeOf(tokens: readonly Token[]): Block[] {
+  const open: Block[][] = [[]];
+  for (const token of tokens) {
+    const block = { token, children: [] };
+    if (token.nesting === -1) open.pop();
+    else open.at(-1)?.push(block);
+    if (token.nesting === 1) open.push(block.children);
+  }
+  return open[0] ?? [];
+}
+
+function candidatesIn(blocks: readonly Block[], setting: Setting): Candidate[] {
+  const groups: Candidate[][] = [];
+  for (const [index, block] of blocks.entries()) {
+    const previous = groups.at(-1) ?? [];
+    const last = previous.at(-1);
+    const introduced =
+      NESTED.has(block.token.type) &&
+      blocks[index - 1]?.token.type === "paragraph_open" &&
+      last?.text.endsWith(":");
+    // Its citations go to what it introduces, where they can be checked.
+    if (introduced) previous.pop();
+    const leadIn = introduced && last ? last : setting.leadIn;
+    const own = candidatesOf(block, { ...setting, leadIn });
+
+    // "Source: …" under a paragraph, a table or a quotation stands for all of it.
+    const [only, second] = own;
+    if (block.token.type === "paragraph_open" && only && !second && !only.text) {
+      groups.splice(
+        -1,
+        1,
+        previous.map((one) => citing(one, only)),
+      );
+    } else groups.push(own);
+  }
+  return groups.flat();
+}
+
+const citing = (one: Candidate, other: Pick<Sentence, "targets"> | undefined): Candidate =>
+  one.targets.length > 0 || !other ? one : { ...one, targets: other.targets };
+
+function candidatesOf({ token, children }: Block, setting: Setting): Candidate[] {
+  const { references, leadIn, quoted } = setting;
+  const line = (token.map?.[0] ?? 0) + 1;
+  const inline = children[0]?.token;
+  switch (token.type) {
+    case "heading_open":
+      // A heading that is a link names something. One with a marker asserts it.
+      return /\[(?:\d+|\^\S+)\]/.test(inline?.content ?? "")
+        ? sentencesIn(inline?.children ?? [], line, references)
+        : [];
+    case "paragraph_open": {
+      const sentences = sentencesIn(inline?.children ?? [], line, references);
+      const isTitle = /^(\*\*|__)[^*_]*[^*_.:]\1$/.test(inline?.content ?? "");
+      const isContents = /^\[[^\]]*\]\(#[^)]*\)$/.test(inline?.content ?? "");
+      if ((isTitle || isContents) && sentences.every(({ targets }) => targets.length === 0))
+        return [];
+      return sentences.map((sentence, index) => {
+        const joins = leadIn && index === 0 && !quoted && runsInto(leadIn.text, sentence.text);
+        const text = joins && sentence.text ? `${leadIn.text} ${sentence.text}` : sentence.text;
+        return citing({ ...sentence, text, quoted }, leadIn);
+      });
+    }
+    case "html_block":
+      return token.content
+        .replace(UNREAD_HTML, blanked)
+        .split("\n")
+        .flatMap((html, at) =>
+          sentencesIn(markdown.parseInline(html, {})[0]?.children ?? [], line + at, references),
+        );
+    case "blockquote_open": {
+      const isCallout = CALLOUT.test(children[0]?.children[0]?.token.content ?? "");
+      const inner = candidatesIn(children, { ...setting, quoted: !isCallout });
+      const targets = inner.flatMap((one) => one.targets);
+      // The line after a dash says who spoke.
+      return isCallout
+        ? inner
+        : inner.filter(({ text }) => !/^[—–]/.test(text)).map((one) => citing(one, { targets }));
+    }
+    case "table_open":
+      return rowsOf(children, setting);
+    default:
+      return candidatesIn(children, setting);
+  }
+}
+
+/** A row is one claim that names its columns, or one for each cell if they cite for themselves. */
+function rowsOf(sections: readonly Block[], { references, leadIn }: Setting): Candidate[] {
+  const [headers = [], ...rows] = sections
+    .flatMap(({ children }) => children)
+    .map(({ token, children }) =>
+      children.map(({ children: [inline] }): Sentence => {
+        const line = (token.map?.[0] ?? 0) + 1;
+        const sentences = sentencesIn(inline?.token.children ?? [], line, references);
+        const text = sentences.map((one) => one.text).join(" ");
+        return { text, line, targets: sentences.flatMap((one) => one.targets) };
+      }),
+    );
+  return rows.flatMap((row) => {
+    const cells = row.map((cell, at) => ({
+      ...citing(cell, headers[at]),
+      header: headers[at]?.text ?? "",
+    }));
+    const sources = cells.filter(({ header }) => SOURCE_COLUMN.test(fold(header)));
+    const facts = cells.filter((cell) => !sources.includes(cell) && cell.header !== "#");
+    const named = sources.flatMap(({ text, targets }) =>
+      targets.length > 0 ? targets : (targetIn(text, {}) ?? []),
+    );
+    const cited = facts.slice(1).filter(({ targets }) => targets.length > 0);
+    const groups =
+      cited.length > 1 ? facts.slice(1).map((cell) => [...facts.slice(0, 1), cell]) : [facts];
+    return groups.map((group) => {
+      const text = group
+        .filter((cell) => cell.text)
+        .map(({ header, text }) => (CLAIM_COLUMN.test(fold(header)) ? text : `${header}: ${text}`))
+        .join("; ");
+      const targets = [...group.flatMap((cell) => cell.targets), ...named];
+      return citing({ text, line: row[0]?.line ?? 0, targets }, leadIn);
+    });
+  });
+}

@@ -1,0 +1,71 @@
+import { fold, wordsOf } from "#search";
+
+const anyOf = (...patterns: string[]) => new RegExp(patterns.join("|"), "u");
+
+const CONNECTIVE =
+  /^(?:however|moreover|furthermore|in addition|additionally|also|finally|first|second|third|next|meanwhile|in (?:summary|short|conclusion|contrast)|overall|for example|that said|sin embargo|adem[aá]s|asimismo|por [uú]ltimo|finalmente|en (?:resumen|conclusi[oó]n|cambio|primer lugar|segundo lugar)|por (?:ejemplo|otro lado|otra parte)),\s+(\S)/iu;
+
+const PART =
+  "report|section|document|note|memo|chapter|summary|review|brief|overview|analysis|table|list|figure";
+const PARTE =
+  "informe|seccion|documento|nota|apartado|capitulo|resumen|analisis|tabla|lista|figura";
+
+/** Sentences that speak of the report or to its reader, without accents or capitals. */
+const TRANSITION = anyOf(
+  String.raw`^(?:in )?(?:this|the (?:next|following|previous|last|rest of (?:this|the)))(?: \w+)? (?:${PART})s?\b`,
+  String.raw`^(?:en )?(?:est[ae]|(?:el|la) (?:siguiente|presente|proxim[oa])|el resto del?) (?:${PARTE})\b`,
+  String.raw`^(?:\w+ ){0,2}(?:we|i)(?:'ll| will| shall| can)?(?: now| next| then| first| also)? (?:turn|look|move|consider|examine|discuss|describe|review|summari[sz]e|cover|begin|start|conclude|present|explore|outline|return)\b`,
+  String.raw`, (?:we (?:now |next |can )?(?:turn|look|move|consider)|let's|let us)\b`,
+  String.raw`^(?:now,? )?(?:let's|let us|here (?:is|are)|here's|below|what follows|the following|turning|moving on|on to|to (?:sum up|summari[sz]e|conclude)\W*$|see |read on|thanks?\b|please |consider )`,
+  String.raw`^(?:ahora,? )?(?:a continuacion|veamos|pasemos|pasamos|empecemos|comencemos|analicemos|revisemos|vease|consulte|gracias|he aqui|est[oa]s son)\b`,
+  String.raw`\b(?:as follows|(?:are|is) (?:\w+ )?(?:below|next)|(?:details|findings|results) follow|brings us to|nos lleva a|(?:son )?l[oa]s siguientes|a continuacion)\W*$`,
+  String.raw`^(?:date|author|by|version|status|prepared (?:by|for)|last updated|fecha|autora?|estado):`,
+);
+
+/** Words that open a list whose items complete the sentence. */
+const RUNS_INTO_LIST =
+  /\b(?:not|never|must|may|can|cannot|should|shall|will|to|for|of|by|includes?|requires?|no|nunca|deben?|pueden?|para|de|por|incluyen?|prohibido):$/;
+const SAYS =
+  /^(?:as )?(?:the|el|la) (?:[\p{L}\p{N}]+ ){0,2}(?:policy|report|document|source|handbook|page|text|pol[ií]tica|informe|documento|fuente|manual|texto) (?:says|states|notes|reads|dice|indica|establece|señala)(?: that| que)?[:,]? (\S)/iu;
+
+const QUOTED = /"([^"]+)"|“([^”]+)”|«([^»]+)»/g;
+/** Fewer words in quotation marks are a term or irony. */
+const QUOTE_WORDS = 3;
+const CLAIM_WORDS = 4;
+
+/** A sentence without the words that tie it to its neighbours or name its source. */
+export function assertionOf(sentence: string): string {
+  const capital = (_: string, first: string) => first.toUpperCase();
+  const bare = sentence.replace(CONNECTIVE, capital).replace(SAYS, capital);
+  const [, quote, stop = ""] = /^["“«]([^"“”«»]+)["”»](\.?)$/.exec(bare) ?? [];
+  return quote ? quote.trim().replace(/(?<![.!?])$/, stop) : bare;
+}
+
+/** Whether a sentence with no citation asserts anything that would need one. */
+export function needsSource(sentence: string): boolean {
+  const text = fold(assertionOf(sentence)).replaceAll("’", "'");
+  if (/[?:]$/.test(text) || TRANSITION.test(text)) return false;
+  return wordsOf(text).length >= CLAIM_WORDS - Number(/\d/.test(text));
+}
+
+/** "Staff must never:" is part of each item's claim. "Key findings:" is not. */
+export const runsInto = (leadIn: string, item: string) =>
+  RUNS_INTO_LIST.test(fold(leadIn)) || /^\p{Ll}/u.test(item);
+
+/** The stretches of a quotation that must stand in its source, between what its author left out. */
+export const stretchesOf = (quotation: string) =>
+  quotation
+    .split(/\[[^\]]*\]|\(?(?:…|\.\.\.)\)?/)
+    .map((words) => words.replace(/^[\s,.;:"“«]+|[\s,.;:"”»]+$/g, ""))
+    .filter((words) => wordsOf(words).length > 0);
+
+export function quotesIn(sentence: string): string[] {
+  return Array.from(sentence.matchAll(QUOTED), (match) => match.slice(1).join(""))
+    .filter((words) => wordsOf(words).length >= QUOTE_WORDS && !isTitle(words))
+    .flatMap(stretchesOf);
+}
+
+const isTitle = (words: string) =>
+  /^\p{Lu}/u.test(words) &&
+  !/(?:^|\s)\p{Ll}{4}/u.test(words) &&
+  words.split(/\s\p{Lu}/u).length > 1;
