@@ -2,7 +2,7 @@
 name: cotejo
 
 x-servers: &servers
-  NATS_URL: nats://cotejo:${NATS_PASSWORD:?put NATS_PASSWORD in .env}@nats:4222
+  NATS_URL: nats://${NATS_USER:-cotejo}:${NATS_PASSWORD:?put NATS_PASSWORD in .env}@nats:4222
   MONGODB_URL: mongodb://cotejo:${MONGODB_PASSWORD:?put MONGODB_PASSWORD in .env}@mongodb/cotejo?authSource=admin
   OTEL_EXPORTER_OTLP_ENDPOINT: ${OTEL_EXPORTER_OTLP_ENDPOINT:-}
   OTEL_EXPORTER_OTLP_HEADERS: ${OTEL_EXPORTER_OTLP_HEADERS:-}
@@ -30,7 +30,7 @@ x-role: &role
 services:
   nats:
     image: nats:2.10-alpine
-    command: -js -sd /data -m 8222 --user cotejo --pass ${NATS_PASSWORD}
+    command: -js -sd /data -m 8222 --user ${NATS_USER:-cotejo} --pass ${NATS_PASSWORD}
     restart: unless-stopped
     ports: ["127.0.0.1:4222:4222"]
     volumes: ["nats:/data"]

@@ -5,8 +5,9 @@ import { expect, it, onTestFinished } from "vitest";
 import { Bus } from "#bus";
 import { Client } from "#client";
 import { GetBudget, ListRuns, SetBudget } from "#contracts";
+import { ServerProcess } from "../cli/src/stack/server-process.ts";
 import { cotejo, launch } from "./support/command.ts";
-import { freshDatabase, startConfiguredNats } from "./support/servers.ts";
+import { freshDatabase, programOf, startConfiguredNats } from "./support/servers.ts";
 import { eventually, HANDBOOK, scratch, silent, startSystem } from "./support/system.ts";
 
 const QUESTION = "How long are invoices kept?";
@@ -178,6 +179,29 @@ it("holds each tenant to its own subjects, on a server that reads the generated 
   writeFileSync(out, "port: 4222\n");
   expect(await permissions("acme")).toMatchObject({ code: 2, stdout: "" });
   expect(readFileSync(out, "utf8")).toBe("port: 4222\n");
+});
+
+it("applies to the embedded NATS too, whose own URL stays the same", async () => {
+  const home = scratch();
+  const { json } = await cotejo(["permissions", "acme", "--embedded", "--json"], {
+    COTEJO_HOME: home,
+  });
+  const server = await ServerProcess.start({
+    server: "nats-server",
+    program: await programOf("nats-server"),
+    folder: join(home, "nats-server"),
+    host: "127.0.0.1",
+  });
+  onTestFinished(() => server.stop());
+  const services = await Bus.connect(server.url, silent);
+  const acme = await Bus.connect(json.at(-1).url, silent, { asClient: true });
+  onTestFinished(() => Promise.all([services.close(), acme.close()]));
+
+  expect(services.permissionsOn).toBe(true);
+  services.serve(ListRuns, () => ({ runs: [] }));
+  await services.flush();
+  expect(await acme.call(ListRuns, "acme", {})).toEqual({ runs: [] });
+  await expect(acme.call(ListRuns, "globex", {})).rejects.toThrow(/do not allow/);
 });
 
 it("without permissions, answers at any inbox but never on Cotejo's own subjects", async () => {

@@ -1,4 +1,5 @@
-import { writeFile } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 
 export type ServerName = "nats-server" | "mongod";
@@ -21,6 +22,8 @@ interface Server {
 
 export const LOOPBACK = "127.0.0.1";
 const USER = "cotejo";
+/** In the embedded NATS's folder, once `cotejo permissions --embedded` has been run. */
+export const PERMISSIONS_FILE = "permissions.conf";
 
 /** The address at which this machine reaches a server that listens on `host`. */
 export const reachable = (host: string) => (["0.0.0.0", "::"].includes(host) ? LOOPBACK : host);
@@ -28,15 +31,29 @@ export const reachable = (host: string) => (["0.0.0.0", "::"].includes(host) ? L
 const authority = ({ port, password }: Access, host: string) =>
   `${USER}:${password}@${host.includes(":") ? `[${host}]` : host}:${port}`;
 
+/** The stack's own user keeps its URL when permissions come on, and takes the services' rights. */
+async function natsUsers(permissionsPath: string, password: string): Promise<object[]> {
+  if (!existsSync(permissionsPath)) return [{ user: USER, password }];
+  try {
+    const file = JSON.parse(await readFile(permissionsPath, "utf8")) as {
+      authorization: { users: { user: string }[] };
+    };
+    return file.authorization.users.map((entry) =>
+      entry.user === "services" ? { ...entry, user: USER, password } : entry,
+    );
+  } catch {
+    throw new Error(`${permissionsPath} is damaged. Delete it, and add its tenants again.`);
+  }
+}
+
 export const SERVERS: Record<ServerName, Server> = {
   "nats-server": {
     urlOf: (access, host) => `nats://${authority(access, reachable(host))}`,
     async prepare(folder, { port, password }, host) {
       // In a file, because any user can read a process's arguments.
       const config = join(folder, "server.conf");
-      await writeFile(config, `authorization { user: "${USER}", password: "${password}" }\n`, {
-        mode: 0o600,
-      });
+      const authorization = { users: await natsUsers(join(folder, PERMISSIONS_FILE), password) };
+      await writeFile(config, JSON.stringify({ authorization }, null, 2), { mode: 0o600 });
       return ["-c", config, "-a", host, "-p", String(port), "-js", "-sd", join(folder, "data")];
     },
   },
