@@ -1,5 +1,6 @@
 import { closeSync, openSync } from "node:fs";
 import { z } from "zod";
+import { deberta, DebertaDesign } from "./deberta.ts";
 import { DATA_TYPE, type Onnx } from "./graph.ts";
 import { Layers, MASKED } from "./layers.ts";
 import { Weights } from "./safetensors.ts";
@@ -32,7 +33,7 @@ const ModernBert = Shape.extend({
 });
 
 /** The config.json of a model that can be converted. */
-export const EncoderConfig = z.discriminatedUnion("model_type", [Bert, ModernBert]);
+export const EncoderConfig = z.discriminatedUnion("model_type", [Bert, ModernBert, Shape.extend(DebertaDesign.shape)]);
 export type EncoderConfig = z.infer<typeof EncoderConfig>;
 
 /** An 8-bit ONNX model. Embedders and classifiers get the names that Hugging Face's exports use. */
@@ -44,10 +45,10 @@ export function convertToOnnx(config: EncoderConfig, safetensorsPath: string): O
     const states =
       config.model_type === "modernbert"
         ? modernBert(g, config, ids, padding)
-        : bert(g, config, ids, padding);
+        : config.model_type === "deberta-v2" ? deberta(g, config, ids, padding) : bert(g, config, ids, padding);
     const [architecture = ""] = config.architectures;
     if (architecture.endsWith("ForSequenceClassification")) {
-      g.output("logits", classify(g, states), ["batch", "labels"]);
+      g.output("logits", classify(g, config, states), ["batch", "labels"]);
     } else if (architecture.endsWith("ForQuestionAnswering")) {
       g.output("span_logits", g.exactDense("qa_outputs", states), ["batch", "tokens", "ends"]);
     } else {
@@ -74,25 +75,22 @@ function bert(g: Layers, config: z.infer<typeof Bert>, ids: string, padding: str
 
   for (let n = 0; n < config.num_hidden_layers; n++) {
     const layer = `encoder.layer.${n}`;
-    const addTo = (residual: string, name: string, y: string) =>
-      g.norm(`${name}.LayerNorm`, g.op("Add", [residual, g.dense(`${name}.dense`, y)]), epsilon);
     const projections = ["query", "key", "value"].map((name) =>
       g.heads(g.dense(`${layer}.attention.self.${name}`, x), heads),
     );
     const attended = g.attend(projections, padding, config.hidden_size / heads);
-    x = addTo(x, `${layer}.attention.output`, attended);
-    const wide = g.activate(config.hidden_act, g.dense(`${layer}.intermediate.dense`, x));
-    x = addTo(x, `${layer}.output`, wide);
+    x = g.afterAttention(layer, x, attended, config.hidden_act, epsilon);
   }
   return x;
 }
 
-function classify(g: Layers, states: string): string {
+function classify(g: Layers, config: EncoderConfig, states: string): string {
   const [pooler, head] = g.weights.has("classifier.out_proj.weight")
     ? ["classifier.dense", "classifier.out_proj"]
     : ["pooler.dense", "classifier"];
   const first = g.op("Gather", [states, g.integer(0)], { axis: 1 });
-  return g.exactDense(head, g.op("Tanh", [g.exactDense(pooler, first)]));
+  const activation = config.model_type === "deberta-v2" ? "com.microsoft/Gelu" : "Tanh";
+  return g.exactDense(head, g.op(activation, [g.exactDense(pooler, first)]));
 }
 
 function modernBert(g: Layers, config: z.infer<typeof ModernBert>, ids: string, padding: string) {

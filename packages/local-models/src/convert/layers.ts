@@ -6,6 +6,8 @@ const MAX_WEIGHT = 63;
 const MAX_BYTE = 127;
 export const MASKED = -1e9;
 
+type Activation = "gelu" | "silu";
+
 /** Whole numbers of at most `most`, and for each row the scale that restores them. */
 export function quantize({ shape: [rows = 0, columns = 0], values }: Weight, most: number) {
   const bytes = new Int8Array(values.length);
@@ -16,7 +18,7 @@ export function quantize({ shape: [rows = 0, columns = 0], values }: Weight, mos
     for (let i = from; i < to; i++) peak = Math.max(peak, Math.abs(values[i] ?? 0));
     const scale = peak / most || 1;
     scales[row] = scale;
-    for (let i = from; i < to; i++) bytes[i] = Math.round((values[i] ?? 0) / scale);
+    for (let i = from; i < to; i++) bytes[i] = Math.floor((values[i] ?? 0) / scale + 0.5);
   }
   return { bytes, scales, rows, columns };
 }
@@ -81,7 +83,7 @@ export class Layers extends Graph {
     return this.op("LayerNormalization", inputs, { epsilon: { float: epsilon } });
   }
 
-  activate(kind: "gelu" | "silu", x: string): string {
+  activate(kind: Activation, x: string): string {
     if (kind === "gelu") return this.op("com.microsoft/Gelu", [x]);
     return this.op("com.microsoft/QuickGelu", [x], { alpha: { float: 1 } });
   }
@@ -122,6 +124,15 @@ export class Layers extends Graph {
     return this.op("Reshape", [mixed, this.integers(0, 0, -1)]);
   }
 
+  /** The rest of a BERT layer, whose input was `x`. */
+  afterAttention(layer: string, x: string, attended: string, activation: Activation, epsilon: number): string {
+    const addTo = (residual: string, name: string, y: string) =>
+      this.norm(`${name}.LayerNorm`, this.op("Add", [residual, this.dense(`${name}.dense`, y)]), epsilon);
+    const mixed = addTo(x, `${layer}.attention.output`, attended);
+    const wide = this.activate(activation, this.dense(`${layer}.intermediate.dense`, mixed));
+    return addTo(mixed, `${layer}.output`, wide);
+  }
+
   /**
    * Each token is scaled by its own peak. The usual single scale for a whole batch lets one outlier
    * blur every token, and makes a text's result depend on the texts beside it.
@@ -145,5 +156,9 @@ export class Layers extends Graph {
 
 function transposed(bytes: Int8Array, columns: number): Int8Array {
   const rows = bytes.length / columns;
-  return bytes.map((_, i) => bytes[(i % rows) * columns + Math.floor(i / rows)] ?? 0);
+  const result = new Int8Array(bytes.length);
+  for (let row = 0; row < rows; row++) {
+    for (let i = 0; i < columns; i++) result[i * rows + row] = bytes[row * columns + i] ?? 0;
+  }
+  return result;
 }

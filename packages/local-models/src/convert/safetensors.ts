@@ -36,7 +36,7 @@ export class Weights {
     // A model with a head keeps its encoder's weights under the encoder's name.
     this.#entries = new Map(
       Object.entries(header).map(([name, entry]) => [
-        name.replace(/^(bert|roberta|model)\./, ""),
+        name.replace(/^(bert|roberta|deberta|model)\./, ""),
         entry,
       ]),
     );
@@ -65,9 +65,22 @@ export class Weights {
 
 function floatsOf(dtype: string, bytes: ArrayBuffer): Float32Array {
   if (dtype === "F32") return new Float32Array(bytes);
-  if (dtype !== "BF16") throw invalid(`Its weights are ${dtype}, and only F32 and BF16 are read.`);
+  if (dtype === "F16") return fromHalves(new Uint16Array(bytes));
+  if (dtype !== "BF16") throw invalid(`Its weights are ${dtype}, not F32, F16 or BF16.`);
   // A bfloat16 is the upper half of a float32.
   const bits = new Uint32Array(new Uint16Array(bytes));
   for (let i = 0; i < bits.length; i++) bits[i] = (bits[i] ?? 0) << 16;
   return new Float32Array(bits.buffer);
+}
+
+/** A float16 has a sign, five bits of exponent and ten of fraction. Node 20 cannot read one. */
+function fromHalves(halves: Uint16Array): Float32Array {
+  const values = Float32Array.from({ length: 2 ** 16 }, (_, bits) => {
+    const [exponent, fraction] = [(bits >> 10) & 31, (bits & 1023) / 1024];
+    const size = exponent === 0 ? fraction * 2 ** -14 : (1 + fraction) * 2 ** (exponent - 15);
+    return bits >> 15 ? -size : size;
+  });
+  const floats = new Float32Array(halves.length);
+  for (let i = 0; i < halves.length; i++) floats[i] = values[halves[i] as number] as number;
+  return floats;
 }
