@@ -1,7 +1,7 @@
 import { availableParallelism, totalmem } from "node:os";
 import { messageOf, outage } from "#runtime";
 import { batchesOf } from "./batches.ts";
-import type { Manifest } from "./manifest.ts";
+import { manifestIn, preparedFolderOf, type Manifest } from "./manifest.ts";
 import { ModelProcess } from "./model-process.ts";
 import type { Input, Launch } from "./protocol.ts";
 
@@ -37,6 +37,7 @@ export class LocalModel {
   readonly #copies = new Set<ModelProcess>();
   readonly #idle = new Map<ModelProcess, NodeJS.Timeout>();
   #loading: Promise<Manifest> | undefined;
+  #isLoaded = false;
   #failure: { error: Error; until: number } | undefined;
   #backlogSince: number | undefined;
   #stopped: Error | undefined;
@@ -48,6 +49,17 @@ export class LocalModel {
 
   get name(): string {
     return this.#launch.source.name;
+  }
+
+  /** Whether a copy is running, so that `run` waits for no loading. */
+  get isLoaded(): boolean {
+    return this.#isLoaded;
+  }
+
+  /** Whether `load` would download nothing. */
+  get isOnDisk(): boolean {
+    const { source } = this.#launch;
+    return source.folder !== undefined || manifestIn(preparedFolderOf(source)) !== undefined;
   }
 
   /** Rejects with `ModelUnavailable`, and then does so at once for a while. */
@@ -85,6 +97,7 @@ export class LocalModel {
     this.#copies.add(copy);
     try {
       const manifest = await copy.ready;
+      this.#isLoaded = this.#copies.has(copy);
       this.#release(copy);
       return manifest;
     } catch (cause) {
@@ -144,6 +157,7 @@ export class LocalModel {
     this.#idle.delete(copy);
     if (this.#copies.size > 0) return true;
     this.#loading = undefined;
+    this.#isLoaded = false;
     for (const queue of Object.values(this.#queues)) {
       for (const batch of queue.splice(0)) batch.reject(error);
     }

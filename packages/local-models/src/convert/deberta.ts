@@ -91,7 +91,9 @@ function normalized(g: Layers, table: string, norm: string, epsilon: number): We
     const mean = row.reduce((sum, value) => sum + value, 0) / width;
     const variance = row.reduce((sum, value) => sum + (value - mean) ** 2, 0) / width;
     const spread = Math.sqrt(variance + epsilon);
-    row.set(row.map((v, i) => ((v - mean) / spread) * (gain.values[i] ?? 0) + (bias.values[i] ?? 0)));
+    row.set(
+      row.map((v, i) => ((v - mean) / spread) * (gain.values[i] ?? 0) + (bias.values[i] ?? 0)),
+    );
   }
   return { shape, values };
 }

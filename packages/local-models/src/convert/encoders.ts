@@ -33,7 +33,11 @@ const ModernBert = Shape.extend({
 });
 
 /** The config.json of a model that can be converted. */
-export const EncoderConfig = z.discriminatedUnion("model_type", [Bert, ModernBert, Shape.extend(DebertaDesign.shape)]);
+export const EncoderConfig = z.discriminatedUnion("model_type", [
+  Bert,
+  ModernBert,
+  Shape.extend(DebertaDesign.shape),
+]);
 export type EncoderConfig = z.infer<typeof EncoderConfig>;
 
 /** An 8-bit ONNX model. Embedders and classifiers get the names that Hugging Face's exports use. */
@@ -45,7 +49,9 @@ export function convertToOnnx(config: EncoderConfig, safetensorsPath: string): O
     const states =
       config.model_type === "modernbert"
         ? modernBert(g, config, ids, padding)
-        : config.model_type === "deberta-v2" ? deberta(g, config, ids, padding) : bert(g, config, ids, padding);
+        : config.model_type === "deberta-v2"
+          ? deberta(g, config, ids, padding)
+          : bert(g, config, ids, padding);
     const [architecture = ""] = config.architectures;
     if (architecture.endsWith("ForSequenceClassification")) {
       g.output("logits", classify(g, config, states), ["batch", "labels"]);

@@ -125,9 +125,19 @@ export class Layers extends Graph {
   }
 
   /** The rest of a BERT layer, whose input was `x`. */
-  afterAttention(layer: string, x: string, attended: string, activation: Activation, epsilon: number): string {
+  afterAttention(
+    layer: string,
+    x: string,
+    attended: string,
+    activation: Activation,
+    epsilon: number,
+  ): string {
     const addTo = (residual: string, name: string, y: string) =>
-      this.norm(`${name}.LayerNorm`, this.op("Add", [residual, this.dense(`${name}.dense`, y)]), epsilon);
+      this.norm(
+        `${name}.LayerNorm`,
+        this.op("Add", [residual, this.dense(`${name}.dense`, y)]),
+        epsilon,
+      );
     const mixed = addTo(x, `${layer}.attention.output`, attended);
     const wide = this.activate(activation, this.dense(`${layer}.intermediate.dense`, mixed));
     return addTo(mixed, `${layer}.output`, wide);
