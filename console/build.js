@@ -16,7 +16,7 @@ export async function buildConsole() {
     bundle: true,
     minify: true,
     format: "esm",
-    target: ["chrome120", "firefox121", "safari17.2"],
+    target: ["chrome123", "firefox121", "safari17.5"],
     write: false,
   });
   return outputFiles;

@@ -45,3 +45,6 @@ export function unknownFormat(name: string): string {
   const step = NEXT_STEPS.find(([extensions]) => extensions.test(extension))?.[1];
   return `Cotejo cannot read .${extension} files. ${step ?? "Convert it to PDF, DOCX or text (.txt)."}`;
 }
+
+/** What a folder holds that nobody put there. Office keeps a `~$` file beside each open document. */
+export const isHidden = (name: string) => /^(\.|~\$|Thumbs\.db$|desktop\.ini$|__MACOSX$)/.test(name);

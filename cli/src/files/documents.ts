@@ -1,7 +1,7 @@
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
 import { TOO_BIG, type LocalFile } from "#client";
-import { formatOf, LIMITS, unknownFormat } from "#contracts";
+import { formatOf, isHidden, LIMITS, unknownFormat } from "#contracts";
 import { clip, invalid, messageOf, systemCodeOf } from "#runtime";
 import { isIgnored, rulesAbove, withRulesOf, type Rules } from "./gitignore.ts";
 
@@ -24,9 +24,6 @@ export const causeOf = (error: unknown) => CAUSES[String(systemCodeOf(error))] ?
 
 const unreadable = (error: unknown) =>
   clip(`It cannot be opened: ${causeOf(error)}.`, LIMITS.reasonChars);
-
-/** Office keeps a lock file that starts with `~$` beside each open document. */
-const HIDDEN = /^(\.|~\$|Thumbs\.db$|desktop\.ini$|__MACOSX$)/;
 
 /**
  * Every file at or below the paths, except those in a folder that are hidden or that a .gitignore
@@ -59,7 +56,7 @@ export async function listDocuments(paths: readonly string[]): Promise<ListedFil
         folders.add(real);
         const rules = await withRulesOf(origin, name ? outer : await rulesAbove(origin));
         for (const child of (await readdir(origin)).sort()) {
-          if (!HIDDEN.test(child)) await visit(join(origin, child), join(name, child), rules);
+          if (!isHidden(child)) await visit(join(origin, child), join(name, child), rules);
         }
       } else if (!name) throw new Error("it is neither a file nor a folder");
     } catch (error) {

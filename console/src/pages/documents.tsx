@@ -1,0 +1,106 @@
+import { useState } from "preact/hooks";
+import type { ListedDocument } from "#contracts";
+import { api } from "../api.ts";
+import { useLoad } from "../hooks.ts";
+import { Await, Empty, Icon, PageHead } from "../parts/basics.tsx";
+import { DropZone, FileStatus } from "../parts/drop-zone.tsx";
+import { Decision, Modal } from "../parts/forms.tsx";
+import { Paged } from "../parts/paged.tsx";
+import { SourceText } from "../run/source-text.tsx";
+import { useRole } from "../session.ts";
+import { number, t } from "../words/index.ts";
+
+async function allDocuments(): Promise<ListedDocument[]> {
+  const pages = [await api.documents()];
+  for (let next = pages[0]?.next; next; next = pages.at(-1)?.next) pages.push(await api.documents(next));
+  return pages.flatMap(({ files }) => files);
+}
+
+const folded = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+
+export function DocumentsPage() {
+  const mayChange = useRole("asker");
+  const loaded = useLoad(allDocuments, []);
+  const [filter, setFilter] = useState("");
+  const [onlyTroubled, setOnlyTroubled] = useState(false);
+  const [open, setOpen] = useState<ListedDocument | undefined>(undefined);
+  const matches = ({ source, collections, status }: ListedDocument) =>
+    !(onlyTroubled && status === "read") &&
+    (!filter || folded(`${source} ${collections.join(" ")}`).includes(filter));
+
+  const row = (file: ListedDocument) => (
+    <li key={file.origin}>
+      <Icon name="file" />
+      <div class="grow">
+        {file.status === "unread" ? (
+          <span title={file.origin}>{file.source}</span>
+        ) : (
+          <button class="link" title={file.origin} onClick={() => setOpen(file)}>
+            {file.source}
+          </button>
+        )}
+        {file.collections.map((name) => (
+          <span key={name} class="tag">
+            {name}
+          </span>
+        ))}
+        {file.reason && <p class="soft small">{file.reason}</p>}
+      </div>
+      <FileStatus status={file.status} />
+      {mayChange && (
+        <Decision
+          danger
+          look="quiet"
+          label={t.documents.remove}
+          title={t.documents.removeTitle(file.source)}
+          confirm={t.documents.remove}
+          onConfirm={() => api.removeDocument(file.origin).then(loaded.reload)}
+        >
+          <p>{t.documents.removeNote}</p>
+        </Decision>
+      )}
+    </li>
+  );
+
+  return (
+    <>
+      <PageHead title={t.nav.documents} lead={t.documents.lead} />
+      {mayChange && <DropZone onAdded={loaded.reload} />}
+      <Await of={loaded}>
+        {(files) => {
+          if (files.length === 0) return <Empty title={t.documents.none}>{t.ask.noDocuments}</Empty>;
+          const shown = files.filter(matches);
+          const troubled = files.filter(({ status }) => status !== "read").length;
+          return (
+            <section class="stack" aria-label={t.documents.library}>
+              <div class="row">
+                <h2 class="grow">{t.ask.library(files.length, false)}</h2>
+                {(troubled > 0 || onlyTroubled) && (
+                  <button class="chip" aria-pressed={onlyTroubled} onClick={() => setOnlyTroubled(!onlyTroubled)}>
+                    {t.documents.troubled} <b>{number(troubled)}</b>
+                  </button>
+                )}
+                <input
+                  type="search"
+                  placeholder={t.documents.filter}
+                  aria-label={t.documents.filter}
+                  onInput={({ currentTarget }) => setFilter(folded(currentTarget.value.trim()))}
+                />
+              </div>
+              {shown.length === 0 && <Empty title={t.noMatch}>{t.tryOtherWords}</Empty>}
+              <Paged items={shown}>{(page) => <ul class="list">{page.map(row)}</ul>}</Paged>
+            </section>
+          );
+        }}
+      </Await>
+      {open && (
+        <Modal wide title={open.source} onClose={() => setOpen(undefined)}>
+          <button class="icon corner" aria-label={t.close} onClick={() => setOpen(undefined)}>
+            <Icon name="close" />
+          </button>
+          <SourceText source={open.origin} snapshot={open.snapshot} />
+        </Modal>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,30 @@
+import type { RunSummary } from "#contracts";
+import { linkTo } from "../router.ts";
+import { dollars, t } from "../words/index.ts";
+import { Icon, Status, Time } from "./basics.tsx";
+
+export const RunList = ({ runs }: { runs: readonly RunSummary[] }) => (
+  <ul class="list runs" aria-label={t.nav.runs}>
+    {runs.map(({ id, ref, question, status, batch, label, acceptedAt, cost }) => (
+      <li key={id}>
+        <div class="grow">
+          <a class="clamp" href={linkTo(`runs/${id}`)}>
+            {ref && <span class="ref">{ref}</span>}
+            {question}
+          </a>
+            <p class="meta">
+              <Time at={acceptedAt} />
+              {batch && (
+                <a href={linkTo(`checklists/${batch}`)}>
+                  <Icon name="list" />
+                  {label ?? t.heading.checklist}
+                </a>
+              )}
+            </p>
+        </div>
+        {cost.usd > 0 && <span class="soft figure">{dollars(cost.usd)}</span>}
+        <Status status={status} />
+      </li>
+    ))}
+  </ul>
+);

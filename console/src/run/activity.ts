@@ -1,0 +1,57 @@
+import type { BodyOf, DraftPart, Progress, TraceEntry, Verdict } from "#contracts";
+
+/** What a run's stream has said. The trace is stored, and is sent again after a reload. */
+export interface Activity {
+  readonly trace: readonly TraceEntry[];
+  readonly now?: BodyOf<typeof Progress>;
+  /** The blocks of the reply that a model is writing. */
+  readonly draft: readonly DraftPart[];
+  readonly ended?: boolean;
+}
+
+export const NO_ACTIVITY: Activity = { trace: [], draft: [] };
+
+export function heard(activity: Activity, type: string, data: unknown, id?: string): Activity {
+  switch (type) {
+    case "trace":
+      // Entries are numbered from 1, and a new connection starts again from there.
+      if (Number(id) <= activity.trace.length) return activity;
+      return { ...activity, trace: [...activity.trace, data as TraceEntry] };
+    case "progress":
+      return { ...activity, now: data as BodyOf<typeof Progress> };
+    case "draft":
+      return { ...activity, draft: withPart(activity.draft, data as DraftPart) };
+    case "finished":
+      return { trace: activity.trace, draft: [], ended: true };
+    default:
+      return activity;
+  }
+}
+
+function withPart(draft: readonly DraftPart[], part: DraftPart): readonly DraftPart[] {
+  if (part.kind === "discarded") return draft.filter(({ reply }) => reply !== part.reply);
+  const blocks = draft.filter(({ reply }) => reply === part.reply);
+  const index = blocks.findIndex(({ block }) => block === part.block);
+  const earlier = blocks[index];
+  return earlier ? blocks.with(index, { ...earlier, text: earlier.text + part.text }) : [...blocks, part];
+}
+
+type VerdictEntry = TraceEntry & { claim: string; verdict: Verdict; reason: string };
+
+/** The latest verdict on each claim. */
+export function verdictsIn(trace: readonly TraceEntry[]): VerdictEntry[] {
+  const entries = trace.filter((entry): entry is VerdictEntry => entry.type === "verdict");
+  return [...new Map(entries.map((entry) => [entry.claim, entry])).values()];
+}
+
+/** The calls that were granted or refused, in order. */
+export function callsIn(trace: readonly TraceEntry[]) {
+  const settled = new Map(trace.filter(({ type }) => type === "settled").map((e) => [e.leaseId, e]));
+  return trace
+    .filter(({ type }) => type === "granted" || type === "refused")
+    .map(({ type, at, call, leaseId }) => {
+      const settlement = settled.get(leaseId);
+      const outcome = !settlement ? "open" : settlement.failure ? "failed" : "done";
+      return { at, call: String(call), state: type === "refused" ? "refused" : outcome } as const;
+    });
+}

@@ -1,0 +1,148 @@
+import { useEffect, useRef } from "preact/hooks";
+import type { Evidence, Finding } from "#contracts";
+import { api, type Ruling } from "../api.ts";
+import { useLoad } from "../hooks.ts";
+import { Field, Icon, Notice, VerdictBadge } from "../parts/basics.tsx";
+import { Decision } from "../parts/forms.tsx";
+import { ReasonField } from "../parts/review-choice.tsx";
+import { useRole } from "../session.ts";
+import { moment, t } from "../words/index.ts";
+import type { Citation, Exhibit } from "./exhibits.ts";
+import { SourceText } from "./source-text.tsx";
+
+const RULINGS = ["supported", "partial", "contradicted", "unsupported"] as const;
+
+interface Props {
+  readonly exhibit: Exhibit;
+  readonly citation: Citation | undefined;
+  /** Whether the reader opened it. Otherwise it is only shown where there is room to spare. */
+  readonly chosen: boolean;
+  readonly linkOf: (key?: string) => string;
+  readonly onOverrule: (ruling: Ruling) => Promise<void>;
+}
+
+export const placeOf = ({ source, page }: Evidence) => (page ? `${source}, ${t.page(page)}` : source);
+
+export const Reasons = ({ finding: { reason, reviewed } }: { finding: Finding }) => (
+  <p class="soft">
+    {reason}{" "}
+    {reviewed && t.decidedBy(reviewed.by, moment(reviewed.at), t.verdict[reviewed.criticVerdict])}
+  </p>
+);
+
+export function EvidencePane({ exhibit, citation, chosen, linkOf, onOverrule }: Props) {
+  const { finding, conflict, citations } = exhibit;
+  const mayOverrule = useRole("reviewer");
+  const pane = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (!chosen) return undefined;
+    const opener = document.activeElement;
+    pane.current?.focus({ preventScroll: true });
+    return () => {
+      const lost = document.activeElement === document.body || pane.current?.contains(document.activeElement);
+      if (lost && opener instanceof HTMLElement) opener.focus({ preventScroll: true });
+    };
+  }, [chosen, exhibit.key]);
+
+  return (
+    <aside
+      ref={pane}
+      class={`pane ${chosen ? "chosen" : ""}`}
+      aria-label={t.source.title}
+      tabIndex={-1}
+      onKeyDown={({ key }) => {
+        if (key === "Escape" && !document.querySelector("dialog")) location.replace(linkOf());
+      }}
+    >
+      <header class="stack tight">
+        <div class="row">
+          {finding ? <VerdictBadge verdict={finding.verdict} /> : <b>{t.heading.conflicts}</b>}
+          <span class="grow" />
+          {finding && mayOverrule && <Overrule finding={finding} onOverrule={onOverrule} />}
+          <a class="button icon closer" href={linkOf()} aria-label={t.close}>
+            <Icon name="close" />
+          </a>
+        </div>
+        {finding ? <Reasons finding={finding} /> : <p class="soft">{conflict?.reason}</p>}
+      </header>
+      <nav class="tabs" aria-label={t.heading.references}>
+        {citations.map(({ key, number, evidence }) => (
+          <a key={key} href={linkOf(key)} aria-current={key === citation?.key}>
+            <span class="marker">{number}</span>
+            <span class="clip">{evidence.source}</span>
+            {evidence.page && <span class="soft">{t.page(evidence.page)}</span>}
+          </a>
+        ))}
+      </nav>
+      {citation ? (
+        <Quote key={JSON.stringify(citation.evidence)} evidence={citation.evidence} />
+      ) : (
+        <Notice tone="plain">{t.source.uncited}</Notice>
+      )}
+    </aside>
+  );
+}
+
+function Quote({ evidence }: { evidence: Evidence }) {
+  const { source, snapshot, supplied, quote, start, end } = evidence;
+  // The quote is worth showing even when its standing cannot be had.
+  const { value } = useLoad(async () => (supplied ? undefined : api.standing([evidence])), []);
+  const { state, now } = value?.standings[0] ?? {};
+  return (
+    <>
+      {(state === "changed" || state === "removed") && (
+        <Notice tone="warn">
+          <span>
+            {t.source[state]} {now && <q>{now.quote}</q>}
+          </span>
+        </Notice>
+      )}
+      {supplied ? (
+        <>
+          <Notice tone="plain">{t.source.supplied}</Notice>
+          <div class="paper">
+            <mark>{quote}</mark>
+          </div>
+        </>
+      ) : (
+        <SourceText source={source} snapshot={snapshot} evidence={evidence} />
+      )}
+      <footer class="meta">
+        <span>{t.characters(start, end)}</span>
+        <code class="clip" title={snapshot}>
+          {snapshot}
+        </code>
+      </footer>
+    </>
+  );
+}
+
+function Overrule({ finding, onOverrule }: { finding: Finding } & Pick<Props, "onOverrule">) {
+  const usual = finding.verdict === "supported" ? "unsupported" : "supported";
+  return (
+    <Decision
+      label={t.run.overrule}
+      title={t.run.overruleTitle}
+      confirm={t.run.record}
+      onConfirm={(fields) =>
+        onOverrule({
+          claim: finding.claim,
+          verdict: RULINGS.find((verdict) => verdict === fields("verdict")) ?? usual,
+          reason: fields("reason"),
+        })
+      }
+    >
+      <blockquote>{finding.claim}</blockquote>
+      <Field label={t.run.yourVerdict}>
+        <select name="verdict">
+          {RULINGS.map((verdict) => (
+            <option key={verdict} value={verdict} selected={verdict === usual}>
+              {t.verdict[verdict]}
+            </option>
+          ))}
+        </select>
+      </Field>
+      <ReasonField />
+    </Decision>
+  );
+}

@@ -1,0 +1,132 @@
+import type { Result } from "#contracts";
+import { withoutMarkers } from "#exports";
+import type { Ruling } from "../api.ts";
+import { Notice, Section, VerdictBadge, type Parent } from "../parts/basics.tsx";
+import { Paged } from "../parts/paged.tsx";
+import { linkTo } from "../router.ts";
+import { moment, t } from "../words/index.ts";
+import { EvidencePane, placeOf, Reasons } from "./evidence-pane.tsx";
+import { exhibitsOf, type Citation, type Exhibit } from "./exhibits.ts";
+
+interface Props extends Parent {
+  readonly result: Result;
+  /** The key of the exhibit or the citation that is open. */
+  readonly show: string | null;
+  readonly onOverrule: (ruling: Ruling) => Promise<void>;
+}
+
+/** The answer beside its evidence. Children follow the answer, in its column. */
+export function ResultView({ result, show, onOverrule, children }: Props) {
+  const { answer, claims, conflicts, rejected } = exhibitsOf(result);
+  const all: Exhibit[] = [...answer, ...claims, ...conflicts, ...rejected];
+  const chosen = all.find(({ key }) => key === show?.split(".")[0]);
+  const open = chosen ?? all[0];
+  const citation = open?.citations.find(({ key }) => key === show) ?? open?.citations[0];
+  const linkOf = (key?: string) => linkTo(`runs/${result.id}`, { show: key });
+
+  const markers = (citations: readonly Citation[]) =>
+    citations.map(({ key, number, evidence }) => (
+      <a key={key} class="marker" href={linkOf(key)} title={placeOf(evidence)} tabIndex={-1}>
+        {number}
+      </a>
+    ));
+  const sentence = (exhibit: Exhibit) => (
+    <span key={exhibit.key}>
+      <a class="sentence" href={linkOf(exhibit.key)} aria-current={exhibit === open}>
+        {withoutMarkers(exhibit.claim)}
+      </a>
+      {markers(exhibit.citations)}{" "}
+    </span>
+  );
+  const judged = (exhibit: (typeof rejected)[number], id?: string) => (
+    <li key={exhibit.key}>
+      <div class="grow">
+        <p>
+          {id && <span class="ref">{id}</span>}
+          {sentence(exhibit)}
+        </p>
+        <Reasons finding={exhibit.finding} />
+      </div>
+      <VerdictBadge verdict={exhibit.finding.verdict} />
+    </li>
+  );
+
+  return (
+    <div class={open ? "split" : ""}>
+      <div class="stack loose">
+        {result.reused && (
+          <Notice tone="plain">
+            <span>{t.run.reused(moment(result.reused.finishedAt))}</span>
+            <a href={linkTo(`runs/${result.reused.from}`)}>{t.run.original}</a>
+          </Notice>
+        )}
+        {result.claims ? (
+          <Section title={t.heading.claims}>
+            <Paged items={claims}>
+              {(page) => <ul class="list">{page.map((one) => judged(one, one.finding.id))}</ul>}
+            </Paged>
+          </Section>
+        ) : (
+          <Section title={t.heading.answer}>
+            <p class="answer">{answer.length > 0 ? answer.map(sentence) : result.answer}</p>
+            <p class="soft small">
+              {answer.length > 0 && `${t.run.hint} `}
+              {t.heading.confidence}: <b>{t.level[result.confidence.level]}</b>.{" "}
+              {result.confidence.reason}
+            </p>
+          </Section>
+        )}
+
+        {conflicts.length > 0 && (
+          <Section title={t.heading.conflicts}>
+            {conflicts.map(({ key, conflict, citations }) => (
+              <div key={key} class="conflict">
+                <p>{conflict.reason}</p>
+                {[conflict.evidence, conflict.against].map((side, index) => (
+                  <a key={index} href={linkOf(citations[index]?.key)} aria-current={citations[index] === citation}>
+                    <b>
+                      {index === 0 ? t.inFavour : t.against} · {side.date ?? t.undated}
+                    </b>
+                    <q>{side.quote}</q>
+                    <span class="soft small">{placeOf(side)}</span>
+                  </a>
+                ))}
+              </div>
+            ))}
+          </Section>
+        )}
+
+        {rejected.length > 0 && (
+          <Section title={t.heading.rejected}>
+            <ul class="list">{rejected.map((one) => judged(one))}</ul>
+          </Section>
+        )}
+
+        {result.gaps.length > 0 && (
+          <Section title={t.heading.gaps}>
+            <ul class="list">
+              {result.gaps.map(({ source, reason }, index) => (
+                <li key={index}>
+                  <p>
+                    {source && <b>{source}: </b>}
+                    {reason}
+                  </p>
+                </li>
+              ))}
+            </ul>
+          </Section>
+        )}
+        {children}
+      </div>
+      {open && (
+        <EvidencePane
+          exhibit={open}
+          citation={citation}
+          chosen={chosen !== undefined}
+          linkOf={linkOf}
+          onOverrule={onOverrule}
+        />
+      )}
+    </div>
+  );
+}

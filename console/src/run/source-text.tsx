@@ -1,0 +1,130 @@
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import type { Evidence } from "#contracts";
+import { advance } from "#exports";
+import { textOf } from "../api.ts";
+import { Failure, Icon, Loading, Notice } from "../parts/basics.tsx";
+import { number, t } from "../words/index.ts";
+import { pagesOf, partsOf, type Range } from "./sheets.ts";
+
+const CACHED_TEXTS = 4;
+/** A long source is shown as soon as this much has arrived beyond the quote. */
+const LEAD_CHARS = 20_000;
+
+const cache = new Map<string, string>();
+export const forgetSources = () => cache.clear();
+
+interface Props {
+  readonly source: string;
+  readonly snapshot: string | undefined;
+  readonly evidence?: Evidence;
+}
+
+function useText({ source, snapshot, evidence }: Props) {
+  const [state, setState] = useState<{ text?: string; whole?: boolean; error?: unknown }>({});
+  const [attempt, setAttempt] = useState(0);
+  useEffect(() => {
+    const cached = snapshot && cache.get(snapshot);
+    setState(cached ? { text: cached, whole: true } : {});
+    if (cached) return undefined;
+    const over = new AbortController();
+    const needed = (evidence?.end ?? 0) + LEAD_CHARS;
+    let shown = false;
+    textOf(snapshot ? { snapshot } : { source }, (text) => {
+      over.signal.throwIfAborted();
+      if (shown || text.length < needed || advance(text, needed) === text.length) return;
+      shown = true;
+      setState({ text });
+    }).then(
+      (text) => {
+        if (snapshot) cache.set(snapshot, text);
+        for (const old of [...cache.keys()].slice(0, -CACHED_TEXTS)) cache.delete(old);
+        if (!over.signal.aborted) setState({ text, whole: true });
+      },
+      (error: unknown) => over.signal.aborted || setState({ error }),
+    );
+    return () => over.abort();
+  }, [source, snapshot, attempt]);
+  return { ...state, retry: () => setAttempt(attempt + 1) };
+}
+
+/** Nothing is highlighted unless the source has the quote's very words at its offsets. */
+function locate(text: string, { start, end, quote }: Evidence): Range | undefined {
+  const from = advance(text, start);
+  const range = { start: from, end: advance(text, end - start, from) };
+  return quote && text.slice(range.start, range.end) === quote ? range : undefined;
+}
+
+/** A stored text, one page at a time, opened at a quote. Give it a new key for another quote. */
+export function SourceText(props: Props) {
+  const { source, evidence } = props;
+  const { text, whole, error, retry } = useText(props);
+  const paged = evidence?.page !== undefined || /\.pdf$/i.test(source);
+  const { quote, sheets } = useMemo(() => {
+    if (text === undefined) return { sheets: [] };
+    const quote = evidence && locate(text, evidence);
+    return { quote, sheets: paged ? pagesOf(text) : partsOf(text, quote) };
+  }, [text]);
+  const home = Math.max(0, quote ? sheets.findIndex(({ end }) => end > quote.start) : 0);
+  const [turnedTo, turnTo] = useState<number | undefined>(undefined);
+  const index = Math.max(0, Math.min(turnedTo ?? home, sheets.length - 1));
+  const sheet = sheets[index];
+
+  const paper = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const box = paper.current;
+    const mark = box?.querySelector("mark");
+    box?.scrollTo(0, mark ? mark.offsetTop - box.clientHeight / 3 : 0);
+  }, [index, sheet === undefined]);
+
+  if (error) return <Failure error={error} retry={retry} />;
+  if (text === undefined || !sheet) return <Loading />;
+
+  const marked = quote && index === home ? quote : { start: sheet.end, end: sheet.end };
+  const unit = paged ? t.source.page : t.source.part;
+  return (
+    <>
+      {evidence && !quote && (
+        <Notice tone="bad">
+          {t.source.absent} <q>{evidence.quote}</q>
+        </Notice>
+      )}
+      <div class="paper" ref={paper} tabIndex={0} role="document" aria-label={source}>
+        {text.slice(sheet.start, marked.start).replace(/^\n+/, "")}
+        {marked.end > marked.start && <mark>{text.slice(marked.start, marked.end)}</mark>}
+        {text.slice(marked.end, sheet.end)}
+        {!text.slice(sheet.start, sheet.end).trim() && <span class="soft">{t.source.blank}</span>}
+      </div>
+      {(sheets.length > 1 || paged) && (
+        <nav class="turner" aria-label={t.source.pages}>
+          <button class="icon" aria-label={t.previous} disabled={index === 0} onClick={() => turnTo(index - 1)}>
+            <Icon name="left" />
+          </button>
+          <label>
+            {unit}
+            <input
+              type="number"
+              min={1}
+              max={sheets.length}
+              value={index + 1}
+              onChange={({ currentTarget }) => turnTo((Math.round(currentTarget.valueAsNumber) || 1) - 1)}
+            />
+          </label>
+          <span class="soft">{t.source.of(whole ? number(sheets.length) : "…")}</span>
+          <button
+            class="icon"
+            aria-label={t.next}
+            disabled={index === sheets.length - 1}
+            onClick={() => turnTo(index + 1)}
+          >
+            <Icon name="right" />
+          </button>
+          {quote && index !== home && (
+            <button class="quiet" onClick={() => turnTo(undefined)}>
+              {t.source.back}
+            </button>
+          )}
+        </nav>
+      )}
+    </>
+  );
+}
