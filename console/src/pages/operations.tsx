@@ -181,12 +181,12 @@ function Breakers() {
             <Empty title={t.operations.noBreakers}>{t.operations.breakersNote}</Empty>
           ) : (
             <ul class="list">
-              {breakers.map(({ name, state, until, reason }) => (
+              {breakers.map(({ name, state, until, failures }) => (
                 <li key={name}>
                   <div class="grow">
                     <code>{name}</code>
                     <p class="soft small">
-                      {reason} {until && t.operations.until(moment(until))}
+                      {t.operations.failures(failures)} {until && t.operations.until(moment(until))}
                     </p>
                   </div>
                   <Badge tone={BREAKER_TONES[state]}>{t.operations.state[state]}</Badge>

@@ -1,6 +1,7 @@
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Evidence } from "#contracts";
 import { advance } from "#exports";
+import { formatOf } from "../../../contracts/src/formats.ts";
 import { textOf } from "../api.ts";
 import { Failure, Icon, Loading, Notice } from "../parts/basics.tsx";
 import { number, t } from "../words/index.ts";
@@ -88,7 +89,7 @@ export function SourceText(props: Props) {
           {t.source.absent} <q>{evidence.quote}</q>
         </Notice>
       )}
-      <div class="paper" ref={paper} tabIndex={0} role="document" aria-label={source}>
+      <div class={`paper ${formatOf(source) === "code" ? "code" : ""}`} ref={paper} tabIndex={0} role="document" aria-label={source}>
         {text.slice(sheet.start, marked.start).replace(/^\n+/, "")}
         {marked.end > marked.start && <mark>{text.slice(marked.start, marked.end)}</mark>}
         {text.slice(marked.end, sheet.end)}

@@ -207,6 +207,7 @@ noBreakers: "None has opened",
 breakersNote: "A breaker opens when a provider keeps failing, and holds calls back.",
 state: { closed: "Closed", half_open: "Probing", open: "Open" },
 until: (when: string) => `Until ${when}.`,
+failures: (failures: number) => `${count(failures, "failure")} in a row.`,
 deadLetters: "Dead letters",
 replay: "Replay",
 replayed: "Replayed"

@@ -209,6 +209,7 @@ noBreakers: "No se ha abierto ninguno",
 breakersNote: "Un disyuntor se abre si un proveedor falla repetidamente, y retiene las llamadas.",
 state: { closed: "Cerrado", half_open: "A prueba", open: "Abierto" },
 until: (when) => `Hasta el ${when}.`,
+failures: (failures) => `Fallos seguidos: ${failures}.`,
 deadLetters: "Mensajes fallidos",
 replay: "Reenviar",
 replayed: "Reenviado"
