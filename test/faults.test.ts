@@ -19,7 +19,11 @@ const RUNS = 20;
 
 describe("SIGKILL during 20 runs, with each role in its own process", () => {
   it("loses none and duplicates none, whichever service or server it hits", async () => {
-    const steps = inTurn(use("search", { query: "applications" }), FOUND);
+    const loop = inTurn(use("search", { query: "applications" }), FOUND);
+    const plan = use("submit_plan", {
+      steps: [{ question: INVOICES }, { question: "Are invoices kept?" }],
+    });
+    const steps = (request) => (request.tools?.[0].name === "submit_plan" ? plan : loop(request));
     const system = await startSystem({
       script: (request, { number }) => ({ ...steps(request), delayMs: 50 + ((number * 37) % 400) }),
       policy: { defaults: { day: { usd: 100 } } },
@@ -34,7 +38,11 @@ describe("SIGKILL during 20 runs, with each role in its own process", () => {
       const ids = Array.from({ length: RUNS }, (_, n) => `${victim}-${n}`);
       const callsBefore = system.provider.calls.length;
       // Staggered, so that the kill finds runs at every stage, from the queue to the critic.
-      const asking = ids.map((id, n) => sleep(n * 40).then(() => system.ask(INVOICES, { id })));
+      const asking = ids.map(async (id, n) => {
+        await sleep(n * 40);
+        // Each has a user of its own, so that none is given another's answer.
+        return system.ask(INVOICES, { id, user: id, strategy: n % 10 === 1 ? "plan" : "loop" });
+      });
       await eventually(() =>
         expect(system.provider.calls.length).toBeGreaterThan(callsBefore + RUNS),
       );
@@ -53,7 +61,7 @@ describe("SIGKILL during 20 runs, with each role in its own process", () => {
     }
 
     expect(await system.db.collection("gatekeeper_runs").countDocuments()).toBe(
-      victims.length * RUNS,
+      victims.length * (RUNS + (RUNS / 10) * 2),
     );
     await eventually(async () => expect((await system.call(GetBudget)).heldUsd).toBe(0));
     expect(system.provider.billedUsd()).toBeLessThanOrEqual(

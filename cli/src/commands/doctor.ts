@@ -2,8 +2,8 @@ import { constants } from "node:fs";
 import { access, mkdir } from "node:fs/promises";
 import type { Command } from "commander";
 import { Role } from "#contracts";
-import { PRICED_MODELS } from "#model";
 import { messageOf, withoutCredentials } from "#runtime";
+import { pricesWith } from "#services/gatekeeper";
 import { openStore } from "#store";
 import { EXIT, show, type Context, type ContextOf } from "../command.ts";
 import { Connection } from "../connection.ts";
@@ -66,14 +66,15 @@ function checksFor(context: Context): Record<string, () => Promise<string>> {
   };
 }
 
-function describeMode({ researcher, judge, policy }: Settings): string {
+function describeMode({ researcher, research, judge, policy, localModels }: Settings): string {
   if (!researcher) return "extractive; set ANTHROPIC_API_KEY or ANTHROPIC_BASE_URL for agent mode";
-  for (const model of [researcher.model, judge?.model]) {
-    if (model && !Object.hasOwn({ ...PRICED_MODELS, ...policy.models }, model)) {
+  for (const model of [researcher.model, judge?.model, ...Object.values(research.models)]) {
+    if (model && !pricesWith(policy.models).has(model)) {
       throw new Error(`Model ${model} has no price. Add it under "models" in the policy file.`);
     }
   }
-  const judging = judge ? `judged by ${judge.model}` : "no judge, so only exact quotes pass";
+  const unjudged = localModels.enabled ? "the local model decides" : "only exact quotes pass";
+  const judging = judge ? `judged by ${judge.model}` : `no judge, so ${unjudged}`;
   return `agent, ${researcher.model} at ${withoutCredentials(researcher.baseUrl)}; ${judging}`;
 }
 

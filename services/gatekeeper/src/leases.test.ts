@@ -16,6 +16,9 @@ const POLICY = PolicyFile.parse({
   models: { m: { input: 1, output: 1 } },
 });
 const RUNS = ["a", "a", "a", "b", "b"].map((tenant, n) => ({ tenant, runId: `r${n % 3}` }));
+/** Two of the runs are steps of one plan, and so have one run's limit between them. */
+const PARENT = { id: "parent", question: "?", pool: "pool-1" };
+const isStep = ({ tenant, runId }) => tenant === "a" && runId !== "r0";
 const moneyOf = (amounts) => amounts.microUsd ?? 0;
 const total = (accounts) => accounts.reduce((sum, { spent }) => sum + moneyOf(spent), 0);
 
@@ -51,7 +54,7 @@ async function simulate(actions) {
   const overspent = [];
   const simulation = simulateStore((name, id, account) => {
     const limit =
-      name === "gatekeeper_runs"
+      name === "gatekeeper_runs" || id.endsWith(PARENT.pool)
         ? LIMITS.run
         : id.startsWith("*")
           ? LIMITS.installation
@@ -87,6 +90,7 @@ async function simulate(actions) {
       id: address.runId,
       request: { question: "?" },
       limits: first.policy.run(address.tenant),
+      ...(isStep(address) && { parent: PARENT }),
     };
     void first.runs
       .create(address, (existing) => admit(existing, run, now))
@@ -191,7 +195,9 @@ it("never lets spent plus held pass a limit, and leaks no hold, whatever is repe
     expect(ledgers.filter(({ held }) => moneyOf(held) !== 0)).toEqual([]);
     // Each lease is charged once, and the same, at all three levels. The charges cover the bill.
     expect(total(ledgers.filter(({ owner }) => owner === "*"))).toBe(total(runs));
-    expect(total(ledgers.filter(({ owner }) => owner !== "*"))).toBe(total(runs));
+    const pools = ledgers.filter(({ day }) => day === PARENT.pool);
+    expect(total(ledgers.filter(({ owner }) => owner !== "*")) - total(pools)).toBe(total(runs));
+    expect(total(pools)).toBe(total(runs.filter(({ parent }) => parent)));
     expect(billed).toBeLessThanOrEqual(total(runs));
     nearTheLimit += Number(
       ledgers.some(({ owner, spent }) => owner !== "*" && moneyOf(spent) > 0.8 * LIMITS.tenant),

@@ -32,7 +32,7 @@ const PARKED_MS = 3_000;
 export type Admission = "accepted" | "repeated" | "conflict";
 
 export type Applicant = Pick<Run, "tenant" | "id" | "request" | "limits"> &
-  Pick<Run, "check" | "parent" | "earlier" | "remembers" | "deadline" | "traceparent">;
+  Pick<Run, "check" | "parent" | "earlier" | "remembers" | "deadline" | "mode" | "traceparent">;
 
 /** How long to wait for a person depends on who is watching, and does not make it another request. */
 const identityOf = ({ request: { limits, ...request }, check }: Applicant) =>

@@ -47,6 +47,10 @@ export type Guards = z.infer<typeof Guards>;
 
 const ToolPolicy = z.strictObject({ usd: Usd.optional(), approval: z.boolean().optional() });
 
+/** The built-in prices, under those of the policy file. */
+export const pricesWith = (models: Record<string, ModelEntry> | undefined) =>
+  new Map(Object.entries({ ...PRICED_MODELS, ...models }));
+
 export const PolicyFile = z
   .strictObject({
     installation: z.strictObject({ day: DayPolicy }).optional(),
@@ -59,7 +63,7 @@ export const PolicyFile = z
   })
   .superRefine(({ defaults, tenants = {}, models }, context) => {
     for (const { fallbackModel: name } of [defaults ?? {}, ...Object.values(tenants)]) {
-      if (!name || Object.hasOwn({ ...PRICED_MODELS, ...models }, name)) continue;
+      if (!name || pricesWith(models).has(name)) continue;
       context.addIssue({
         code: "custom",
         message: `fallbackModel ${name} has no price under "models"`,
@@ -136,7 +140,7 @@ export class Policy {
     this.#defaults = defaults;
     this.#tenants = new Map(Object.entries(tenants));
     this.#tools = new Map(Object.entries(tools));
-    this.#models = new Map(Object.entries({ ...PRICED_MODELS, ...models }));
+    this.#models = pricesWith(models);
   }
 
   model(name: string): ModelEntry | undefined {

@@ -23,7 +23,7 @@ import { serveWorkers } from "./worker-api.ts";
 const SWEEP_MS = 2_000;
 const RETENTION_MS = 3_600_000;
 
-export { PolicyFile } from "./policy.ts";
+export { PolicyFile, pricesWith } from "./policy.ts";
 
 /** The parts that keep the money. They need the store, and not the bus. */
 export async function openAccounts(store: Store, file: PolicyFile, now: () => number) {

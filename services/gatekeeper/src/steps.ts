@@ -54,6 +54,8 @@ export function runOfStep(parent: Run, { id, question }: RunStep): Applicant {
     tenant,
     id,
     deadline,
+    // So that it waits for a researcher that has a model.
+    mode: "agent",
     remembers,
     traceparent: parent.traceparent,
     parent: {
@@ -64,7 +66,6 @@ export function runOfStep(parent: Run, { id, question }: RunStep): Applicant {
     limits: { ...limits, amounts: Object.fromEntries(left) },
     request: {
       question,
-      mode: "agent",
       documentSets: scopeOf(parent),
       web,
       user,
