@@ -68,10 +68,10 @@ export function renderResult(result: Result): string {
   ];
   const sections = [
     [result.answer],
-    quotes,
+    result.claims ? [] : quotes,
     titled("Sources disagree:", conflicts),
     titled("Claims:", claims),
-    titled("Left out:", rejected),
+    titled("Left out:", result.claims ? [] : rejected),
     titled("Steps:", plan),
     titled("Gaps:", gaps),
     facts,

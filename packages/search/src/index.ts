@@ -1,3 +1,4 @@
+export { figuresIn, sameFigure, sameValue, type Figure } from "./figures.ts";
 export { rank, scoreWords, Segment, type Postings } from "./bm25.ts";
 export {
   byWords,

@@ -52,6 +52,15 @@ export class VectorIndex {
     return Boolean(this.#lengths[row]);
   }
 
+  /** Leaves the row without a vector. */
+  clear(row: number): void {
+    if (!this.has(row)) return;
+    const width = this.#matrix.length / this.#lengths.length;
+    this.#matrix.fill(0, row * width, (row + 1) * width);
+    this.#lengths[row] = 0;
+    this.#filled--;
+  }
+
   set(row: number, vector: Int8Array): void {
     if (this.#filled === 0) this.#matrix = new Int8Array(this.#lengths.length * vector.length);
     if (!this.has(row)) this.#filled++;

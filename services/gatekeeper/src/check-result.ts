@@ -13,7 +13,7 @@ const STOPPED: Partial<Record<Ending["cause"], Status>> = {
 export function outcomeOfCheck(
   { check }: Run,
   ending: Ending,
-): Pick<Result, "status" | "answer" | "claims" | "gaps" | "confidence"> {
+): Pick<Result, "status" | "answer" | "claims" | "findings" | "rejected" | "gaps" | "confidence"> {
   const reason = "reason" in ending ? ending.reason : undefined;
   const unchecked = ({ id, claim }: { id: string; claim: string }): CheckedClaim => ({
     id,
@@ -30,6 +30,9 @@ export function outcomeOfCheck(
   const whole = count("not_checked") === 0;
   return {
     claims,
+    // Here too, so that a client that only knows research results cannot take a failure for a pass.
+    findings: claims.filter(({ verdict }) => verdict === "supported"),
+    rejected: claims.filter(({ verdict }) => verdict !== "supported"),
     status: whole ? "complete" : (STOPPED[ending.cause] ?? "partial"),
     answer: `${count("supported")} of ${plural(claims.length, "claim")} passed.`,
     gaps: reason ? [{ reason }] : [],

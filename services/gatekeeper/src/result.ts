@@ -72,8 +72,7 @@ export function resultOf(run: Run, ending: Ending): Result {
     const { ref: _theirs, ...answer } = ending.result;
     return { ...answer, ...own, ...account };
   }
-  if (run.check)
-    return { ...own, ...outcomeOfCheck(run, ending), findings: [], rejected: [], ...account };
+  if (run.check) return { ...own, ...outcomeOfCheck(run, ending), ...account };
   return { ...own, ...outcomeOfResearch(run, ending, own.mode), ...account };
 }
 

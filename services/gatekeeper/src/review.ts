@@ -78,6 +78,7 @@ export function overrule(
 ): Run {
   const { result } = run;
   if (!result) throw new CotejoError("conflict", `Run ${run.id} has no result yet.`);
+  if (run.check) throw invalid(`Run ${run.id} is a check, whose verdicts are the critic's alone.`);
   const all = [...result.findings, ...result.rejected];
   const targets = all.filter((finding) => finding.claim === claim);
   const [first] = targets;

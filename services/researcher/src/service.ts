@@ -19,6 +19,7 @@ import type { Store } from "#store";
 import type { ResearcherSettings } from "./settings.ts";
 import { Checkpoints } from "./checkpoints.ts";
 import { extract } from "./extraction.ts";
+import { McpTools } from "./mcp/tools.ts";
 import { RESEARCH_PROMPT } from "./prompts/research.ts";
 import { Sources } from "./sources.ts";
 import { basisOf, briefingFor } from "./strategies/briefing.ts";
@@ -44,7 +45,8 @@ export async function startResearcher(
 ): Promise<Stop[]> {
   const { bus } = worker;
   const { decider, extraTools = [], settings } = parts;
-  const model = parts.model?.withRoles(settings.models);
+  const model = parts.model?.withRoles(settings.models, settings.streamIdleMs);
+  const mcp = new McpTools(worker, settings.mcpServers);
   const [checkpoints, strategies] = await Promise.all([
     Checkpoints.open(store),
     Strategies.open(store),
@@ -73,18 +75,20 @@ export async function startResearcher(
           "failed",
           "Agent mode needs ANTHROPIC_API_KEY or ANTHROPIC_BASE_URL.",
         );
+      const offered = await mcp.offer(job.tenant);
       const agent = {
         bus,
         assignment,
         model,
         decider,
-        tools,
+        tools: [...tools, ...offered.tools],
         lessee,
         sources,
         checkpoints,
         briefing,
       };
-      return await strategies.pursue(agent);
+      const proposal = await strategies.pursue(agent);
+      return { ...proposal, gaps: [...proposal.gaps, ...offered.gaps] };
     } catch (error) {
       if (!(error instanceof Interrupted)) throw error;
       return { ...NOTHING_FOUND, interruption: error.interruption };
@@ -99,7 +103,7 @@ export async function startResearcher(
     const brief = async () => {
       const briefing = await briefingFor(bus, tenant, assignment);
       // What an operator's own tool returns may change at any time.
-      const live = mode === "agent" && extraTools.length > 0;
+      const live = mode === "agent" && extraTools.length + settings.mcpServers.length > 0;
       return {
         briefing,
         basis: live ? undefined : await basisOf(bus, tenant, assignment, briefing, makers),
@@ -118,29 +122,30 @@ export async function startResearcher(
     return steady ? { ...proposal, basis } : proposal;
   }
 
+  const stopWorking = await consume(worker, Admitted, ({ job: number }, job) =>
+    untilHalted(bus, job, async (haltable) => {
+      const { tenant, runId, messageKey } = job;
+      const claim = { runId, job: number, messageKey, defaultMode };
+      const { assignment } = await bus.call(ClaimJob, tenant, claim);
+      if (!assignment) return;
+      const { mode, round, question, passed, scope, parent } = assignment;
+      try {
+        const proposal = await propose(assignment, haltable);
+        if (!proposal) return;
+        await bus.enqueue(
+          Proposed,
+          job,
+          { ...proposal, mode, round, question, passed, scope, parent: parent?.id, job: number },
+          String(number),
+        );
+      } catch (error) {
+        if (!(error instanceof Crowded)) throw error;
+        await bus.call(ParkRun, tenant, { runId, fence: assignment.fence });
+      }
+    }),
+  );
   return [
-    await consume(worker, Admitted, ({ job: number }, job) =>
-      untilHalted(bus, job, async (haltable) => {
-        const { tenant, runId, messageKey } = job;
-        const claim = { runId, job: number, messageKey, defaultMode };
-        const { assignment } = await bus.call(ClaimJob, tenant, claim);
-        if (!assignment) return;
-        const { mode, round, question, passed, scope, parent } = assignment;
-        try {
-          const proposal = await propose(assignment, haltable);
-          if (!proposal) return;
-          await bus.enqueue(
-            Proposed,
-            job,
-            { ...proposal, mode, round, question, passed, scope, parent: parent?.id, job: number },
-            String(number),
-          );
-        } catch (error) {
-          if (!(error instanceof Crowded)) throw error;
-          await bus.call(ParkRun, tenant, { runId, fence: assignment.fence });
-        }
-      }),
-    ),
+    () => stopWorking().then(() => mcp.close()),
     await consume(worker, Closed, async (_, job) => {
       await Promise.all([checkpoints.remove(job), strategies.forget(job)]);
     }),
