@@ -23,6 +23,7 @@ export async function resolveLinks(
   elsewhere: boolean,
 ) {
   const folder = await realpath(dirname(path));
+  const itself = await realpath(path).catch(() => undefined);
   const resolved = new Map<string, Resolved>();
   const files = new Map<string, LinkedFile>();
   const onLine = new Map<number, number>();
@@ -36,7 +37,11 @@ export async function resolveLinks(
       resolved.set(key, found);
       if ("broken" in found) broken ??= found.broken;
       else if ("source" in found) sources.add(found.source);
-      else sources.add(files.set(found.file.origin, found.file) && found.file.origin);
+      else if (found.file.origin === itself) broken ??= "A report cannot be its own source.";
+      else {
+        files.set(found.file.origin, found.file);
+        sources.add(found.file.origin);
+      }
     }
     const nth = (onLine.get(line) ?? 0) + 1;
     onLine.set(line, nth);

@@ -1,8 +1,15 @@
-import { fold, wordsOf } from "#search";
+import { fold } from "#search";
 import { markdown, type Target, type Token } from "./markdown.ts";
 import { splitReferences, targetIn, type References } from "./references.ts";
 import { sentencesIn, type Sentence } from "./sentences.ts";
-import { assertionOf, needsSource, quotesIn, runsInto, stretchesOf } from "./wording.ts";
+import {
+  assertionOf,
+  isCheckable,
+  needsSource,
+  quotesIn,
+  runsInto,
+  stretchesOf,
+} from "./wording.ts";
 
 export interface ReportClaim {
   readonly claim: string;
@@ -40,9 +47,7 @@ const blanked = (text: string) => text.replace(/[^\n]/g, "");
 export function claimsOfReport(text: string): ReportClaim[] {
   const references = splitReferences(text.replace(FRONT_MATTER, blanked));
   return candidatesIn(treeOf(markdown.parse(references.body, {})), { references })
-    .filter(({ text, targets }) =>
-      targets.length > 0 ? wordsOf(text).length > 1 : needsSource(text),
-    )
+    .filter(({ text, targets }) => (targets.length > 0 ? isCheckable(text) : needsSource(text)))
     .map(({ text, line, targets, quoted }) => ({
       claim: assertionOf(text),
       line,
@@ -82,7 +87,7 @@ function candidatesIn(blocks: readonly Block[], setting: Setting): Candidate[] {
       groups.splice(
         -1,
         1,
-        previous.map((one) => citing(one, only)),
+        previous.map((one) => (one.quoted || needsSource(one.text) ? citing(one, only) : one)),
       );
     } else groups.push(own);
   }

@@ -112,7 +112,10 @@ function flatten(
       const [before, words] = [text.slice(0, link.start), text.slice(link.start)];
       const ends = /^\s*(?:[.;]|$)/.test(tokens[index + 1]?.content ?? "");
       if (leadsToSource(link.href)) {
-        const shown = isLabel(words, link.href, before, ends) ? "" : LINK + words;
+        const stops = /[.!]$/.test(words) || tokens[index + 1]?.content.startsWith(".");
+        // A link may hold a whole claim, which must not be dropped as a source's title is.
+        const isClaim = stops && (words.match(/\s\p{Ll}/gu)?.length ?? 0) >= 3;
+        const shown = isLabel(words, link.href, before, ends) ? "" : isClaim ? words : LINK + words;
         text = before + shown + cite({ address: link.href, linked: true });
       } else if (references.has(words)) text = `${before}[${words}]`;
       link = undefined;

@@ -16,17 +16,20 @@ const TRANSITION = anyOf(
   String.raw`^(?:en )?(?:est[ae]|(?:el|la) (?:siguiente|presente|proxim[oa])|el resto del?) (?:${PARTE})\b`,
   String.raw`^(?:\w+ ){0,2}(?:we|i)(?:'ll| will| shall| can)?(?: now| next| then| first| also)? (?:turn|look|move|consider|examine|discuss|describe|review|summari[sz]e|cover|begin|start|conclude|present|explore|outline|return)\b`,
   String.raw`, (?:we (?:now |next |can )?(?:turn|look|move|consider)|let's|let us)\b`,
-  String.raw`^(?:now,? )?(?:let's|let us|here (?:is|are)|here's|below|what follows|the following|turning|moving on|on to|to (?:sum up|summari[sz]e|conclude)\W*$|see |read on|thanks?\b|please |consider )`,
+  String.raw`^(?:now,? )?(?:let's|let us|here (?:is|are)|here's|below|what follows|the following (?:is|are)|turning|moving on|on to|to (?:sum up|summari[sz]e|conclude)\W*$|see |read on|thanks?\b|please |consider )`,
   String.raw`^(?:ahora,? )?(?:a continuacion|veamos|pasemos|pasamos|empecemos|comencemos|analicemos|revisemos|vease|consulte|gracias|he aqui|est[oa]s son)\b`,
   String.raw`\b(?:as follows|(?:are|is) (?:\w+ )?(?:below|next)|(?:details|findings|results) follow|brings us to|nos lleva a|(?:son )?l[oa]s siguientes|a continuacion)\W*$`,
   String.raw`^(?:date|author|by|version|status|prepared (?:by|for)|last updated|fecha|autora?|estado):`,
 );
 
+const FURTHER_READING =
+  /^(?:see|refer to|for (?:more|further|full|details)|(?:read|learn) more|vease|consulte|(?:para )?mas (?:informacion|detalles))\b[^:]*$/;
+
 /** Words that open a list whose items complete the sentence. */
 const RUNS_INTO_LIST =
   /\b(?:not|never|must|may|can|cannot|should|shall|will|to|for|of|by|includes?|requires?|no|nunca|deben?|pueden?|para|de|por|incluyen?|prohibido):$/;
 const SAYS =
-  /^(?:as )?(?:the|el|la) (?:[\p{L}\p{N}]+ ){0,2}(?:policy|report|document|source|handbook|page|text|pol[ií]tica|informe|documento|fuente|manual|texto) (?:says|states|notes|reads|dice|indica|establece|señala)(?: that| que)?[:,]? (\S)/iu;
+  /^(?:as )?(?:the|el|la) (?:[\p{L}\p{N}]+ ){0,2}(?:policy|report|document|source|handbook|page|text|pol[ií]tica|informe|documento|fuente|manual|texto) (?:says|states|notes|reads|dice|indica|establece|señala)(?: that| que|:|,?(?= ["“«])) (\S)/iu;
 
 const QUOTED = /"([^"]+)"|“([^”]+)”|«([^»]+)»/g;
 /** Fewer words in quotation marks are a term or irony. */
@@ -38,8 +41,12 @@ export function assertionOf(sentence: string): string {
   const capital = (_: string, first: string) => first.toUpperCase();
   const bare = sentence.replace(CONNECTIVE, capital).replace(SAYS, capital);
   const [, quote, stop = ""] = /^["“«]([^"“”«»]+)["”»](\.?)$/.exec(bare) ?? [];
-  return quote ? quote.trim().replace(/(?<![.!?])$/, stop) : bare;
+  return quote ? quote.replace(/^\s*(\S)/u, capital).replace(/(?<![.!?])$/, stop) : bare;
 }
+
+/** Whether a sentence with a citation says anything that could be checked against it. */
+export const isCheckable = (sentence: string) =>
+  wordsOf(sentence).length > 1 && !sentence.endsWith("?") && !FURTHER_READING.test(fold(sentence));
 
 /** Whether a sentence with no citation asserts anything that would need one. */
 export function needsSource(sentence: string): boolean {

@@ -26,7 +26,7 @@ import { locateQuote } from "./locating.ts";
 import { evidenceAt, shortened, type SourceText } from "./source-text.ts";
 
 /** A claim that rests on a source with no quote shows at most this many of its sentences. */
-const SPANS_PER_SOURCE = 2;
+const SPANS_PER_SOURCE = 3;
 /** The lengths to which texts are cut, in turn, until the verdicts fit in a message. */
 const CUTS = [LIMITS.quoteChars, 600, 300, 150, 60, 20];
 

@@ -87,7 +87,10 @@ export function sourceOpener(bus: Bus, texts: WholeTexts, lessee: Lessee, usual:
       const { source, snapshot, title, reason } = isWebAddress(name)
         ? await inTurn(fetch, name)
         : await bus.call(FindSource, tenant, { scope, source: name }, LIBRARY_MS);
-      if (!snapshot) return refusal("source_unavailable", `${clip(source, 200)}: ${reason}`);
+      if (!snapshot) {
+        const named = reason?.includes(source) ? reason : `${clip(source, 200)}: ${reason}`;
+        return refusal("source_unavailable", named);
+      }
       return {
         of: { source, snapshot, title, ...(await texts.get(tenant, snapshot)) },
         gap: reason,

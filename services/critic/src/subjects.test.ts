@@ -1,0 +1,55 @@
+import { expect, it } from "vitest";
+import { dateOf } from "./dates.ts";
+import { kinshipOf } from "./subjects.ts";
+
+const kinship = (ours, theirs, { labels = ["", ""], question = "" } = {}) =>
+  kinshipOf({ text: ours, label: labels[0] }, { text: theirs, label: labels[1] }, question);
+
+it.each([
+  ["Invoices are kept for five years.", "Invoices are kept for seven years.", "alike"],
+  ["Invoices are kept for 5 years.", "From January 2025, invoices are kept for 7 years.", "alike"],
+  ["Las facturas se guardan cinco años.", "Las facturas se guardan siete años.", "alike"],
+  [
+    "The 2023 policy keeps invoices five years.",
+    "The 2025 policy keeps invoices 7 years.",
+    "alike",
+  ],
+  ["The bridge opened in 1989.", "The bridge opened in 1990.", "alike"],
+  ["Invoices are kept for five years.", "Invoices must be retained for seven years.", "reworded"],
+])("takes %j and %j for the same subject", (ours, theirs, expected) => {
+  expect(kinship(ours, theirs)).toBe(expected);
+  expect(kinship(theirs, ours)).toBe(expected);
+});
+
+it.each([
+  ["Invoices are kept for five years.", "Contracts are kept for seven years."],
+  ["Invoices are kept for five years.", "Draft invoices are kept for two years."],
+  ["Invoices are kept for five years.", "Invoices are paid within 30 days."],
+  ["The office in Madrid has 42 spaces.", "The office in Seville has 30 spaces."],
+  ["Revenue in 2022 was 5 million euros.", "Revenue in 2023 was 7 million euros."],
+  ["Las facturas se guardan cinco años.", "Los contratos se guardan siete años."],
+])("keeps %j apart from %j", (ours, theirs) => {
+  expect(kinship(ours, theirs)).toBeUndefined();
+  expect(kinship(theirs, ours)).toBeUndefined();
+});
+
+it("tells subjects apart by their headings, when the question names one", () => {
+  const spaces = ["The car park has 42 spaces.", "The car park has 30 spaces."];
+  const labels = ["a.md Madrid office", "b.md Seville office"];
+  expect(kinship(...spaces, { labels, question: "Can I park in Madrid?" })).toBeUndefined();
+});
+
+it.each([
+  ["policy-2023.md", "", "", "2023"],
+  ["2021/policy_2025-03-01.pdf", "", "", "2025-03-01"],
+  ["2021/policy.pdf", "", "", "2021"],
+  ["policy.md", "Retention policy (March 2024)", "", "2024-03"],
+  ["policy-2025.md", "", "Effective 1 March 2025. Invoices are kept.", "2025-03-01"],
+  ["norma.md", "", "En vigor desde el 15 de enero de 2024.", "2024-01-15"],
+  ["policy.md", "", "January 5, 2022\n\nInvoices are kept.", "2022-01-05"],
+  ["policy.md", "", "Last updated: 01/02/2024", "2024"],
+  ["history.md", "", "The firm was founded in 1998 by two sisters.", undefined],
+  ["invoice-120245.md", "", "", undefined],
+])("dates %j, headed %j and opening %j, as %s", (source, heading, text, date) => {
+  expect(dateOf(source, { heading, text })).toBe(date);
+});
