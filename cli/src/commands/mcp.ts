@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import { Client } from "#client";
-import { Name, Role } from "#contracts";
-import { aborted, parseInput } from "#runtime";
+import { Role } from "#contracts";
+import { aborted } from "#runtime";
 import { loadMcpOverStdio } from "#services/gateway";
 import manifest from "../../../package.json" with { type: "json" };
+import { docsOption, userOption } from "../arguments.ts";
 import { withClient, type ContextOf } from "../command.ts";
 import type { Connection } from "../connection.ts";
 import { listDocuments } from "../files/documents.ts";
@@ -20,15 +21,9 @@ export function addMcp(program: Command, contextOf: ContextOf): void {
   program
     .command("mcp")
     .description("offer research, check, search and recall to an agent, over standard input")
-    .option(
-      "--docs <path>",
-      "a file or folder to use; repeat for more (default: the whole library)",
-      (path, earlier?: string[]) => [...(earlier ?? []), path],
-    )
+    .addOption(docsOption("use"))
     .addOption(collectionOption("a collection to use"))
-    .option("--user <name>", "whose private memories apply", (user) =>
-      parseInput(Name, user, "user"),
-    )
+    .addOption(userOption("whose private memories apply"))
     .action(async ({ docs, collection, user }: McpOptions, command: Command) => {
       const context = contextOf(command);
       const files = docs && (await listDocuments(docs));
