@@ -26,7 +26,7 @@ describe("the gateway", () => {
     const stranger = await gateway.signIn("operator", { tenant: "other" });
 
     const name = 'año "1"; $where.md';
-    const file = Buffer.from(`Badges expire after 90 days.\n${" ".repeat(1_200_000)}`);
+    const file = Buffer.from(`Badges expire after 90 days.\n${`Filler.${" ".repeat(9_000)}\n`.repeat(130)}`);
     const added = await ana(`POST /v1/files?name=${encodeURIComponent(name)}`, file);
     expect(added.body.files).toEqual([{ source: name, status: "read" }]);
     const request = { question: "When do badges expire?", documentSets: [added.body.set] };

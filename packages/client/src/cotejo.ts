@@ -32,6 +32,16 @@ async function* filesOf(documents: Iterable<NewDocument> | AsyncIterable<NewDocu
   }
 }
 
+/** Stops waiting at once. A request in flight when its connection closes would never settle. */
+function until<T>(signal: AbortSignal, pending: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const stop = () => reject(signal.reason);
+    signal.addEventListener("abort", stop);
+    if (signal.aborted) stop();
+    void pending.then(resolve, reject).finally(() => signal.removeEventListener("abort", stop));
+  });
+}
+
 export async function connect(options: ConnectOptions): Promise<Cotejo> {
   const { url, tenant: named = "default", ...access } = options;
   const tenant = parseInput(Name, named, "tenant name");
@@ -41,55 +51,69 @@ export async function connect(options: ConnectOptions): Promise<Cotejo> {
   });
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
-  const client = new Client(bus, tenant, closing.signal);
 
-  /** A client that stops at the caller's signal too. `AbortSignal.any` would leak in Node 20. */
-  function clientUntil(signal: AbortSignal | undefined) {
+  /** A client for one use, which also stops at the caller's signal. */
+  function borrow(given: AbortSignal | undefined) {
+    // In Node 20, `AbortSignal.any` would leave a trace of each use on the connection's signal.
+    const sources = given ? [given, closing.signal] : [closing.signal];
     const either = new AbortController();
-    const stop = () => either.abort(signal?.aborted ? signal.reason : closing.signal.reason);
-    if (signal?.aborted || closing.signal.aborted) stop();
-    for (const source of [signal, closing.signal]) source?.addEventListener("abort", stop);
+    setMaxListeners(0, either.signal);
+    const stop = () => either.abort(sources.find((source) => source.aborted)?.reason);
+    if (sources.some((source) => source.aborted)) stop();
+    for (const source of sources) source.addEventListener("abort", stop);
     return {
       client: new Client(bus, tenant, either.signal),
+      signal: either.signal,
       release() {
-        for (const source of [signal, closing.signal]) source?.removeEventListener("abort", stop);
+        for (const source of sources) source.removeEventListener("abort", stop);
       },
     };
   }
 
-  async function waitFor<T>(signal: AbortSignal | undefined, work: (client: Client) => Promise<T>) {
-    const waiting = clientUntil(signal);
+  async function withClient<T>(work: (client: Client) => Promise<T>, given?: AbortSignal) {
+    const use = borrow(given);
     try {
-      return await work(waiting.client);
+      use.signal.throwIfAborted();
+      return await until(use.signal, work(use.client));
     } finally {
-      waiting.release();
+      use.release();
     }
   }
 
   return {
-    async submit(request) {
-      const parsed = parseInput(ResearchRequest, request, "request");
-      return (await client.call(Submit, { ...parsed, id: parsed.id ?? newId() })).id;
-    },
+    submit: (request) =>
+      withClient(async (client) => {
+        const parsed = parseInput(ResearchRequest, request, "request");
+        return (await client.call(Submit, { ...parsed, id: parsed.id ?? newId() })).id;
+      }),
     async *events(id, { after, signal } = {}) {
-      const waiting = clientUntil(signal);
+      const [runId, position] = [parseId(id), parseInput(Position, after, "position")];
+      const use = borrow(signal);
+      const events = use.client.events(runId, position);
       try {
-        yield* waiting.client.events(parseId(id), parseInput(Position, after, "position"));
+        for (;;) {
+          use.signal.throwIfAborted();
+          const next = await until(use.signal, events.next());
+          if (next.done) return;
+          yield next.value;
+        }
       } finally {
-        waiting.release();
+        use.release();
+        void events.return();
       }
     },
-    result: (id, { signal } = {}) => waitFor(signal, (own) => own.result(parseId(id))),
+    result: (id, { signal } = {}) => withClient((client) => client.result(parseId(id)), signal),
     check: (request, { signal } = {}) =>
-      waitFor(signal, async (own) => {
-        const result = await own.check(parseInput(CheckRequest, request, "request"));
+      withClient(async (client) => {
+        const result = await client.check(parseInput(CheckRequest, request, "request"));
         return { ...result, claims: result.claims ?? [] };
+      }, signal),
+    cancel: (id) => withClient((client) => client.call(CancelRun, { id: parseId(id) })),
+    addDocuments: (documents, { collection } = {}) =>
+      withClient(async (client) => {
+        const { sets, reports } = await client.addDocuments(filesOf(documents), { collection });
+        return { documentSets: sets, files: reports };
       }),
-    cancel: async (id) => client.call(CancelRun, { id: parseId(id) }),
-    async addDocuments(documents, { collection } = {}) {
-      const { sets, reports } = await client.addDocuments(filesOf(documents), { collection });
-      return { documentSets: sets, files: reports };
-    },
     async close() {
       closing.abort(invalid("The connection to Cotejo was closed."));
       await bus.close();

@@ -1,6 +1,6 @@
 import { McpServer, type RequestId, type ServerContext } from "@modelcontextprotocol/server";
 import { z } from "zod";
-import type { Client, RunEvent } from "#client";
+import type { Client } from "#client";
 import {
   CancelRun,
   CheckRequest,
@@ -16,6 +16,7 @@ import {
 } from "#contracts";
 import { newId } from "#runtime";
 import { search, SearchRequest } from "../search.ts";
+import { progressFor } from "./progress.ts";
 import { describeResult } from "./results.ts";
 
 const INSTRUCTIONS =
@@ -71,21 +72,6 @@ const replyWith = (result: Result) => ({
   isError: result.status === "failed" || result.status === "cancelled",
 });
 
-function progressOf(event: RunEvent): string | undefined {
-  switch (event.type) {
-    case "accepted":
-      return `Run ${event.data.id} is accepted.`;
-    case "progress":
-      return `${event.data.step}: ${event.data.message}`;
-    case "alert":
-      return event.data.reason;
-    case "paused":
-      return `Waiting for a reviewer until ${event.data.until}. ${event.data.reason}`;
-    default:
-      return undefined;
-  }
-}
-
 export function mcpServerOf(host: Host): McpServer {
   const { user, version } = host;
   const server = new McpServer({ name: "cotejo", version }, { instructions: INSTRUCTIONS });
@@ -104,7 +90,6 @@ export function mcpServerOf(host: Host): McpServer {
     submit: (client: Client, common: { id: string; documentSets: Scope }) => Promise<unknown>,
   ) {
     const { signal } = mcpReq;
-    const progressToken = mcpReq._meta?.progressToken;
     const id = host.runIdOf?.(mcpReq.id) ?? newId();
     // This client outlasts the request, since a run must exist before it can be cancelled.
     const { client, documentSets } = await open(undefined, named);
@@ -115,18 +100,16 @@ export function mcpServerOf(host: Host): McpServer {
         host.onCancelling(submitted.then(() => client.call(CancelRun, { id })));
     };
     signal.addEventListener("abort", cancel);
+    const progress = progressFor(mcpReq);
     try {
       await submitted;
-      let progress = 0;
       for await (const event of (await host.open(signal)).client.events(id)) {
         if (event.type === "finished") return replyWith(event.data);
-        const message = progressOf(event);
-        if (message === undefined || progressToken === undefined) continue;
-        const params = { progressToken, progress: ++progress, message };
-        await mcpReq.notify({ method: "notifications/progress", params });
+        progress.report(event);
       }
       throw new Error(`Run ${id} has no result.`);
     } finally {
+      progress.stop();
       signal.removeEventListener("abort", cancel);
     }
   }
