@@ -24,13 +24,13 @@ async function call(name, body) {
   return reply;
 }
 
-async function recheck({ source, origin, version, previousSnapshot }) {
+async function recheck({ origin, version, previousSnapshot }) {
   const { runs } = await call("list", { limit: 50 });
   for (const { id } of runs.filter(({ kind }) => kind !== "check")) {
     const { result } = await call("get", { id });
     const claims = (result?.findings ?? [])
       .filter(({ evidence }) => evidence.some(({ snapshot }) => snapshot === previousSnapshot))
-      .map(({ claim }, n) => ({ id: `${id}/${n}`, claim, evidence: [{ source }] }));
+      .map(({ claim }, n) => ({ id: `${id}/${n}`, claim, evidence: [{ source: origin }] }));
     if (claims.length === 0) continue;
     // An event can arrive twice. With an id made from it, the second starts nothing.
     const key = createHash("sha256").update(`${id} ${version} ${origin}`).digest("hex");

@@ -194,7 +194,8 @@ export class Bus {
       .request(subject, JSON.stringify(body), { timeout, ...(headers && { headers }), ...inbox })
       .catch((error: unknown) => {
         if (!(error instanceof errors.RequestError && error.isNoResponders())) {
-          throw busFailure(error, contract.path);
+          const what = isDenial(error) ? `${contract.path} for tenant ${tenant}` : contract.path;
+          throw busFailure(error, what);
         }
         throw new NoResponder("unavailable", `No Cotejo service answers ${contract.path}.`);
       });
@@ -251,13 +252,12 @@ export class Bus {
   }
 }
 
+const isDenial = (error: unknown) =>
+  error instanceof errors.RequestError && error.cause instanceof errors.PermissionViolationError;
+
 export function busFailure(error: unknown, what = "NATS"): CotejoError {
   if (error instanceof errors.InvalidArgumentError) return invalid(messageOf(error));
-  const denial = error instanceof errors.RequestError ? error.cause : error;
-  if (denial instanceof errors.PermissionViolationError)
-    return invalid(
-      `These NATS credentials do not allow ${what === "NATS" ? "this" : what}: ${denial.message}`,
-    );
+  if (isDenial(error)) return invalid(`These NATS credentials do not allow ${what}.`);
   return outage(`${what} is unavailable: ${messageOf(error)}`, error);
 }
 

@@ -4,7 +4,7 @@ import type { Logger } from "pino";
 import type { QueueContract } from "#contracts";
 import { messageOf, outlast, sleep, type Stop } from "#runtime";
 import { busFailure, type Bus } from "./bus.ts";
-import { deliver, type Handler, type Tuning } from "./delivery.ts";
+import { deliver, startCounting, type Handler, type Tuning } from "./delivery.ts";
 import { ensureConsumer } from "./streams.ts";
 
 const PULL_MS = 5_000;
@@ -24,6 +24,7 @@ export async function consume<C extends QueueContract>(
   queue: C,
   handler: Handler<C>,
 ): Promise<Stop> {
+  startCounting(queue);
   const draining = new AbortController();
   const outOfTime = new AbortController();
   setMaxListeners(0, draining.signal, outOfTime.signal);

@@ -40,7 +40,13 @@ const countJob = counter("cotejo_jobs_total", "Deliveries of jobs, by how they e
 ]);
 const timeJob = histogram("cotejo_job_seconds", "Time spent on one delivery of a job.", ["queue"]);
 
-type Outcome = "done" | "retried" | "handed_on" | "dead" | "erased";
+const OUTCOMES = ["done", "retried", "handed_on", "dead", "erased"] as const;
+type Outcome = (typeof OUTCOMES)[number];
+
+/** Prometheus sees no increase in a series that first appears at one. */
+export function startCounting(queue: QueueContract): void {
+  for (const outcome of OUTCOMES) countJob({ queue: typeOf(queue), outcome }, 0);
+}
 
 export interface Tuning {
   readonly slots: number;

@@ -78,7 +78,8 @@ export async function openMetrics(onError: (error: unknown) => void) {
       const samples = await within(READ_MS, watch.read());
       for (const [name, { help }] of Object.entries(watch.gauges)) {
         const own = samples[name] ?? [];
-        const labelNames = Object.keys(own[0]?.labels ?? {});
+        if (!own[0]) continue;
+        const labelNames = Object.keys(own[0].labels ?? {});
         const gauge = new library.Gauge({ name, help, labelNames, registers: [registry] });
         for (const { labels = {}, value } of own) gauge.set(labels, value);
       }

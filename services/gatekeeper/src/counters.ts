@@ -1,3 +1,4 @@
+import { Status, Verdict } from "#contracts";
 import { toUsd } from "#model";
 import { counter, histogram } from "#telemetry";
 import type { Run, TrailEntry } from "./run.ts";
@@ -21,6 +22,14 @@ const countLease = counter("cotejo_leases_total", "Leases, by how they ended.", 
 ]);
 
 const kindOf = ({ check, parent }: Run) => (check ? "check" : parent ? "step" : "question");
+
+/** Prometheus sees no increase in a series that first appears at one. */
+export function startCounters(): void {
+  for (const kind of ["question", "step", "check"]) {
+    for (const status of Status.options) countFinished({ kind, status }, 0);
+    for (const verdict of Verdict.options) countVerdict({ kind, verdict }, 0);
+  }
+}
 
 /** Counts what one stored change added to a run. A repeated message adds nothing. */
 export function countChange(before: Run, after: Run): void {

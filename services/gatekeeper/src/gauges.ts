@@ -15,6 +15,7 @@ import { stopAll, type Stop } from "#runtime";
 import { keyOf, type Collection } from "#store";
 import { watchGauges, type Sample } from "#telemetry";
 import type { Breaker } from "./breaker.ts";
+import { startCounters } from "./counters.ts";
 import type { Gatekeeper } from "./gatekeeper.ts";
 import { dayOf } from "./ledger.ts";
 import { INSTALLATION } from "./ledgers.ts";
@@ -50,6 +51,7 @@ const GAUGES = {
 
 /** These describe the whole installation, so every gatekeeper reports the same values. */
 export async function watchInstallation(gatekeeper: Gatekeeper): Promise<Stop> {
+  startCounters();
   const breakers = await gatekeeper.store.collection<Breaker>({ name: "gatekeeper_breakers" });
   const stops = [
     watchGauges(GAUGES.queues, () => readQueues(gatekeeper)),
