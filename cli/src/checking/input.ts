@@ -1,6 +1,7 @@
 import { readFile, stat } from "node:fs/promises";
 import { isUtf8 } from "node:buffer";
 import { buffer } from "node:stream/consumers";
+import { stripVTControlCharacters } from "node:util";
 import { formatOf } from "#contracts";
 import { decodeText, invalid } from "#runtime";
 import { causeOf } from "../files/documents.ts";
@@ -15,7 +16,9 @@ export interface Input extends ClaimsFile {
 }
 
 export async function claimsInput(path: string): Promise<Input> {
-  return { path, files: [], ...readClaims(await textOf(path, MAX_MIB.claims), path) };
+  // A model often hands over its JSON in a code fence.
+  const text = (await textOf(path, MAX_MIB.claims)).replace(/^```\w*$/gm, "");
+  return { path, files: [], ...readClaims(text, path) };
 }
 
 export async function reportInput(path: string, elsewhere: boolean): Promise<Input> {
@@ -25,7 +28,7 @@ export async function reportInput(path: string, elsewhere: boolean): Promise<Inp
   }
   // The Markdown parser would slow the start of every other command.
   const { claimsOfReport } = await import("./report.ts");
-  const claims = claimsOfReport(await textOf(path, MAX_MIB.report));
+  const claims = claimsOfReport(stripVTControlCharacters(await textOf(path, MAX_MIB.report)));
   if (claims.length === 0) throw invalid(`${path} has no claims.`);
   return { path, asked: {}, ...(await resolveLinks(claims, path, elsewhere)) };
 }
