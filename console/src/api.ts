@@ -33,27 +33,33 @@ export const api = {
   runs: (query: Query) => get<typeof C.ListRuns>("runs", { limit: RUNS_PER_PAGE, ...query }),
   run: (id: string) => get<typeof C.GetRun>(`runs/${at(id)}`),
   cancel: (id: string) => post<typeof C.CancelRun>(`runs/${at(id)}/cancel`),
-  overrule: (id: string, ruling: Ruling) => post<typeof C.Overrule>(`runs/${at(id)}/overrule`, ruling),
+  overrule: (id: string, ruling: Ruling) =>
+    post<typeof C.Overrule>(`runs/${at(id)}/overrule`, ruling),
   readChecklist: (file: File) =>
     call<{ questions: Row[] }>("POST", "checklists", { query: { name: file.name }, body: file }),
 
   documents: (cursor?: string) => get<typeof C.ListDocuments>("documents", { cursor }),
   text: (query: Query) => get<typeof C.ShowDocument>("documents/text", query),
-  standing: (evidence: C.Evidence[]) => post<typeof C.GetStanding>("documents/standing", { evidence }),
+  standing: (evidence: C.Evidence[]) =>
+    post<typeof C.GetStanding>("documents/standing", { evidence }),
   collection: (name: string) => get<typeof C.ResolveCollection>(`collections/${at(name)}`),
   addFile: (file: File, query: Query) => call<Added>("POST", "files", { query, body: file }),
-  addDocuments: (body: BodyOf<typeof C.AddDocuments>) => post<typeof C.AddDocuments>("documents", body),
+  addDocuments: (body: BodyOf<typeof C.AddDocuments>) =>
+    post<typeof C.AddDocuments>("documents", body),
   removeDocument: (source: string) => call("DELETE", "documents", { query: { source } }),
 
   reviews: (skip: number) => get<typeof C.ListReviews>("reviews", { skip }),
   review: (id: string) => get<typeof C.GetReview>(`reviews/${at(id)}`),
   approve: (id: string, body: { reason: string; addBudgetUsd: number | undefined }) =>
     post<typeof C.Approve>(`reviews/${at(id)}/approve`, body),
-  reject: (id: string, reason: string) => post<typeof C.Reject>(`reviews/${at(id)}/reject`, { reason }),
+  reject: (id: string, reason: string) =>
+    post<typeof C.Reject>(`reviews/${at(id)}/reject`, { reason }),
 
   memories: (query: Query) => get<typeof C.ListMemories>("memories", query),
-  searchMemory: (query: string) => get<typeof C.SearchMemory>("memories/search", { query, limit: 50 }),
-  addMemory: (content: string) => post<typeof C.AddMemory>("memories", { content }),
+  searchMemory: (query: string) =>
+    get<typeof C.SearchMemory>("memories/search", { query, limit: 50 }),
+  addMemory: (content: string, shared: boolean) =>
+    post<typeof C.AddMemory>(shared ? "shared-memories" : "memories", { content }),
   correctMemory: (id: string, content: string) =>
     call<C.Memory>("PUT", `memories/${at(id)}`, { body: { content } }),
   forgetMemory: (id: string) => call("DELETE", `memories/${at(id)}`),
@@ -73,7 +79,8 @@ export const isOver = (status: RunSummary["status"]): status is Result["status"]
 /** Every item of a call that is paged by `skip`. */
 export async function allOf<Item>(page: (skip: number) => Promise<Item[]>): Promise<Item[]> {
   const all: Item[] = [];
-  for (let items = await page(0); items.length > 0; items = await page(all.length)) all.push(...items);
+  for (let items = await page(0); items.length > 0; items = await page(all.length))
+    all.push(...items);
   return all;
 }
 
@@ -92,7 +99,7 @@ export async function runsOfBatch(batch: string): Promise<RunSummary[]> {
 /** `onText` is given all that has arrived, after each chunk but the last. */
 export async function textOf(which: Query, onText?: (soFar: string) => void): Promise<string> {
   let text = "";
-  for (let cursor: string | undefined; ; ) {
+  for (let cursor: string | undefined; ;) {
     const chunk = await api.text({ ...which, cursor });
     text += chunk.text;
     cursor = chunk.next;

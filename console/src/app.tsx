@@ -88,11 +88,21 @@ function Bar({ me, page }: { me: Me | undefined; page: string }) {
         <button class="quiet" lang={other} onClick={() => switchLanguage(other)}>
           {other === "es" ? "Español" : "English"}
         </button>
-        <button class="icon" aria-label={isDark ? t.light : t.dark} title={isDark ? t.light : t.dark} onClick={switchTheme}>
+        <button
+          class="icon"
+          aria-label={isDark ? t.light : t.dark}
+          title={isDark ? t.light : t.dark}
+          onClick={switchTheme}
+        >
           <Icon name={isDark ? "sun" : "moon"} />
         </button>
         {me && (
-          <button class="icon" aria-label={t.signIn.out} title={t.signIn.out} onClick={() => signOut()}>
+          <button
+            class="icon"
+            aria-label={t.signIn.out}
+            title={t.signIn.out}
+            onClick={() => signOut()}
+          >
             <Icon name="exit" />
           </button>
         )}

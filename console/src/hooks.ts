@@ -17,7 +17,7 @@ export function useLoad<T>(load: () => Promise<T>, inputs: readonly unknown[]): 
     const store = new Store<Omit<Loaded<T>, "reload">>({});
     let [loading, wanted] = [false, false];
     async function drain() {
-      for (loading = true; wanted; ) {
+      for (loading = true; wanted;) {
         wanted = false;
         const startedAt = Date.now();
         await load().then(

@@ -24,7 +24,8 @@ export class ApiError extends Error {
 
 export const isNotFound = (error: unknown) => error instanceof ApiError && error.status === 404;
 
-export const messageOf = (error: unknown) => (error instanceof Error ? error.message : String(error));
+export const messageOf = (error: unknown) =>
+  error instanceof Error ? error.message : String(error);
 
 export const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -49,7 +50,7 @@ async function send(method: string, path: string, { query, body, signal }: Reque
     },
     body: isFile ? body : body ? JSON.stringify(body) : null,
   };
-  for (let outages = 0; ; ) {
+  for (let outages = 0; ;) {
     const response = await fetch(url, options).catch(() => {
       throw new ApiError(0, t.errors.unreachable);
     });

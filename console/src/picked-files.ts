@@ -19,13 +19,17 @@ export async function droppedIn({ items, files }: DataTransfer): Promise<Picked[
 
 async function filesBelow(entry: FileSystemEntry): Promise<Picked[]> {
   if (entry.isFile) {
-    const file = await new Promise<File>((...settle) => (entry as FileSystemFileEntry).file(...settle));
+    const file = await new Promise<File>((...settle) =>
+      (entry as FileSystemFileEntry).file(...settle),
+    );
     return [{ file, path: entry.fullPath.slice(1) }];
   }
   const reader = (entry as FileSystemDirectoryEntry).createReader();
   const found: Picked[][] = [];
   for (;;) {
-    const children = await new Promise<FileSystemEntry[]>((...settle) => reader.readEntries(...settle));
+    const children = await new Promise<FileSystemEntry[]>((...settle) =>
+      reader.readEntries(...settle),
+    );
     if (children.length === 0) return found.flat();
     for (const child of children) {
       if (child.isFile || !isHidden(child.name)) found.push(await filesBelow(child));

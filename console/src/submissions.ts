@@ -14,7 +14,9 @@ interface Checklist {
 }
 
 /** The checklists that are not yet wholly accepted, by batch. */
-export const submissions = new Store<Record<string, { total: number; error?: unknown } | undefined>>({});
+export const submissions = new Store<
+  Record<string, { total: number; error?: unknown } | undefined>
+>({});
 
 const prefixOf = (tokenId: string) => `checklist:${tokenId}:`;
 

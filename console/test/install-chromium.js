@@ -4,11 +4,20 @@ import { findChromium } from "./find-chromium.js";
 
 if (!findChromium()) {
   if (process.getuid?.() !== 0) {
-    console.error("Install Chromium (`sudo apt-get install chromium`), or set CHROMIUM to its path.");
+    console.error(
+      "Install Chromium (`sudo apt-get install chromium`), or set CHROMIUM to its path.",
+    );
     process.exit(1);
   }
-  const options = { stdio: ["ignore", "ignore", "inherit"], env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" } };
+  const options = {
+    stdio: ["ignore", "ignore", "inherit"],
+    env: { ...process.env, DEBIAN_FRONTEND: "noninteractive" },
+  };
   console.error("Installing Chromium…");
   execFileSync("apt-get", ["update", "-qq"], options);
-  execFileSync("apt-get", ["install", "-y", "-qq", "--no-install-recommends", "chromium", "fonts-dejavu-core"], options);
+  execFileSync(
+    "apt-get",
+    ["install", "-y", "-qq", "--no-install-recommends", "chromium", "fonts-dejavu-core"],
+    options,
+  );
 }

@@ -6,7 +6,14 @@ import { api, newId, type Row } from "../api.ts";
 import { useAction, useLoad, useRunChanges } from "../hooks.ts";
 import { Await, Empty, Failure, Field, Icon, PageHead, Section } from "../parts/basics.tsx";
 import { DropZone, NAME_PATTERN } from "../parts/drop-zone.tsx";
-import { DecisionDialog, fieldsOf, FilePicker, optionalNumber, Options, submitted } from "../parts/forms.tsx";
+import {
+  DecisionDialog,
+  fieldsOf,
+  FilePicker,
+  optionalNumber,
+  Options,
+  submitted,
+} from "../parts/forms.tsx";
 import { RunList } from "../parts/run-list.tsx";
 import { go, linkTo } from "../router.ts";
 import { useMe, useRole } from "../session.ts";
@@ -42,7 +49,9 @@ export function AskPage() {
             {() =>
               files.length > 0 ? (
                 <p>
-                  <a href={linkTo("documents")}>{t.ask.library(files.length, next !== undefined)}</a>
+                  <a href={linkTo("documents")}>
+                    {t.ask.library(files.length, next !== undefined)}
+                  </a>
                 </p>
               ) : (
                 <p class="soft">{t.ask.noDocuments}</p>
@@ -54,7 +63,11 @@ export function AskPage() {
         <Section title={t.ask.recent}>
           <Await of={recent}>
             {({ runs }) =>
-              runs.length > 0 ? <RunList runs={runs} /> : <Empty title={t.runs.none}>{t.ask.noRuns}</Empty>
+              runs.length > 0 ? (
+                <RunList runs={runs} />
+              ) : (
+                <Empty title={t.runs.none}>{t.ask.noRuns}</Empty>
+              )
             }
           </Await>
         </Section>
@@ -105,13 +118,16 @@ function Composer({ collections }: { collections: readonly string[] }) {
 
   async function read(file: File) {
     const { questions } = await api.readChecklist(file);
-    if (questions.length > MAX_QUESTIONS) throw new Error(t.checklist.tooLong(questions.length, MAX_QUESTIONS));
+    if (questions.length > MAX_QUESTIONS)
+      throw new Error(t.checklist.tooLong(questions.length, MAX_QUESTIONS));
     setChecklist({ name: file.name, rows: questions });
   }
 
   async function start({ name, rows }: NonNullable<typeof checklist>) {
     const label = name.slice(0, LABEL_CHARS).toWellFormed();
-    go(`checklists/${submitChecklist(me.id, { rows, settings: { ...(await settings()), label } })}`);
+    go(
+      `checklists/${submitChecklist(me.id, { rows, settings: { ...(await settings()), label } })}`,
+    );
   }
 
   return (
@@ -146,7 +162,12 @@ function Composer({ collections }: { collections: readonly string[] }) {
           </FilePicker>
           <span class="soft small">{t.checklist.orTry}</span>
           {EXAMPLES.map(([name, text]) => (
-            <button key={name} type="button" class="quiet" onClick={() => run(() => read(new File([text], `${name}.csv`)))}>
+            <button
+              key={name}
+              type="button"
+              class="quiet"
+              onClick={() => run(() => read(new File([text], `${name}.csv`)))}
+            >
               {t.checklist.examples[name]}
             </button>
           ))}
@@ -159,7 +180,12 @@ function Composer({ collections }: { collections: readonly string[] }) {
           <summary>{t.ask.options}</summary>
           <div class="fields">
             <Field label={t.ask.collection}>
-              <input name="collection" list="collections" pattern={NAME_PATTERN} placeholder={t.ask.wholeLibrary} />
+              <input
+                name="collection"
+                list="collections"
+                pattern={NAME_PATTERN}
+                placeholder={t.ask.wholeLibrary}
+              />
               <datalist id="collections">
                 {collections.map((name) => (
                   <option key={name} value={name} />
@@ -167,7 +193,13 @@ function Composer({ collections }: { collections: readonly string[] }) {
               </datalist>
             </Field>
             <Field label={t.ask.budget}>
-              <input name="budget" type="number" min={0} step="any" placeholder={String(budget?.runLimitUsd ?? "")} />
+              <input
+                name="budget"
+                type="number"
+                min={0}
+                step="any"
+                placeholder={String(budget?.runLimitUsd ?? "")}
+              />
             </Field>
             {provider?.mode === "agent" && (
               <Field label={t.heading.mode}>

@@ -40,20 +40,34 @@ export function ChecklistPage({ batch }: { batch: string }) {
     <>
       <PageHead
         title={first?.label ?? t.heading.checklist}
-        lead={first ? [t.checklist.questions(total), moment(first.acceptedAt), dollars(spent)].join(" · ") : ""}
+        lead={
+          first
+            ? [t.checklist.questions(total), moment(first.acceptedAt), dollars(spent)].join(" · ")
+            : ""
+        }
       >
         {finished.length < total && (
           <>
             <Progress label={t.checklist.finished} done={finished.length} total={total} />
             {mayCancel && (
-              <Decision danger label={t.run.stop} title={t.checklist.stopTitle} confirm={t.run.stop} onConfirm={stop}>
+              <Decision
+                danger
+                label={t.run.stop}
+                title={t.checklist.stopTitle}
+                confirm={t.run.stop}
+                onConfirm={stop}
+              >
                 <p>{t.run.stopNote}</p>
               </Decision>
             )}
           </>
         )}
         {finished.length > 0 && (
-          <Export ids={finished.map(({ id }) => id)} name={batch} unfinished={total - finished.length} />
+          <Export
+            ids={finished.map(({ id }) => id)}
+            name={batch}
+            unfinished={total - finished.length}
+          />
         )}
       </PageHead>
       <Failure error={sending?.error} retry={() => void resume(me.id, batch)} />

@@ -2,7 +2,7 @@ import { useState } from "preact/hooks";
 import type { ListedDocument } from "#contracts";
 import { api } from "../api.ts";
 import { useLoad } from "../hooks.ts";
-import { Await, Empty, Icon, PageHead } from "../parts/basics.tsx";
+import { Await, Empty, Icon, Message, PageHead } from "../parts/basics.tsx";
 import { DropZone, FileStatus } from "../parts/drop-zone.tsx";
 import { Decision, Modal } from "../parts/forms.tsx";
 import { Paged } from "../parts/paged.tsx";
@@ -12,7 +12,8 @@ import { number, t } from "../words/index.ts";
 
 async function allDocuments(): Promise<ListedDocument[]> {
   const pages = [await api.documents()];
-  for (let next = pages[0]?.next; next; next = pages.at(-1)?.next) pages.push(await api.documents(next));
+  for (let next = pages[0]?.next; next; next = pages.at(-1)?.next)
+    pages.push(await api.documents(next));
   return pages.flatMap(({ files }) => files);
 }
 
@@ -44,7 +45,11 @@ export function DocumentsPage() {
             {name}
           </span>
         ))}
-        {file.reason && <p class="soft small">{file.reason}</p>}
+        {file.reason && (
+          <p class="soft small">
+            <Message text={file.reason} />
+          </p>
+        )}
       </div>
       <FileStatus status={file.status} />
       {mayChange && (
@@ -68,7 +73,8 @@ export function DocumentsPage() {
       {mayChange && <DropZone onAdded={loaded.reload} />}
       <Await of={loaded}>
         {(files) => {
-          if (files.length === 0) return <Empty title={t.documents.none}>{t.ask.noDocuments}</Empty>;
+          if (files.length === 0)
+            return <Empty title={t.documents.none}>{t.ask.noDocuments}</Empty>;
           const shown = files.filter(matches);
           const troubled = files.filter(({ status }) => status !== "read").length;
           return (
@@ -76,7 +82,11 @@ export function DocumentsPage() {
               <div class="row">
                 <h2 class="grow">{t.ask.library(files.length, false)}</h2>
                 {(troubled > 0 || onlyTroubled) && (
-                  <button class="chip" aria-pressed={onlyTroubled} onClick={() => setOnlyTroubled(!onlyTroubled)}>
+                  <button
+                    class="chip"
+                    aria-pressed={onlyTroubled}
+                    onClick={() => setOnlyTroubled(!onlyTroubled)}
+                  >
                     {t.documents.troubled} <b>{number(troubled)}</b>
                   </button>
                 )}

@@ -14,7 +14,8 @@ const TRUST_TONES = { checked: "good", stated: "plain", unverified: "warn" } as 
 type Page = { memories: Memory[]; next?: string | undefined };
 
 export function MemoryPage({ query, cursor }: { query: string; cursor: string | undefined }) {
-  const mayChange = useRole("asker");
+  const mayAdd = useRole("asker");
+  const mayShare = useRole("reviewer");
   const loaded = useLoad<Page>(
     () => (query ? api.searchMemory(query) : api.memories({ cursor })),
     [query, cursor],
@@ -27,19 +28,31 @@ export function MemoryPage({ query, cursor }: { query: string; cursor: string | 
   return (
     <>
       <PageHead title={t.nav.memory} lead={t.memory.lead}>
-        {mayChange && (
+        {mayAdd && (
           <Decision
             label={t.memory.add}
             title={t.memory.add}
             confirm={t.save}
-            onConfirm={(fields) => api.addMemory(fields("content")).then(onStored)}
+            onConfirm={(fields) =>
+              api.addMemory(fields("content"), fields("shared") !== "").then(onStored)
+            }
           >
             <Content />
+            {mayShare && (
+              <label class="check">
+                <input type="checkbox" name="shared" />
+                {t.memory.share}
+              </label>
+            )}
           </Decision>
         )}
       </PageHead>
       <div class="stack">
-        <form class="row" role="search" onSubmit={submitted((fields) => go("memory", { q: fields("q") }))}>
+        <form
+          class="row"
+          role="search"
+          onSubmit={submitted((fields) => go("memory", { q: fields("q") }))}
+        >
           <input
             key={query}
             class="grow"
@@ -66,7 +79,7 @@ export function MemoryPage({ query, cursor }: { query: string; cursor: string | 
               )}
               <ul class="list" aria-label={t.nav.memory}>
                 {memories.map((memory) => (
-                  <Item key={memory.id} memory={memory} onChanged={mayChange && onStored} />
+                  <Item key={memory.id} memory={memory} onChanged={onStored} />
                 ))}
               </ul>
               {next && (
@@ -90,8 +103,9 @@ const Content = ({ text = "" }) => (
   </Field>
 );
 
-function Item({ memory, onChanged }: { memory: Memory; onChanged: false | ((now?: Memory) => void) }) {
+function Item({ memory, onChanged }: { memory: Memory; onChanged: (now?: Memory) => void }) {
   const { id, content, type, trust, scope, evidence, runId, conflicts, createdAt } = memory;
+  const mayChange = useRole(scope === "user" ? "asker" : "reviewer");
   const places = [...new Set(evidence.map(placeOf))].join("; ");
   return (
     <li>
@@ -106,7 +120,7 @@ function Item({ memory, onChanged }: { memory: Memory; onChanged: false | ((now?
           {runId ? <a href={linkTo(`runs/${runId}`)}>{places || t.heading.run}</a> : places}
         </p>
       </div>
-      {onChanged && (
+      {mayChange && (
         <div class="row">
           <Decision
             look="quiet"

@@ -2,7 +2,17 @@ import { useEffect, useState } from "preact/hooks";
 import type { Dimension, StatsRow } from "#contracts";
 import { allOf, api } from "../api.ts";
 import { useAction, useLoad } from "../hooks.ts";
-import { Await, Badge, Empty, Failure, Field, PageHead, Section, Spend, Time } from "../parts/basics.tsx";
+import {
+  Await,
+  Badge,
+  Empty,
+  Failure,
+  Field,
+  PageHead,
+  Section,
+  Spend,
+  Time,
+} from "../parts/basics.tsx";
 import { Chart } from "../parts/chart.tsx";
 import { Decision, Options } from "../parts/forms.tsx";
 import { Paged } from "../parts/paged.tsx";
@@ -53,13 +63,23 @@ export function OperationsPage() {
     <>
       <PageHead title={t.nav.operations} lead={t.operations.lead}>
         {PERIODS.map((period) => (
-          <button key={period} class="chip" aria-pressed={period === days} onClick={() => setDays(period)}>
+          <button
+            key={period}
+            class="chip"
+            aria-pressed={period === days}
+            onClick={() => setDays(period)}
+          >
             {t.operations.days(period)}
           </button>
         ))}
       </PageHead>
       <Await of={stats}>
-        {([{ rows: [overall] }, daily]) => {
+        {([
+          {
+            rows: [overall],
+          },
+          daily,
+        ]) => {
           if (!overall) return <Empty title={t.operations.none}>{t.operations.noneNote}</Empty>;
           const rows = new Map(daily.rows.map((row) => [row.group, row]));
           return (
@@ -152,7 +172,9 @@ function DailyBudget() {
           <div class="card stack">
             <Spend label={t.operations.today} spent={spentUsd} limit={limitUsd} />
             <div class="row">
-              <p class="soft small grow">{t.operations.held(dollars(heldUsd), dollars(runLimitUsd))}</p>
+              <p class="soft small grow">
+                {t.operations.held(dollars(heldUsd), dollars(runLimitUsd))}
+              </p>
               <Decision
                 label={t.operations.change}
                 title={t.operations.budget}
@@ -160,7 +182,14 @@ function DailyBudget() {
                 onConfirm={(fields) => api.setBudget(Number(fields("limit"))).then(loaded.reload)}
               >
                 <Field label={t.operations.limit}>
-                  <input name="limit" type="number" min={0} step="any" required defaultValue={limitUsd} />
+                  <input
+                    name="limit"
+                    type="number"
+                    min={0}
+                    step="any"
+                    required
+                    defaultValue={limitUsd}
+                  />
                 </Field>
               </Decision>
             </div>
@@ -201,9 +230,11 @@ function Breakers() {
 }
 
 function DeadLetters() {
-  const { value = [], error, reload } = useRefreshed(() =>
-    allOf(async (skip) => (await api.deadLetters(skip)).letters),
-  );
+  const {
+    value = [],
+    error,
+    reload,
+  } = useRefreshed(() => allOf(async (skip) => (await api.deadLetters(skip)).letters));
   const action = useAction();
   if (!error && value.length === 0) return null;
   return (
@@ -225,7 +256,10 @@ function DeadLetters() {
                 {replayedAs ? (
                   <a href={linkTo(`runs/${replayedAs}`)}>{t.operations.replayed}</a>
                 ) : (
-                  <button disabled={action.busy} onClick={() => action.run(() => api.replay(id).then(reload))}>
+                  <button
+                    disabled={action.busy}
+                    onClick={() => action.run(() => api.replay(id).then(reload))}
+                  >
                     {t.operations.replay}
                   </button>
                 )}

@@ -51,7 +51,10 @@ function Quarantine() {
   const { value, error, reload } = useLoad(api.quarantine, []);
   const action = useAction();
   const decide = ({ id }: Memory, decision: "release" | "discard") => (
-    <button disabled={action.busy} onClick={() => action.run(() => api.reviewMemory(id, decision).then(reload))}>
+    <button
+      disabled={action.busy}
+      onClick={() => action.run(() => api.reviewMemory(id, decision).then(reload))}
+    >
       {t.review[decision]}
     </button>
   );

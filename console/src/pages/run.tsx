@@ -3,24 +3,26 @@ import { LIMITS } from "../../../contracts/src/limits.ts";
 import { api, newId, type Ruling, type Run } from "../api.ts";
 import { useAction, useEvents, useLoad, useTitle } from "../hooks.ts";
 import { isNotFound } from "../http.ts";
-import { Await, Empty, Failure, Icon, Notice, Spend, Status, Time } from "../parts/basics.tsx";
+import { Await, Empty, Failure, Icon, Spend, Status, Time } from "../parts/basics.tsx";
 import { Export } from "../parts/export.tsx";
 import { Decision, submitted } from "../parts/forms.tsx";
-import { ReviewChoice } from "../parts/review-choice.tsx";
 import { go, linkTo } from "../router.ts";
 import { heard, NO_ACTIVITY } from "../run/activity.ts";
 import { Live, Plan, Trail } from "../run/live.tsx";
 import { ResultView } from "../run/result.tsx";
-import { useRole } from "../session.ts";
+import { useMe, useRole } from "../session.ts";
 import { dollars, t } from "../words/index.ts";
 
 export function RunPage({ id, show }: { id: string; show: string | null }) {
   const loaded = useLoad(() => api.run(id), [id]);
   const [activity, setActivity] = useState(NO_ACTIVITY);
-  useEvents(activity.ended ? undefined : `runs/${encodeURIComponent(id)}/events`, (type, ...rest) => {
-    setActivity((earlier) => heard(earlier, type, ...rest));
-    if (type !== "draft" && !loaded.value?.result) loaded.reload();
-  });
+  useEvents(
+    activity.ended ? undefined : `runs/${encodeURIComponent(id)}/events`,
+    (type, ...rest) => {
+      setActivity((earlier) => heard(earlier, type, ...rest));
+      if (type !== "draft" && !loaded.value?.result) loaded.reload();
+    },
+  );
   useTitle(loaded.value?.question ?? t.heading.run);
 
   async function overrule(ruling: Ruling) {
@@ -50,18 +52,7 @@ export function RunPage({ id, show }: { id: string; show: string | null }) {
               <Trail trace={activity.trace} />
             </ResultView>
           ) : (
-            <>
-              {run.status === "paused" ? (
-                <Paused id={id} onDecided={loaded.reload} />
-              ) : (
-                <Notice tone="busy">
-                  <span class="clamp">
-                    {activity.now ? `${activity.now.step}: ${activity.now.message}` : t.live.leave}
-                  </span>
-                </Notice>
-              )}
-              <Live activity={activity} plan={run.plan} />
-            </>
+            <Live run={run} activity={activity} onChanged={loaded.reload} />
           )}
         </>
       )}
@@ -71,7 +62,8 @@ export function RunPage({ id, show }: { id: string; show: string | null }) {
 
 function Head({ run, onCancelled }: { run: Run; onCancelled: () => void }) {
   const { id, ref, question, batch, label, mode, cost, budgetUsd, result } = run;
-  const mayCancel = useRole("asker");
+  const isOwn = useMe().user === run.user;
+  const mayCancel = useRole(isOwn ? "asker" : "reviewer");
   const searched = result?.retrieval;
   return (
     <header class="page-head">
@@ -97,7 +89,9 @@ function Head({ run, onCancelled }: { run: Run; onCancelled: () => void }) {
         </p>
       </div>
       <div class="row">
-        {!result && budgetUsd !== undefined && <Spend label={t.live.budget} spent={cost.usd} limit={budgetUsd} />}
+        {!result && budgetUsd !== undefined && (
+          <Spend label={t.live.budget} spent={cost.usd} limit={budgetUsd} />
+        )}
         {result && <Export ids={[id]} name={id} />}
         {!result && mayCancel && (
           <Decision
@@ -112,14 +106,6 @@ function Head({ run, onCancelled }: { run: Run; onCancelled: () => void }) {
         )}
       </div>
     </header>
-  );
-}
-
-function Paused({ id, onDecided }: { id: string; onDecided: () => void }) {
-  const mayReview = useRole("reviewer");
-  const { value } = useLoad(async () => (mayReview ? api.review(id) : undefined), [id]);
-  return (
-    <Notice tone="warn">{value ? <ReviewChoice run={value} onDecided={onDecided} /> : t.live.paused}</Notice>
   );
 }
 

@@ -16,7 +16,13 @@ export function RunsPage({ after }: { after: string | undefined }) {
     <>
       <PageHead title={t.nav.runs} lead={t.runs.lead}>
         <form onSubmit={submitted((fields) => go(`runs/${encodeURIComponent(fields("id"))}`))}>
-          <input type="search" name="id" required placeholder={t.runs.byId} aria-label={t.runs.byId} />
+          <input
+            type="search"
+            name="id"
+            required
+            placeholder={t.runs.byId}
+            aria-label={t.runs.byId}
+          />
         </form>
       </PageHead>
       <Await of={loaded}>

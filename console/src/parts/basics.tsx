@@ -77,6 +77,15 @@ export const Failure = ({ error, retry }: { error: unknown; retry?: () => void }
     </Notice>
   ) : null;
 
+/** A server's message, which puts commands between backticks. */
+export const Message = ({ text = "" }: { text: string | undefined }) => (
+  <>
+    {text
+      .split(/`([^`]+)`/)
+      .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
+  </>
+);
+
 export const Loading = () => (
   <p class="loading" role="status">
     {t.loading}
@@ -142,7 +151,15 @@ export const Spend = ({ label, spent, limit }: { label: string; spent: number; l
   </label>
 );
 
-export const Progress = ({ label, done, total }: { label: string; done: number; total: number }) => (
+export const Progress = ({
+  label,
+  done,
+  total,
+}: {
+  label: string;
+  done: number;
+  total: number;
+}) => (
   <label class="gauge">
     <span>{label}</span>
     <b>{t.outOf(number(done), number(total))}</b>

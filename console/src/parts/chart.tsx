@@ -14,7 +14,8 @@ interface Props {
 /** A figure, and a column for each day. A day with no runs has no column, and zero has a sliver. */
 export function Chart({ title, note, overall, points, format, top }: Props) {
   const highest = top ?? Math.max(0, ...points.map(({ value }) => value ?? 0));
-  const shown = (value: number | null | undefined) => (typeof value === "number" ? format(value) : "–");
+  const shown = (value: number | null | undefined) =>
+    typeof value === "number" ? format(value) : "–";
   const [first, last] = [points[0], points.at(-1)];
   return (
     <figure class="card chart">
@@ -27,7 +28,9 @@ export function Chart({ title, note, overall, points, format, top }: Props) {
       <div class="columns" role="img" aria-label={t.operations.chart(title)}>
         {points.map(({ day: date, value }) => (
           <div key={date} title={`${day(date)}: ${shown(value)}`}>
-            {typeof value === "number" && <i style={{ height: `${(100 * value) / (highest || 1)}%` }} />}
+            {typeof value === "number" && (
+              <i style={{ height: `${(100 * value) / (highest || 1)}%` }} />
+            )}
           </div>
         ))}
       </div>

@@ -5,7 +5,7 @@ import { droppedIn, pickedIn, type Picked } from "../picked-files.ts";
 import { useStore } from "../store.ts";
 import { FILE_MIB, isUploading, upload, uploads } from "../uploads.ts";
 import { t } from "../words/index.ts";
-import { Badge, Failure, Icon, Progress } from "./basics.tsx";
+import { Badge, Failure, Icon, Message, Progress } from "./basics.tsx";
 import { FilePicker } from "./forms.tsx";
 import { Paged } from "./paged.tsx";
 
@@ -84,7 +84,9 @@ export function DropZone({ onAdded }: { onAdded: () => void }) {
                 <li key={index}>
                   <div class="grow">
                     <b>{source}</b>
-                    <p class="soft">{reason}</p>
+                    <p class="soft">
+                      <Message text={reason} />
+                    </p>
                   </div>
                   <FileStatus status={status} />
                 </li>

@@ -47,7 +47,9 @@ export function Export(props: { ids: readonly string[]; name: string; unfinished
       }
       title={t.export.title}
       confirm={t.export.download}
-      onConfirm={(fields) => download(ids, name, FORMATS.find((f) => f === fields("format")) ?? usual)}
+      onConfirm={(fields) =>
+        download(ids, name, FORMATS.find((f) => f === fields("format")) ?? usual)
+      }
     >
       {FORMATS.map((format) => (
         <label class="choice" key={format}>

@@ -34,7 +34,12 @@ export function Modal(props: Parent & { title: string; wide?: boolean; onClose: 
     return () => element?.close();
   }, []);
   return (
-    <dialog ref={dialog} class={props.wide ? "wide" : ""} aria-labelledby={titleId} onClose={props.onClose}>
+    <dialog
+      ref={dialog}
+      class={props.wide ? "wide" : ""}
+      aria-labelledby={titleId}
+      onClose={props.onClose}
+    >
       <h2 id={titleId}>{props.title}</h2>
       {props.children}
     </dialog>
@@ -53,7 +58,10 @@ export function DecisionDialog(props: DecisionProps & { onClose: () => void }) {
   const { busy, error, run } = useAction();
   return (
     <Modal title={props.title} onClose={props.onClose}>
-      <form class="stack" onSubmit={submitted((fields) => run(() => props.onConfirm(fields).then(props.onClose)))}>
+      <form
+        class="stack"
+        onSubmit={submitted((fields) => run(() => props.onConfirm(fields).then(props.onClose)))}
+      >
         {props.children}
         <Failure error={error} />
         <div class="row end">

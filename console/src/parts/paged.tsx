@@ -5,7 +5,10 @@ import { number, t } from "../words/index.ts";
 const PAGE = 50;
 
 /** Shows a long list a page at a time. */
-export function Paged<T>(props: { items: readonly T[]; children: (page: T[]) => ComponentChildren }) {
+export function Paged<T>(props: {
+  items: readonly T[];
+  children: (page: T[]) => ComponentChildren;
+}) {
   const { length } = props.items;
   const [wanted, turnTo] = useState(0);
   const start = Math.max(0, Math.min(wanted, Math.ceil(length / PAGE) - 1)) * PAGE;

@@ -25,7 +25,10 @@ export const ReviewChoice = ({ run, onDecided }: { run: InReview; onDecided: () 
         confirm={t.review.approve}
         onConfirm={(fields) =>
           api
-            .approve(run.id, { reason: fields("reason"), addBudgetUsd: optionalNumber(fields("add")) })
+            .approve(run.id, {
+              reason: fields("reason"),
+              addBudgetUsd: optionalNumber(fields("add")),
+            })
             .then(onDecided)
         }
       >

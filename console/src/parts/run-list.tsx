@@ -12,15 +12,15 @@ export const RunList = ({ runs }: { runs: readonly RunSummary[] }) => (
             {ref && <span class="ref">{ref}</span>}
             {question}
           </a>
-            <p class="meta">
-              <Time at={acceptedAt} />
-              {batch && (
-                <a href={linkTo(`checklists/${batch}`)}>
-                  <Icon name="list" />
-                  {label ?? t.heading.checklist}
-                </a>
-              )}
-            </p>
+          <p class="meta">
+            <Time at={acceptedAt} />
+            {batch && (
+              <a href={linkTo(`checklists/${batch}`)}>
+                <Icon name="list" />
+                {label ?? t.heading.checklist}
+              </a>
+            )}
+          </p>
         </div>
         {cost.usd > 0 && <span class="soft figure">{dollars(cost.usd)}</span>}
         <Status status={status} />

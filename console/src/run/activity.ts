@@ -33,7 +33,9 @@ function withPart(draft: readonly DraftPart[], part: DraftPart): readonly DraftP
   const blocks = draft.filter(({ reply }) => reply === part.reply);
   const index = blocks.findIndex(({ block }) => block === part.block);
   const earlier = blocks[index];
-  return earlier ? blocks.with(index, { ...earlier, text: earlier.text + part.text }) : [...blocks, part];
+  return earlier
+    ? blocks.with(index, { ...earlier, text: earlier.text + part.text })
+    : [...blocks, part];
 }
 
 type VerdictEntry = TraceEntry & { claim: string; verdict: Verdict; reason: string };
@@ -46,7 +48,9 @@ export function verdictsIn(trace: readonly TraceEntry[]): VerdictEntry[] {
 
 /** The calls that were granted or refused, in order. */
 export function callsIn(trace: readonly TraceEntry[]) {
-  const settled = new Map(trace.filter(({ type }) => type === "settled").map((e) => [e.leaseId, e]));
+  const settled = new Map(
+    trace.filter(({ type }) => type === "settled").map((e) => [e.leaseId, e]),
+  );
   return trace
     .filter(({ type }) => type === "granted" || type === "refused")
     .map(({ type, at, call, leaseId }) => {
@@ -55,3 +59,8 @@ export function callsIn(trace: readonly TraceEntry[]) {
       return { at, call: String(call), state: type === "refused" ? "refused" : outcome } as const;
     });
 }
+
+const TURNS = ["paused", "approved", "finished"];
+
+export const isPaused = (trace: readonly TraceEntry[]) =>
+  trace.findLast(({ type }) => TURNS.includes(type))?.type === "paused";

@@ -12,16 +12,20 @@ import { SourceText } from "./source-text.tsx";
 
 const RULINGS = ["supported", "partial", "contradicted", "unsupported"] as const;
 
+export type OnOverrule = (ruling: Ruling) => Promise<void>;
+
 interface Props {
   readonly exhibit: Exhibit;
   readonly citation: Citation | undefined;
   /** Whether the reader opened it. Otherwise it is only shown where there is room to spare. */
   readonly chosen: boolean;
   readonly linkOf: (key?: string) => string;
-  readonly onOverrule: (ruling: Ruling) => Promise<void>;
+  /** A check's verdicts cannot be overruled. */
+  readonly onOverrule: OnOverrule | undefined;
 }
 
-export const placeOf = ({ source, page }: Evidence) => (page ? `${source}, ${t.page(page)}` : source);
+export const placeOf = ({ source, page }: Evidence) =>
+  page ? `${source}, ${t.page(page)}` : source;
 
 export const Reasons = ({ finding: { reason, reviewed } }: { finding: Finding }) => (
   <p class="soft">
@@ -39,7 +43,8 @@ export function EvidencePane({ exhibit, citation, chosen, linkOf, onOverrule }: 
     const opener = document.activeElement;
     pane.current?.focus({ preventScroll: true });
     return () => {
-      const lost = document.activeElement === document.body || pane.current?.contains(document.activeElement);
+      const lost =
+        document.activeElement === document.body || pane.current?.contains(document.activeElement);
       if (lost && opener instanceof HTMLElement) opener.focus({ preventScroll: true });
     };
   }, [chosen, exhibit.key]);
@@ -58,7 +63,9 @@ export function EvidencePane({ exhibit, citation, chosen, linkOf, onOverrule }: 
         <div class="row">
           {finding ? <VerdictBadge verdict={finding.verdict} /> : <b>{t.heading.conflicts}</b>}
           <span class="grow" />
-          {finding && mayOverrule && <Overrule finding={finding} onOverrule={onOverrule} />}
+          {finding && mayOverrule && onOverrule && (
+            <Overrule finding={finding} onOverrule={onOverrule} />
+          )}
           <a class="button icon closer" href={linkOf()} aria-label={t.close}>
             <Icon name="close" />
           </a>
@@ -117,7 +124,7 @@ function Quote({ evidence }: { evidence: Evidence }) {
   );
 }
 
-function Overrule({ finding, onOverrule }: { finding: Finding } & Pick<Props, "onOverrule">) {
+function Overrule({ finding, onOverrule }: { finding: Finding; onOverrule: OnOverrule }) {
   const usual = finding.verdict === "supported" ? "unsupported" : "supported";
   return (
     <Decision

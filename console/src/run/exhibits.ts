@@ -22,15 +22,20 @@ export function exhibitsOf({ claims, findings, rejected, conflicts = [] }: Resul
   const numbers = new Map<string, number>();
   const cited = (key: string, quotes: readonly Evidence[]) => ({
     key,
-    citations: [...new Map(quotes.map((one) => [keyOfQuote(one), one]))].map(([quote, evidence], index) => {
-      const number = numbers.get(quote) ?? numbers.size + 1;
-      numbers.set(quote, number);
-      return { evidence, number, key: `${key}.${index}` };
-    }),
+    citations: [...new Map(quotes.map((one) => [keyOfQuote(one), one]))].map(
+      ([quote, evidence], index) => {
+        const number = numbers.get(quote) ?? numbers.size + 1;
+        numbers.set(quote, number);
+        return { evidence, number, key: `${key}.${index}` };
+      },
+    ),
   });
   const ofFindings = <F extends Finding>(prefix: string, list: readonly F[]) =>
     list.map((finding, index) => ({
-      ...cited(`${prefix}${index}`, quotesOfFinding(finding).map(({ evidence }) => evidence)),
+      ...cited(
+        `${prefix}${index}`,
+        quotesOfFinding(finding).map(({ evidence }) => evidence),
+      ),
       claim: finding.claim,
       finding,
     }));

@@ -1,9 +1,14 @@
+import { useEffect, useRef } from "preact/hooks";
 import type { Step, TraceEntry } from "#contracts";
-import { Badge, Section, Status, VerdictBadge } from "../parts/basics.tsx";
+import { api, traceOf, type Run } from "../api.ts";
+import { useLoad } from "../hooks.ts";
+import { Badge, Notice, Section, Status, VerdictBadge } from "../parts/basics.tsx";
 import { Paged } from "../parts/paged.tsx";
+import { ReviewChoice } from "../parts/review-choice.tsx";
 import { linkTo } from "../router.ts";
+import { useRole } from "../session.ts";
 import { clock, t } from "../words/index.ts";
-import { callsIn, verdictsIn, type Activity } from "./activity.ts";
+import { callsIn, isPaused, verdictsIn, type Activity } from "./activity.ts";
 
 const CALLS_SHOWN = 12;
 const DRAFT_CHARS = 2_000;
@@ -29,57 +34,89 @@ export const Plan = ({ steps = [] }: { steps: readonly Step[] | undefined }) =>
   ) : null;
 
 /** A run that has no result yet. */
-export function Live({ activity, plan }: { activity: Activity; plan: readonly Step[] | undefined }) {
-  const { trace, draft } = activity;
-  const verdicts = verdictsIn(trace);
-  const calls = callsIn(trace);
+export function Live({
+  run,
+  activity,
+  onChanged,
+}: {
+  run: Run;
+  activity: Activity;
+  onChanged: () => void;
+}) {
+  const { plan = [] } = run;
+  const { trace, draft, now } = activity;
+  // Each step is a run of its own, and keeps its own trail.
+  const latest = useRef(plan);
+  latest.current = plan;
+  const steps = useLoad(
+    () => Promise.all(latest.current.map(async ({ id }) => ({ id, trace: await traceOf(id) }))),
+    [],
+  );
+  useEffect(steps.reload, [run]);
+
+  const entries = [...trace, ...(steps.value ?? []).flatMap((step) => step.trace)].sort((a, b) =>
+    a.at.localeCompare(b.at),
+  );
+  const verdicts = verdictsIn(entries);
+  const calls = callsIn(entries);
+  const paused =
+    steps.value?.find((step) => isPaused(step.trace))?.id ?? (run.status === "paused" && run.id);
   return (
-    <div class="split even">
-      <div class="stack loose">
-        <Plan steps={plan} />
-        <Section title={t.live.findings}>
-          {verdicts.length === 0 && <p class="soft">{t.live.noFindings}</p>}
-          <ul class="list" aria-live="polite">
-            {verdicts.map(({ claim, verdict, reason }) => (
-              <li key={claim} class="arrives">
-                <div class="grow">
-                  <p>{claim}</p>
-                  <p class="soft small">{reason}</p>
-                </div>
-                <VerdictBadge verdict={verdict} />
+    <>
+      {paused ? (
+        <Paused key={paused} id={paused} onDecided={onChanged} />
+      ) : (
+        <Notice tone="busy">
+          <span class="clamp">{now ? `${now.step}: ${now.message}` : t.live.leave}</span>
+        </Notice>
+      )}
+      <div class="split even">
+        <div class="stack loose">
+          <Plan steps={plan} />
+          <Section title={t.live.findings}>
+            {verdicts.length === 0 && <p class="soft">{t.live.noFindings}</p>}
+            <ul class="list" aria-live="polite">
+              {verdicts.map(({ claim, verdict, reason }) => (
+                <li key={claim} class="arrives">
+                  <div class="grow">
+                    <p>{claim}</p>
+                    <p class="soft small">{reason}</p>
+                  </div>
+                  <VerdictBadge verdict={verdict} />
+                </li>
+              ))}
+            </ul>
+          </Section>
+          {draft.length > 0 && (
+            <section class="draft" aria-label={t.live.draft}>
+              <p class="row">
+                <Badge tone="warn">{t.live.draft}</Badge>
+                <span class="soft small">{t.live.draftNote}</span>
+              </p>
+              {draft.map(({ block, tool, text }) => (
+                <pre key={block}>
+                  {tool && <b>{tool} </b>}
+                  {text.slice(-DRAFT_CHARS)}
+                </pre>
+              ))}
+            </section>
+          )}
+        </div>
+        <Section title={t.live.calls}>
+          {calls.length === 0 && <p class="soft">{t.live.noCalls}</p>}
+          <ol class="list compact">
+            {calls.slice(-CALLS_SHOWN).map(({ at, call, state }, index) => (
+              <li key={index}>
+                <time class="soft figure">{clock(at)}</time>
+                <span class="grow clamp">{call}</span>
+                <Badge tone={CALL_TONES[state]}>{t.live.call[state]}</Badge>
               </li>
             ))}
-          </ul>
+          </ol>
+          <Trail trace={trace} />
         </Section>
-        {draft.length > 0 && (
-          <section class="draft" aria-label={t.live.draft}>
-            <p class="row">
-              <Badge tone="warn">{t.live.draft}</Badge>
-              <span class="soft small">{t.live.draftNote}</span>
-            </p>
-            {draft.map(({ block, tool, text }) => (
-              <pre key={block}>
-                {tool && <b>{tool} </b>}
-                {text.slice(-DRAFT_CHARS)}
-              </pre>
-            ))}
-          </section>
-        )}
       </div>
-      <Section title={t.live.calls}>
-        {calls.length === 0 && <p class="soft">{t.live.noCalls}</p>}
-        <ol class="list compact">
-          {calls.slice(-CALLS_SHOWN).map(({ at, call, state }, index) => (
-            <li key={index}>
-              <time class="soft figure">{clock(at)}</time>
-              <span class="grow clamp">{call}</span>
-              <Badge tone={CALL_TONES[state]}>{t.live.call[state]}</Badge>
-            </li>
-          ))}
-        </ol>
-        <Trail trace={trace} />
-      </Section>
-    </div>
+    </>
   );
 }
 
@@ -103,3 +140,13 @@ export const Trail = ({ trace }: { trace: readonly TraceEntry[] }) => (
     </div>
   </details>
 );
+
+function Paused({ id, onDecided }: { id: string; onDecided: () => void }) {
+  const mayReview = useRole("reviewer");
+  const { value } = useLoad(async () => (mayReview ? api.review(id) : undefined), [id]);
+  return (
+    <Notice tone="warn">
+      {value ? <ReviewChoice run={value} onDecided={onDecided} /> : t.live.paused}
+    </Notice>
+  );
+}

@@ -1,18 +1,18 @@
 import type { Result } from "#contracts";
 import { withoutMarkers } from "#exports";
-import type { Ruling } from "../api.ts";
-import { Notice, Section, VerdictBadge, type Parent } from "../parts/basics.tsx";
+
+import { Message, Notice, Section, VerdictBadge, type Parent } from "../parts/basics.tsx";
 import { Paged } from "../parts/paged.tsx";
 import { linkTo } from "../router.ts";
 import { moment, t } from "../words/index.ts";
-import { EvidencePane, placeOf, Reasons } from "./evidence-pane.tsx";
+import { EvidencePane, placeOf, Reasons, type OnOverrule } from "./evidence-pane.tsx";
 import { exhibitsOf, type Citation, type Exhibit } from "./exhibits.ts";
 
 interface Props extends Parent {
   readonly result: Result;
   /** The key of the exhibit or the citation that is open. */
   readonly show: string | null;
-  readonly onOverrule: (ruling: Ruling) => Promise<void>;
+  readonly onOverrule: OnOverrule;
 }
 
 /** The answer beside its evidence. Children follow the answer, in its column. */
@@ -83,7 +83,11 @@ export function ResultView({ result, show, onOverrule, children }: Props) {
               <div key={key} class="conflict">
                 <p>{conflict.reason}</p>
                 {[conflict.evidence, conflict.against].map((side, index) => (
-                  <a key={index} href={linkOf(citations[index]?.key)} aria-current={citations[index] === citation}>
+                  <a
+                    key={index}
+                    href={linkOf(citations[index]?.key)}
+                    aria-current={citations[index] === citation}
+                  >
                     <b>
                       {index === 0 ? t.inFavour : t.against} · {side.date ?? t.undated}
                     </b>
@@ -109,7 +113,7 @@ export function ResultView({ result, show, onOverrule, children }: Props) {
                 <li key={index}>
                   <p>
                     {source && <b>{source}: </b>}
-                    {reason}
+                    <Message text={reason} />
                   </p>
                 </li>
               ))}
@@ -124,7 +128,7 @@ export function ResultView({ result, show, onOverrule, children }: Props) {
           citation={citation}
           chosen={chosen !== undefined}
           linkOf={linkOf}
-          onOverrule={onOverrule}
+          onOverrule={result.claims ? undefined : onOverrule}
         />
       )}
     </div>

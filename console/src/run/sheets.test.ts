@@ -4,7 +4,12 @@ import { pagesOf, partsOf } from "./sheets.ts";
 
 it("keeps empty pages, so that page numbers hold", () => {
   const text = "one\f\fthree\f";
-  expect(pagesOf(text).map(({ start, end }) => text.slice(start, end))).toEqual(["one", "", "three", ""]);
+  expect(pagesOf(text).map(({ start, end }) => text.slice(start, end))).toEqual([
+    "one",
+    "",
+    "three",
+    "",
+  ]);
 });
 
 it("cuts a text into short parts that lose nothing, and split no quote or character", () => {

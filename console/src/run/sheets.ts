@@ -9,7 +9,7 @@ export interface Range {
 /** A PDF's pages, which form feeds divide. */
 export function pagesOf(text: string): Range[] {
   const pages = [];
-  for (let start = 0; start <= text.length; ) {
+  for (let start = 0; start <= text.length;) {
     const found = text.indexOf("\f", start);
     const end = found < 0 ? text.length : found;
     pages.push({ start, end });
@@ -17,6 +17,10 @@ export function pagesOf(text: string): Range[] {
   }
   return pages;
 }
+
+/** Joins lines that were broken only to fit a page. The length is kept, and so are all offsets. */
+export const unwrapped = (text: string) =>
+  text.replace(/\n(?<=[^\n]{50}[^\n.:?!]\n)(?=[\p{L}\d])/gu, " ");
 
 /** Any other text, in parts that end with a line where they can, and never inside the quote. */
 export function partsOf(text: string, quote?: Range): Range[] {

@@ -5,7 +5,7 @@ import { formatOf } from "../../../contracts/src/formats.ts";
 import { textOf } from "../api.ts";
 import { Failure, Icon, Loading, Notice } from "../parts/basics.tsx";
 import { number, t } from "../words/index.ts";
-import { pagesOf, partsOf, type Range } from "./sheets.ts";
+import { pagesOf, partsOf, unwrapped, type Range } from "./sheets.ts";
 
 const CACHED_TEXTS = 4;
 /** A long source is shown as soon as this much has arrived beyond the quote. */
@@ -81,6 +81,10 @@ export function SourceText(props: Props) {
   if (text === undefined || !sheet) return <Loading />;
 
   const marked = quote && index === home ? quote : { start: sheet.end, end: sheet.end };
+  const format = formatOf(source) ?? "text";
+  const own = text.slice(sheet.start, sheet.end);
+  const shown = ["pdf", "text", "markdown"].includes(format) ? unwrapped(own) : own;
+  const [from, to] = [marked.start - sheet.start, marked.end - sheet.start];
   const unit = paged ? t.source.page : t.source.part;
   return (
     <>
@@ -89,15 +93,26 @@ export function SourceText(props: Props) {
           {t.source.absent} <q>{evidence.quote}</q>
         </Notice>
       )}
-      <div class={`paper ${formatOf(source) === "code" ? "code" : ""}`} ref={paper} tabIndex={0} role="document" aria-label={source}>
-        {text.slice(sheet.start, marked.start).replace(/^\n+/, "")}
-        {marked.end > marked.start && <mark>{text.slice(marked.start, marked.end)}</mark>}
-        {text.slice(marked.end, sheet.end)}
-        {!text.slice(sheet.start, sheet.end).trim() && <span class="soft">{t.source.blank}</span>}
+      <div
+        class={`paper ${format === "code" ? "code" : ""}`}
+        ref={paper}
+        tabIndex={0}
+        role="document"
+        aria-label={source}
+      >
+        {shown.slice(0, from).replace(/^\n+/, "")}
+        {to > from && <mark>{shown.slice(from, to)}</mark>}
+        {shown.slice(to)}
+        {!own.trim() && <span class="soft">{t.source.blank}</span>}
       </div>
       {(sheets.length > 1 || paged) && (
         <nav class="turner" aria-label={t.source.pages}>
-          <button class="icon" aria-label={t.previous} disabled={index === 0} onClick={() => turnTo(index - 1)}>
+          <button
+            class="icon"
+            aria-label={t.previous}
+            disabled={index === 0}
+            onClick={() => turnTo(index - 1)}
+          >
             <Icon name="left" />
           </button>
           <label>
@@ -107,7 +122,9 @@ export function SourceText(props: Props) {
               min={1}
               max={sheets.length}
               value={index + 1}
-              onChange={({ currentTarget }) => turnTo((Math.round(currentTarget.valueAsNumber) || 1) - 1)}
+              onChange={({ currentTarget }) =>
+                turnTo((Math.round(currentTarget.valueAsNumber) || 1) - 1)
+              }
             />
           </label>
           <span class="soft">{t.source.of(whole ? number(sheets.length) : "…")}</span>

@@ -14,6 +14,7 @@ interface Line {
   readonly cells: readonly string[];
 }
 
+const WORKBOOK_BYTES = 64 * 2 ** 20;
 const QUESTION_HEADER = /^(questions?|preguntas?)([ _]text)?:?$/i;
 const NOT_TEXT = /^\.(xls|xlsb|ods|numbers|docx?|odt|rtf|pdf)$/;
 const ID_HEADER = /^(id|ref)$/i;
@@ -109,11 +110,33 @@ function tableIn(text: string, path: string): Line[] {
   return [];
 }
 
+/**
+ * A workbook's XML alone, stored without compression. A small file can unpack to gigabytes, and
+ * this unpacks no part beyond the size that it declares.
+ */
+async function unpacked(bytes: Buffer): Promise<Buffer> {
+  const { unzipSync, zipSync } = await import("fflate");
+  let room = WORKBOOK_BYTES;
+  const parts = unzipSync(bytes, {
+    filter({ name, size, originalSize }) {
+      if (!/\.(xml|rels)$/.test(name)) return false;
+      room -= Math.max(size, originalSize);
+      if (room < 0) throw new RangeError();
+      return true;
+    },
+  });
+  return Buffer.from(zipSync(parts, { level: 0 }));
+}
+
 async function sheetWithQuestions(bytes: Buffer, path: string): Promise<Line[]> {
   const { default: readWorkbook } = await import("read-excel-file/node");
-  const sheets = await readWorkbook(bytes).catch((error: unknown) => {
-    throw invalid(`${path} is not a valid XLSX file: ${messageOf(error)}`);
-  });
+  const sheets = await unpacked(bytes)
+    .then((workbook) => readWorkbook(workbook))
+    .catch((error: unknown) => {
+      if (error instanceof RangeError)
+        throw invalid(`${path} is too big for a checklist. Save the sheet of questions as CSV.`);
+      throw invalid(`${path} is not a valid XLSX file: ${messageOf(error)}`);
+    });
   const tables = sheets
     .map(({ data }) =>
       data.map((row, i) => ({ number: i + 1, cells: row.map((c) => String(c ?? "").trim()) })),

@@ -1,0 +1,368 @@
+// One analyst's visit, in order: each test goes on from the page that the last one left.
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { parse } from "csv-parse/sync";
+import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
+import { API_KEY, startMessagesApi } from "../../test/fakes/messages-api.ts";
+import {
+  finding,
+  isJudge,
+  questionOf,
+  submit,
+  textOf,
+  turnOf,
+  use,
+  verdicts,
+} from "../../test/fakes/scripts.ts";
+import { cotejo, folderWith, launch } from "../../test/support/command.ts";
+import { pdfOf, xlsxOf } from "../../test/support/documents.ts";
+import { launchChromium } from "./chromium.ts";
+
+const MARKUP = "<img src=x onerror=window.ran=1>";
+const SCRIPT = "<script>window.ran=1</script>";
+const INVOICES = "Invoices are kept for seven years.";
+const VISITORS = `Visitors sign the book ${SCRIPT} at reception.`;
+const CHECKLIST = [
+  ["id", "question"],
+  ["A1", "How long are invoices kept?"],
+  ["=1+1", `Where do visitors sign the book? ${MARKUP}`],
+  ["A3", "What colour is the moon's helicopter?"],
+];
+const LIVE = "For how long are invoices kept, exactly?";
+const ENDLESS = "Which invoices are kept the longest?";
+
+const gate = () => {
+  let open;
+  return { opened: new Promise((resolve) => (open = resolve)), open };
+};
+const revision = gate();
+
+async function script(request) {
+  if (isJudge(request)) return verdicts(request);
+  const turn = turnOf(request);
+  if (questionOf(request) === ENDLESS)
+    return use("search", { query: ["visitors", "flights", "invoices"][turn % 3] });
+  const passage = /<passage id="(p\d+)">(?:(?!<\/passage>)[^])*seven years/.exec(
+    textOf(request.messages[0]),
+  )?.[1];
+  const right = finding(INVOICES, INVOICES, passage);
+  if (turn === 0)
+    return submit([right, finding("Invoices are kept for 9 years.", INVOICES, passage)]);
+  await revision.opened;
+  const { content } = submit([right]);
+  return {
+    content: [{ type: "text", text: `Thinking it over ${MARKUP}` }, ...content],
+    paceMs: 60,
+  };
+}
+
+let provider, up, urls, env, folder, browser, page;
+const complaints = [];
+
+beforeAll(async () => {
+  folder = folderWith({
+    "policies/retention.pdf": await pdfOf([
+      ["Records policy"],
+      ["Contracts are archived.", INVOICES],
+    ]),
+    [`policies/${MARKUP}.txt`]: `😀 Welcome.\n\n${VISITORS}\n`,
+    "policies/travel/flights.md": "# Travel\n\nFlights over 1,200 euros need a director.\n",
+    "policies/scan.pdf": await pdfOf([["picture"]]),
+    "policies/.gitignore": "*.log\n",
+    "policies/debug.log": "Invoices are kept for ever.",
+    "checklist.xlsx": xlsxOf({ Audit: CHECKLIST }),
+    "headless.csv": "a,b\n1,2\n",
+    "home/policy.json": JSON.stringify({ defaults: { run: { cycles: 2 } } }),
+  });
+  provider = await startMessagesApi(script);
+  env = {
+    COTEJO_HOME: join(folder, "home"),
+    ANTHROPIC_BASE_URL: provider.url,
+    ANTHROPIC_API_KEY: API_KEY,
+  };
+  up = launch(["up", "--json"], env);
+  [urls, browser] = await Promise.all([up.ready(), launchChromium()]);
+  const context = await browser.newContext({
+    locale: "en-GB",
+    viewport: { width: 1280, height: 800 },
+  });
+  context.setDefaultTimeout(20_000);
+  context.on("weberror", (error) => complaints.push(error.error().stack));
+  context.on(
+    "console",
+    (message) => /Content Security Policy/.test(message.text()) && complaints.push(message.text()),
+  );
+  context.on("request", (request) => {
+    const { protocol, host } = new URL(request.url());
+    if (protocol !== "file:" && host !== new URL(urls.console).host) complaints.push(request.url());
+  });
+  page = await context.newPage();
+});
+
+afterEach(async ({ task }) => {
+  await photograph(
+    task.result?.state === "fail" ? "failure" : task.name.split(" ").slice(0, 3).join("-"),
+  );
+  expect(await page.evaluate("window.ran")).toBeUndefined();
+  expect(await page.locator("main img, main script").count()).toBe(0);
+  expect(complaints).toEqual([]);
+});
+
+afterAll(async () => {
+  revision.open();
+  await Promise.all([browser?.close(), up?.stop()]);
+  provider?.close();
+  rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+});
+
+async function photograph(name) {
+  const { SCREENSHOTS } = process.env;
+  if (SCREENSHOTS)
+    await page.screenshot({ path: join(SCREENSHOTS, `${name}.png`), fullPage: true });
+}
+
+const press = (name, within = page) => within.getByRole("button", { name, exact: true }).click();
+const visit = (name) =>
+  page.getByRole("navigation").getByRole("link", { name, exact: true }).click();
+const dialog = () => page.getByRole("dialog");
+const see = (locator, text) =>
+  expect
+    .poll(async () => (await locator.allInnerTexts()).join("\n"), { timeout: 20_000 })
+    .toMatch(text);
+const region = (name) => page.getByRole("region", { name, exact: true });
+const main = () => page.locator("main");
+
+async function choose(button, path) {
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press(button)]);
+  await chooser.setFiles(join(folder, path));
+}
+
+async function exported(format) {
+  await press("Export");
+  await dialog().getByRole("radio", { name: format }).check();
+  const [download] = await Promise.all([page.waitForEvent("download"), press("Download")]);
+  const path = join(folder, download.suggestedFilename());
+  await download.saveAs(path);
+  return path;
+}
+
+async function ask(question) {
+  await visit("Ask");
+  await see(main(), /Agent mode.*can spend at most/);
+  await page.getByRole("textbox", { name: "Question" }).fill(question);
+  await page.keyboard.press("Enter");
+}
+
+it("refuses a wrong token, and signs in by the link of `up`", async () => {
+  const response = await page.goto(new URL(urls.console).origin);
+  expect(response.headers()["content-security-policy"]).toMatch(/^(?!.*unsafe)default-src 'none'/);
+  await page.getByLabel("Access token").fill("wrong");
+  await press("Sign in");
+  await see(page.getByRole("alert"), "That token is wrong");
+  await photograph("sign-in");
+
+  await page.goto(urls.console);
+  await see(main(), "No runs yet");
+  expect(page.url()).not.toContain("token");
+});
+
+it("uploads a folder, and says what it could not read", async () => {
+  await choose("Choose a folder", "policies");
+  await see(
+    main(),
+    /Read 3 of 4 files in full. Left out 2 hidden.*scan\.pdf.*no text layer.*Not read/s,
+  );
+  await visit("Documents");
+  await see(region("Library"), "travel/flights.md");
+  await press(`${MARKUP}.txt`);
+  await see(dialog(), VISITORS);
+  await page.keyboard.press("Escape");
+});
+
+it("runs a checklist, and loses no row to a reload while it is being sent", async () => {
+  await visit("Ask");
+  await page.getByText("Options").click();
+  await page.getByLabel("Mode").selectOption("extractive");
+  await choose("Upload a checklist", "headless.csv");
+  await see(page.getByRole("alert"), 'no column headed "question"');
+
+  await choose("Upload a checklist", "checklist.xlsx");
+  await see(dialog(), "It costs nothing.");
+  await page.route(
+    "**/v1/runs",
+    (route) => route.request().postDataJSON().ref === "A1" && route.continue(),
+  );
+  await press("Ask 3 questions");
+  await see(main(), /1 of 3/);
+  await page.reload({ waitUntil: "commit" });
+  await page.unrouteAll({ behavior: "ignoreErrors" });
+  await page.reload();
+
+  const rows = page.getByRole("list", { name: "Runs" });
+  await see(rows, /A1.*seven years.*Answered.*=1\+1.*at reception.*Answered.*A3.*No evidence/s);
+  await see(rows, MARKUP);
+  expect(provider.calls).toEqual([]);
+});
+
+it("highlights a sentence's quote in its source, by mouse and by keyboard", async () => {
+  const evidence = page.getByRole("complementary", { name: "Evidence" });
+  await page.getByRole("link", { name: "Where do visitors" }).click();
+  await region("Answer").getByRole("link", { name: VISITORS }).click();
+  await expect.poll(() => evidence.locator("mark").innerText()).toBe(VISITORS);
+  await see(evidence, `${MARKUP}.txt`);
+  await see(region("Gaps"), "scan.pdf");
+
+  await page.getByRole("link", { name: "checklist.xlsx" }).click();
+  await page.getByRole("link", { name: "How long are invoices" }).click();
+  await region("Answer").getByRole("link", { name: INVOICES }).press("Enter");
+  await see(evidence.locator("mark"), INVOICES);
+  expect(await evidence.getByRole("spinbutton", { name: "Page" }).inputValue()).toBe("2");
+  await press("Previous");
+  await see(evidence.getByRole("document"), "Records policy");
+  await press("Back to the quote");
+});
+
+it("overrules a finding, under the token's name", async () => {
+  await press("Overrule");
+  await dialog().getByLabel("Reason").fill(`That policy was withdrawn. ${MARKUP}`);
+  await press("Record the verdict");
+  await see(region("Left out"), /seven years.*withdrawn.*By operator.*Unsupported/s);
+  await see(region("Answer"), "do not answer this question");
+  await page.getByText("Audit trail").click();
+  await see(main(), "supported to unsupported");
+});
+
+it("exports the checklist, with text as text", async () => {
+  await page.getByRole("link", { name: "checklist.xlsx" }).click();
+  const csv = readFileSync(await exported("Spreadsheet"), "utf8");
+  expect(parse(csv, { bom: true, columns: true })).toMatchObject([
+    { Ref: "A1", "Left out": expect.stringContaining("withdrawn") },
+    { Ref: "'=1+1", Answer: `${VISITORS} [1]` },
+    { Ref: "A3", Status: "No evidence" },
+  ]);
+  const batch = page.url().split("/").at(-1);
+  expect((await cotejo(["runs", "export", "--batch", batch, "--format", "csv"], env)).stdout).toBe(
+    csv,
+  );
+  expect(readFileSync(await exported("Markdown"), "utf8")).toMatch(/&lt;script&gt;.*\[\^2\]/);
+
+  const report = await page.context().newPage();
+  await report.goto(pathToFileURL(await exported("Web page")).href);
+  await see(report.locator("body"), VISITORS);
+  expect(await report.locator("img, script").count()).toBe(0);
+  if (process.env.SCREENSHOTS)
+    await report.screenshot({ path: join(process.env.SCREENSHOTS, "report.png"), fullPage: true });
+  await report.close();
+});
+
+it("gives a bundle that verifies with no server, until one character changes", async () => {
+  const path = await exported("Evidence bundle");
+  const altered = join(folder, "altered.json");
+  writeFileSync(altered, readFileSync(path, "utf8").replace("Records policy", "Records police"));
+  const offline = { COTEJO_HOME: join(folder, "nowhere") };
+  const [good, bad] = await Promise.all(
+    [path, altered].map((file) => cotejo(["verify", file], offline)),
+  );
+  expect(good).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^Verified: .* 2 sources, in 3 runs/),
+  });
+  expect(bad).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("retention.pdf has changed"),
+  });
+});
+
+it("shows a run live, and the same again after a reload", async () => {
+  await ask(LIVE);
+  for (const again of [false, true]) {
+    if (again) await page.reload();
+    await see(region("Findings"), /seven years.*Supported.*9 years.*Contradicted/s);
+    await see(region("Model and tool calls"), /search.*Done.*In flight/s);
+    expect(await page.getByRole("meter").evaluate(({ value }) => value)).toBeGreaterThan(0);
+  }
+  revision.open();
+  await see(region("Unchecked draft"), "Thinking it over");
+  await photograph("live");
+  await see(region("Answer"), INVOICES);
+  await see(region("Left out"), /9 years.*Contradicted/s);
+  expect(await region("Unchecked draft").count()).toBe(0);
+});
+
+it("ends a paused run from the review queue", async () => {
+  await ask(ENDLESS);
+  await see(main(), "Waiting for review");
+  await photograph("paused");
+  await visit("Review");
+  await see(main(), /Which invoices.*Cycle limit/s);
+  await photograph("review");
+  await press("Reject");
+  await dialog().getByLabel("Reason").fill("It is going in circles.");
+  await press("Reject", dialog());
+  await see(main(), "Nothing is waiting");
+});
+
+it("searches, corrects and forgets a memory", async () => {
+  const memory = (text) => page.getByRole("listitem").filter({ hasText: text });
+  await visit("Memory");
+  await press("Add a note");
+  await dialog().getByRole("textbox").fill("The archive is in Lugo.");
+  await press("Save");
+  await see(main(), "Lugo");
+  await photograph("memory");
+  await page.getByRole("searchbox").fill("archive");
+  await press("Search");
+  await page.waitForURL(/q=archive/);
+  await press("Correct", memory("Lugo"));
+  await dialog().getByRole("textbox").fill("The archive is in Vigo.");
+  await press("Save");
+  await press("Forget", memory("Vigo").filter({ hasNot: dialog() }));
+  await press("Forget", dialog());
+  await see(main(), "Nothing matches");
+});
+
+it("charts the service levels, and sets the budget", async () => {
+  await visit("Operations");
+  await see(page.getByRole("figure"), /Availability\s+100%.*Cost per answer\s+US\$0\.\d*[1-9]/s);
+  await press("Change");
+  await dialog().getByRole("spinbutton").fill("12");
+  await press("Save");
+  await see(region("Daily budget"), "of US$12.00");
+  await see(region("Breakers"), "None has opened");
+});
+
+it("follows a Spanish, dark and narrow browser, with no sideways scroll", async () => {
+  page = await browser.newPage({
+    locale: "es-ES",
+    colorScheme: "dark",
+    viewport: { width: 360, height: 740 },
+  });
+  await page.goto(urls.http);
+  await see(main(), "Pregunta a tus documentos");
+  expect(await page.evaluate("document.URL")).not.toContain("@");
+  const overflow = () => page.evaluate("document.documentElement.scrollWidth - innerWidth");
+  for (const [name, text] of [
+    ["Preguntar", "Respondida"],
+    ["Documentos", "No leído"],
+    ["Memoria", "Comprobado"],
+    ["Operaciones", "Disponibilidad"],
+    ["Ejecuciones", LIVE],
+  ]) {
+    await visit(name);
+    await see(main(), text);
+    expect(await overflow()).toBe(0);
+    await photograph(`narrow-${name}`);
+  }
+  await page.getByRole("link", { name: LIVE }).click();
+  await region("Respuesta").getByRole("link", { name: INVOICES }).click();
+  await see(page.locator("mark"), INVOICES);
+  await photograph("narrow-quote");
+  await page.keyboard.press("Escape");
+  await page.locator("mark").waitFor({ state: "hidden" });
+  expect(await page.evaluate("document.activeElement.textContent")).toBe(INVOICES);
+
+  await press("English");
+  await page.reload();
+  await see(region("Answer"), INVOICES);
+});
