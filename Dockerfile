@@ -10,7 +10,6 @@ WORKDIR /app
 COPY --from=build /app/package.json ./
 COPY --from=build /app/node_modules node_modules
 COPY --from=build /app/dist dist
-COPY --from=build /app/examples/checklists examples/checklists
 USER node
 # Local models are kept here. A volume mounted on it takes this owner.
 RUN mkdir -p /home/node/.cache/cotejo

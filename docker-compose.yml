@@ -65,12 +65,22 @@ services:
     command: serve researcher
     environment:
       <<: [*servers, *provider]
+      COTEJO_PLAN_MODEL: ${COTEJO_PLAN_MODEL:-}
+      COTEJO_SUMMARY_MODEL: ${COTEJO_SUMMARY_MODEL:-}
+      COTEJO_STREAM_IDLE_SECONDS: ${COTEJO_STREAM_IDLE_SECONDS:-}
+      # A path in the container, so mount the file too.
+      COTEJO_MCP_SERVERS: ${COTEJO_MCP_SERVERS:-}
 
   critic:
     <<: *role
     command: serve critic
     environment:
       <<: [*servers, *provider]
+      COTEJO_JUDGE: ${COTEJO_JUDGE:-}
+      COTEJO_CRITIC_STRICT: ${COTEJO_CRITIC_STRICT:-}
+      COTEJO_LOCAL_MODELS: ${COTEJO_LOCAL_MODELS:-}
+      HF_ENDPOINT: ${HF_ENDPOINT:-}
+    volumes: ["models:/home/node/.cache/cotejo"]
 
   library:
     <<: *role
