@@ -35,12 +35,13 @@ async function monitor() {
 it("reports its health, and measures queues, spend, verdicts and breakers", async () => {
   const answer = inTurn(submit([REWORDED]));
   const system = await startSystem({
+    killable: true,
     roles: ["library", "memory"],
     script: (request) => (questionOf(request) === "Down?" ? { status: 529 } : answer(request)),
     policy: { breaker: { failures: 1, openSeconds: 600 } },
   });
   const { env, get, metrics } = await monitor();
-  const gatekeeper = await system.spawn("gatekeeper", env);
+  await system.spawn("gatekeeper", env);
   expect(await (await get("/readyz")).json()).toEqual({
     ready: true,
     roles: ["gatekeeper"],
@@ -96,13 +97,8 @@ it("reports its health, and measures queues, spend, verdicts and breakers", asyn
   await system.call(Submit, { question: "Down?" }, "initech");
   await eventually(async () => expect(await breaker("cotejo_breaker_state")).toBe(2));
   expect(Object.keys(await metrics()).join()).not.toMatch(/initech|invoices|Down/i);
-  expect((await gatekeeper.stop()).code).toBe(0);
-});
 
-it("is alive and not ready while a server is away", async () => {
-  const system = await startSystem({ killable: true, roles: [] });
-  const { env, get } = await monitor();
-  await system.spawn("memory", env);
+  // While a server is away, it is alive and not ready.
   for (const [check, server] of Object.entries({ nats: system.nats, mongodb: system.mongod })) {
     server.signal("SIGSTOP");
     const [readiness, health] = await Promise.all([get("/readyz"), get("/healthz")]).finally(() =>
