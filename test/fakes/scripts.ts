@@ -48,3 +48,33 @@ export const EXACT = finding("Invoices are kept for seven years.");
 export const REWORDED = finding("Invoices must be kept for 7 years.", "kept for seven years");
 
 export const lastText = ({ request }) => textOf(request.messages.at(-1));
+
+export const isSummary = (request) => !request.tools && !isJudge(request);
+
+/** Several calls in one reply. */
+export const together = (...replies) => ({ content: replies.flatMap(({ content }) => content) });
+
+/** Every text that a request tells the model. */
+export const toldIn = ({ messages }) =>
+  messages
+    .filter(({ role }) => role === "user")
+    .map(textOf)
+    .join("\n");
+
+/** A finding that repeats a sentence, if the request shows a passage that has it. */
+export function findingIn(request, sentence) {
+  const passage = toldIn(request)
+    .split('<passage id="')
+    .findLast((part) => part.split("</passage>")[0].includes(sentence));
+  return passage && finding(sentence, sentence, /^p\d+/.exec(passage)?.[0]);
+}
+
+/** Numbered parts of about 1,200 characters. A search for `topic<n>` finds `perTopic` of them. */
+export const longReport = (parts, perTopic) =>
+  Array.from({ length: parts }, (_, n) => {
+    const filler = Array.from(
+      { length: 16 },
+      (_, line) => `Inspection ${line} of part ${n} found the fittings in good working order.`,
+    );
+    return `## Part ${n}\n\nPart ${n} is filed under topic${Math.floor(n / perTopic)}. ${filler.join(" ")}`;
+  }).join("\n\n");

@@ -7,8 +7,10 @@ const MAX_OUTPUT_TOKENS = 4_096;
 const BYTES_PER_TOKEN = 3;
 /** What a provider adds to a request that has tools. */
 const FRAMING_TOKENS = 350;
-/** Past this, paying to read the history again at every step costs more than starting anew. */
-const WORKING_TOKENS = 14_000;
+/** A history shorter than this is worth more to the model than it costs. */
+const SHORT_HISTORY_TOKENS = 8_000;
+/** What a summary and a new conversation cost, in tokens read from the cache, at Claude's prices. */
+const RESTART_TOKENS = 50_000;
 /** How many calls it takes for a new conversation to have paid for itself. */
 const PAYBACK_CYCLES = 6;
 const TURN_BYTES = 60_000;
@@ -51,11 +53,17 @@ export function roomOf(state: Checkpoint, prefix: Prefix, goal: string, modelTok
     turnBytes: Math.min(TURN_BYTES, Math.max(LEAST_BYTES, Math.floor(0.6 * freshBytes))),
     /** What a new conversation would no longer carry. */
     historyTokens: measured ? measured.tokens - prefixTokens : 0,
+    replies: Math.floor(history.length / 2),
   };
 }
 
-export const isDear = ({ historyTokens }: Room, cyclesLeft: number) =>
-  historyTokens > WORKING_TOKENS && cyclesLeft >= PAYBACK_CYCLES;
+/** A step is cheapest if a conversation ends when rereading it has cost as much as a restart. */
+export function isDear({ historyTokens, replies }: Room, cyclesLeft: number): boolean {
+  const reread = (historyTokens * (replies - 1)) / 2;
+  return (
+    historyTokens > SHORT_HISTORY_TOKENS && reread > RESTART_TOKENS && cyclesLeft >= PAYBACK_CYCLES
+  );
+}
 
 /** Always less than what was tried, so that overflows come to an end. */
 export function windowAfterOverflow({ inputTokens, outputTokens }: Room, named = Infinity): number {
