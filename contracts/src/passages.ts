@@ -43,7 +43,10 @@ const Scoped = z.object({
 export const SearchPassages = defineCall(
   "internal.library.search",
   "The passages in scope that best match a query.",
-  Search.extend({ query: z.string() }),
+  Search.extend({
+    query: z.string(),
+    lexical: z.boolean().optional().describe("By words alone, with no model"),
+  }),
   Scoped.extend({
     passages: z.array(Hit),
     rarity: z.array(z.number()).describe("For each term of the query, from 0 to 1"),

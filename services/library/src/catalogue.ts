@@ -1,5 +1,5 @@
 import { CotejoError, digest } from "#runtime";
-import { keyOf, Versioned, type Collection, type Store } from "#store";
+import { keyOf, keysOf, Versioned, type Collection, type Store } from "#store";
 import {
   withFile,
   withoutFile,
@@ -13,6 +13,7 @@ import type { Snapshots } from "./snapshots.ts";
 export type { FileEntry, Reading };
 
 const SWEPT_AT_ONCE = 500;
+const SETS_CONSULTED = 20;
 
 interface Collections {
   readonly files: Collection<FileRecord & { version: number }>;
@@ -24,11 +25,14 @@ interface Collections {
 /** Which files a tenant has, and what was read from each. */
 export class Catalogue {
   readonly readings: Readings;
+  /** Registers a cache of what is catalogued, so that an erased tenant leaves it. */
+  readonly erasing: Store["erasing"];
   readonly #stored: Collections;
   readonly #files: Versioned<FileRecord>;
 
   private constructor(stored: Collections, readings: Readings) {
     this.readings = readings;
+    this.erasing = (cache) => stored.files.erasing(cache);
     this.#stored = stored;
     this.#files = new Versioned(stored.files);
   }
@@ -40,7 +44,10 @@ export class Catalogue {
         indexes: [{ key: { tenant: 1 } }, { key: { unsentSince: 1 }, sparse: true }],
       }),
       revisions: new Versioned(await store.collection({ name: "library_revisions" })),
-      sets: await store.collection({ name: "library_sets" }),
+      sets: await store.collection({
+        name: "library_sets",
+        indexes: [{ key: { "files.snapshot": 1 } }],
+      }),
     };
     return new Catalogue(stored, await Readings.open(store, snapshots));
   }
@@ -97,6 +104,16 @@ export class Catalogue {
     const stored = await this.#stored.sets.get(keyOf(tenant, set));
     if (!stored) throw new CotejoError("not_found", `There is no document set ${set}.`);
     return stored.files;
+  }
+
+  /** The present records, removed or not, of the files that once had this text. */
+  async filesOnceAt(tenant: string, snapshot: string): Promise<FileRecord[]> {
+    const filter = { ...keysOf(tenant), "files.snapshot": snapshot };
+    const sets = await this.#stored.sets.find(filter, { limit: SETS_CONSULTED });
+    const versions = sets.flatMap(({ files }) => files).filter((f) => f.snapshot === snapshot);
+    const ids = new Set(versions.map((file) => idOf(tenant, file)));
+    const records = await Promise.all([...ids].map((id) => this.#stored.files.get(id)));
+    return records.filter((record) => record !== undefined);
   }
 
   async reading(tenant: string, id: string): Promise<Reading> {

@@ -1,7 +1,6 @@
 import type { BodyOf, ReplyOf, ShowDocument } from "#contracts";
 import { CotejoError, invalid } from "#runtime";
 import type { Library } from "./library.ts";
-import type { Listings } from "./listing.ts";
 
 /** JSON may spend six bytes on one of these. */
 const CHUNK_CODE_POINTS = 100_000;
@@ -13,8 +12,7 @@ export const badCursor = () => invalid("The cursor is not the `next` of an earli
 
 /** One chunk of a document's text. A JSON Lines file shows each row under its id and title. */
 export async function textChunk(
-  { catalogue, snapshots }: Library,
-  listings: Listings,
+  { catalogue, snapshots, listings }: Library,
   tenant: string,
   { source, snapshot, cursor }: BodyOf<typeof ShowDocument>,
 ): Promise<Chunk> {

@@ -23,7 +23,7 @@ import {
 import { badCursor, textChunk } from "./document-text.ts";
 import { entryOf, type FileEntry, type FileRecord } from "./file-versions.ts";
 import type { Library } from "./library.ts";
-import { describe, Listings, pageOf, type Item } from "./listing.ts";
+import { describe, pageOf, type Item } from "./listing.ts";
 import { Uploads } from "./uploads.ts";
 
 /** A younger event is probably being published by the replica that stored it. */
@@ -31,10 +31,9 @@ const SWEEP_MS = 5_000;
 
 /** How clients put files into the library, see them and take them out. */
 export async function serveDocuments(library: Library): Promise<Stop[]> {
-  const { worker, store, catalogue } = library;
+  const { worker, store, catalogue, listings } = library;
   const { bus, log } = worker;
   const uploads = await Uploads.open(store, catalogue.readings);
-  const listings = new Listings(catalogue);
 
   async function announce(records: readonly FileRecord[]): Promise<void> {
     if (records.length === 0) return;
@@ -87,7 +86,7 @@ export async function serveDocuments(library: Library): Promise<Stop[]> {
       return { files: page.map(describe), next };
     }),
 
-    bus.serve(ShowDocument, (request, tenant) => textChunk(library, listings, tenant, request)),
+    bus.serve(ShowDocument, (request, tenant) => textChunk(library, tenant, request)),
 
     bus.serve(RemoveDocument, async ({ source, collection }, tenant) => {
       const { file, row } = await (await listings.get(tenant)).find(source);

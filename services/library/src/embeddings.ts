@@ -32,10 +32,10 @@ export class Embeddings {
   readonly #model: LocalModel;
   readonly #log: Worker["log"];
   readonly #fillings = new WeakMap<Shelf, Filling>();
-  readonly #running = new Set<Promise<unknown>>();
+  readonly #running = new Map<Promise<unknown>, { tenant: string; halt: AbortController }>();
   /** Scopes overlap, and must not embed the same passage side by side. */
   readonly #inHand = new Map<Entry, Promise<void>>();
-  readonly #stopping = new AbortController();
+  #stopped = false;
 
   private constructor(stored: Collection<StoredVector>, model: LocalModel, log: Worker["log"]) {
     this.#stored = stored;
@@ -44,7 +44,14 @@ export class Embeddings {
   }
 
   static async open(store: Store, model: LocalModel, log: Worker["log"]): Promise<Embeddings> {
-    return new Embeddings(await store.collection({ name: "library_vectors" }), model, log);
+    const stored = await store.collection<StoredVector>({ name: "library_vectors" });
+    const embeddings = new Embeddings(stored, model, log);
+    store.onErase((erased) => {
+      for (const { tenant, halt } of embeddings.#running.values()) {
+        if (tenant === erased) halt.abort();
+      }
+    });
+    return embeddings;
   }
 
   /** Starts to fill the shelf in the background, unless that has begun. */
@@ -52,29 +59,35 @@ export class Embeddings {
     const known = this.#fillings.get(shelf);
     if (known) return known;
     const idOf = (entry: Entry) => keyOf(tenant, modelId, digest(headed(entry)));
-    const loaded = this.#inSteps(shelf, VECTORS_PER_READ, 1, (some) => this.#load(some, idOf));
+    const halt = new AbortController();
+    if (this.#stopped) halt.abort();
+    const { signal } = halt;
+    const loaded = this.#inSteps(shelf, VECTORS_PER_READ, 1, signal, (some) =>
+      this.#load(some, idOf),
+    );
     const done = loaded.then(() =>
-      this.#inSteps(shelf, PASSAGES_PER_STEP, STEPS_AT_ONCE, (some) =>
-        this.#once(some, (own) => this.#embed(tenant, own, idOf)),
+      this.#inSteps(shelf, PASSAGES_PER_STEP, STEPS_AT_ONCE, signal, (some) =>
+        this.#once(some, (own) => this.#embed(tenant, own, idOf, signal)),
       ),
     );
     const running = done
       .catch((error: unknown) => {
         // The next search takes it up again.
         this.#fillings.delete(shelf);
-        if (this.#stopping.signal.aborted) return;
+        if (signal.aborted) return;
         this.#log.warn({ tenant, reason: messageOf(error) }, "embedding stopped");
       })
       .finally(() => this.#running.delete(running));
-    this.#running.add(running);
+    this.#running.set(running, { tenant, halt });
     const filling = { startedAt: Date.now(), loaded, done };
     this.#fillings.set(shelf, filling);
     return filling;
   }
 
   async stop(): Promise<void> {
-    this.#stopping.abort();
-    await Promise.all(this.#running);
+    this.#stopped = true;
+    for (const { halt } of this.#running.values()) halt.abort();
+    await Promise.all(this.#running.keys());
   }
 
   /** Hands `step` the entries that lack a vector, and puts the vectors that it finds on the shelf. */
@@ -82,13 +95,14 @@ export class Embeddings {
     shelf: Shelf,
     size: number,
     atOnce: number,
+    signal: AbortSignal,
     step: (entries: Entry[]) => Promise<void>,
   ): Promise<void> {
     const rows = [...shelf.entries.keys()].filter((row) => !shelf.vectors.has(row));
     let next = 0;
     const work = async () => {
       while (next < rows.length) {
-        this.#stopping.signal.throwIfAborted();
+        signal.throwIfAborted();
         const some = rows.slice(next, (next += size));
         await step(some.map((row) => shelf.entryAt(row)).filter(({ vector }) => !vector));
         for (const row of some) {
@@ -119,7 +133,12 @@ export class Embeddings {
     );
   }
 
-  async #embed(tenant: string, entries: Entry[], idOf: (entry: Entry) => string): Promise<void> {
+  async #embed(
+    tenant: string,
+    entries: Entry[],
+    idOf: (entry: Entry) => string,
+    signal: AbortSignal,
+  ): Promise<void> {
     // Another replica may have come this way since the shelf was loaded.
     await this.#load(entries, idOf);
     const missing = entries.filter(({ vector }) => !vector);
@@ -127,6 +146,7 @@ export class Embeddings {
     const { prefixes } = await this.#model.load();
     const texts = missing.map((entry) => [prefixes.document + headed(entry)] as const);
     const vectors = (await this.#model.run(texts, "background")).map(toBytes);
+    signal.throwIfAborted();
     await allSettled(
       missing.map(async (entry, at) => {
         const vector = vectors[at] as Int8Array;

@@ -3,6 +3,7 @@ import type { LocalModelSettings } from "#local-models";
 import type { Store } from "#store";
 import type { WebSettings } from "#web";
 import type { Catalogue } from "./catalogue.ts";
+import type { Listings } from "./listing.ts";
 import type { Models } from "./models.ts";
 import type { Snapshots } from "./snapshots.ts";
 
@@ -20,4 +21,5 @@ export interface Library {
   readonly settings: LibrarySettings;
   readonly snapshots: Snapshots;
   readonly catalogue: Catalogue;
+  readonly listings: Listings;
 }

@@ -26,6 +26,7 @@ export class Listing {
   readonly files: ListedFile[];
   readonly #readingOf: (id: string) => Promise<Reading>;
   #documents: Item[] | undefined;
+  #snapshots: Set<string> | undefined;
 
   constructor(
     entries: readonly (FileEntry & { collections?: string[] })[],
@@ -65,6 +66,12 @@ export class Listing {
     const counts = countsOf(items.map(({ source }) => source));
     return (this.#documents = items.map((item) =>
       item.row && counts.get(item.source) !== 1 ? { ...item, source: qualified(item) } : item,
+    ));
+  }
+
+  async snapshots(): Promise<ReadonlySet<string>> {
+    return (this.#snapshots ??= new Set(
+      (await this.documents()).flatMap(({ file, row }) => (row ?? file).snapshot ?? []),
     ));
   }
 
@@ -117,15 +124,37 @@ export function pageOf<T>(items: readonly T[], start: number): T[] {
 /** Keeps recent listings, or each page of a long one would load every file again. */
 export class Listings {
   readonly #catalogue: Catalogue;
-  readonly #recent = new LRUCache<string, Listing>({ max: 8, ttl: 60_000, ttlAutopurge: true });
+  readonly #recent = new LRUCache<string, Listing>({
+    max: 8,
+    ttl: 60_000,
+    ttlAutopurge: true,
+    updateAgeOnGet: true,
+  });
+  readonly #fingerprints = new LRUCache<string, string>({ max: 10_000 });
 
   constructor(catalogue: Catalogue) {
     this.#catalogue = catalogue;
+    catalogue.erasing(this.#recent);
+    catalogue.erasing(this.#fingerprints);
+  }
+
+  /** The same for the same texts under the same names, wherever they were uploaded from. */
+  async fingerprint(tenant: string, scope: Scope): Promise<string> {
+    const key = await this.#keyOf(tenant, scope);
+    const known = this.#fingerprints.get(key);
+    if (known) return known;
+    const lines = (await this.get(tenant, scope)).files.map(
+      ({ source, snapshot, reading, reason }) =>
+        JSON.stringify([source, snapshot ?? reading, reason]),
+    );
+    const fingerprint = digest(lines.sort());
+    this.#fingerprints.set(key, fingerprint);
+    return fingerprint;
   }
 
   async get(tenant: string, scope?: Scope): Promise<Listing> {
     const catalogue = this.#catalogue;
-    const key = keyOf(tenant, scope ? digest(scope) : await catalogue.revision(tenant));
+    const key = await this.#keyOf(tenant, scope);
     const recent = this.#recent.get(key);
     if (recent) return recent;
     const files = scope
@@ -134,5 +163,9 @@ export class Listings {
     const listing = new Listing(files, (id) => catalogue.reading(tenant, id));
     this.#recent.set(key, listing);
     return listing;
+  }
+
+  async #keyOf(tenant: string, scope: Scope): Promise<string> {
+    return keyOf(tenant, scope ? digest(scope) : await this.#catalogue.revision(tenant));
   }
 }

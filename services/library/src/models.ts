@@ -1,6 +1,10 @@
 import { LRUCache } from "lru-cache";
+import type { BodyOf, EmbedTexts, ReplyOf } from "#contracts";
 import { LocalModel, ModelUnavailable, type LocalModelSettings } from "#local-models";
 import { digest } from "#runtime";
+import { toBytes } from "#search";
+import { keyOf } from "#store";
+import { inTime } from "./turns.ts";
 
 const CACHED_OUTPUTS = 50_000;
 
@@ -21,7 +25,7 @@ export class Models {
   readonly embedding: LocalModel;
   readonly reranking: LocalModel;
   readonly reading: LocalModel;
-  readonly #outputs = new LRUCache<string, Promise<number[]>>({ max: CACHED_OUTPUTS });
+  readonly outputs = new LRUCache<string, Promise<number[]>>({ max: CACHED_OUTPUTS });
 
   constructor({ enabled, embedding, reranking, reading }: LocalModelSettings) {
     this.enabled = enabled;
@@ -37,6 +41,33 @@ export class Models {
     for (const model of [this.embedding, this.reranking]) model.load().catch(() => {});
   }
 
+  /** Its callers can do without, and so never wait for the model to load. */
+  async embed({
+    as,
+    texts,
+    download,
+  }: BodyOf<typeof EmbedTexts>): Promise<ReplyOf<typeof EmbedTexts>> {
+    const model = this.embedding;
+    if (!this.enabled) return { reason: MODELS_OFF, loading: false };
+    if (!model.isLoaded && !download && !model.isOnDisk) {
+      return { reason: `The model ${model.name} has not been downloaded yet.`, loading: false };
+    }
+    try {
+      if (!(await inTime(0, model.load()))) {
+        return { reason: `The model ${model.name} is still loading.`, loading: true };
+      }
+      const { id, prefixes } = await model.load();
+      const inputs = texts.map((text) => [prefixes[as] + text] as const);
+      const vectors = await model.run(inputs, as === "query" ? "now" : "background");
+      return {
+        model: id,
+        vectors: vectors.map((v) => Buffer.from(toBytes(v).buffer).toString("base64")),
+      };
+    } catch (error) {
+      return { reason: reasonOf(error), loading: false };
+    }
+  }
+
   async relevance(tenant: string, question: string, texts: readonly string[]) {
     const outputs = await this.#run(this.reranking, tenant, question, texts);
     // A classifier with two labels has the positive one last.
@@ -50,14 +81,14 @@ export class Models {
 
   /** Each pair is scored once, so a caller that gave up and asks again adds no work. */
   #run(model: LocalModel, tenant: string, question: string, texts: readonly string[]) {
-    const keyOf = (text: string) => digest([tenant, model.name, question, text]);
-    const known = new Map(texts.map((text) => [text, this.#outputs.get(keyOf(text))]));
+    const idOf = (text: string) => keyOf(tenant, digest([model.name, question, text]));
+    const known = new Map(texts.map((text) => [text, this.outputs.get(idOf(text))]));
     const fresh = [...known.keys()].filter((text) => !known.get(text));
     const outputs = fresh.length > 0 ? model.run(fresh.map((text) => [question, text])) : undefined;
     for (const [at, text] of fresh.entries()) {
       const output = Promise.resolve(outputs).then((all) => Array.from(all?.[at] ?? []));
-      output.catch(() => this.#outputs.delete(keyOf(text)));
-      this.#outputs.set(keyOf(text), output);
+      output.catch(() => this.outputs.delete(idOf(text)));
+      this.outputs.set(idOf(text), output);
       known.set(text, output);
     }
     return Promise.all(texts.map((text) => known.get(text) as Promise<number[]>));

@@ -1,4 +1,5 @@
 import {
+  EmbedTexts,
   GetExcerpts,
   IndexDocuments,
   ReadPassages,
@@ -23,6 +24,7 @@ export async function servePassages(library: Library): Promise<Stop[]> {
   const { bus, log } = worker;
   const shelves = new Shelves(catalogue, snapshots);
   const models = settings.loadingModels ?? new Models(settings.localModels);
+  store.erasing(models.outputs);
   const embeddings = await Embeddings.open(store, models.embedding, log);
   const retriever = new Retriever(models, embeddings);
   return [
@@ -31,7 +33,7 @@ export async function servePassages(library: Library): Promise<Stop[]> {
       await embeddings.stop();
     },
     bus.serve(SearchPassages, async ({ scope, limit, ...search }, tenant) => {
-      models.prepareToSearch();
+      if (!search.lexical) models.prepareToSearch();
       const shelf = await shelves.get(tenant, scope);
       const { ranking, ...found } = await retriever.search(tenant, shelf, search);
       return { ...found, passages: shelf.hitsOf(ranking.slice(0, limit)) };
@@ -45,6 +47,7 @@ export async function servePassages(library: Library): Promise<Stop[]> {
       retriever.index(tenant, await shelves.get(tenant, scope)),
     ),
     bus.serve(ScoreTexts, (request, tenant) => retriever.score(tenant, request)),
+    bus.serve(EmbedTexts, (request) => models.embed(request)),
     bus.serve(ReadPassages, async ({ scope, spans, before, after }, tenant) => {
       const shelf = await shelves.get(tenant, scope);
       return { passages: spans.flatMap((span) => shelf.around(span, before, after)) };

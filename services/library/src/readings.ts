@@ -1,7 +1,7 @@
 import { MIMEType } from "node:util";
 import { formatOf, LIMITS, type Format } from "#contracts";
 import { clip, digest, sha256 } from "#runtime";
-import { keyOf, type Collection, type Store } from "#store";
+import { keyOf, keysOf, type Collection, type Store } from "#store";
 import { unread, type Outcome } from "./readers/contents.ts";
 import { ReaderProcesses } from "./readers/processes.ts";
 import type { Input } from "./readers/read.ts";
@@ -62,6 +62,16 @@ export class Readings {
   async get(tenant: string, id: string): Promise<NamedReading | undefined> {
     const reading = await this.#rows.get(keyOf(tenant, id));
     return reading && { ...reading, id };
+  }
+
+  /** Whether a snapshot was ever a row of JSON Lines. It scans, so ask only about one that is gone. */
+  async hasRow(tenant: string, snapshot: string): Promise<boolean> {
+    const documents = { $elemMatch: { snapshot, rowId: { $exists: true } } };
+    const found = await this.#rows.find(
+      { ...keysOf(tenant), documents },
+      { limit: 1, fields: ["status"] },
+    );
+    return found.length > 0;
   }
 
   /** Keeps a reading of documents whose snapshots exist already. */

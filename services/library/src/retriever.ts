@@ -29,6 +29,7 @@ const RARE_LANGUAGE = 0.1;
 interface Search {
   readonly query: string;
   readonly waitedMs: number;
+  readonly lexical?: boolean | undefined;
 }
 
 /** Ranks a shelf's passages with whichever models can be used, and says which those were. */
@@ -43,7 +44,7 @@ export class Retriever {
     this.#embeddings = embeddings;
   }
 
-  async search(tenant: string, shelf: Shelf, { query, waitedMs }: Search) {
+  async search(tenant: string, shelf: Shelf, { query, waitedMs, lexical: byWordsAlone }: Search) {
     const { embedding, reranking } = this.#models;
     const outcome = (ranking: Scored[], rarity: number[], used: LocalModel[], why?: string) => ({
       ranking,
@@ -54,7 +55,7 @@ export class Retriever {
       const words = shelf.scoreWords(query);
       return outcome(byWords(words), words.rarity, [], why);
     };
-    if (shelf.passages === 0) return lexical(undefined);
+    if (byWordsAlone || shelf.passages === 0) return lexical(undefined);
     const [noEmbedder, noReranker] = await Promise.all([
       this.#obstacleTo(embedding),
       this.#obstacleTo(reranking),

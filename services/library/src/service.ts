@@ -6,9 +6,11 @@ import { Catalogue } from "./catalogue.ts";
 import { serveCited } from "./cited-api.ts";
 import { serveDocuments } from "./documents-api.ts";
 import type { LibrarySettings } from "./library.ts";
+import { Listings } from "./listing.ts";
 import { Models } from "./models.ts";
 import { servePassages } from "./passages-api.ts";
 import { Snapshots } from "./snapshots.ts";
+import { serveStanding } from "./standing-api.ts";
 import { serveWeb } from "./web-api.ts";
 
 /** Settings with which the library finds its models loading already. */
@@ -25,7 +27,14 @@ export async function startLibrary(
 ): Promise<Stop[]> {
   const snapshots = await Snapshots.open(store);
   const catalogue = await Catalogue.open(store, snapshots);
-  const library = { worker, store, settings, snapshots, catalogue };
+  const library = {
+    worker,
+    store,
+    settings,
+    snapshots,
+    catalogue,
+    listings: new Listings(catalogue),
+  };
   const served = await Promise.all([
     serveDocuments(library),
     servePassages(library),
@@ -34,6 +43,7 @@ export async function startLibrary(
   return [
     ...served.flat(),
     ...serveCited(library),
+    ...serveStanding(library),
     worker.bus.serve(GetSourceSize, async ({ snapshot }, tenant) => ({
       chars: (await snapshots.get(tenant, snapshot))?.at(-1)?.end ?? 0,
     })),

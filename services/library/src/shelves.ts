@@ -20,12 +20,14 @@ export class Shelves {
   constructor(catalogue: Catalogue, snapshots: Snapshots) {
     this.#catalogue = catalogue;
     this.#snapshots = snapshots;
+    catalogue.erasing(this.#shelves.cache);
+    catalogue.erasing(this.#indexes.cache);
   }
 
   async get(tenant: string, scope: Scope): Promise<Shelf> {
     // Sets never change. The whole library does, so each use of it checks the revision.
     const key = keyOf(tenant, scope ? digest(scope) : await this.#catalogue.revision(tenant));
-    return this.#shelves(key, async () => {
+    return this.#shelves.get(key, async () => {
       const listed = scope
         ? (await Promise.all(scope.map((set) => this.#catalogue.filesOf(tenant, set)))).flat()
         : await this.#catalogue.allFiles(tenant);
@@ -41,7 +43,7 @@ export class Shelves {
 
   async #index(tenant: string, { reading: id }: FileEntry): Promise<IndexedFile> {
     if (!id) return { documents: [], segment: new Segment() };
-    return this.#indexes(keyOf(tenant, id), async () => {
+    return this.#indexes.get(keyOf(tenant, id), async () => {
       const reading = await this.#catalogue.reading(tenant, id);
       const documents = await Promise.all(
         reading.documents.map(async (document) => {
@@ -75,5 +77,6 @@ function loadingCache<Value extends object>(passagesIn: (value: Value) => number
     ignoreFetchAbort: true,
     fetchMethod: (_key, _stale, { context: load }) => load(),
   });
-  return (key: string, load: () => Promise<Value>) => cache.forceFetch(key, { context: load });
+  const get = (key: string, load: () => Promise<Value>) => cache.forceFetch(key, { context: load });
+  return { cache, get };
 }

@@ -49,6 +49,7 @@ export class Snapshots {
 
   private constructor(parts: Collection<Part>) {
     this.#parts = parts;
+    parts.erasing(this.#cache);
   }
 
   static async open(store: Store): Promise<Snapshots> {

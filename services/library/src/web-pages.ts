@@ -33,6 +33,7 @@ export class WebPages {
   constructor(library: Library, web: () => Promise<Web>) {
     this.#library = library;
     this.#web = web;
+    library.store.erasing(this.#recent);
   }
 
   /** Rejects with a `WebError` when the page cannot be fetched or read. */
