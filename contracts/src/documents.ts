@@ -163,8 +163,8 @@ export const GetStanding = defineCall(
   z.object({ standings: z.array(Standing) }),
 );
 
-/** Enough of a snapshot's id to sort memories by scope, so that a large scope fits in a message. */
-export const markOf = (snapshot: string) => snapshot.slice(-12);
+/** Enough of a snapshot's id, or of a source's digest, to sort memories by scope, so that a large scope fits in a message. */
+export const markOf = (hash: string) => hash.slice(-12);
 
 export const DescribeScope = defineCall(
   "internal.library.scope",
@@ -172,6 +172,9 @@ export const DescribeScope = defineCall(
   z.object({ scope: Scope, withMarks: z.boolean().default(false) }),
   z.object({
     fingerprint: z.string(),
-    marks: z.array(z.string()).optional().describe("Of each snapshot, unless there are too many"),
+    marks: z
+      .array(z.string())
+      .optional()
+      .describe("Of each snapshot and source, unless there are too many"),
   }),
 );

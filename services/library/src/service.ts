@@ -11,6 +11,7 @@ import { Models } from "./models.ts";
 import { servePassages } from "./passages-api.ts";
 import { Snapshots } from "./snapshots.ts";
 import { serveStanding } from "./standing-api.ts";
+import { serveToolOutputs } from "./tool-outputs.ts";
 import { serveWeb } from "./web-api.ts";
 
 /** Settings with which the library finds its models loading already. */
@@ -43,6 +44,7 @@ export async function startLibrary(
   return [
     ...served.flat(),
     ...serveCited(library),
+    serveToolOutputs(library),
     ...serveStanding(library),
     worker.bus.serve(GetSourceSize, async ({ snapshot }, tenant) => ({
       chars: (await snapshots.get(tenant, snapshot))?.at(-1)?.end ?? 0,

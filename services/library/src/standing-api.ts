@@ -1,11 +1,11 @@
 import { DescribeScope, GetStanding, markOf, type Evidence, type Standing } from "#contracts";
-import { CotejoError, isOutage, type Stop } from "#runtime";
+import { CotejoError, digest, isOutage, type Stop } from "#runtime";
 import type { Library } from "./library.ts";
 import type { Listing } from "./listing.ts";
 import { NewVersion } from "./new-version.ts";
 
-/** As many as fit in a message. */
-const MAX_MARKS = 60_000;
+/** As many documents as fit in a message. */
+const MAX_MARKED = 30_000;
 
 /** How memory and clients learn whether what they kept still matches the library. */
 export function serveStanding({
@@ -34,8 +34,12 @@ export function serveStanding({
     bus.serve(DescribeScope, async ({ scope, withMarks }, tenant) => {
       const fingerprint = await listings.fingerprint(tenant, scope);
       if (!withMarks) return { fingerprint };
-      const all = await (await listings.get(tenant, scope)).snapshots();
-      return { fingerprint, marks: all.size > MAX_MARKS ? undefined : Array.from(all, markOf) };
+      const documents = await (await listings.get(tenant, scope)).documents();
+      if (documents.length > MAX_MARKED) return { fingerprint };
+      const marks = documents.flatMap(({ source, file, row }) =>
+        [digest(source), (row ?? file).snapshot ?? ""].map(markOf),
+      );
+      return { fingerprint, marks };
     }),
 
     bus.serve(GetStanding, async ({ evidence }, tenant) => {
@@ -44,7 +48,7 @@ export function serveStanding({
       const versions = new Map<string, NewVersion>();
       const standings = evidence.map(async (quoted): Promise<Standing> => {
         if (current.has(quoted.snapshot)) return { state: "current" };
-        const isOutside = quoted.supplied || /^https?:\/\//.test(quoted.source);
+        const isOutside = quoted.supplied || /^(?:https?|mcp):\/\//.test(quoted.source);
         const before = !isOutside && (await snapshots.get(tenant, quoted.snapshot));
         if (!before) return { state: "untracked" };
         const successor = await successorOf(tenant, listing, quoted);
