@@ -1,12 +1,86 @@
 import type { Worker } from "#bus";
-import type { Stop } from "#runtime";
+import {
+  ERASURE_TIMEOUT_MS,
+  EraseTenant,
+  ErasureOrdered,
+  ErasureReported,
+  type BodyOf,
+  type ErasureStep,
+  type RunAddress,
+} from "#contracts";
+import { invalid, messageOf, newId, within, type Stop } from "#runtime";
 import type { Store } from "#store";
+import { eraseTenant, STEP_MS } from "./erasure/conduct.ts";
 
-export function erasable(
-  _role: string,
-  _worker: Worker,
+type Report = Pick<BodyOf<typeof ErasureReported>, "state" | "removed">;
+
+/** Starts a replica of a role, which then takes its part in the erasure of any tenant. */
+export async function erasable(
+  role: string,
+  worker: Worker,
   store: Store,
   start: (store: Store) => Promise<Stop[]>,
 ): Promise<Stop[]> {
-  return start(store);
+  const stops = await start(store);
+  return [...stops, takePart(role, worker, store)];
+}
+
+/** A role's data can be erased with none of its work being started. */
+export function takePart(
+  role: string,
+  { bus, log }: Pick<Worker, "bus" | "log">,
+  store: Store,
+): Stop {
+  const replica = newId();
+  /** For each erasure, what ends its hold if whoever conducts it dies. */
+  const lapses = new Map<string, NodeJS.Timeout>();
+  const turns = new Map<string, Promise<void>>();
+
+  async function take(step: ErasureStep, { tenant, runId: id }: RunAddress) {
+    const release = () => {
+      clearTimeout(lapses.get(id));
+      lapses.delete(id);
+      bus.holds.release(tenant);
+    };
+    if (step === "release") {
+      release();
+      return {};
+    }
+    clearTimeout(lapses.get(id));
+    lapses.set(id, setTimeout(release, ERASURE_TIMEOUT_MS).unref());
+    // Each step holds, for the sake of a replica that started after the first.
+    await within(STEP_MS, bus.holds.hold(tenant));
+    return step === "erase" ? store.erase(tenant, role) : {};
+  }
+
+  const stopListening = bus.listen(ErasureOrdered, "all", ({ step }, erasure) => {
+    const { tenant } = erasure;
+    const report = (what: Report) =>
+      bus.closed || bus.emit(ErasureReported, erasure, { step, role, replica, ...what });
+    report({ state: "begun", removed: {} });
+    const turn = (turns.get(tenant) ?? Promise.resolve())
+      .then(() => take(step, erasure))
+      .then(
+        (removed) => void report({ state: "done", removed }),
+        (error: unknown) => {
+          log.error({ tenant, step, reason: messageOf(error) }, "a step of an erasure failed");
+          report({ state: "failed", removed: {} });
+        },
+      )
+      .finally(() => turns.get(tenant) === turn && turns.delete(tenant));
+    turns.set(tenant, turn);
+  });
+
+  const stopServing = bus.serve(EraseTenant, async ({ confirm }, tenant) => {
+    if (confirm !== tenant) throw invalid(`To erase tenant ${tenant}, confirm with its name.`);
+    const erasure = await eraseTenant(bus, tenant);
+    log.info({ tenant, unanswered: erasure.unanswered }, "erased a tenant");
+    return erasure;
+  });
+
+  return async () => {
+    await stopServing();
+    stopListening();
+    await Promise.all(turns.values());
+  };
 }

@@ -1,4 +1,82 @@
+import { createInterface } from "node:readline/promises";
 import type { Command } from "commander";
-import type { ContextOf } from "../command.ts";
+import { ERASURE_TIMEOUT_MS, EraseTenant, EraseUser, Role, type Erasure } from "#contracts";
+import { invalid, plural, stopAll } from "#runtime";
+import { userOption } from "../arguments.ts";
+import { EXIT, show, withClient, type Context, type ContextOf } from "../command.ts";
+import { Connection } from "../connection.ts";
+import { takePart } from "../erasing.ts";
 
-export function addErase(_program: Command, _contextOf: ContextOf): void {}
+interface Options {
+  user?: string;
+  yes?: boolean;
+}
+
+export function addErase(program: Command, contextOf: ContextOf): void {
+  program
+    .command("erase")
+    .description("remove all of a tenant's data, or one user's memories, for good")
+    .addOption(userOption("erase only this user's memories"))
+    .option("--yes", "do not ask for confirmation")
+    .action(async ({ user, yes }: Options, command: Command) => {
+      const context = contextOf(command);
+      const { tenant } = context;
+      if (user) {
+        if (!yes) await confirm(context, `the memories of ${user} in tenant ${tenant}`, user);
+        return eraseUser(context, user);
+      }
+      if (!yes)
+        await confirm(context, `every document, run and memory of tenant ${tenant}`, tenant);
+      const erasure = await eraseTenant(context);
+      show(context, erasure, renderErasure);
+      if (!erasure.complete) process.exitCode = EXIT.unavailable;
+    });
+}
+
+async function confirm({ signal }: Context, what: string, name: string): Promise<void> {
+  if (!process.stdin.isTTY) throw invalid(`This erases ${what}, for good. Add --yes to confirm.`);
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal
+    .question(`This erases ${what}, for good. Type ${name} to go on: `, { signal })
+    .catch(() => "")
+    .finally(() => terminal.close());
+  if (answer.trim() !== name) throw invalid("Nothing was erased.");
+}
+
+const eraseUser = (context: Context, user: string) =>
+  withClient(context, ["memory"], async (client) => {
+    const reply = await client.call(EraseUser, { user }, ERASURE_TIMEOUT_MS);
+    show(context, reply, ({ erased }) => `Erased ${plural(erased, "memory item")} of ${user}.`);
+  });
+
+const eraseTenant = ({ settings, signal, tenant }: Context) =>
+  Connection.use(settings, { signal }, async (connection) => {
+    // Starting an absent service would take up other tenants' runs, so only its erasure runs here.
+    const store = connection.mongodbUrl ? await connection.store() : undefined;
+    const roles = [...(await connection.missing(Role.options)), "gateway"];
+    const stops = store ? roles.map((role) => takePart(role, connection, store)) : [];
+    try {
+      return await connection.bus.call(
+        EraseTenant,
+        tenant,
+        { confirm: tenant },
+        ERASURE_TIMEOUT_MS,
+      );
+    } finally {
+      await stopAll(stops);
+    }
+  });
+
+function renderErasure({ tenant, complete, removed, messages, unanswered }: Erasure): string {
+  const counts = Object.entries(removed).map(([name, n]) => [name.replace(/_/g, " "), n] as const);
+  if (messages > 0) counts.push(["messages on the bus", messages]);
+  const lines = counts
+    .sort(([a], [b]) => a.localeCompare(b))
+    .map(([name, count]) => `${String(count).padStart(8)}  ${name}`);
+  if (!complete) {
+    const warning = `No answer from: ${unanswered.join(", ")}. Erase again once they run.`;
+    return [`Tenant ${tenant} is only partly erased.`, ...lines, warning].join("\n");
+  }
+  if (lines.length === 0) return `Tenant ${tenant} had no data.`;
+  return [`Erased tenant ${tenant}:`, ...lines].join("\n");
+}

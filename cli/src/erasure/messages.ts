@@ -1,0 +1,34 @@
+import { JetStreamApiError } from "@nats-io/jetstream";
+import type { Bus } from "#bus";
+import { subjectOf } from "#contracts";
+import { messageOf, outage } from "#runtime";
+
+/**
+ * Removes a tenant's messages from every stream, and counts them. They go one by one, since that
+ * overwrites them on disk, and cannot disturb a consumer's place among other tenants' messages.
+ */
+export async function removeMessages(bus: Bus, tenant: string): Promise<number> {
+  const { streams } = await bus.manager();
+  const subject = subjectOf({ path: ">" }, tenant);
+  let [removed, lastTried] = [0, ""];
+  try {
+    for await (const stream of streams.names(subject)) {
+      for (;;) {
+        const message = await streams.getMessage(stream, { last_by_subj: subject });
+        if (!message) break;
+        const isRetry = lastTried === `${stream} ${message.seq}`;
+        lastTried = `${stream} ${message.seq}`;
+        await streams.deleteMessage(stream, message.seq).then(
+          () => removed++,
+          (error: unknown) => {
+            // A worker may have just dropped it.
+            if (isRetry || !(error instanceof JetStreamApiError)) throw error;
+          },
+        );
+      }
+    }
+  } catch (error) {
+    throw outage(`JetStream did not remove the tenant's messages: ${messageOf(error)}`, error);
+  }
+  return removed;
+}
