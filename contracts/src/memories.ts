@@ -162,7 +162,13 @@ export const ExportMemories = defineCall(
   Page,
 );
 
-export const ImportedMemory = Memory.partial().required({ content: true });
+export const ImportedMemory = Memory.partial()
+  .extend({ content: Content })
+  .refine(({ scope, user }) => scope !== "user" || user, "scope `user` needs a `user`")
+  .refine(
+    ({ type, content }) => type !== "preference" || content.length <= MEMORY_LIMITS.preferenceChars,
+    `a preference can have at most ${MEMORY_LIMITS.preferenceChars} characters`,
+  );
 export type ImportedMemory = z.infer<typeof ImportedMemory>;
 
 export const ImportMemories = defineCall(

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { CancelRun, GetRun, ListRuns } from "#contracts";
 import { parseCount, parseId } from "../arguments.ts";
 import { show, showAll, withClient, type ContextOf } from "../command.ts";
+import { marked, renderOutdated, withLibrary } from "../outdated.ts";
 import { renderResult, renderSummary, renderTraceEntry } from "../render.ts";
 import { note } from "../terminal.ts";
 import { traceOf } from "./review.ts";
@@ -35,10 +36,13 @@ export function addRuns(program: Command, contextOf: ContextOf): void {
     .argument("<id>", "the run's id", parseId)
     .action((id: string, _options, command: Command) => {
       const context = contextOf(command);
-      return withClient(context, ["gatekeeper"], async (client) => {
+      return withClient(context, withLibrary(context, "gatekeeper"), async (client, { bus }) => {
         const { result, ...summary } = await client.call(GetRun, { id });
-        if (result) show(context, result, () => `${result.question}\n\n${renderResult(result)}`);
-        else show(context, summary, renderSummary);
+        if (!result) return show(context, summary, renderSummary);
+        const findings = await marked(bus, context.tenant, result.findings);
+        show(context, { ...result, findings }, () =>
+          [result.question, renderResult(result), ...renderOutdated(findings)].join("\n\n"),
+        );
       });
     });
 

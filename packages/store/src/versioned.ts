@@ -86,7 +86,8 @@ export class Versioned<T extends object> {
     // An unchanged document keeps its version, so that confirming it disturbs no other writer.
     const unchanged = before?.state === state && !before.outdated;
     const version = (before?.version ?? 0) + (unchanged ? 0 : 1);
-    const condition = { version: before?.version };
+    // Null matches a document from before its collection had versions.
+    const condition = { version: before?.version ?? null };
     let written: boolean;
     if (!before) written = await this.#rows.insert(id, { ...state, version });
     else if (before.outdated)

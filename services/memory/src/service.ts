@@ -1,16 +1,84 @@
-import { consume, type Worker } from "#bus";
-import { Passed, SearchMemory } from "#contracts";
-import type { Stop } from "#runtime";
+import type { Worker } from "#bus";
+import {
+  AddMemory,
+  CorrectMemory,
+  EraseUser,
+  ExportMemories,
+  ForgetMemory,
+  GetBriefing,
+  GetMemory,
+  ImportMemories,
+  ListMemories,
+  MemoriesErased,
+  ReviewMemory,
+  SearchMemory,
+  StoreLesson,
+  type BodyOf,
+  type CallContract,
+  type ReplyOf,
+} from "#contracts";
+import { messageOf, type Stop } from "#runtime";
 import type { Store } from "#store";
-import { Facts } from "./facts.ts";
+import { brief } from "./briefing.ts";
+import { addMemory, correctMemory, eraseUser, forgetMemory, reviewMemory } from "./editing.ts";
+import { importMemories } from "./importing.ts";
+import { Indexes } from "./indexes.ts";
+import { startIntake } from "./intake.ts";
+import { Items } from "./items.ts";
+import { learnLesson } from "./learning.ts";
+import { Meaning } from "./meaning.ts";
+import { listMemories, showMemory } from "./reading.ts";
+import { Recaller } from "./recall.ts";
 
 export async function startMemory(worker: Worker, store: Store): Promise<Stop[]> {
-  const facts = await Facts.open(store);
+  const { bus, log } = worker;
+  const items = await Items.open(store);
+  const indexes = new Indexes(store, items);
+  const replica = { worker, items, indexes };
+  const meaning = new Meaning(replica, store);
+  const recaller = new Recaller(replica, meaning, store);
+  const intake = await startIntake(replica);
+
+  const serve = <C extends CallContract>(
+    contract: C,
+    handler: (tenant: string, body: BodyOf<C>) => Promise<ReplyOf<C>>,
+  ) =>
+    bus.serve(contract, (body, tenant) => intake.settled(tenant).then(() => handler(tenant, body)));
+
+  const stopListening = bus.listen(MemoriesErased, "all", (_, { tenant }) => {
+    if (!indexes.has(tenant)) return;
+    indexes
+      .of(tenant)
+      .catch((error: unknown) =>
+        log.warn({ tenant, reason: messageOf(error) }, "an index is behind"),
+      );
+  });
+
   return [
-    await consume(worker, Passed, ({ findings }, job) => facts.remember(job, findings)),
-    worker.bus.serve(SearchMemory, async ({ query, limit }, tenant) => ({
-      memories: await facts.recall(tenant, query, limit),
-      recall: { method: "lexical" as const },
-    })),
+    intake.stop,
+    async () => {
+      stopListening();
+      meaning.stop();
+    },
+    serve(SearchMemory, (tenant, search) => recaller.search(tenant, search)),
+    serve(ListMemories, (tenant, { user, ...listing }) =>
+      listMemories(replica, tenant, listing, { user }),
+    ),
+    serve(GetMemory, (tenant, which) => showMemory(replica, { ...which, tenant })),
+    serve(AddMemory, (tenant, request) => addMemory(replica, tenant, request)),
+    serve(CorrectMemory, (tenant, { content, ...which }) =>
+      correctMemory(replica, { ...which, tenant }, content),
+    ),
+    serve(ForgetMemory, (tenant, which) => forgetMemory(replica, { ...which, tenant })),
+    serve(ExportMemories, (tenant, listing) => listMemories(replica, tenant, listing, "operator")),
+    serve(ImportMemories, (tenant, { memories }) => importMemories(replica, tenant, memories)),
+    serve(ReviewMemory, (tenant, review) => reviewMemory(replica, tenant, review)),
+    serve(EraseUser, async (tenant, { user }) => {
+      // Or the findings of the user's last run would be stored afterwards.
+      await intake.drained();
+      return { user, erased: await eraseUser(replica, tenant, user) };
+    }),
+    serve(GetBriefing, (tenant, request) => brief(replica, tenant, request)),
+    serve(StoreLesson, (tenant, lesson) => learnLesson(replica, tenant, lesson).then(() => ({}))),
   ];
 }

@@ -1,0 +1,150 @@
+import {
+  MemoriesErased,
+  MEMORY_LIMITS,
+  type AddMemory,
+  type BodyOf,
+  type Memory,
+  type ReviewMemory,
+} from "#contracts";
+import { CotejoError, invalid } from "#runtime";
+import { reconcile } from "./conflicts.ts";
+import { isExpired, itemOf, wordingOf, type Draft, type Item } from "./item.ts";
+import { afterStatement } from "./merging.ts";
+import {
+  historyOf,
+  latestOf,
+  noSuchMemory,
+  shown,
+  shownNow,
+  visibleItem,
+  type Address,
+} from "./reading.ts";
+import { isPreference } from "./remarks.ts";
+import type { Replica } from "./replica.ts";
+
+const ERASED_AT_ONCE = 1_000;
+
+function statementOf(draft: Omit<Draft, "trust">): Item {
+  // Every run's prompt holds the preferences, so each must be short.
+  if (draft.type === "preference" && draft.content.length > MEMORY_LIMITS.preferenceChars) {
+    throw invalid(`A preference can have at most ${MEMORY_LIMITS.preferenceChars} characters.`);
+  }
+  return itemOf({ ...draft, trust: "stated" }, new Date().toISOString());
+}
+
+async function state(replica: Replica, said: Item): Promise<Item> {
+  const item = await replica.items.update(said.tenant, said.id, (old) => afterStatement(old, said));
+  await reconcile(replica, said.tenant, [item]);
+  return item;
+}
+
+export async function addMemory(
+  replica: Replica,
+  tenant: string,
+  request: BodyOf<typeof AddMemory>,
+) {
+  if (isExpired(request)) throw invalid(`The expiry, ${request.expiresAt}, has passed already.`);
+  const { user, content, type = isPreference(content) ? "preference" : "note" } = request;
+  const item = await state(replica, statementOf({ ...request, tenant, type, by: user }));
+  return shownNow(replica, item, user);
+}
+
+/** The old version leaves recall first. After a crash, the same call again completes the change. */
+export async function correctMemory(replica: Replica, address: Address, content: string) {
+  const { items } = replica;
+  const old = await latestOf(replica, await visibleItem(replica, address));
+  const { tenant, type, topic, user, expiresAt } = old;
+  const said = statementOf({ tenant, type, topic, user, expiresAt, content, by: address.user });
+  const corrected = await items.takingBack(tenant, user, async () => {
+    if (wordingOf(old) === wordingOf(said)) {
+      // Only its case or spacing changes, so it stays the same item.
+      const mend = (stored = old) => ({ ...afterStatement(stored, said), content: said.content });
+      return items.update(tenant, old.id, (stored) => stored && mend(stored));
+    }
+    await items.update(tenant, old.id, (stored) => {
+      if (!stored) throw noSuchMemory(old.id);
+      if (![old.supersededBy, said.id].includes(stored.supersededBy)) {
+        throw new CotejoError(
+          "conflict",
+          `Memory ${old.id} has just been corrected by someone else.`,
+        );
+      }
+      const { id: supersededBy, updatedAt } = said;
+      return {
+        ...stored,
+        status: "superseded",
+        reason: "A person corrected it.",
+        supersededBy,
+        updatedAt,
+      };
+    });
+    return state(replica, said);
+  });
+  if (!corrected) throw noSuchMemory(old.id);
+  return shownNow(replica, corrected, address.user);
+}
+
+/** Other replicas would catch up at their next recall, which may be long in coming. */
+async function announceErasure({ worker: { bus }, indexes }: Replica, tenant: string) {
+  bus.emit(MemoriesErased, { tenant, runId: "memory" }, {});
+  if (indexes.has(tenant)) await indexes.of(tenant);
+}
+
+export async function forgetMemory(replica: Replica, address: Address) {
+  const { items } = replica;
+  const item = await visibleItem(replica, address);
+  const [memory] = await shown(replica, [item], address);
+  const latest = await latestOf(replica, item);
+  const versions = new Map(
+    [latest, item, ...(await historyOf(replica, latest))].map((one) => [one.id, one]),
+  );
+  await items.takingBack(item.tenant, item.user, () =>
+    items.remove(item.tenant, [...versions.values()]),
+  );
+  await announceErasure(replica, item.tenant);
+  return { ...(memory as Memory), erased: versions.size };
+}
+
+/** Shared items stay, but no longer say that this user wrote them. */
+export async function eraseUser(replica: Replica, tenant: string, user: string): Promise<number> {
+  const { items } = replica;
+  let erased = 0;
+  await items.takingBack(tenant, user, async () => {
+    for (;;) {
+      const some = await items.find({ tenant, user }, { limit: ERASED_AT_ONCE });
+      if (some.length === 0) break;
+      await items.remove(tenant, some);
+      erased += some.length;
+    }
+    const signed = await items.find({ tenant, by: user });
+    await Promise.all(
+      signed.map(({ id }) =>
+        items.update(tenant, id, (item) => item && { ...item, by: undefined }),
+      ),
+    );
+  });
+  await announceErasure(replica, tenant);
+  return erased;
+}
+
+export async function reviewMemory(
+  replica: Replica,
+  tenant: string,
+  { id, decision, by }: BodyOf<typeof ReviewMemory>,
+) {
+  const updatedAt = new Date().toISOString();
+  const outcome: Partial<Item> =
+    decision === "release"
+      ? { status: "active", reason: undefined, releasedBy: by }
+      : { status: "retracted", reason: `${by} discarded it from quarantine.` };
+  const item = await replica.items.update(tenant, id, (stored) => {
+    if (!stored) throw new CotejoError("not_found", `There is no memory ${id}.`);
+    if (stored.status === "quarantined") return { ...stored, ...outcome, updatedAt };
+    const isRepeat =
+      decision === "release" ? stored.releasedBy === by : stored.reason === outcome.reason;
+    if (isRepeat) return stored;
+    throw new CotejoError("conflict", `Memory ${id} is ${stored.status}, and not in quarantine.`);
+  });
+  await reconcile(replica, tenant, [item]);
+  return shownNow(replica, item, item.user);
+}
