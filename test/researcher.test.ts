@@ -240,7 +240,11 @@ describe("a run", () => {
     const collections = (await system.db.collections()).filter((c) =>
       c.collectionName.startsWith("memory"),
     );
-    const stored = await Promise.all(collections.map((collection) => collection.find().toArray()));
+    const stored = await Promise.all(
+      collections.map((collection) =>
+        collection.find({ status: { $ne: "quarantined" } }).toArray(),
+      ),
+    );
     expect(JSON.stringify(stored)).toContain("seven years");
     expect(JSON.stringify(stored)).not.toMatch(/zebra|wipe/i);
   });

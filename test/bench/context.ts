@@ -77,6 +77,8 @@ async function plainLoop({ model, system, tools, max_tokens }, question, hitsByQ
     });
     if (!response.ok) throw new Error(await response.text());
     const { content } = await response.json();
+    // The provider's record of each request would otherwise fill the memory.
+    provider.calls.at(-1).request = { tools };
     const call = content.find(({ type }) => type === "tool_use");
     if (call.name !== "search") return;
     const result = { type: "tool_result", tool_use_id: call.id, content: search(call.input.query) };

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Effects } from "#contracts";
 import { agentFailure } from "#model";
 import { oneLine } from "#runtime";
+import { calculate } from "./calculate.ts";
 import { pageAt } from "./context/view.ts";
 import { submitFindings } from "./submission.ts";
 import { defineTool, PassageId, WITHIN_RUN, type Tool } from "./tool.ts";
@@ -86,4 +87,4 @@ const note = defineTool({
   },
 });
 
-export const TOOLS: readonly Tool[] = [search, read, recall, note, submitFindings];
+export const TOOLS: readonly Tool[] = [search, read, recall, note, calculate, submitFindings];
