@@ -38,6 +38,9 @@ const up = launch(["up", "--json"], {
   ...Object.fromEntries(settings),
   COTEJO_HOME: home,
 });
+// The stack would outlive a benchmark that is interrupted.
+for (const signal of ["SIGINT", "SIGTERM"])
+  process.once(signal, () => up.stop().then(() => process.exit(1)));
 
 const holds = (whole, part) =>
   ` ${wordsOf(whole).join(" ")} `.includes(` ${wordsOf(part).join(" ")} `);

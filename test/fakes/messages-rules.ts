@@ -40,15 +40,25 @@ export const blocksOf = ({ content }) =>
 
 const withoutCacheMarks = (key, value) => (key === "cache_control" ? undefined : value);
 
-/** Everything that precedes message `count`, as the API hashes it. */
+/** Everything that precedes message `count`, as the API counts it. */
 export const prefixOf = (request, count) =>
   JSON.stringify(
     [request.tools, request.system, ...request.messages.slice(0, count)],
     withoutCacheMarks,
   );
 
-export const signatureOf = (request, count) =>
-  createHash("sha256").update(prefixOf(request, count)).digest("base64");
+const signatures = new WeakMap();
+
+/** A hash of the same. Each extends the one before, so a long conversation is read only once. */
+export function signatureOf(request, count) {
+  if (!signatures.has(request)) {
+    const hash = createHash("sha256");
+    const next = (part) =>
+      hash.update(JSON.stringify(part, withoutCacheMarks)).copy().digest("base64");
+    signatures.set(request, [[request.tools, request.system], ...request.messages].map(next));
+  }
+  return signatures.get(request)[Math.min(count, request.messages.length)];
+}
 
 function schemaProblem(schema) {
   if (typeof schema !== "object" || schema === null) return undefined;

@@ -17,6 +17,7 @@ import {
   type Settlement,
 } from "#contracts";
 import { backoffMs, clip, digest, isOutage, messageOf, newId, outlast, sleep } from "#runtime";
+import { currentTrace, traced } from "#telemetry";
 import { agentFailure, Failure } from "./failure.ts";
 
 /** An attempt that may have been billed is charged in full, so few of those are made. */
@@ -100,7 +101,7 @@ export class Lessee {
       const grant = await this.#acquire(wanted);
       const { leaseId } = grant;
       try {
-        return await send(grant);
+        return await this.#traced(wanted, leaseId, () => send(grant));
       } catch (error) {
         this.job.signal.throwIfAborted();
         const failure = error instanceof Failure ? error : undefined;
@@ -150,6 +151,15 @@ export class Lessee {
       await this.settle({ leaseId, outcome: "used" });
       return value;
     });
+  }
+
+  #traced<T>({ call }: Wanted, leaseId: string, send: () => Promise<T>): Promise<T> {
+    const name = call.kind === "tool" ? `tool ${call.tool}` : `model ${call.model}`;
+    const attributes = { "cotejo.lease": leaseId };
+    return traced(
+      { service: this.#bus.role, name, kind: "client", parent: currentTrace(), attributes },
+      send,
+    );
   }
 
   /** Waits for as long as the gatekeeper says to. */
