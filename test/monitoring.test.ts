@@ -24,7 +24,7 @@ async function monitor() {
   return {
     env: { COTEJO_MONITOR_PORT: String(port) },
     get,
-    async metrics() {
+    metrics: async () => {
       const lines = (await (await get("/metrics")).text()).split("\n");
       const samples = lines.flatMap((line) => [/^(cotejo_.*) (\S+)$/.exec(line)].filter(Boolean));
       return Object.fromEntries(samples.map(([, name, value]) => [name, Number(value)]));

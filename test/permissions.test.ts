@@ -69,7 +69,7 @@ it("holds each tenant to its own subjects, on a server that reads the generated 
     ["ask", "--json", "--tenant", "acme", "--docs", join(folder, "retention.md"), QUESTION],
     { COTEJO_HOME: folder, NATS_URL: urlOf("acme") },
   );
-  expect(asked.json[0]?.status, asked.stderr).toBe("complete");
+  expect(asked).toMatchObject({ code: 0, json: [{ status: "complete" }] });
   expect(server.log()).not.toMatch(/violation/i);
 
   const [acme, globex, operator, observer] = await Promise.all(
@@ -130,7 +130,7 @@ it("holds each tenant to its own subjects, on a server that reads the generated 
     "cotejo.v1.globex.admin.steered",
     "$JS.API.STREAM.PURGE.steered",
   ];
-  const apiCalls = observer.hear("_INBOX.globex.>");
+  const replies = observer.hear("_INBOX.globex.>");
   const ended = globex.hear("cotejo.v1.globex.event.*.finished");
   const rollup = headers();
   rollup.set("Nats-Rollup", "all");
@@ -149,7 +149,7 @@ it("holds each tenant to its own subjects, on a server that reads the generated 
   const { runs } = await globex.call("cotejo.v1.globex.api.list");
   expect(runs.map(({ id }) => id).sort()).toEqual(elsewhere.map((_, n) => `queued${n}`));
   await observer.nats.flush();
-  expect(apiCalls).toHaveLength(1);
+  expect(replies).toHaveLength(1);
   expect(everything.map(({ subject }) => subject).filter((s) => /steered/.test(s))).toEqual([]);
   expect((await streams.info("COTEJO_REQUESTS")).config.no_ack).toBe(true);
 
