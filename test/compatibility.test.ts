@@ -1,0 +1,139 @@
+// The fixtures were written by the first version, and are never regenerated: add new ones beside them.
+import { readFileSync } from "node:fs";
+import { BSON } from "mongodb";
+import { describe, expect, it } from "vitest";
+import { z } from "zod";
+import * as contracts from "#contracts";
+import {
+  Approve,
+  GetBudget,
+  GetRun,
+  GetTrace,
+  ListDeadLetters,
+  Role,
+  SearchMemory,
+} from "#contracts";
+import { EXACT, inTurn, INVOICES, submit } from "./fakes/scripts.ts";
+import { HANDBOOK, startSystem } from "./support/system.ts";
+
+const fixture = (name, parse) =>
+  readFileSync(new URL(`fixtures/${name}.jsonl`, import.meta.url), "utf8")
+    .trim()
+    .split("\n")
+    .map((line) => parse(line));
+
+const optionsOf = (schema) => schema.anyOf ?? schema.oneOf ?? [schema];
+const valuesOf = (schema) => schema.enum ?? ("const" in schema ? [schema.const] : undefined);
+
+/** The ways in which a value that `sent` allows might not be what `read` expects. */
+function misfits(sent, read, path) {
+  if (optionsOf(sent).length > 1) return optionsOf(sent).flatMap((one) => misfits(one, read, path));
+  if (optionsOf(read).length > 1) {
+    const fits = optionsOf(read).some((one) => misfits(sent, one, path).length === 0);
+    return fits ? [] : [`${path} fits no alternative`];
+  }
+  const problems = [
+    ...["type", "pattern"].filter((key) => key in read && String(sent[key]) !== String(read[key])),
+    ...["maximum", "maxLength", "maxItems"].filter((key) => (sent[key] ?? Infinity) > read[key]),
+    ...["minimum", "minLength", "minItems"].filter((key) => (sent[key] ?? -Infinity) < read[key]),
+    ...(read.required ?? [])
+      .filter((field) => !sent.required?.includes(field))
+      .map((field) => `${field} is required`),
+    ...(valuesOf(read)
+      ? (valuesOf(sent) ?? ["any value"]).filter((value) => !valuesOf(read).includes(value))
+      : []),
+  ];
+  const shared = Object.keys(read.properties ?? {}).filter((field) => sent.properties?.[field]);
+  return [
+    ...problems.map((problem) => `${path}: ${problem}`),
+    ...shared.flatMap((field) =>
+      misfits(sent.properties[field], read.properties[field], `${path}.${field}`),
+    ),
+    ...(read.items && sent.items ? misfits(sent.items, read.items, `${path}[]`) : []),
+  ];
+}
+
+const fieldsOf = (schema, path) => [
+  ...optionsOf(schema).flatMap((one) =>
+    Object.entries(one.properties ?? {}).flatMap(([field, inner]) => [
+      `${path}.${field}`,
+      ...fieldsOf(inner, `${path}.${field}`),
+    ]),
+  ),
+  ...(schema.items ? fieldsOf(schema.items, `${path}[]`) : []),
+];
+
+describe("a program written for the first version", () => {
+  const today = new Map([["error", { schema: contracts.ErrorReply, toClient: true }]]);
+  for (const { kind, path, body, reply } of Object.values(contracts)) {
+    const name = path?.replace(".{id}", "");
+    if (body) today.set(name, { schema: body, toClient: kind === "event" });
+    if (reply) today.set(`${name}.reply`, { schema: reply, toClient: true });
+  }
+
+  it("finds every subject and field, has its requests accepted, and can read what it is sent", () => {
+    const problems = fixture("contracts-v1", JSON.parse).flatMap(({ name, schema: old }) => {
+      if (!today.has(name)) return [`${name} is gone`];
+      const { schema, toClient } = today.get(name);
+      const now = z.toJSONSchema(schema, { io: "input", target: "draft-7" });
+      const gone = fieldsOf(old, name).filter((field) => !fieldsOf(now, name).includes(field));
+      return [
+        ...gone.map((field) => `${field} is gone`),
+        ...(toClient ? misfits(now, old, name) : misfits(old, now, name)),
+      ];
+    });
+    expect(problems).toEqual([]);
+  });
+
+  it("would be warned of a new required field, a lower limit or a lost value", () => {
+    const schemaOf = (shape) => z.toJSONSchema(z.object(shape), { io: "input" });
+    const old = schemaOf({ text: z.string().max(9), mode: z.enum(["a", "b"]) });
+    const stricter = schemaOf({
+      text: z.string().max(8),
+      mode: z.enum(["a", "c"]),
+      id: z.string(),
+    });
+    expect(misfits(old, stricter, "x")).toEqual([
+      "x: id is required",
+      "x.text: maxLength",
+      "x.mode: b",
+    ]);
+  });
+});
+
+it("opens all that the first version stored, and finishes the run that it left paused", async () => {
+  const system = await startSystem({ script: inTurn(submit([EXACT])), roles: [] });
+  const lines = fixture("stored-v1", (line) => BSON.EJSON.parse(line));
+  for (const { collection, index, document } of lines) {
+    if (document?.review)
+      Object.assign(document, {
+        deadline: Date.now() + 600_000,
+        review: { ...document.review, at: Date.now(), until: Date.now() + 600_000 },
+      });
+    const rows = system.db.collection(collection);
+    await (index ? rows.createIndexes([index]) : rows.insertOne(document));
+  }
+  await Promise.all(Role.options.map((role) => system.host(role)));
+
+  const finished = lines.flatMap(({ document }) => (document?.result ? [document] : []));
+  expect(finished).toHaveLength(3);
+  for (const { id, result, trail } of finished) {
+    expect((await system.call(GetRun, { id })).result).toEqual(result);
+    expect((await system.call(GetTrace, { id })).entries).toHaveLength(trail.length + 1);
+  }
+  expect((await system.ask(INVOICES, { id: "agent" })).cost).toEqual(finished[0].result.cost);
+  for (const [source, text] of Object.entries(HANDBOOK))
+    expect((await system.client().showDocument({ source })).text).toBe(text);
+  expect((await system.call(GetBudget)).limitUsd).toBe(25);
+  expect((await system.call(ListDeadLetters)).letters).toHaveLength(1);
+  const recalled = async (query) =>
+    (await system.call(SearchMemory, { query })).memories.map(({ content }) => content);
+  expect(await recalled("plazas")).toEqual(["El aparcamiento tiene 42 plazas."]);
+  expect(await recalled("flights director")).toEqual([]);
+
+  await system.call(Approve, { id: "paused", by: "an operator", reason: "Go on." });
+  expect(await system.client().result("paused")).toMatchObject({
+    status: "complete",
+    findings: [{ claim: EXACT.claim }],
+  });
+});
