@@ -26,7 +26,7 @@ const VISITORS = `Visitors sign the book ${SCRIPT} at reception.`;
 const CHECKLIST = [
   ["id", "question"],
   ["A1", "How long are invoices kept?"],
-  ["=1+1", `Where do visitors sign the book? ${MARKUP}`],
+  ["=1+1", `Where do visitors sign the book? ${MARKUP.replace("<", "&lt;")}`],
   ["A3", "What colour is the moon's helicopter?"],
 ];
 const LIVE = "For how long are invoices kept, exactly?";
