@@ -1,8 +1,11 @@
 import type { ServerResponse } from "node:http";
 import { problemOf } from "./problems.ts";
 
-/** A reader that has left this much unread is dropped, and may resume. */
-export const MAX_UNSENT_BYTES = 2 ** 20;
+/** A reader that stays this far behind for this long is dropped, and may resume. */
+const BEHIND_BYTES = 2 ** 20;
+const BEHIND_MS = 2_000;
+/** A burst can put even a quick reader behind for a moment, but no reader gets more room than this. */
+const MAX_UNSENT_BYTES = 8 * 2 ** 20;
 /** Keeps proxies from closing a quiet stream, and bounds how long a revoked token still reads. */
 export const HEARTBEAT_MS = 10_000;
 const RETRY_MS = 1_000;
@@ -31,9 +34,13 @@ export async function serveEvents(
   over: AbortController,
   reauthenticate: () => Promise<unknown>,
 ): Promise<void> {
+  let behindSince: number | undefined;
+
   function write(text: string) {
     if (over.signal.aborted) return;
-    if (response.writableLength > MAX_UNSENT_BYTES) {
+    const [unsent, now] = [response.writableLength, Date.now()];
+    behindSince = unsent > BEHIND_BYTES ? (behindSince ?? now) : undefined;
+    if (unsent > MAX_UNSENT_BYTES || now - (behindSince ?? now) > BEHIND_MS) {
       response.destroy();
       return over.abort();
     }

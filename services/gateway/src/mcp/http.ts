@@ -14,6 +14,8 @@ const SESSION = "mcp-session-id";
 /** A cancellation can overtake its request, which may be on its way to another replica. */
 const OVERTAKING_MS = [0, 500, 3_000];
 
+/** A batch would count as one request against the token's rate. */
+const Message = z.looseObject({}, "must be one JSON-RPC message");
 const Initialize = z.object({ method: z.literal("initialize") });
 const Cancelled = z.object({
   method: z.literal("notifications/cancelled"),
@@ -44,7 +46,7 @@ export async function answerMcp(c: HttpContext, gateway: Gateway): Promise<Respo
   const { incoming, outgoing } = c.env;
   const { authorization } = incoming.headers;
   const bearer = await door.admit(authorization, "reader");
-  const parsedBody = parseJson(z.unknown(), await readJsonText(incoming), "request");
+  const parsedBody = parseJson(Message, await readJsonText(incoming), "request");
   const session = c.req.header(SESSION);
   const clientFor = (signal?: AbortSignal) => new Client(bus, bearer.tenant, signal, PATIENCE_MS);
   const warn = (error: unknown) =>
