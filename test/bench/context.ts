@@ -105,7 +105,8 @@ function bill() {
 
 const fact = folderWith({ "retention.md": "Invoices are kept for seven years." });
 researcher = () => submit([finding("Invoices must be kept for 7 years.", "kept for seven years")]);
-const [{ status }] = await run("ask", "How long are invoices kept?", "--docs", fact);
+// This also leaves the prompt and the tools in the cache, for both loops alike.
+const [{ status }] = await run("ask", "How long are invoices kept?", "--docs", fact, "--no-memory");
 console.log(JSON.stringify({ question: "one fact", status, ...bill() }));
 rmSync(fact, { recursive: true });
 
@@ -122,10 +123,12 @@ for (const perStep of PASSAGES_PER_STEP) {
   );
   const hitsByQuery = new Map(searches.map(({ hits }, n) => [queries[n], hits]));
   for (const steps of STEPS) {
+    // Its own, so that no run reads another's conversation from the cache.
+    const question = `${queries[0]} run${steps}`;
     researcher = searching(steps, perStep);
     const [result] = await run(
       "ask",
-      queries[0],
+      question,
       "--docs",
       docs,
       "--strategy",
@@ -137,7 +140,7 @@ for (const perStep of PASSAGES_PER_STEP) {
     const own = bill();
 
     researcher = searching(steps, perStep);
-    await plainLoop(request, `<question>${queries[0]}</question>`, hitsByQuery);
+    await plainLoop(request, `<question>${question}</question>`, hitsByQuery);
     const plain = bill();
     const ratio = Number((own.usd / plain.usd).toFixed(3));
     console.log(JSON.stringify({ passagesPerStep: perStep, steps, ratio, cotejo: own, plain }));
