@@ -17,7 +17,7 @@ const jsonOrItself = (value: unknown): unknown => {
 
 /** Also takes the value as JSON text, and one item in place of a list of them. */
 export const listOf = <List extends z.ZodArray>(list: List) =>
-  z.preprocess((value) => [jsonOrItself(value) ?? []].flat(), list);
+  z.preprocess((value) => (value === undefined ? value : [jsonOrItself(value) ?? []].flat()), list);
 
 const submitting = (input: object) => ({ name: "submit_findings", input });
 

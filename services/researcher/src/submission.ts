@@ -15,7 +15,9 @@ const Citation = z.object({ passage: PassageId, quote: z.string().max(LIMITS.quo
 
 const Finding = z.preprocess(
   (finding) =>
-    finding instanceof Object && "quote" in finding ? { evidence: finding, ...finding } : finding,
+    typeof finding === "object" && finding && "quote" in finding
+      ? { evidence: finding, ...finding }
+      : finding,
   z.object({
     claim: z.string().trim().min(1).max(LIMITS.claimChars),
     evidence: listOf(z.array(Citation).max(LIMITS.quotesPerFinding)),
