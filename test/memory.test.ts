@@ -46,19 +46,19 @@ async function start(options = { roles: ["library", "memory"] }) {
     idle,
     note: (content, more, tenant) => call(AddMemory, { content, ...more }, tenant),
     /** Asked often enough for both replicas to answer, and they must agree. */
-    async recall(query, more, tenant) {
+    recall: async (query, more, tenant) => {
       const replies = await times(8, () => call(SearchMemory, { query, ...more }, tenant));
       for (const reply of replies) expect(contents(reply)).toEqual(contents(replies[0]));
       return contents(replies[0]);
     },
-    async finding(claim, quote = claim, scope) {
-      const { passages } = await call(SearchPassages, { query: quote, limit: 5, scope });
-      const { source, snapshot, text, start: at } = passages.find((p) => p.text.includes(quote));
-      const from = at + text.indexOf(quote);
-      const evidence = [{ source, snapshot, quote, start: from, end: from + quote.length }];
+    finding: async (claim) => {
+      const { passages } = await call(SearchPassages, { query: claim, limit: 5 });
+      const { source, snapshot, text, start: at } = passages.find((p) => p.text.includes(claim));
+      const from = at + text.indexOf(claim);
+      const evidence = [{ source, snapshot, quote: claim, start: from, end: from + claim.length }];
       return { claim, evidence, verdict: "supported", reason: "", checks: [] };
     },
-    async pass(findings, more) {
+    pass: async (findings, more) => {
       await system.bus.enqueue(
         Passed,
         { tenant: "default", runId: newId() },

@@ -143,6 +143,9 @@ export const DocumentChanged = defineEvent(
   }),
 );
 
+/** Whether a quote is of a web page or a tool's output, which belong to no set of documents. */
+export const isFromOutside = ({ source }: Evidence) => /^(?:https?|mcp):\/\//.test(source);
+
 export const Standing = z.object({
   state: z
     .enum(["current", "kept", "changed", "removed", "untracked"])

@@ -104,6 +104,7 @@ export const SearchMemory = defineCall(
     user: Viewer,
     limit: z.int().min(1).max(50).default(10),
     documentSets: Scope.describe("Leaves out facts whose evidence is not in these sets"),
+    web: z.boolean().optional().describe("With `documentSets`, keeps facts from web pages too"),
     wait: z
       .enum(["load", "download"])
       .optional()

@@ -1,4 +1,11 @@
-import { DescribeScope, GetStanding, markOf, type Evidence, type Standing } from "#contracts";
+import {
+  DescribeScope,
+  GetStanding,
+  isFromOutside,
+  markOf,
+  type Evidence,
+  type Standing,
+} from "#contracts";
 import { CotejoError, digest, isOutage, type Stop } from "#runtime";
 import type { Library } from "./library.ts";
 import type { Listing } from "./listing.ts";
@@ -48,7 +55,7 @@ export function serveStanding({
       const versions = new Map<string, NewVersion>();
       const standings = evidence.map(async (quoted): Promise<Standing> => {
         if (current.has(quoted.snapshot)) return { state: "current" };
-        const isOutside = quoted.supplied || /^(?:https?|mcp):\/\//.test(quoted.source);
+        const isOutside = quoted.supplied || isFromOutside(quoted);
         const before = !isOutside && (await snapshots.get(tenant, quoted.snapshot));
         if (!before) return { state: "untracked" };
         const successor = await successorOf(tenant, listing, quoted);

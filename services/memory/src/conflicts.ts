@@ -1,5 +1,5 @@
 import { MEMORY_LIMITS } from "#contracts";
-import { plainlyContradict } from "./contradiction.ts";
+import { concernOtherThings, plainlyContradict } from "./contradiction.ts";
 import { compare } from "./critic.ts";
 import type { Item } from "./item.ts";
 import { aspectsOf } from "./remarks.ts";
@@ -75,7 +75,11 @@ async function flagContradictions(
   );
   const plain = alike.filter((other) => plainlyContradict(item.content, other.content));
   const open = alike.filter(
-    (other) => askCritic && !plain.includes(other) && !shareSource(item, other),
+    (other) =>
+      askCritic &&
+      !plain.includes(other) &&
+      !shareSource(item, other) &&
+      !concernOtherThings(item.content, other.content),
   );
   const pairs = open.map((other) => ({ claim: other.content, text: item.content }));
   const verdicts = await compare(worker.bus, tenant, pairs);

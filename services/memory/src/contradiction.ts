@@ -1,5 +1,5 @@
 import { oneLine } from "#runtime";
-import { figuresIn, fold, languageOf, sameFigure, termsOf } from "#search";
+import { figuresIn, fold, languageOf, sameFigure, termsOf, wordsOf } from "#search";
 
 const MONTH =
   "january|february|march|april|june|july|august|september|october|november|december|" +
@@ -45,6 +45,7 @@ function partsOf(text: string) {
   for (const { written } of figures) rest = rest.replace(written, " ");
   const terms = termsOf(rest, languageOf(text));
   return {
+    names,
     subject: [...new Set([...terms, ...names, ...polar])].sort().join(),
     when: when
       .flatMap((one) => one.split(" "))
@@ -70,4 +71,25 @@ export function plainlyContradict(one: string, other: string): boolean {
   if (a.isNegative !== b.isNegative) return !differences.includes(true);
   // "Not on Monday" and "not on Friday" can both hold.
   return !a.isNegative && differences.filter(Boolean).length === 1;
+}
+
+/** The words with a capital that one text has and the other lacks. */
+const namesOnlyIn = (text: string, other: string) => {
+  const theirs = new Set(wordsOf(other));
+  const capitalised = (text.match(/\p{Lu}[\p{L}\p{N}]*/gu) ?? []).map(fold);
+  return capitalised.filter(
+    (word) => !theirs.has(word) && termsOf(word, languageOf(text)).length > 0,
+  );
+};
+
+/**
+ * Whether two like texts are about two things, each with its own number or day: "Acme pays 5" and
+ * "Globex pays 7". An entailment model takes such a pair for a contradiction.
+ */
+export function concernOtherThings(one: string, other: string): boolean {
+  const [a, b] = [partsOf(one), partsOf(other)];
+  if (a.names.join() !== b.names.join()) return true;
+  const differ =
+    a.when !== b.when || a.figures.some((x) => !b.figures.some((y) => sameFigure(x, y)));
+  return differ && namesOnlyIn(one, other).length > 0 && namesOnlyIn(other, one).length > 0;
 }

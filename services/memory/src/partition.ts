@@ -10,8 +10,8 @@ export interface Entry {
   readonly wording: string;
   readonly runId: string | undefined;
   readonly terms: readonly string[];
-  /** For each set of quotes, the marks of each quote's snapshot and source. */
-  readonly supports: readonly (readonly { snapshot: string; source: string }[])[];
+  /** For each set of quotes, the marks of each quote's snapshot and, if it is a document's, source. */
+  readonly supports: readonly (readonly { snapshot: string; source?: string }[])[];
   readonly createdAt: string;
   readonly expiresAtMs: number;
   readonly vector: { readonly model: string; readonly bytes: Int8Array } | undefined;

@@ -2,12 +2,12 @@ import { queryTermsOf, scoreWords, VectorIndex } from "#search";
 import type { Sense } from "./meaning.ts";
 import type { Entry, Partition } from "./partition.ts";
 
-/** docs/memory.md has the measurement behind `related`. */
+/** `related` was chosen on XQuAD, with the default model, in English, Spanish and across them. */
 const TUNING = {
   /** How many entries each way of searching puts forward. */
   candidates: 100,
   /** From 0, as near as an unrelated text, to 1: how near an entry with none of the words must be. */
-  related: 0.3,
+  related: 0.35,
   /** What having every word of the query adds to that. */
   words: 0.5,
   /** Up to this many eligible entries are each compared with the query. */

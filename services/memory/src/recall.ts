@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import {
   DescribeScope,
+  isFromOutside,
   markOf,
   type BodyOf,
   type Evidence,
@@ -81,7 +82,7 @@ export class Recaller {
       const stored = await items.getAll(tenant, [...scores.keys()]);
       const fresh = await refreshed(this.#replica, tenant, stored);
       if (!fresh.confirmed) notes.add(UNCONFIRMED);
-      for (const item of fresh.items.flatMap((one) => inScope(one, marks))) {
+      for (const item of fresh.items.flatMap((one) => inScope(one, marks, search.web))) {
         const isValid = item.status === "active" && isVisibleTo(item, user);
         if (isValid && !found.has(wordingOf(item)))
           found.set(wordingOf(item), { item, score: scores.get(item.id) ?? 0 });
@@ -145,12 +146,14 @@ export class Recaller {
 }
 
 /** A quote passes by its source's name too, since it may carry over to the version in scope. */
-function filterOf({ types, topic }: Search, marks: Marks | undefined) {
+function filterOf({ types, topic, web }: Search, marks: Marks | undefined) {
   const topicKey = topicKeyOf(topic);
   const mayBeInScope = ({ supports }: Entry) =>
     !marks ||
     supports.length === 0 ||
-    supports.some((quotes) => quotes.every((q) => marks.has(q.snapshot) || marks.has(q.source)));
+    supports.some((quotes) =>
+      quotes.every((q) => marks.has(q.snapshot) || (q.source ? marks.has(q.source) : web)),
+    );
   return (entry: Entry) =>
     (!types || types.includes(entry.type)) &&
     (!topicKey || entry.topicKey === topicKey) &&
@@ -158,9 +161,10 @@ function filterOf({ types, topic }: Search, marks: Marks | undefined) {
 }
 
 /** The item with the evidence that is in scope, or nothing if it has evidence and none is. */
-function inScope(item: Item, marks: Marks | undefined): Item[] {
+function inScope(item: Item, marks: Marks | undefined, web = false): Item[] {
   if (!marks || item.evidence.length === 0) return [item];
-  const isInScope = ({ snapshot }: Evidence) => marks.has(markOf(snapshot));
+  const isInScope = (quote: Evidence) =>
+    marks.has(markOf(quote.snapshot)) || (web && isFromOutside(quote));
   const quotes = supportsOf(item).find((support) => support.every(isInScope));
   return quotes ? [withSupports(item, [quotes])] : [];
 }

@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest";
 import { cannotBothHold } from "./conflicts.ts";
-import { plainlyContradict } from "./contradiction.ts";
+import { concernOtherThings, plainlyContradict } from "./contradiction.ts";
 import { isPreference, remarksIn } from "./remarks.ts";
 import { orderIn } from "./screening.ts";
 
@@ -89,4 +89,13 @@ describe("plain contradictions", () => {
     ["Flights over 900 euros need approval.", "Flights under 900 euros do not need approval."],
     ["The deadline is March 3rd.", "The deadline is 3 March."],
   ])("are not %j and %j", (one, other) => expect(plainlyContradict(one, other)).toBe(false));
+});
+
+it.each([
+  ["Acme pays 500 euros.", "Globex pays 700 euros.", true],
+  ["The deposit for site1 is paid.", "The deposit for site2 is unpaid.", true],
+  ["The director is Ana.", "The director is Luis.", false],
+  ["Invoices are retained for 7 years.", "We keep invoices for 10 years.", false],
+])("keeps %j and %j from the critic: %s", (one, other, expected) => {
+  expect(concernOtherThings(one, other)).toBe(expected);
 });

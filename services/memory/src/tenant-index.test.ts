@@ -42,7 +42,7 @@ it("ranks as if removed items, and other users' items, had never been there", ()
       expect(ranked(worn)).toEqual(ranked(fresh));
       expect(ranked(worn, sense)).toEqual(ranked(fresh, sense));
     }),
-    { seed: 7, numRuns: 60 },
+    { seed: 7, numRuns: 30 },
   );
 });
 

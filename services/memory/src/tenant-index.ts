@@ -1,4 +1,4 @@
-import { markOf } from "#contracts";
+import { isFromOutside, markOf } from "#contracts";
 import { digest } from "#runtime";
 import { termsOf } from "#search";
 import { isVisibleTo, supportsOf, wordingOf, type Item } from "./item.ts";
@@ -23,7 +23,10 @@ function entryOf(item: Item): Entry {
     wording: wordingOf(item),
     terms: termsOf(textOf(item)),
     supports: supportsOf(item).map((quotes) =>
-      quotes.map((e) => ({ snapshot: markOf(e.snapshot), source: markOf(digest(e.source)) })),
+      quotes.map((e) => ({
+        snapshot: markOf(e.snapshot),
+        ...(!isFromOutside(e) && { source: markOf(digest(e.source)) }),
+      })),
     ),
     expiresAtMs: expiresAt ? Date.parse(expiresAt) : Infinity,
     vector: vector && {
