@@ -1,13 +1,14 @@
 import { once } from "node:events";
 import { connect } from "node:net";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import * as contracts from "#contracts";
 import { ROUTES } from "../services/gateway/src/routes.ts";
 import { EXACT, inTurn, INVOICES, submit, use } from "./fakes/scripts.ts";
+import { cotejo, launch } from "./support/command.ts";
 import { callerOf, gatewayFor, readUntil } from "./support/gateway.ts";
 import { eventually, startSystem } from "./support/system.ts";
 
-const { Draft, LIMITS, Progress } = contracts;
+const { Draft, EraseTenant, ERASURE_TIMEOUT_MS, LIMITS, Progress } = contracts;
 const ROLES = ["reader", "asker", "reviewer", "operator"];
 const problem = (status, detail) => ({
   status,
@@ -26,7 +27,9 @@ describe("the gateway", () => {
     const stranger = await gateway.signIn("operator", { tenant: "other" });
 
     const name = 'año "1"; $where.md';
-    const file = Buffer.from(`Badges expire after 90 days.\n${`Filler.${" ".repeat(9_000)}\n`.repeat(130)}`);
+    const file = Buffer.from(
+      `Badges expire after 90 days.\n${`Filler.${" ".repeat(9_000)}\n`.repeat(130)}`,
+    );
     const added = await ana(`POST /v1/files?name=${encodeURIComponent(name)}`, file);
     expect(added.body.files).toEqual([{ source: name, status: "read" }]);
     const request = { question: "When do badges expire?", documentSets: [added.body.set] };
@@ -106,7 +109,8 @@ describe("the gateway", () => {
         "application/problem+json",
       ]);
       const below = callers[ROLES.indexOf(role) - 1];
-      if (below) expect([line, (await below(line)).status]).toEqual([line, 403]);
+      if (!below) continue;
+      expect([line, (await below(line)).status]).toEqual([line, 403]);
     }
     expect((await anyone("GET /healthz")).body).toEqual({ status: "ok" });
     const page = await fetch(gateway.url);
@@ -144,7 +148,7 @@ describe("the gateway", () => {
       ["POST /v1/runs", " ".repeat(1_000_001), 413, /1000000 bytes/],
       ["POST /v1/runs", endless, 413, /1000000 bytes/],
     ]) {
-      expect(await operator(line, body), line).toMatchObject(problem(status, detail));
+      expect(await operator(line, body)).toMatchObject(problem(status, detail));
     }
     // The refusal comes although no byte of the body does.
     const socket = connect(new URL(gateway.url).port, "127.0.0.1");
@@ -224,6 +228,30 @@ describe("the gateway", () => {
     );
     await second.stop();
     expect((await readUntil(foreign)).map(({ type }) => type)).toEqual(["ready"]);
+  });
+
+  it("is started by up, and honours tokens from the command until they are revoked or erased", async () => {
+    const system = await startSystem({ roles: [] });
+    const tokens = async (...args) =>
+      (await cotejo(["tokens", ...args, "--tenant", "acme", "--json"], system.env)).json;
+    const up = launch(["up", "--json"], system.env);
+    onTestFinished(() => up.stop());
+    const [urls, [made]] = await Promise.all([up.ready(), tokens("create", "--user", "ana")]);
+    const { origin, password } = new URL(urls.http);
+    expect(urls.console).toBe(`${origin}/#token=${password}`);
+    const [operator, ana] = [password, made.token].map((token) => callerOf(origin, token));
+    expect((await operator("GET /v1/me")).body).toMatchObject({
+      tenant: "default",
+      role: "operator",
+    });
+    expect((await ana("GET /v1/me")).body).toMatchObject({ tenant: "acme", role: "asker" });
+
+    const { token: _, ...record } = made;
+    expect(await tokens("revoke", made.id)).toEqual([record]);
+    expect((await ana("GET /v1/me")).status).toBe(401);
+    await system.client().call(EraseTenant, { confirm: "default" }, ERASURE_TIMEOUT_MS);
+    expect((await operator("GET /v1/me")).status).toBe(401);
+    expect((await up.stop()).stderr).not.toContain(password);
   });
 
   it("drops a reader that has stopped, while another gets every event", async () => {

@@ -11,6 +11,18 @@ const Kept = z.object({
   tokens: z.array(z.object({ tenant: z.string(), token: z.string() })),
 });
 
+const unusable = (error: unknown) => invalid(`COTEJO_HOME cannot be used: ${messageOf(error)}`);
+
+async function keep(path: string, kept: z.infer<typeof Kept>): Promise<void> {
+  try {
+    await mkdir(dirname(path), { recursive: true, mode: 0o700 });
+    await writeFile(`${path}.${process.pid}`, JSON.stringify(kept), { mode: 0o600 });
+    await rename(`${path}.${process.pid}`, path);
+  } catch (error) {
+    throw unusable(error);
+  }
+}
+
 /**
  * The port and the operator's token that `up` prints. They are kept in the home, so that its URL
  * survives restarts, unless a program has taken the port or the token was revoked.
@@ -24,7 +36,7 @@ export async function gatewayAccess(
   const path = join(home, "gateway", "access.json");
   const text = await readFile(path, "utf8").catch((error: unknown) => {
     if (systemCodeOf(error) === "ENOENT") return undefined;
-    throw invalid(`COTEJO_HOME cannot be used: ${messageOf(error)}`);
+    throw unusable(error);
   });
   const kept = text === undefined ? undefined : parseJson(Kept, text, `file ${path}`);
 
@@ -37,9 +49,6 @@ export async function gatewayAccess(
   }
 
   const others = kept?.tokens.filter((entry) => entry.tenant !== tenant) ?? [];
-  await mkdir(dirname(path), { recursive: true, mode: 0o700 });
-  const next: z.infer<typeof Kept> = { format: 1, port, tokens: [...others, { tenant, token }] };
-  await writeFile(`${path}.${process.pid}`, JSON.stringify(next), { mode: 0o600 });
-  await rename(`${path}.${process.pid}`, path);
+  await keep(path, { format: 1, port, tokens: [...others, { tenant, token }] });
   return { port, token };
 }

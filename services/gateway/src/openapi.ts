@@ -13,6 +13,12 @@ const capitalized = (name: string) => name.charAt(0).toUpperCase() + name.slice(
 const uriOf = (name: string) => `#/components/schemas/${name}`;
 const header = (description: string) => ({ description, schema: { type: "string" } });
 
+/** A schema as part of the document, and not as a document of its own. */
+function embedded(whole: z.core.JSONSchema.JSONSchema) {
+  const { $id: _id, $schema: _schema, ...schema } = whole;
+  return schema;
+}
+
 /** The OpenAPI 3.1 document, whose schemas are the contracts'. */
 export function openApiOf(routes: readonly Route[], version: string) {
   const named = z.registry<{ id: string }>();
@@ -69,14 +75,14 @@ export function openApiOf(routes: readonly Route[], version: string) {
       securitySchemes: { token: { type: "http", scheme: "bearer" } },
       responses: { Problem: { description: "A problem, as in RFC 9457.", content: problem } },
       schemas: Object.fromEntries(
-        Object.entries(schemas).map(([name, { $id: _, $schema: __, ...schema }]) => [name, schema]),
+        Object.entries(schemas).map(([name, schema]) => [name, embedded(schema)]),
       ),
     },
   };
 }
 
 function requestOf(route: Route) {
-  const { $schema: _, properties = {}, required = [], ...rest } = route.schema;
+  const { properties = {}, required = [], ...rest } = embedded(route.schema);
   const fields = Object.entries(properties).filter(([name]) => name !== route.userField);
   const placeOf = (name: string) =>
     route.path.includes(`{${name}}`) ? "path" : takesJson(route) ? "body" : "query";
@@ -90,7 +96,7 @@ function requestOf(route: Route) {
       schema,
     }));
   if (route.creates) {
-    const { $schema: _, ...schema } = z.toJSONSchema(IdempotencyKey);
+    const schema = embedded(z.toJSONSchema(IdempotencyKey));
     parameters.push({ name: "Idempotency-Key", in: "header", schema });
   }
   if ("events" in route && route.path.includes("{id}")) {

@@ -14,7 +14,10 @@ type Row = TokenRecord & { readonly hash: string };
 /** The tenant and the id find the stored hash. */
 const TOKEN = /^cotejo\.([\w-]{1,64})\.([0-9a-f]{20})\.[0-9a-f]{64}$/;
 
-const recordOf = ({ hash: _, ...record }: Row): TokenRecord => record;
+function recordOf(row: Row): TokenRecord {
+  const { hash: _, ...record } = row;
+  return record;
+}
 
 /** Access tokens. Nothing is cached, so a revocation holds at once on every replica. */
 export class Tokens {

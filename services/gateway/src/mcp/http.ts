@@ -33,7 +33,8 @@ async function cancelOnceKnown(client: Client, id: string): Promise<void> {
   for (const waitMs of OVERTAKING_MS) {
     await sleep(waitMs);
     try {
-      return void (await client.call(CancelRun, { id }));
+      await client.call(CancelRun, { id });
+      return;
     } catch (error) {
       if (!(error instanceof CotejoError && error.code === "not_found")) throw error;
     }
