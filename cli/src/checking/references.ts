@@ -8,7 +8,11 @@ const LIST_TITLE =
 /** `[1] …`, `[1]: …`, `- [1] …` or `[^note]: …`. */
 const BRACKETED = /^ {0,3}(?:[-*+] +)?\**\\?\[(\d{1,3}|\^[^\]\s]+)\\?\]\**(:|(?=\s))\s*(.*)$/;
 const NUMBERED = /^ {0,3}(\d{1,3})[.)]\s+(.*)$/;
-const FILE_NAME = /[^\s"'“”‘’«»()<>,;]+\.[a-z][a-z\d]{0,7}(?![\p{L}\p{N}/])/giu;
+const FILE_NAME =
+  /(?<![^\s"'“”‘’«»()<>,;])[^\s"'“”‘’«»()<>,;]+\.[a-z][a-z\d]{0,7}(?![\p{L}\p{N}/])/giu;
+
+/** Room for a title and the longest address that can be fetched. */
+const ENTRY_CHARS = 3_000;
 
 export interface References {
   /** The report with its reference list blanked, so that every other line keeps its number. */
@@ -89,7 +93,7 @@ export function targetIn(
   entry: string,
   links: Parameters<typeof markdown.parse>[1],
 ): Target | undefined {
-  const [first = ""] = entry.split("\n");
+  const [first = ""] = entry.slice(0, ENTRY_CHARS).split("\n");
   const tokens = markdown.parseInline(entry, links)[0]?.children ?? [];
   const href = tokens.map(hrefOf).find((one) => one !== undefined && leadsToSource(one));
   const isFile = (name: string) => /\.\w+$/.test(name) && formatOf(name) !== undefined;

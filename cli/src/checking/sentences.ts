@@ -16,7 +16,7 @@ const [LINK, CITE, CITE_END, CODE_BRACKET] = ["\uE000", "\uE001", "\uE002", "\uE
 const OURS = /[\uE000-\uE003]/g;
 const CITATION = String.raw`${CITE}\d+${CITE_END}`;
 const LINKED = String.raw`(?:${LINK}[^${LINK}${CITE}]*)?${CITATION}`;
-const SEVERAL = String.raw`${LINKED}(?:[\s,;]*(?:(?:and|y)\s+)?${LINKED})*`;
+const SEVERAL = String.raw`${LINKED}(?:[\s,;]*(?:(?:and|y)\s+)?${LINKED}){0,9}`;
 const SEE = String.raw`(?:(?:see(?: also)?|sources?|cf\.|via|per|ver|v[eé]ase|fuentes?):?\s+(?:the |el |la )?)`;
 
 /** Words that only point to a source. They go, and their citations stay. */
@@ -47,6 +47,7 @@ export function sentencesIn(tokens: readonly Token[], line: number, references: 
     (words.match(new RegExp(`${CITATION}|\n`, "g")) ?? []).join("").replaceAll("\n", "\v");
 
   let marked = flatten(tokens, references, cite)
+    .replace(/[^\S\n]+/g, " ")
     // [words][1] is a link whose address is reference 1.
     .replace(/\[([^[\]]*\p{L}[^[\]]*)\](?=\[\d{1,3}\])/gu, (all, words: string) =>
       words.startsWith("^") ? all : LINK + words,
@@ -134,7 +135,7 @@ function flatten(
 function isLabel(words: string, href: string, before: string, endsSentence: boolean): boolean {
   if (LABEL.test(words) || (href.includes(words.trim()) && /[./]/.test(words))) return true;
   const isName = wordsOf(words).join() === wordsOf(basename(href, extname(href))).join();
-  const previous = wordsOf(before).at(-1) ?? "";
+  const previous = wordsOf(before.slice(-40)).at(-1) ?? "";
   const followsGrammar = (["en", "es"] as const).some((one) => termsOf(previous, one).length === 0);
   return isName && endsSentence && !followsGrammar;
 }

@@ -13,7 +13,7 @@ import type { Case } from "./case.ts";
 import { dateOf } from "./dates.ts";
 import type { LocalChecker } from "./local-checker.ts";
 import { evidenceAt, excerptText, headingAt, type SourceText } from "./source-text.ts";
-import { kinshipOf, type Statement } from "./subjects.ts";
+import { haveSameSubject, type Statement } from "./subjects.ts";
 
 /** Enough that a source's own passages, which match best, leave room for others'. */
 const PASSAGES_SEARCHED = 12;
@@ -72,7 +72,9 @@ function sentencesIn(of: SourceText): Sentence[] {
       of,
       range,
       text: of.text.slice(range.start, range.end),
-      label: `${of.source} ${headingAt(of, range.start)}`,
+      source: of.source,
+      heading: headingAt(of, range.start),
+      passage: of.text.slice(part.start, part.end),
     })),
   );
 }
@@ -94,7 +96,7 @@ async function conflictsWith(
   const rivals = candidates.filter(
     (theirs) =>
       !agreeing.some(({ of }) => of.snapshot === theirs.of.snapshot) &&
-      kinshipOf(ours, theirs, question),
+      haveSameSubject(ours, theirs, question),
   );
 
   const conflicts = rivals.slice(0, RIVALS_PER_SENTENCE).map(async ({ of, range, text }) => {

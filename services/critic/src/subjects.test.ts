@@ -1,24 +1,27 @@
 import { expect, it } from "vitest";
 import { dateOf } from "./dates.ts";
-import { kinshipOf } from "./subjects.ts";
+import { haveSameSubject } from "./subjects.ts";
 
-const kinship = (ours, theirs, { labels = ["", ""], question = "" } = {}) =>
-  kinshipOf({ text: ours, label: labels[0] }, { text: theirs, label: labels[1] }, question);
+const statement = (text, heading = "", before = "") => ({
+  text,
+  heading,
+  source: "",
+  passage: before + text,
+});
+const bothWays = (a, b, question = "") => [
+  haveSameSubject(a, b, question),
+  haveSameSubject(b, a, question),
+];
 
 it.each([
-  ["Invoices are kept for five years.", "Invoices are kept for seven years.", "alike"],
-  ["Invoices are kept for 5 years.", "From January 2025, invoices are kept for 7 years.", "alike"],
-  ["Las facturas se guardan cinco años.", "Las facturas se guardan siete años.", "alike"],
-  [
-    "The 2023 policy keeps invoices five years.",
-    "The 2025 policy keeps invoices 7 years.",
-    "alike",
-  ],
-  ["The bridge opened in 1989.", "The bridge opened in 1990.", "alike"],
-  ["Invoices are kept for five years.", "Invoices must be retained for seven years.", "reworded"],
-])("takes %j and %j for the same subject", (ours, theirs, expected) => {
-  expect(kinship(ours, theirs)).toBe(expected);
-  expect(kinship(theirs, ours)).toBe(expected);
+  ["Invoices are kept for five years.", "Invoices are kept for seven years."],
+  ["Invoices are kept for 5 years.", "From January 2025, invoices are kept for 7 years."],
+  ["Las facturas se guardan cinco años.", "Las facturas se guardan siete años."],
+  ["The 2023 policy keeps invoices five years.", "The 2025 policy keeps invoices 7 years."],
+  ["The bridge opened in 1989.", "The bridge opened in 1990."],
+  ["Invoices are kept for five years.", "Invoices must be retained for seven years."],
+])("takes %j and %j for the same subject", (ours, theirs) => {
+  expect(bothWays(statement(ours), statement(theirs))).toEqual([true, true]);
 });
 
 it.each([
@@ -26,17 +29,26 @@ it.each([
   ["Invoices are kept for five years.", "Draft invoices are kept for two years."],
   ["Invoices are kept for five years.", "Invoices are paid within 30 days."],
   ["The office in Madrid has 42 spaces.", "The office in Seville has 30 spaces."],
+  ["The 1998 fair was held in May.", "The 1999 fair was held in May."],
   ["Revenue in 2022 was 5 million euros.", "Revenue in 2023 was 7 million euros."],
   ["Las facturas se guardan cinco años.", "Los contratos se guardan siete años."],
 ])("keeps %j apart from %j", (ours, theirs) => {
-  expect(kinship(ours, theirs)).toBeUndefined();
-  expect(kinship(theirs, ours)).toBeUndefined();
+  expect(bothWays(statement(ours), statement(theirs))).toEqual([false, false]);
 });
 
-it("tells subjects apart by their headings, when the question names one", () => {
-  const spaces = ["The car park has 42 spaces.", "The car park has 30 spaces."];
-  const labels = ["a.md Madrid office", "b.md Seville office"];
-  expect(kinship(...spaces, { labels, question: "Can I park in Madrid?" })).toBeUndefined();
+it("tells subjects apart by their headings, when the question or the passage names them", () => {
+  const [ours, theirs] = ["The car park has 42 spaces.", "The car park has 30 spaces."];
+  const offices = [statement(ours, "Madrid office"), statement(theirs, "Seville office")];
+  expect(haveSameSubject(...offices, "Can I park in Madrid?")).toBe(false);
+  const towns = [
+    statement(ours, "Lugo", "Lugo is a town. "),
+    statement(theirs, "Vigo", "Vigo is a port. "),
+  ];
+  expect(bothWays(...towns)).toEqual([false, false]);
+  expect(bothWays(statement(ours, "Parking"), statement(theirs, "Facilities"))).toEqual([
+    true,
+    true,
+  ]);
 });
 
 it.each([

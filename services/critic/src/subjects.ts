@@ -1,72 +1,90 @@
 import { termsOf, wordsOf } from "#search";
 
-/** A sentence, and the file name and headings that it stands under. */
+/** A sentence, and where it stands. */
 export interface Statement {
   readonly text: string;
-  readonly label: string;
+  readonly source: string;
+  readonly heading: string;
+  readonly passage: string;
 }
 
-/** How much of the shorter sentence's words the other must have. */
-const LEAST_OVERLAP = 0.6;
+/** How much of the shorter sentence's words, and of the longer one's, the other must have. */
+const LEAST_OVERLAP = { shorter: 0.6, longer: 0.3 };
+/** A sentence's subject is among its first content words. */
+const SUBJECT_TERMS = 3;
 
-const NUMBER_WORDS = new RegExp(
-  String.raw`\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion|never|cannot|` +
-    String.raw`uno|dos|tres|cuatro|cinco|seis|siete|ocho|nueve|diez|once|doce|trece|catorce|quince|dieci\w+|veint\w+|treinta|\w+enta|cien|\w+cient[oa]s|mil|millon(?:es)?|nunca)\b`,
-  "gi",
-);
+const NUMBER_WORD =
+  String.raw`one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|` +
+  String.raw`(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion|` +
+  String.raw`uno|dos|tres|cuatro|cinco|seis|siete|ocho|nueve|diez|once|doce|trece|catorce|quince|` +
+  String.raw`dieci[sno]\p{L}+|veint\p{L}+|treinta|(?:cuar|cincu|ses|set|och|nov)enta|cien|mil|mill[oó]n|millones`;
+const FIGURE = new RegExp(String.raw`\d+(?:[.,]\d+)*|(?<!\p{L})(?:${NUMBER_WORD})(?!\p{L})`, "giu");
+const YEAR = /^(?:1[5-9]|20)\d\d$/;
 /** "From January, …" and "Under this policy, …" come before the subject. */
 const PREAMBLE =
   /^(?:from|as of|since|effective|starting|under|according|per|now|however|currently|a partir|desde|seg[uú]n|ahora|actualmente|conforme)\b[^,]{0,60},(?: \d{4},)?/iu;
 /** A year that dates the document, and not what the sentence is about. */
 const EDITION =
-  /\b(?:(?:19|20)\d\d (?:\w+ )?(?:policy|edition|version|handbook|rules)|(?:pol[ií]tica|edici[oó]n|versi[oó]n|manual|normas?) de (?:19|20)\d\d)\b/giu;
+  /\b(?:(?:19|20)\d\d (?=(?:\w+ )?(?:policy|edition|version|handbook|rules))|(?<=(?:pol[ií]tica|edici[oó]n|versi[oó]n|manual|normas?)) de (?:19|20)\d\d\b)/giu;
+/** A name after these is what the sentence asserts, and not whom it is about. */
+const ASSERTED_NAME = /\b(?:is|are|was|by|es|son|fue|por|is in|est[aá] en)(?: \p{Lu}\p{L}*)+\.?$/u;
+const PRONOUN = /^(?:it|its|he|his|she|her|they|their|this|these|él|ella|ellos|su|sus)\s/iu;
 
-const topicOf = (text: string) =>
-  termsOf(text.replace(NUMBER_WORDS, " ")).filter((term) => !/^\d+$/.test(term));
+const topicOf = (text: string) => [...new Set(termsOf(text.replace(FIGURE, " ")))];
 
-/** Capitalised words that do not open the text, and what a letter or a number labels. */
-const namesIn = (text: string) =>
-  (text.match(/(?<=[^\s¿¡"'(][\s("']+)\p{Lu}[\p{L}\p{N}]*(?: \d{1,3}\b)?/gu) ?? []).map((name) =>
-    wordsOf(name).join(" "),
-  );
+/** Capitalised words that do not open the text. */
+const namesIn = (text: string): string[] =>
+  text.match(/(?<=[^\s¿¡"'(][\s("']{1,3})\p{Lu}[\p{L}\p{N}]*/gu) ?? [];
 
-const mentions = (text: string, name: string) =>
-  ` ${wordsOf(text).join(" ")} `.includes(` ${name} `);
-
-const yearsIn = (text: string): string[] => text.match(/\b(?:1[5-9]|20)\d\d\b/g) ?? [];
-const withoutYears = (text: string) => text.replace(/\b(?:1[5-9]|20)\d\d\b/g, "");
+function mentions({ source, heading, text }: Statement, name: string): boolean {
+  const words = wordsOf(`${source} ${heading} ${text}`);
+  return wordsOf(name).every((word) => words.includes(word));
+}
 
 /**
  * Whether two sentences speak of the same thing, so that a difference between them is a conflict.
- * `alike` means that they have the same words apart from figures and negations.
+ * It errs towards no: Madrid's figure and Seville's, or 2022's and 2023's, can both be true.
  */
-export function kinshipOf(
-  ours: Statement,
-  theirs: Statement,
-  question: string,
-): "alike" | "reworded" | undefined {
+export function haveSameSubject(ours: Statement, theirs: Statement, question: string): boolean {
   const core = ({ text }: Statement) => text.replace(PREAMBLE, "").replace(EDITION, "").trim();
   const [a, b] = [core(ours), core(theirs)];
-  const [termsA, termsB] = [new Set(topicOf(a)), new Set(topicOf(b))];
-  const shared = [...termsA].filter((term) => termsB.has(term)).length;
-  const fewer = Math.min(termsA.size, termsB.size);
-  if (shared < 2 || shared < LEAST_OVERLAP * fewer) return undefined;
+  const [termsA, termsB] = [topicOf(a), topicOf(b)];
+  const shared = termsA.filter((term) => termsB.includes(term)).length;
+  const [fewer, more] = [
+    Math.min(termsA.length, termsB.length),
+    Math.max(termsA.length, termsB.length),
+  ];
+  if (shared < Math.max(2, LEAST_OVERLAP.shorter * fewer, LEAST_OVERLAP.longer * more))
+    return false;
 
-  // A sentence usually opens with its subject.
-  const [[subjectA = ""], [subjectB = ""]] = [termsA, termsB];
-  if (!termsB.has(subjectA) || !termsA.has(subjectB)) return undefined;
+  const opensBoth = ([subject = ""]: string[], other: string[]) =>
+    other.slice(0, SUBJECT_TERMS).includes(subject);
+  if (!opensBoth(termsA, termsB) || !opensBoth(termsB, termsA)) return false;
 
   const hasOwnName = (text: string, other: Statement) =>
-    namesIn(text).some((name) => !mentions(`${other.label} ${other.text}`, name));
-  const figures = (text: string) =>
-    [withoutYears(text).match(/\d+/g), text.match(NUMBER_WORDS)].flat();
-  // Madrid's figure and Seville's, or 2022's and 2023's, can both be true.
-  if (figures(a).join() !== figures(b).join()) {
-    if (hasOwnName(a, theirs) || hasOwnName(b, ours)) return undefined;
-    const [yearsA, yearsB] = [yearsIn(a), yearsIn(b)];
-    if (yearsA.length > 0 && yearsB.length > 0 && yearsA.join() !== yearsB.join()) return undefined;
-  }
-  const askedOf = namesIn(question).filter((name) => mentions(ours.label, name));
-  if (askedOf.some((name) => !mentions(`${theirs.label} ${theirs.text}`, name))) return undefined;
-  return shared === fewer ? "alike" : "reworded";
+    namesIn(text.replace(ASSERTED_NAME, "")).some((name) => !mentions(other, name));
+  if (hasOwnName(a, theirs) && hasOwnName(b, ours)) return false;
+  if (areOfOtherYears(a, b, shared === more)) return false;
+
+  const isAboutAnother = (one: Statement, other: Statement) =>
+    namesOfHeading(one).some((name) => !mentions(other, name));
+  if (isAboutAnother(ours, theirs) && isAboutAnother(theirs, ours)) return false;
+  if ([a, b].some((text) => PRONOUN.test(text)) && ours.heading !== theirs.heading) return false;
+  return namesIn(question).every((name) => !mentions(ours, name) || mentions(theirs, name));
 }
+
+/** "It opened in 1989" and "in 1990" disagree. "The 1989 season" and "the 1990 season" do not. */
+function areOfOtherYears(a: string, b: string, sameTerms: boolean): boolean {
+  const figures = (text: string, years: boolean) =>
+    (text.match(FIGURE) ?? []).filter((figure) => YEAR.test(figure) === years).join();
+  const [yearsA, yearsB] = [figures(a, true), figures(b, true)];
+  if (!yearsA || !yearsB || yearsA === yearsB) return false;
+  const labels = /^\S+ \d{4}\b|\b(?:the|a|an) \d{4}\b/i;
+  return !sameTerms || figures(a, false) !== figures(b, false) || labels.test(a) || labels.test(b);
+}
+
+/** The words of a heading that its passage treats as a name, as a town's page does the town's. */
+const namesOfHeading = ({ heading, passage }: Statement) =>
+  (heading.match(/\p{Lu}\p{L}+/gu) ?? []).filter(
+    (word) => passage.includes(word) && !passage.includes(word.toLowerCase()),
+  );
