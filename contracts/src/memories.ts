@@ -15,6 +15,8 @@ export const MEMORY_LIMITS = {
   conflicts: 10,
 } as const;
 
+export const NO_RUN = "_none";
+
 export const MemoryType = z.enum([
   "fact",
   "preference",
@@ -57,7 +59,7 @@ export const Memory = z.object({
   confidence: z.number().min(0).max(1).describe("Set when it is stored. A repeat never raises it"),
   evidence: Quotes.describe("Empty for what a person said, and for lessons"),
   alsoIn: z.array(Quotes).max(MEMORY_LIMITS.alsoIn).optional().describe("Its other evidence"),
-  runId: Name.optional().describe("The run that it came from, if it came from one"),
+  runId: Name.describe(`The run that it came from, or else "${NO_RUN}"`),
   by: z.string().max(200).optional().describe("The person who said it, or who ruled on it"),
   releasedBy: z.string().max(200).optional().describe("Who took it out of quarantine"),
   supersededBy: Name.optional(),
@@ -66,7 +68,7 @@ export const Memory = z.object({
     .max(MEMORY_LIMITS.conflicts)
     .optional()
     .describe("Active items that contradict it"),
-  createdAt: Time,
+  createdAt: z.iso.datetime(),
   updatedAt: Time,
   expiresAt: Time.optional(),
 });
@@ -164,7 +166,7 @@ export const ExportMemories = defineCall(
 );
 
 export const ImportedMemory = Memory.partial()
-  .extend({ content: Content })
+  .extend({ content: Content, createdAt: Time.optional() })
   .refine(({ scope, user }) => scope !== "user" || user, "scope `user` needs a `user`")
   .refine(
     ({ type, content }) => type !== "preference" || content.length <= MEMORY_LIMITS.preferenceChars,

@@ -1,4 +1,4 @@
-import type { Memory } from "#contracts";
+import { NO_RUN, type Memory } from "#contracts";
 import { oneLine } from "#runtime";
 
 const day = (time: string) => time.slice(0, 10);
@@ -10,7 +10,7 @@ function originOf({ trust, evidence, runId, by }: Memory): string {
     stated: `said by ${by ?? "a person"}`,
     unverified: "unverified",
   };
-  return `${how[trust]}${runId ? ` (run ${runId})` : ""}`;
+  return `${how[trust]}${runId === NO_RUN ? "" : ` (run ${runId})`}`;
 }
 
 export function renderMemory(memory: Memory): string {

@@ -1,9 +1,10 @@
-import type { Claim, Evidence, Memory, MemoryType } from "#contracts";
+import { NO_RUN, type Claim, type Evidence, type Memory, type MemoryType } from "#contracts";
 import { digest, oneLine } from "#runtime";
 import { fold, wordsOf } from "#search";
 
 /** A memory as it is stored. */
-export interface Item extends Omit<Memory, "class" | "scope"> {
+export interface Item extends Omit<Memory, "class" | "scope" | "runId"> {
+  readonly runId?: string | undefined;
   readonly tenant: string;
   readonly topicKey?: string | undefined;
   /** `expiresAt` again, as the date that MongoDB deletes by. */
@@ -43,6 +44,7 @@ export function itemOf(draft: Draft, now: string): Item {
     ...draft,
     id: draft.id ?? idOf(draft),
     content: draft.content.toWellFormed(),
+    runId: draft.runId === NO_RUN ? undefined : draft.runId,
     status: draft.status ?? "active",
     confidence: draft.confidence ?? CONFIDENCE[draft.trust],
     evidence: draft.evidence ?? [],
@@ -78,6 +80,7 @@ export function memoryOf(item: Item, isShown: (id: string) => boolean): Memory {
     id,
     content,
     ...rest,
+    runId: item.runId ?? NO_RUN,
     class: EPISODIC.has(item.type) ? "episodic" : "semantic",
     scope: item.user === undefined ? "tenant" : "user",
     conflicts: conflicts.length > 0 ? conflicts : undefined,
