@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { describe, expect, it } from "vitest";
-import { Approve, GetBriefing, GetBudget, Role, SearchMemory } from "#contracts";
+import { AddMemory, Approve, GetBriefing, GetBudget, Role, SearchMemory } from "#contracts";
 import { Failure } from "#model";
 import { signatureOf } from "./fakes/messages-rules.ts";
 import {
@@ -71,7 +71,7 @@ const effortsOf = (calls) => calls.map(({ request }) => request.output_config.ef
 
 describe("a run", () => {
   it("answers directly where it can, and goes on as a loop unless it was told not to", async () => {
-    const { play } = await stage();
+    const { system, play } = await stage();
     const direct = await play(inTurn(submit([EXACT])));
     expect(direct.result).toMatchObject({ status: "complete", strategy: "direct" });
     expect([effortsOf(direct.calls), direct.calls[0].request.cache_control]).toEqual([
@@ -97,7 +97,25 @@ describe("a run", () => {
     expect(lastText(followUp.calls[0])).toMatch(
       /Flights over.*<earlier_finding>\nInvoices are kept.*<earlier_question>How long.*<question>And flights/s,
     );
-    expect(followUp.result.rejected.map(({ verdict }) => verdict)).not.toContain("uncited");
+    expect(followUp.result.findings[0].evidence[0].source).toBe("retention.md");
+
+    await system.call(AddMemory, {
+      content: "Use short sentences.",
+      type: "preference",
+      user: "u1",
+    });
+    await system.call(AddMemory, {
+      content: "Invoices are also called bills.",
+      type: "note",
+      user: "u1",
+    });
+    const opening = async (request) =>
+      lastText((await play(inTurn(submit([EXACT])), request)).calls[0]);
+    expect(await opening({ user: "u1", memory: true })).toMatch(
+      /<remark>Invoices are also called bills.*<preferences>\n- Use short sentences/s,
+    );
+    for (const request of [{ user: "u2", memory: true }, { user: "u1" }])
+      expect(await opening(request)).not.toMatch(/bills|short sentences/);
   });
 
   it("handles each way that a reply can end, and what a weak model means", async () => {

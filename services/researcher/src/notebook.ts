@@ -1,5 +1,7 @@
 import { LIMITS, type Claim, type Gap, type Passage, type Span } from "#contracts";
-import { digest, escapeTags } from "#runtime";
+import { clip, digest, escapeTags } from "#runtime";
+
+const REMARK_CHARS = 500;
 
 type Place = Omit<Passage, "heading" | "text">;
 
@@ -98,11 +100,13 @@ export class Notebook {
       .join("\n");
   }
 
-  /** Findings of other runs, each with the passages behind it. */
+  /** Findings of other runs, each with the passages behind it. One with none is a person's word. */
   showRecalled(recalled: readonly { fact: string; passages: Passage[] }[], tag = "memory"): string {
     return recalled
-      .map(
-        ({ fact, passages }) => `<${tag}>\n${escapeTags(fact)}\n${this.show(passages)}\n</${tag}>`,
+      .map(({ fact, passages }) =>
+        passages.length > 0
+          ? `<${tag}>\n${escapeTags(fact)}\n${this.show(passages)}\n</${tag}>`
+          : `<remark>${escapeTags(clip(fact, REMARK_CHARS))}</remark> (unchecked, and not citable)`,
       )
       .join("\n");
   }

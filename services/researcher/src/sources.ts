@@ -26,6 +26,7 @@ const SEARCH_TIMEOUT_MS = 10_000;
 /** A run can do without memory, so it waits only as long as a restart takes. */
 const MEMORY_PATIENCE_MS = 3_000;
 const RECALLED_FACTS = 5;
+const RECALLED_REMARKS = 3;
 
 type Measure = BodyOf<typeof ScoreTexts>["measure"];
 
@@ -122,6 +123,7 @@ export class Sources {
     return (await this.#library(GetExcerpts, { spans: [span] })).excerpts[0]?.text ?? "";
   }
 
+  /** Earlier findings with their passages, and what people have said, which has none. */
   async recall(query: string): Promise<{ fact: string; passages: Passage[] }[]> {
     const { memories } = await outlast(
       () =>
@@ -129,14 +131,17 @@ export class Sources {
           query,
           user: this.#user,
           documentSets: this.#scope,
-          types: ["fact"],
-          limit: RECALLED_FACTS,
+          types: ["fact", "note"],
+          limit: RECALLED_FACTS + RECALLED_REMARKS,
         }),
       { signal: this.#job.signal, forMs: MEMORY_PATIENCE_MS },
     );
-    // A fact with no evidence is a person's word, which no finding can rest on.
-    const cited = memories.filter(({ evidence }) => evidence.length > 0);
-    return this.citable(cited.map(({ content, evidence }) => ({ claim: content, evidence })));
+    const claims = memories.map(({ content, evidence }) => ({ claim: content, evidence }));
+    const facts = claims.filter(({ evidence }) => evidence.length > 0).slice(0, RECALLED_FACTS);
+    const remarks = claims
+      .filter(({ evidence }) => evidence.length === 0)
+      .slice(0, RECALLED_REMARKS);
+    return this.citable([...facts, ...remarks]);
   }
 
   /** Claims of other runs, with their passages. One whose evidence is out of scope is left out. */
