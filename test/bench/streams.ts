@@ -60,12 +60,12 @@ async function measure(connection) {
   });
 
   /** Each stream gets an event a second, while one more run writes drafts to `reader`. */
-  async function phase(reader) {
+  async function phase(reader, seconds = SECONDS) {
     const noisy = (await open("noisy")).on("error", () => {});
     if (reader === "reading") noisy.resume();
     delays = [];
     let sent = 0;
-    for (let tick = 1; tick * TICK_MS <= SECONDS * 1_000; tick++) {
+    for (let tick = 1; tick * TICK_MS <= seconds * 1_000; tick++) {
       bus.emit(Draft, { tenant: "default", runId: "noisy" }, { id: "noisy", ...DRAFT });
       for (; sent < (STREAMS * tick * TICK_MS) / 1_000; sent++) {
         const id = ids[sent % STREAMS];
@@ -84,6 +84,8 @@ async function measure(connection) {
     return { reader, dropped, sent, received: delays.length, p50Ms: at(0.5), p99Ms: at(0.99) };
   }
 
+  // Or else the first phase alone would pay for the gateway's warming up.
+  await phase("reading", 3);
   for (const reader of ["reading", "stalled"]) console.log(JSON.stringify(await phase(reader)));
   await limit.map(ids, (id) => client.call(CancelRun, { id }));
   await within(30_000, Promise.all(ends.map(({ closed }) => closed)));
