@@ -49,9 +49,15 @@ describe("a report", () => {
     ["**Sources:**\n- [1] [Policy](<my a.md>)", "my a.md"],
     ["[1] Smith, J. (2020). Records. https://example.org/r.", "https://example.org/r"],
     ['[1] my notes.md (characters 1–9)\n    "See https://example.org"', "my notes.md"],
+    ["---\n\n1. [Policy](a.md)", "a.md"],
     ["[1] a.md\n[1] b.md", "The report has two references [1]."],
   ])("finds the source in %j", (list, source) => {
     expect(read(`${KEPT} [1].\n\n${list}`)).toEqual([[`${KEPT}.`, source]]);
+  });
+
+  it("reads on after a list of sources", () => {
+    const text = `Sources:\n\n1. a.md\n\nThen:\n\n1. Invoices are kept for [seven years](b.md).`;
+    expect(read(text)).toEqual([[`${KEPT}.`, "b.md"]]);
   });
 
   it("takes no heading, transition, question, comment or code for a claim", () => {

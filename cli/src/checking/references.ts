@@ -1,13 +1,15 @@
 import { formatOf } from "#contracts";
 import { clip, oneLine } from "#runtime";
 import { fold } from "#search";
-import { hrefOf, leadsToSource, markdown, type Target } from "./markdown.ts";
+import { hrefOf, leadsToSource, markdown, type Target, type Token } from "./markdown.ts";
 
 const LIST_TITLE =
-  /^[#*_\s]*(?:\d+\.? )?(?:references?|sources?|citations|bibliography|works cited|(?:foot|end)?notes|referencias|fuentes|citas|bibliografia|notas)(?: (?:cited|consulted|used|consultadas|citadas|bibliograficas|al pie))?[*_:#\s]*$/;
+  /^[#*_\s]*(?:\d+\.? )?(?:references?|sources?|citations|bibliography|works cited|(?:foot|end)notes|referencias|fuentes|citas|bibliografia|notas al pie)(?: (?:cited|consulted|used|consultadas|citadas|bibliograficas))?[*_:#\s]*$/;
 /** `[1] …`, `[1]: …`, `- [1] …` or `[^note]: …`. */
 const BRACKETED = /^ {0,3}(?:[-*+] +)?\**\\?\[(\d{1,3}|\^[^\]\s]+)\\?\]\**(:|(?=\s))\s*(.*)$/;
 const NUMBERED = /^ {0,3}(\d{1,3})[.)]\s+(.*)$/;
+const ONLY_SOURCE = /^(?:\[[^\]]*\]\([^)]*\)|\S+)\s*$/;
+const BREAK = /^\s*$|^[-=*_]{3}/;
 const FILE_NAME =
   /(?<![^\s"'“”‘’«»()<>,;])[^\s"'“”‘’«»()<>,;]+\.[a-z][a-z\d]{0,7}(?![\p{L}\p{N}/])/giu;
 
@@ -26,9 +28,36 @@ export interface References {
  * one link, to the second source.
  */
 export function splitReferences(text: string): References {
-  const lines = text.split("\n");
   const links = {};
-  const tokens = markdown.parse(text, links);
+  const { entries, taken } = entriesIn(text.split("\n"), markdown.parse(text, links));
+  const targetOf = (label: string): Target => {
+    const all = entries.filter((entry) => entry.label === label.toLowerCase());
+    const sure = all.filter(({ guessed }) => !guessed);
+    const [entry, second] = new Set((sure.length > 0 ? sure : all).map((one) => one.text));
+    if (entry === undefined) return { broken: `The report has no reference [${label}].` };
+    if (second !== undefined) return { broken: `The report has two references [${label}].` };
+    return targetIn(entry, links) ?? { address: clip(oneLine(entry), 200), linked: false };
+  };
+  const targets = new Map(entries.map(({ label }) => [label, targetOf(label)]));
+  return {
+    body: text
+      .split("\n")
+      .map((line, at) => (taken.has(at) ? "" : line))
+      .join("\n"),
+    has: (label) => targets.has(label),
+    targetOf: (label) => targets.get(label) ?? targetOf(label),
+  };
+}
+
+interface Entry {
+  readonly label: string;
+  text: string;
+  /** It is in a list with no title, which may be one of something else. */
+  readonly guessed?: boolean;
+}
+
+/** The entries, and the indexes of the lines that they and their list's title take up. */
+function entriesIn(lines: readonly string[], tokens: readonly Token[]) {
   const headings = new Map<number, number>();
   const code = new Set<number>();
   for (const { type, tag, map } of tokens) {
@@ -36,57 +65,47 @@ export function splitReferences(text: string): References {
     if (map && type === "fence") for (let at = map[0]; at < map[1]; at++) code.add(at);
   }
 
-  const entries: { label: string; text: string }[] = [];
+  const entries: Entry[] = [];
+  const taken = new Set<number>();
+  /** Set within a titled list: the level of its heading, or Infinity for a plain "Sources:". */
   let listLevel: number | undefined;
-  let [inEntry, atBlockStart, listed] = [false, true, 0];
-  const body = lines.map((line, at) => {
+  let listed = 0;
+  for (const [at, line] of lines.entries()) {
+    if (code.has(at) || !line.trim()) continue;
     const level = headings.get(at);
-    const [followsEntry, opensBlock] = [inEntry, atBlockStart];
-    [inEntry, atBlockStart] = [
-      false,
-      !line.trim() || level !== undefined || /^[-=*_]{3}/.test(line),
-    ];
-    if (code.has(at)) return line;
     if (LIST_TITLE.test(fold(line))) {
-      [listLevel, atBlockStart, listed] = [level ?? Infinity, true, 0];
-      return "";
+      [listLevel, listed] = [level ?? Infinity, 0];
+      taken.add(at);
+      continue;
     }
     if (level !== undefined && level <= (listLevel ?? 0)) listLevel = undefined;
 
     const inList = listLevel !== undefined;
+    // Within a paragraph, a marker may only have been wrapped onto a new line.
+    const opensBlock = taken.has(at - 1) || headings.has(at - 1) || BREAK.test(lines[at - 1] ?? "");
     const [, label, colon, rest = ""] = BRACKETED.exec(line) ?? [];
-    const [, number, item = ""] = (inList && NUMBERED.exec(line)) || [];
+    const [, number, item = ""] = NUMBERED.exec(line) ?? [];
     const last = entries.at(-1);
-    if (label && (colon || inList || opensBlock || followsEntry)) {
+    if (label && (colon || inList || opensBlock)) {
       entries.push({ label: label.toLowerCase(), text: rest });
-    } else if (number && namesSource(item)) {
+    } else if (number && inList && !isProse(item)) {
       // Markdown numbers a list by itself, so its author may write 1. throughout.
       listed = Math.max(Number(number), listed + 1);
       entries.push({ label: String(listed), text: item });
-    } else if (followsEntry && last && /^\s+\S/.test(line)) last.text += `\n${line.trim()}`;
-    else return inList && /^\s*[-*+] /.test(line) && isOnlySource(line) ? "" : line;
-    inEntry = true;
-    return "";
-  });
-
-  const byLabel = new Map<string, Set<string>>();
-  for (const { label, text } of entries)
-    byLabel.set(label, (byLabel.get(label) ?? new Set()).add(text));
-  return {
-    body: body.join("\n"),
-    has: (label) => byLabel.has(label),
-    targetOf(label) {
-      const [entry, second] = byLabel.get(label.toLowerCase()) ?? [];
-      if (entry === undefined) return { broken: `The report has no reference [${label}].` };
-      if (second !== undefined) return { broken: `The report has two references [${label}].` };
-      return targetIn(entry, links) ?? { address: clip(oneLine(entry), 200), linked: false };
-    },
-  };
+    } else if (number && ONLY_SOURCE.test(item) && targetIn(item, {})) {
+      entries.push({ label: number, text: item, guessed: true });
+    } else if (last && taken.has(at - 1) && /^\s/.test(line)) last.text += `\n${line.trim()}`;
+    else if (!(inList && /^\s*[-*+] /.test(line) && !isProse(line))) {
+      if (listLevel === Infinity) listLevel = undefined;
+      continue;
+    }
+    taken.add(at);
+  }
+  return { entries, taken };
 }
 
-const namesSource = (text: string) =>
-  targetIn(text, {}) !== undefined || !/[.!?]\s*(\[.*\])?\.?$/.test(text);
-const isOnlySource = (line: string) => targetIn(line, {}) !== undefined;
+/** A sentence with a marker of its own is a claim, whatever heading it is under. */
+const isProse = (item: string) => /\S ?\[(?:\d{1,3}|\^\S+)\]\.?\s*$/.test(item);
 
 /** The first link of an entry, or else the file that it names. */
 export function targetIn(

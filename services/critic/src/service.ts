@@ -3,9 +3,10 @@ import { CheckAdmitted, CompareClaims, GetCheckMode, Proposed } from "#contracts
 import type { Decider } from "#decider";
 import type { LocalModelSettings } from "#local-models";
 import { untilHalted, type Model } from "#model";
-import { digest, stopAll, type Stop } from "#runtime";
+import { digest, messageOf, stopAll, within, type Stop } from "#runtime";
 import type { Store } from "#store";
 import { Cascade } from "./cascade.ts";
+import { refusal } from "./case.ts";
 import { check } from "./check.ts";
 import { WholeTexts } from "./cited-sources.ts";
 import { LocalChecker } from "./local-checker.ts";
@@ -15,6 +16,9 @@ import type { CriticSettings } from "./settings.ts";
 import { Verdicts } from "./verdicts.ts";
 
 export { readCriticSettings } from "./settings.ts";
+
+/** A command that is exiting must not wait for the local model to load or download. */
+const COMPARE_MS = 2_000;
 
 export interface CriticParts {
   readonly settings: CriticSettings;
@@ -56,7 +60,10 @@ export async function startCritic(
     })),
     bus.serve(CompareClaims, async ({ pairs }) => {
       const rulings = pairs.map(async ({ claim, text }) => {
-        const { verdict, reason, score } = await checker.check(claim, [{ text }], settings);
+        const { verdict, reason, score } = await within(
+          COMPARE_MS,
+          checker.check(claim, [{ text }], settings),
+        ).catch((error: unknown) => refusal("not_checked", messageOf(error)));
         return { verdict, reason, score };
       });
       return { rulings: await Promise.all(rulings) };

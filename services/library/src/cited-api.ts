@@ -1,14 +1,13 @@
 import { FindSource, LIMITS, ReadSnapshot } from "#contracts";
 import { clip, CotejoError, isOutage, type Stop } from "#runtime";
 import type { Library } from "./library.ts";
-import { Listings, pageOf } from "./listing.ts";
+import { pageOf } from "./listing.ts";
 
 /** A longer stretch between two passages is blanks or headings, and might not fit in a message. */
 const LEAD_CHARS = 10_000;
 
 /** How the critic reads the whole of a source that a claim names. */
-export function serveCited({ worker: { bus }, catalogue, snapshots }: Library): Stop[] {
-  const listings = new Listings(catalogue);
+export function serveCited({ worker: { bus }, listings, snapshots }: Library): Stop[] {
   return [
     bus.serve(FindSource, async ({ scope, source: name }, tenant) => {
       try {
