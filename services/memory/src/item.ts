@@ -35,6 +35,8 @@ export const idOf = (item: Pick<Item, "type" | "content" | "topic" | "user">) =>
 export const firstFormatIdOf = ({ claim, evidence }: Claim) =>
   digest([wordsOf(claim), evidence.map((e) => [e.snapshot, e.start, e.end])]);
 
+export const bytesOf = (base64: string) => new Int8Array(Buffer.from(base64, "base64"));
+
 export const topicKeyOf = (topic: string | undefined) => topic && oneLine(fold(topic));
 
 /** Fills in what a draft leaves out, and what follows from its other fields. */

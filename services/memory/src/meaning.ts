@@ -1,6 +1,7 @@
 import { EmbedTexts, type BodyOf } from "#contracts";
 import { CotejoError, messageOf } from "#runtime";
 import { keyOf, type Store } from "#store";
+import { bytesOf } from "./item.ts";
 import type { Entry, Partition } from "./partition.ts";
 import type { Replica } from "./replica.ts";
 import { textOf } from "./tenant-index.ts";
@@ -27,8 +28,6 @@ export interface Obstacle {
   readonly reason: string;
   readonly loading: boolean;
 }
-
-const bytesOf = (base64: string) => new Int8Array(Buffer.from(base64, "base64"));
 
 /** Embeds queries and items with the library's model. Recall can do without, and never waits long. */
 export class Meaning {

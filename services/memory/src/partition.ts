@@ -1,5 +1,6 @@
 import type { MemoryType } from "#contracts";
 import { VectorIndex, type Postings } from "#search";
+import { bytesOf, type Item } from "./item.ts";
 
 /** What ranking and filtering need of an active item. Its text stays in MongoDB. */
 export interface Entry {
@@ -14,7 +15,8 @@ export interface Entry {
   readonly supports: readonly (readonly { snapshot: string; source?: string }[])[];
   readonly createdAt: string;
   readonly expiresAtMs: number;
-  readonly vector: { readonly model: string; readonly bytes: Int8Array } | undefined;
+  /** Kept as text, since so many small buffers would slow every garbage collection. */
+  readonly vector: Item["vector"];
   /** Its place in its partition. */
   row: number;
 }
@@ -30,8 +32,8 @@ export class Partition implements Postings {
   /** Few, and needed by every run. */
   readonly preferences = new Set<Entry>();
   readonly lessons = new Set<Entry>();
-  /** An entry is listed once for each time that it has the stem. */
-  readonly #postings = new Map<string, Entry[]>();
+  /** A row is listed once for each time that it has the stem. */
+  readonly #postings = new Map<string, number[]>();
   #vectors: { model: string; capacity: number; index: VectorIndex } | undefined;
 
   add(entry: Entry): void {
@@ -42,8 +44,8 @@ export class Partition implements Postings {
     if (entry.type === "lesson") this.lessons.add(entry);
     for (const term of entry.terms) {
       const holders = this.#postings.get(term);
-      if (holders) holders.push(entry);
-      else this.#postings.set(term, [entry]);
+      if (holders) holders.push(entry.row);
+      else this.#postings.set(term, [entry.row]);
     }
     if (entry.row === this.#vectors?.capacity) this.#vectors = undefined;
     this.#setVector(entry.row, entry);
@@ -58,12 +60,16 @@ export class Partition implements Postings {
     this.lessons.delete(entry);
     for (const term of entry.terms) {
       const holders = this.#postings.get(term) ?? [];
-      holders.splice(holders.lastIndexOf(entry), 1);
+      holders.splice(holders.lastIndexOf(entry.row), 1);
       if (holders.length === 0) this.#postings.delete(term);
     }
     this.#clearVector(entry);
     if (last === entry) return;
     this.#clearVector(last);
+    for (const term of last.terms) {
+      const holders = this.#postings.get(term) ?? [];
+      holders[holders.lastIndexOf(last.row)] = entry.row;
+    }
     last.row = entry.row;
     this.entries[last.row] = last;
     this.lengths[last.row] = last.terms.length;
@@ -71,10 +77,10 @@ export class Partition implements Postings {
   }
 
   each(stem: string, visit: (row: number, times: number) => void): void {
-    for (const { row } of this.holdersOf(stem)) visit(row, 1);
+    for (const row of this.rowsWith(stem)) visit(row, 1);
   }
 
-  holdersOf(stem: string): readonly Entry[] {
+  rowsWith(stem: string): readonly number[] {
     return this.#postings.get(stem) ?? [];
   }
 
@@ -89,7 +95,8 @@ export class Partition implements Postings {
   }
 
   #setVector(row: number, { vector }: Entry): void {
-    if (vector && vector.model === this.#vectors?.model) this.#vectors.index.set(row, vector.bytes);
+    if (vector && vector.model === this.#vectors?.model)
+      this.#vectors.index.set(row, bytesOf(vector.base64));
   }
 
   #clearVector({ row }: Entry): void {

@@ -12,6 +12,7 @@ const TUNING = {
   words: 0.5,
   /** Up to this many eligible entries are each compared with the query. */
   scanned: 4_000,
+  sampled: 500,
 };
 
 export interface Ranked {
@@ -22,31 +23,39 @@ export interface Ranked {
 /** Ids settle ties, so that the order in which items were stored changes nothing. */
 const bestFirst = (a: Ranked, b: Ranked) => b.score - a.score || (a.entry.id < b.entry.id ? -1 : 1);
 
-function best(each: (offer: (entry: Entry, score: number) => void) => void): Ranked[] {
-  const kept: Ranked[] = [];
-  let bar = 0;
-  each((entry, score) => {
-    if (score < bar || kept.push({ entry, score }) < 2 * TUNING.candidates) return;
-    kept.sort(bestFirst).length = TUNING.candidates;
-    bar = kept.at(-1)?.score ?? bar;
-  });
-  return kept.sort(bestFirst).slice(0, TUNING.candidates);
+/** Keeps the best of what it is offered. */
+class Shortlist {
+  /** Nothing under this is worth offering any more. */
+  bar = 0;
+  readonly #kept: Ranked[] = [];
+
+  offer(entry: Entry, score: number): void {
+    if (this.#kept.push({ entry, score }) < 2 * TUNING.candidates) return;
+    this.bar = this.best().at(-1)?.score ?? this.bar;
+  }
+
+  best(): Ranked[] {
+    this.#kept.sort(bestFirst).splice(TUNING.candidates);
+    return this.#kept;
+  }
 }
 
-/** The rows that may be nearest, of those that are eligible. */
-function nearRows(
+/** The entries that may be nearest, of those that are eligible. */
+function nearest(
   { entries }: Partition,
   vectors: VectorIndex,
   query: Int8Array,
   isEligible: (entry: Entry) => boolean,
 ) {
-  const eligible = entries.filter(isEligible);
-  if (eligible.length <= TUNING.scanned) return eligible;
-  const needed = Math.ceil((TUNING.candidates * entries.length) / eligible.length);
-  return vectors
-    .nearest(query, needed)
-    .flatMap((row) => entries[row] ?? [])
-    .filter(isEligible);
+  // Looking at every entry would cost more than the search, so a sample says how many are eligible.
+  const step = Math.ceil(entries.length / TUNING.sampled);
+  let eligible = 0;
+  for (let row = 0; row < entries.length; row += step) {
+    if (isEligible(entries[row] as Entry)) eligible += step;
+  }
+  if (eligible <= TUNING.scanned) return entries.filter(isEligible);
+  const rows = vectors.nearest(query, Math.ceil((TUNING.candidates * entries.length) / eligible));
+  return rows.flatMap((row) => entries[row] ?? []).filter(isEligible);
 }
 
 function meanSimilarity({ query, unrelated }: Sense): number {
@@ -65,39 +74,41 @@ export function rankEntries(
 ): Ranked[] {
   const { scores, whole } = scoreWords(partitions, queryTermsOf(query));
   let rows = 0;
-  const parts = partitions.map((partition) => {
-    const own = scores.subarray(rows, (rows += partition.entries.length));
-    return { partition, shareOf: (row: number) => (own[row] ?? 0) / (whole || 1) };
-  });
-  const byWords = best((offer) => {
-    for (const { partition, shareOf } of parts) {
-      partition.entries.forEach((entry, row) => {
-        const share = shareOf(row);
-        if (share > 0 && isEligible(entry)) offer(entry, share);
-      });
+  const parts = partitions.map((partition) => ({
+    partition,
+    words: scores.subarray(rows, (rows += partition.entries.length)),
+  }));
+  const byWords = new Shortlist();
+  for (const { partition, words } of parts) {
+    for (let row = 0; row < words.length; row++) {
+      const share = (words[row] ?? 0) / whole;
+      if (!(share > 0 && share >= byWords.bar)) continue;
+      const entry = partition.entries[row] as Entry;
+      if (isEligible(entry)) byWords.offer(entry, share);
     }
-  });
-  if (!sense) return byWords;
+  }
+  if (!sense) return byWords.best();
 
   const unrelated = meanSimilarity(sense);
-  return best((offer) => {
-    for (const { partition, shareOf } of parts) {
-      const vectors = partition.vectors(sense.model);
-      const similarity = vectors.similarityTo(sense.query);
-      const worded = byWords
-        .map(({ entry }) => entry)
-        .filter((one) => partition.entries[one.row] === one);
-      for (const entry of new Set([
-        ...worded,
-        ...nearRows(partition, vectors, sense.query, isEligible),
-      ])) {
-        const [cosine, share] = [similarity(entry.row), shareOf(entry.row)];
-        // An entry with no vector yet is taken to be as near as its words suggest.
-        const nearness =
-          cosine === undefined ? share / 2 : (cosine - unrelated) / (1 - unrelated || 1);
-        if (share > 0 || nearness >= TUNING.related)
-          offer(entry, Math.max(0, nearness) + TUNING.words * share);
-      }
+  const fused = new Shortlist();
+  for (const { partition, words } of parts) {
+    const vectors = partition.vectors(sense.model);
+    const similarity = vectors.similarityTo(sense.query);
+    const worded = byWords
+      .best()
+      .map(({ entry }) => entry)
+      .filter((one) => partition.entries[one.row] === one);
+    for (const entry of new Set([
+      ...worded,
+      ...nearest(partition, vectors, sense.query, isEligible),
+    ])) {
+      const [cosine, share] = [similarity(entry.row), (words[entry.row] ?? 0) / (whole || 1)];
+      // An entry with no vector yet is taken to be as near as its words suggest.
+      const nearness =
+        cosine === undefined ? share / 2 : (cosine - unrelated) / (1 - unrelated || 1);
+      if (share > 0 || nearness >= TUNING.related)
+        fused.offer(entry, Math.max(0, nearness) + TUNING.words * share);
     }
-  });
+  }
+  return fused.best();
 }

@@ -29,10 +29,7 @@ function entryOf(item: Item): Entry {
       })),
     ),
     expiresAtMs: expiresAt ? Date.parse(expiresAt) : Infinity,
-    vector: vector && {
-      model: vector.model,
-      bytes: new Int8Array(Buffer.from(vector.base64, "base64")),
-    },
+    vector,
     row: -1,
   };
 }
@@ -96,11 +93,12 @@ export class TenantIndex {
     const wordsIn = ({ terms }: Entry) => new Set(terms.filter((term) => !/^\d+$/.test(term)));
     const own = wordsIn(entry);
     const candidates = partitions.flatMap((partition) =>
-      Array.from(own, (term) => partition.holdersOf(term))
-        .filter((holders) => holders.some((holder) => holder !== entry))
+      Array.from(own, (term) => partition.rowsWith(term))
+        .filter((rows) => rows.some((row) => partition.entries[row] !== entry))
         .sort((a, b) => a.length - b.length)
         .slice(0, RAREST_TERMS)
-        .flatMap((holders) => holders.slice(-HOLDERS_COMPARED)),
+        .flatMap((rows) => rows.slice(-HOLDERS_COMPARED))
+        .flatMap((row) => partition.entries[row] ?? []),
     );
     return [...new Set(candidates)]
       .filter((other) => other.wording !== entry.wording)
