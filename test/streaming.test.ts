@@ -56,6 +56,11 @@ it("announces text and tool calls as unchecked drafts, from a stream or from a p
     5,
   );
   for (const { request } of system.provider.calls) expect(!request.stream).toBe(isJudge(request));
+
+  const refused = await ask("refused", { status: 400, message: "Streaming is off." }, REPLY);
+  expect(refused.leases.map(({ outcome }) => outcome)).toEqual(["released", "used"]);
+  expect(joined(refused.drafts, "text")).toBe(TEXT);
+  expect(system.provider.calls.findLast(({ request }) => request.tools).request.stream).toBeFalsy();
 });
 
 it("charges a broken stream in full, discards its draft, and tries again under a new lease", async () => {

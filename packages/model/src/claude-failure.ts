@@ -2,7 +2,10 @@ import { APIError } from "@anthropic-ai/sdk";
 import { connectionFailure, Failure, statusFailure } from "./failure.ts";
 import { overflowOf } from "./overflow.ts";
 
-export function claudeFailure(error: unknown): Failure {
+/** The server turns a request to stream away. It costs nothing, and a plain request may work. */
+export class StreamRefused extends Failure {}
+
+export function claudeFailure(error: unknown, streaming: boolean): Failure {
   if (!(error instanceof APIError) || error.status === undefined) return connectionFailure(error);
   const { status, headers, errorCode, apiMessage } = error as APIError<number, Headers>;
   const said = apiMessage ?? error.message;
@@ -18,6 +21,10 @@ export function claudeFailure(error: unknown): Failure {
   }
   const overflow = overflowOf(status, said, error.error);
   if (overflow) return overflow;
+  if (streaming && [400, 422, 501].includes(status) && /\bstream/i.test(said)) {
+    const reason = `The provider does not stream: ${said}`;
+    return new StreamRefused({ kind: "provider", reason, retry: true, billed: false });
+  }
   if (status === 401) return final("The provider rejected the API key. Check ANTHROPIC_API_KEY.");
   return statusFailure(status, headers, said);
 }

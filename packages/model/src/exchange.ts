@@ -33,8 +33,8 @@ interface Terms {
   readonly timeoutMs: number;
   /** The longest pause within a stream. A server that does not stream is silent until the end. */
   readonly idleMs: number;
-  /** With one, the reply is asked for as a stream. */
   readonly drafter: Drafter | undefined;
+  readonly stream: boolean;
 }
 
 type Request = Anthropic.MessageCreateParamsNonStreaming;
@@ -49,7 +49,7 @@ export async function exchange(client: Anthropic, request: Request, terms: Terms
     const reply = await receive(client, request, { ...terms, signal }).catch((error: unknown) => {
       if (error instanceof Failure) throw error;
       const late = new Error(`it took over ${Math.round(timeoutMs / 1_000)} seconds`);
-      throw claudeFailure(deadline.aborted ? late : error);
+      throw claudeFailure(deadline.aborted ? late : error, terms.stream);
     });
     if (KEPT.has(reply.stopReason)) drafter?.flush();
     else drafter?.discard(`The model stopped early (${reply.stopReason}).`);
@@ -63,11 +63,11 @@ export async function exchange(client: Anthropic, request: Request, terms: Terms
 async function receive(
   { messages }: Anthropic,
   request: Request,
-  { signal, timeoutMs, idleMs, drafter }: Terms,
+  { signal, timeoutMs, idleMs, drafter, stream }: Terms,
 ) {
   const options = { signal, timeout: timeoutMs, streamIdleTimeout: idleMs };
   // Not `messages.parse()`, which loses the usage when the output is invalid.
-  if (!drafter) return read(await messages.create(request, options));
+  if (!drafter || !stream) return readWhole(await messages.create(request, options), drafter);
   const { data, response } = await messages
     .create({ ...request, stream: true }, options)
     .withResponse();
@@ -78,8 +78,12 @@ async function receive(
     });
   }
   // Simple servers and proxies ignore `stream`.
-  const reply = read(await response.json());
-  reply.content.forEach((block, index) => drafter.add(index, block, draftOf(block)));
+  return readWhole(await response.json(), drafter);
+}
+
+function readWhole(message: unknown, drafter: Drafter | undefined) {
+  const reply = read(message);
+  reply.content.forEach((block, index) => drafter?.add(index, block, draftOf(block)));
   return reply;
 }
 

@@ -1,6 +1,7 @@
 import Anthropic from "@anthropic-ai/sdk";
 import type { Effort, Settlement } from "#contracts";
 import { isOutage, withoutCredentials } from "#runtime";
+import { StreamRefused } from "./claude-failure.ts";
 import { Drafter } from "./drafter.ts";
 import { exchange } from "./exchange.ts";
 import { Failure } from "./failure.ts";
@@ -69,6 +70,7 @@ export class Model {
   readonly #roles: RoleModels;
   readonly #idleMs: number;
   readonly #windows = new Map<string, { tokens: number; until: number }>();
+  #streams = true;
 
   constructor(settings: ProviderSettings, roles: RoleModels = {}, idleMs = STREAM_IDLE_MS) {
     const { baseUrl, apiKey, model } = settings;
@@ -133,10 +135,7 @@ export class Model {
     const reply = await lessee
       .attempt({ call, optional }, (grant) => this.#send(lessee, prompt, options, grant))
       .catch((error: unknown) => {
-        if (error instanceof Overflowed) {
-          if (error.contextTokens) this.#learnWindow(model, error.contextTokens);
-          throw new ContextOverflow(error);
-        }
+        if (error instanceof Overflowed) throw new ContextOverflow(error);
         throw error instanceof Failure ? new Interrupted("failed", error.message) : error;
       });
     await Promise.all([options.record?.(reply), lessee.settle(reply.settlement)]);
@@ -167,6 +166,12 @@ export class Model {
       timeoutMs,
       idleMs: this.#idleMs,
       drafter,
+      stream: this.#streams && drafter !== undefined,
+    }).catch((error: unknown) => {
+      if (error instanceof StreamRefused) this.#streams = false;
+      if (error instanceof Overflowed && error.contextTokens)
+        this.#learnWindow(model, error.contextTokens);
+      throw error;
     });
     return {
       content,

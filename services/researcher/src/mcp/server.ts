@@ -1,12 +1,13 @@
 import type { CallToolResult, Tool as Listed } from "@modelcontextprotocol/client";
 import type { Logger } from "pino";
 import { Failure } from "#model";
-import { backoffMs, CotejoError, messageOf, outage, systemCodeOf } from "#runtime";
+import { backoffMs, CotejoError, messageOf, outage, systemCodeOf, within } from "#runtime";
 import type { ServerConfig } from "./config.ts";
 import type { Connection } from "./connect.ts";
 
 /** A server that cannot start is left alone for a while, so that runs do not each wait for it. */
 const REST = { baseMs: 2_000, capMs: 60_000 };
+const RESTART_WAIT_MS = 3_000;
 
 /** The tool ran and said no. The call counts, and the same one would fail again. */
 export const toolFailure = (reason: string) =>
@@ -29,10 +30,15 @@ export class McpServer {
 
   /** A server that is down keeps the tools that it last listed: a conversation's must not change. */
   async list(): Promise<{ tools: readonly Listed[]; problem?: string }> {
-    const problem = await this.#connected().then(
+    const starting = this.#connected().then(
       () => undefined,
       (error: unknown) => ({ problem: messageOf(error) }),
     );
+    const problem = await (this.#failedStarts === 0
+      ? starting
+      : within(RESTART_WAIT_MS, starting).catch(() => ({
+          problem: `The MCP server ${this.config.name} has not started yet.`,
+        })));
     return { tools: this.#listed, ...problem };
   }
 
