@@ -33,8 +33,8 @@ describe("the critic alone", () => {
 
     const result = await eventually(() => system.eventsOf("k", "finished")[0].body);
     expect(verdictsOf(result)).toEqual([
-      ...["supported", "supported", ...dead.map(() => "source_unavailable"), "supported"],
-      ...["source_unavailable", "uncited", "not_checked", "not_checked"],
+      "supported", "supported", ...dead.map(() => "source_unavailable"), "supported",
+      "source_unavailable", "uncited", "not_checked", "not_checked",
     ]);
     expect(result.claims[0].evidence).toMatchObject([{ quote: KEPT, start: 15, supplied: true }]);
     expect(result.claims[1].evidence).toEqual([
@@ -114,7 +114,8 @@ describe("an answer", () => {
     });
     const { conflicts, confidence } = await system.ask(INVOICES);
     const sides = conflicts.flatMap(({ evidence, against }) => [evidence, against]);
-    expect(sides.map(({ source, date, quote }) => [source, date, quote]).sort()).toEqual([
+    sides.sort((a, b) => a.source.localeCompare(b.source));
+    expect(sides.map(({ source, date, quote }) => [source, date, quote])).toEqual([
       ["current.md", "2025-03-01", KEPT],
       ["policy-2023.md", "2023", "Invoices are kept for five years."],
     ]);
