@@ -33,8 +33,14 @@ describe("the critic alone", () => {
 
     const result = await eventually(() => system.eventsOf("k", "finished")[0].body);
     expect(verdictsOf(result)).toEqual([
-      "supported", "supported", ...dead.map(() => "source_unavailable"), "supported",
-      "source_unavailable", "uncited", "not_checked", "not_checked",
+      "supported",
+      "supported",
+      ...dead.map(() => "source_unavailable"),
+      "supported",
+      "source_unavailable",
+      "uncited",
+      "not_checked",
+      "not_checked",
     ]);
     expect(result.claims[0].evidence).toMatchObject([{ quote: KEPT, start: 15, supplied: true }]);
     expect(result.claims[1].evidence).toEqual([

@@ -30,6 +30,7 @@ it.each([
   ["Invoices are kept for five years.", "Invoices are paid within 30 days."],
   ["The office in Madrid has 42 spaces.", "The office in Seville has 30 spaces."],
   ["The 1998 fair was held in May.", "The 1999 fair was held in May."],
+  ["Room 12 has 20 seats.", "Room 14 has 30 seats."],
   ["Revenue in 2022 was 5 million euros.", "Revenue in 2023 was 7 million euros."],
   ["Las facturas se guardan cinco años.", "Los contratos se guardan siete años."],
 ])("keeps %j apart from %j", (ours, theirs) => {

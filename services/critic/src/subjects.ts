@@ -1,4 +1,4 @@
-import { termsOf, wordsOf } from "#search";
+import { figuresIn, languageOf, termsOf, wordsOf } from "#search";
 
 /** A sentence, and where it stands. */
 export interface Statement {
@@ -13,12 +13,6 @@ const LEAST_OVERLAP = { shorter: 0.6, longer: 0.3 };
 /** A sentence's subject is among its first content words. */
 const SUBJECT_TERMS = 3;
 
-const NUMBER_WORD =
-  String.raw`one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|` +
-  String.raw`(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion|` +
-  String.raw`uno|dos|tres|cuatro|cinco|seis|siete|ocho|nueve|diez|once|doce|trece|catorce|quince|` +
-  String.raw`dieci[sno]\p{L}+|veint\p{L}+|treinta|(?:cuar|cincu|ses|set|och|nov)enta|cien|mil|mill[oó]n|millones`;
-const FIGURE = new RegExp(String.raw`\d+(?:[.,]\d+)*|(?<!\p{L})(?:${NUMBER_WORD})(?!\p{L})`, "giu");
 const YEAR = /^(?:1[5-9]|20)\d\d$/;
 /** "From January, …" and "Under this policy, …" come before the subject. */
 const PREAMBLE =
@@ -28,9 +22,17 @@ const EDITION =
   /\b(?:(?:19|20)\d\d (?=(?:\w+ )?(?:policy|edition|version|handbook|rules))|(?<=(?:pol[ií]tica|edici[oó]n|versi[oó]n|manual|normas?)) de (?:19|20)\d\d\b)/giu;
 /** A name after these is what the sentence asserts, and not whom it is about. */
 const ASSERTED_NAME = /\b(?:is|are|was|by|es|son|fue|por|is in|est[aá] en)(?: \p{Lu}\p{L}*)+\.?$/u;
+/** The number that labels a sentence's subject, as in "Room 12" or "The Tier 2 plan". */
+const LABEL =
+  /^(?:(?:The|El|La) \p{L}+ |(?:\p{Lu}\p{L}* )+)(?<!^(?:The|In|On|El|La|En) )(\d{1,4}) /u;
 const PRONOUN = /^(?:it|its|he|his|she|her|they|their|this|these|él|ella|ellos|su|sus)\s/iu;
 
-const topicOf = (text: string) => [...new Set(termsOf(text.replace(FIGURE, " ")))];
+/** The stems of a sentence's content words, in order and without its figures. */
+function topicOf(text: string): string[] {
+  const numeric = new Set(figuresIn(text).flatMap(({ written }) => wordsOf(written)));
+  const words = wordsOf(text).filter((word) => !numeric.has(word));
+  return [...new Set(termsOf(words.join(" "), languageOf(text)))];
+}
 
 /** Capitalised words that do not open the text. */
 const namesIn = (text: string): string[] =>
@@ -64,6 +66,8 @@ export function haveSameSubject(ours: Statement, theirs: Statement, question: st
   const hasOwnName = (text: string, other: Statement) =>
     namesIn(text.replace(ASSERTED_NAME, "")).some((name) => !mentions(other, name));
   if (hasOwnName(a, theirs) && hasOwnName(b, ours)) return false;
+  const [labelA, labelB] = [a, b].map((text) => LABEL.exec(text)?.[1]);
+  if (labelA && labelB && labelA !== labelB) return false;
   if (areOfOtherYears(a, b, shared === more)) return false;
 
   const isAboutAnother = (one: Statement, other: Statement) =>
@@ -76,7 +80,9 @@ export function haveSameSubject(ours: Statement, theirs: Statement, question: st
 /** "It opened in 1989" and "in 1990" disagree. "The 1989 season" and "the 1990 season" do not. */
 function areOfOtherYears(a: string, b: string, sameTerms: boolean): boolean {
   const figures = (text: string, years: boolean) =>
-    (text.match(FIGURE) ?? []).filter((figure) => YEAR.test(figure) === years).join();
+    figuresIn(text)
+      .flatMap(({ written, readings }) => (YEAR.test(written) === years ? readings : []))
+      .join();
   const [yearsA, yearsB] = [figures(a, true), figures(b, true)];
   if (!yearsA || !yearsB || yearsA === yearsB) return false;
   const labels = /^\S+ \d{4}\b|\b(?:the|a|an) \d{4}\b/i;
