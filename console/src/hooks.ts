@@ -25,7 +25,7 @@ export function useLoad<T>(load: () => Promise<T>, inputs: readonly unknown[]): 
           (error: unknown) => store.set({ value: store.value.value, error }),
         );
         // A slow load waits longer, so that a busy page cannot crowd out the rest.
-        await sleep(Math.max(RELOAD_GAP_MS, Math.min(5_000, Date.now() - startedAt)));
+        await sleep(Math.max(RELOAD_GAP_MS, Math.min(5_000, 3 * (Date.now() - startedAt))));
       }
       loading = false;
     }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { xlsxOf } from "../../../test/support/documents.ts";
+import { xlsxOf, zipBombOf } from "../../../test/support/documents.ts";
 import { scratch } from "../../../test/support/system.ts";
 import { readQuestions } from "./questions.ts";
 
@@ -47,7 +47,8 @@ it.each([
   ["list.json", `[{"question":"${A}"}]`, /JSON list/],
   ["broken.jsonl", `{"question":"${A}"}\n{"question":`, /line 2 .*malformed JSON/],
   ["broken.xlsx", "not a zip", /not a valid XLSX/],
-  ["old.xls", "\0", /Save .* as XLSX/],
+  ["vast.xlsx", zipBombOf(65 * 2 ** 20), /too big for a checklist/],
+["old.xls", "\0", /Save .* as XLSX/],
 ])("names what is wrong with %s", async (name, content, cause) => {
   await expect(read(name, content)).rejects.toThrow(cause);
 });
@@ -65,4 +66,10 @@ it("gives back any quoted questions, whatever the delimiter and the line ending"
     expect(parsed).toEqual(all.map((question, n) => ({ question, ref: String(n) })));
   });
   await fc.assert(property, { seed: 4, numRuns: 60 });
+});
+
+it.each(["policies", "solid"])("reads the example checklist %s", async (name) => {
+  const rows = await readQuestions(`examples/checklists/${name}.csv`);
+  expect(rows.length).toBeGreaterThan(5);
+  expect(rows.filter(({ ref, question }) => !ref || !question.endsWith("?"))).toEqual([]);
 });

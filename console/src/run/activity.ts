@@ -46,6 +46,10 @@ export function verdictsIn(trace: readonly TraceEntry[]): VerdictEntry[] {
   return [...new Map(entries.map((entry) => [entry.claim, entry])).values()];
 }
 
+/** A tool's input is JSON, which may be cut short. Its values are what a person wants to see. */
+const readable = (call: string) =>
+  call.replace(/\{"\w+":/, "").replace(/,"\w+":/g, ", ").replace(/\}$/, "");
+
 /** The calls that were granted or refused, in order. */
 export function callsIn(trace: readonly TraceEntry[]) {
   const settled = new Map(
@@ -56,7 +60,7 @@ export function callsIn(trace: readonly TraceEntry[]) {
     .map(({ type, at, call, leaseId }) => {
       const settlement = settled.get(leaseId);
       const outcome = !settlement ? "open" : settlement.failure ? "failed" : "done";
-      return { at, call: String(call), state: type === "refused" ? "refused" : outcome } as const;
+      return { at, call: readable(String(call)), state: type === "refused" ? "refused" : outcome } as const;
     });
 }
 

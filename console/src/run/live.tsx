@@ -87,7 +87,7 @@ export function Live({
               ))}
             </ul>
           </Section>
-          {draft.length > 0 && (
+          {draft.length > 0 && !paused && (
             <section class="draft" aria-label={t.live.draft}>
               <p class="row">
                 <Badge tone="warn">{t.live.draft}</Badge>

@@ -136,7 +136,7 @@ export const es: typeof en = {
     overruleTitle: "Rectificar al crítico",
     yourVerdict: "Tu veredicto",
     record: "Registrar el veredicto",
-    followUp: "Haz una pregunta de seguimiento",
+    followUp: "Sigue preguntando",
   },
   live: {
     budget: "Presupuesto",
