@@ -190,11 +190,14 @@ it("runs a checklist, and loses no row to a reload while it is being sent", asyn
   await choose("Upload a checklist", "checklist.xlsx");
   await see(dialog(), "It costs nothing.");
   let holding = true;
-await page.route("**/v1/runs", (route) => (!holding || route.request().postDataJSON().ref === "A1") && route.continue());
+  await page.route(
+    "**/v1/runs",
+    (route) => (!holding || route.request().postDataJSON().ref === "A1") && route.continue(),
+  );
   await press("Ask 3 questions");
   await see(main(), /1 of 3/);
   holding = false;
-await page.reload();
+  await page.reload();
 
   const rows = page.getByRole("list", { name: "Runs" });
   await see(rows, /A1.*seven years.*Answered.*=1\+1.*at reception.*Answered.*A3.*No evidence/s);
@@ -218,7 +221,7 @@ it("highlights a sentence's quote in its source, by mouse and by keyboard", asyn
   await press("Previous");
   await see(evidence.getByRole("document"), "Records policy");
   await press("Back to the quote");
-await see(evidence.locator("mark"), INVOICES);
+  await see(evidence.locator("mark"), INVOICES);
 });
 
 it("overrules a finding, under the token's name", async () => {

@@ -46,7 +46,14 @@ async function copyRun(url) {
 
 try {
   const urls = await up.ready();
-  await succeed("ask", "--id", "real", "--docs", join(folder, "long.pdf"), "When is the lighthouse keeper paid?");
+  await succeed(
+    "ask",
+    "--id",
+    "real",
+    "--docs",
+    join(folder, "long.pdf"),
+    "When is the lighthouse keeper paid?",
+  );
   await copyRun(urls.mongodb);
 
   const page = await browser.newPage({ locale: "en-US" });

@@ -48,7 +48,7 @@ it.each([
   ["broken.jsonl", `{"question":"${A}"}\n{"question":`, /line 2 .*malformed JSON/],
   ["broken.xlsx", "not a zip", /not a valid XLSX/],
   ["vast.xlsx", zipBombOf(65 * 2 ** 20), /too big for a checklist/],
-["old.xls", "\0", /Save .* as XLSX/],
+  ["old.xls", "\0", /Save .* as XLSX/],
 ])("names what is wrong with %s", async (name, content, cause) => {
   await expect(read(name, content)).rejects.toThrow(cause);
 });

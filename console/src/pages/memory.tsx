@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import type * as contracts from "#contracts";
 import type { Memory } from "#contracts";
 import { api } from "../api.ts";
 import { useLoad } from "../hooks.ts";
@@ -9,6 +10,8 @@ import { placeOf } from "../run/evidence-pane.tsx";
 import { useRole } from "../session.ts";
 import { t } from "../words/index.ts";
 
+// A value from the contracts would bring all of zod into the page. The type keeps this one true.
+const NO_RUN: typeof contracts.NO_RUN = "_none";
 const TRUST_TONES = { checked: "good", stated: "plain", unverified: "warn" } as const;
 
 type Page = { memories: Memory[]; next?: string | undefined };
@@ -117,7 +120,11 @@ function Item({ memory, onChanged }: { memory: Memory; onChanged: (now?: Memory)
           <span>{t.memory.type[type]}</span>
           {scope === "user" && <span>{t.memory.private}</span>}
           <Time at={createdAt} />
-          {runId ? <a href={linkTo(`runs/${runId}`)}>{places || t.heading.run}</a> : places}
+          {runId !== NO_RUN ? (
+            <a href={linkTo(`runs/${runId}`)}>{places || t.heading.run}</a>
+          ) : (
+            places
+          )}
         </p>
       </div>
       {mayChange && (

@@ -77,7 +77,7 @@ function Head({ run, onCancelled }: { run: Run; onCancelled: () => void }) {
           {question}
         </h1>
         <p class="meta">
-          <Status status={run.status} />
+          <Status status={run.status} kind={run.kind} />
           <Time at={run.acceptedAt} />
           {mode && <span>{[t.mode[mode], ...(result?.models ?? [])].join(" · ")}</span>}
           {searched && (

@@ -45,9 +45,15 @@ const STATUS_TONES: Record<RunSummary["status"], Tone> = {
   failed: "bad",
 };
 
-export const Status = ({ status }: Pick<RunSummary, "status">) => (
-  <Badge tone={STATUS_TONES[status]}>{t.status[status]}</Badge>
-);
+export const Status = ({
+  status,
+  kind,
+}: Pick<RunSummary, "status"> & { kind?: RunSummary["kind"] }) =>
+  kind === "check" && status === "complete" ? (
+    <Badge tone="plain">{t.checked}</Badge>
+  ) : (
+    <Badge tone={STATUS_TONES[status]}>{t.status[status]}</Badge>
+  );
 
 const VERDICT_TONES: Partial<Record<Verdict, Tone>> = {
   supported: "good",

@@ -5,7 +5,7 @@ import { Icon, Status, Time } from "./basics.tsx";
 
 export const RunList = ({ runs }: { runs: readonly RunSummary[] }) => (
   <ul class="list runs" aria-label={t.nav.runs}>
-    {runs.map(({ id, ref, question, status, batch, label, acceptedAt, cost }) => (
+    {runs.map(({ id, ref, question, status, kind, batch, label, acceptedAt, cost }) => (
       <li key={id}>
         <div class="grow">
           <a class="clamp" href={linkTo(`runs/${id}`)}>
@@ -23,7 +23,7 @@ export const RunList = ({ runs }: { runs: readonly RunSummary[] }) => (
           </p>
         </div>
         {cost.usd > 0 && <span class="soft figure">{dollars(cost.usd)}</span>}
-        <Status status={status} />
+        <Status status={status} kind={kind} />
       </li>
     ))}
   </ul>

@@ -48,7 +48,10 @@ export function verdictsIn(trace: readonly TraceEntry[]): VerdictEntry[] {
 
 /** A tool's input is JSON, which may be cut short. Its values are what a person wants to see. */
 const readable = (call: string) =>
-  call.replace(/\{"\w+":/, "").replace(/,"\w+":/g, ", ").replace(/\}$/, "");
+  call
+    .replace(/\{"\w+":/, "")
+    .replace(/,"\w+":/g, ", ")
+    .replace(/\}$/, "");
 
 /** The calls that were granted or refused, in order. */
 export function callsIn(trace: readonly TraceEntry[]) {
@@ -60,7 +63,11 @@ export function callsIn(trace: readonly TraceEntry[]) {
     .map(({ type, at, call, leaseId }) => {
       const settlement = settled.get(leaseId);
       const outcome = !settlement ? "open" : settlement.failure ? "failed" : "done";
-      return { at, call: readable(String(call)), state: type === "refused" ? "refused" : outcome } as const;
+      return {
+        at,
+        call: readable(String(call)),
+        state: type === "refused" ? "refused" : outcome,
+      } as const;
     });
 }
 

@@ -28,7 +28,8 @@ export const placeOf = ({ source, page }: Evidence) =>
   page ? `${source}, ${t.page(page)}` : source;
 
 export const Reasons = ({ finding: { reason, reviewed } }: { finding: Finding }) => (
-  <p class="soft small">{reason}{" "}
+  <p class="soft small">
+    {reason}{" "}
     {reviewed && t.decidedBy(reviewed.by, moment(reviewed.at), t.verdict[reviewed.criticVerdict])}
   </p>
 );

@@ -67,11 +67,11 @@ export function toHtml(results: readonly Result[], language: Language): string {
   const { checklist, question, status } = words.heading;
   const outlines = outlinesOf(results, words);
   const many = results.length > 1;
-  const row = (result: Result, index: number) =>
-    `<tr><td><a href="#run-${index}">${escape(outlines[index]?.title ?? "")}</a></td>` +
-    `<td>${words.status[result.status]}</td></tr>`;
+  const row = (outline: Outline, index: number) =>
+    `<tr><td><a href="#run-${index}">${escape(outline.title)}</a></td>` +
+    `<td>${outline.status}</td></tr>`;
   const contents = `<h1>${checklist}</h1>
-<table><tr><th>${question}</th><th>${status}</th></tr>${each(results, row)}</table>`;
+<table><tr><th>${question}</th><th>${status}</th></tr>${each(outlines, row)}</table>`;
   return `<!doctype html>
 <html lang="${language}">
 <head>

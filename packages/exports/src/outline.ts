@@ -24,6 +24,7 @@ export const SECTIONS = ["claims", "conflicts", "rejected", "reviewed", "gaps", 
 /** A result as every format shows it. A marker exists only by adding its reference. */
 export interface Outline {
   readonly title: string;
+  readonly status: string;
   readonly answer: readonly Statement[];
   readonly sections: Record<(typeof SECTIONS)[number], readonly Statement[]>;
   readonly references: readonly Reference[];
@@ -118,8 +119,10 @@ export function outlineOf(result: Result, words: Words, firstNumber = 1): Outlin
     })),
   };
   const { heading } = words;
+  const status =
+    claims && result.status === "complete" ? words.checked : words.status[result.status];
   const facts: [string, string | undefined][] = [
-    [heading.status, words.status[result.status]],
+    [heading.status, status],
     [heading.confidence, `${words.level[confidence.level]}. ${confidence.reason}`],
     [heading.mode, [words.mode[result.mode], ...result.models].join(", ")],
     [heading.cost, dollars(result.cost.usd)],
@@ -128,6 +131,7 @@ export function outlineOf(result: Result, words: Words, firstNumber = 1): Outlin
   ];
   return {
     title: prose([result.ref, result.question].filter(Boolean).join(": ")),
+    status,
     answer,
     sections,
     references: [...references.values()],

@@ -36,6 +36,8 @@ export const keyOfQuote = ({ source, snapshot, start, end, quote }: Evidence) =>
 
 /** The index in a JavaScript string that lies `points` code points after index `from`. */
 export function advance(text: string, points: number, from = 0): number {
+  const end = Math.min(text.length, from + Math.max(0, points));
+  if (!/[\uD800-\uDBFF]/.test(text.slice(from, end))) return end;
   let index = from;
   for (let left = points; left > 0 && index < text.length; left--) {
     index += (text.codePointAt(index) ?? 0) > 0xffff ? 2 : 1;

@@ -48,6 +48,8 @@ const en = {
     reused: "Reused from",
     run: "Run",
   },
+  /** A check that is complete may still have failed claims. */
+  checked: "Checked",
   inFavour: "For",
   against: "Against",
   undated: "no date",
@@ -103,6 +105,7 @@ const es: typeof en = {
     reused: "Reutilizada de",
     run: "Ejecución",
   },
+  checked: "Comprobada",
   inFavour: "A favor",
   against: "En contra",
   undated: "sin fecha",
