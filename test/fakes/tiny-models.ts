@@ -18,17 +18,31 @@ function safetensors(shapes, seed) {
   return Buffer.concat([length, header, Buffer.from(new Float32Array(floats).map(random).buffer)]);
 }
 
+const dense = (name, rows = WIDTH) => ({
+  [`${name}.weight`]: [rows, WIDTH],
+  [`${name}.bias`]: [rows],
+});
+const norm = (name) => ({
+  [`${name}.LayerNorm.weight`]: [WIDTH],
+  [`${name}.LayerNorm.bias`]: [WIDTH],
+});
+const inLayer = (part) => `encoder.layer.0.${part}`;
+
+const tokenizer = {
+  normalizer: { type: "Lowercase" },
+  pre_tokenizer: { type: "BertPreTokenizer" },
+  post_processor: { type: "BertProcessing", cls: ["[CLS]", 2], sep: ["[SEP]", 3] },
+  model: {
+    type: "WordPiece",
+    unk_token: "[UNK]",
+    continuing_subword_prefix: "##",
+    max_input_chars_per_word: 100,
+    vocab: Object.fromEntries(TOKENS.map((token, id) => [token, id])),
+  },
+};
+
 /** The files of a real one-layer BERT with random weights. It runs like any other, and means nothing. */
 export function tinyModel(architecture = "BertModel", seed = 1) {
-  const dense = (name, rows = WIDTH) => ({
-    [`${name}.weight`]: [rows, WIDTH],
-    [`${name}.bias`]: [rows],
-  });
-  const norm = (name) => ({
-    [`${name}.LayerNorm.weight`]: [WIDTH],
-    [`${name}.LayerNorm.bias`]: [WIDTH],
-  });
-  const inLayer = (part) => `encoder.layer.0.${part}`;
   const shapes = Object.assign(
     {
       "embeddings.word_embeddings.weight": [TOKENS.length, WIDTH],
@@ -52,22 +66,45 @@ export function tinyModel(architecture = "BertModel", seed = 1) {
     num_hidden_layers: 1,
     max_position_embeddings: 128,
   };
-  const tokenizer = {
-    normalizer: { type: "Lowercase" },
-    pre_tokenizer: { type: "BertPreTokenizer" },
-    post_processor: { type: "BertProcessing", cls: ["[CLS]", 2], sep: ["[SEP]", 3] },
-    model: {
-      type: "WordPiece",
-      unk_token: "[UNK]",
-      continuing_subword_prefix: "##",
-      max_input_chars_per_word: 100,
-      vocab: Object.fromEntries(TOKENS.map((token, id) => [token, id])),
-    },
-  };
   return {
     "config.json": JSON.stringify(config),
     "tokenizer.json": JSON.stringify(tokenizer),
     "model.safetensors": safetensors(shapes, seed),
+  };
+}
+
+/** The same for a DeBERTa v3 that classifies pairs, as entailment models do. */
+export function tinyEntailmentModel(labels = ["entailment", "neutral", "contradiction"]) {
+  const shapes = Object.assign(
+    {
+      "embeddings.word_embeddings.weight": [TOKENS.length, WIDTH],
+      "encoder.rel_embeddings.weight": [16, WIDTH],
+    },
+    ...["embeddings", "encoder", inLayer("attention.output"), inLayer("output")].map(norm),
+    ...["query", "key", "value"].map((part) => dense(inLayer(`attention.self.${part}_proj`))),
+    ...["attention.output", "intermediate", "output"].map((part) =>
+      dense(inLayer(`${part}.dense`)),
+    ),
+    dense("pooler.dense"),
+    dense("classifier", labels.length),
+  );
+  const bert = tinyModel("DebertaV2ForSequenceClassification");
+  const config = {
+    ...JSON.parse(bert["config.json"]),
+    model_type: "deberta-v2",
+    id2label: { ...labels },
+    layer_norm_eps: 1e-7,
+    position_buckets: 8,
+    relative_attention: true,
+    share_att_key: true,
+    position_biased_input: false,
+    norm_rel_ebd: "layer_norm",
+    type_vocab_size: 0,
+  };
+  return {
+    ...bert,
+    "config.json": JSON.stringify(config),
+    "model.safetensors": safetensors(shapes, 1),
   };
 }
 

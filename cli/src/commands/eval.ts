@@ -4,7 +4,9 @@ import type { Client } from "#client";
 import { MAX_HITS, Role, type Scope } from "#contracts";
 import { invalid, newId } from "#runtime";
 import { show, withClient, type Context, type ContextOf } from "../command.ts";
+import { addClaims } from "../evaluation/claims.ts";
 import { readDataSet, type Case, type DataSet } from "../evaluation/data-set.ts";
+import { inOwnTenant, renderFigures } from "../evaluation/running.ts";
 import { answerMeasures, retrievalMeasures } from "../evaluation/measures.ts";
 import { listDocuments } from "../files/documents.ts";
 import { uploadScope } from "../files/upload.ts";
@@ -57,7 +59,8 @@ const EVALUATIONS: Record<string, Evaluation> = {
 };
 
 export function addEval(program: Command, contextOf: ContextOf): void {
-  const parent = program.command("eval").description("score Cotejo on labelled questions");
+  const parent = program.command("eval").description("score Cotejo on labelled data");
+  addClaims(parent, contextOf);
   for (const [name, evaluation] of Object.entries(EVALUATIONS)) {
     parent
       .command(name)
@@ -65,12 +68,9 @@ export function addEval(program: Command, contextOf: ContextOf): void {
       .argument("<dir>", "a folder with corpus.jsonl and questions.jsonl")
       .option("--questions <file>", "other questions for this corpus, such as a translation")
       .action(async (folder: string, options: { questions?: string }, command: Command) => {
-        const context = contextOf(command);
-        // A corpus of test data, and what is remembered from it, stay out of the user's library.
-        const named = command.getOptionValueSourceWithGlobals("tenant") === "cli";
-        const tenant = named ? context.tenant : "eval";
+        const context = inOwnTenant(contextOf(command), command);
         const set = await readDataSet(folder, options.questions);
-        await evaluate({ ...context, tenant }, evaluation, set, folder);
+        await evaluate(context, evaluation, set, folder);
       });
   }
 }
@@ -97,10 +97,6 @@ async function evaluate(context: Context, evaluation: Evaluation, set: DataSet, 
     const measures = await evaluation.measure(cases, { set, client, scope, searcher }, tick);
     const seconds = Number(((performance.now() - startedAt) / 1_000).toFixed(1));
     const figures = { set: name, documents, questions: cases.length, ...measures, seconds };
-    show(context, { ...figures, retrieval }, () =>
-      Object.entries(figures)
-        .map(([figure, value]) => `${figure.padEnd(21)}${value ?? "not measured"}`)
-        .join("\n"),
-    );
+    show(context, { ...figures, retrieval }, () => renderFigures(figures));
   });
 }

@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { Question } from "#contracts";
-import { decodeText, invalid, parseJson } from "#runtime";
+import { LIMITS, Question } from "#contracts";
+import { decodeText, invalid, parseJson, sha256 } from "#runtime";
 import { causeOf } from "../files/documents.ts";
 
 const Id = z.union([z.string().min(1), z.number()], "must be text or a number").transform(String);
@@ -34,6 +34,21 @@ export async function readDataSet(folder: string, questionsPath?: string): Promi
   }
   return { corpusPath, texts, cases };
 }
+
+const LabelledClaim = z.object({
+  id: Id,
+  claim: z.string("must be text").trim().min(1).max(LIMITS.claimChars),
+  source: z.string("must be the text of the source"),
+  label: z.enum(["supported", "contradicted", "unsupported"]),
+});
+export type LabelledClaim = z.infer<typeof LabelledClaim>;
+
+export const readClaims = (folder: string) => readRows(LabelledClaim, join(folder, "claims.jsonl"));
+
+export const HALVES = ["fit", "test"] as const;
+
+/** The critic's weights were fitted on one half of each set, so only the other half tests them. */
+export const halfOf = ({ id }: { id: string }) => HALVES[parseInt(sha256(id).slice(0, 2), 16) % 2];
 
 async function readRows<Row extends { id: string }>(schema: z.ZodType<Row>, path: string) {
   const bytes = await readFile(path).catch((error: unknown) => {

@@ -2,7 +2,10 @@ import type { Result } from "#contracts";
 import type { Case } from "./data-set.ts";
 
 /** Null where there is nothing to measure, which is not the same as zero. */
-function meanOf<T>(items: readonly T[], valueOf: (item: T) => number | boolean): number | null {
+export function meanOf<T>(
+  items: readonly T[],
+  valueOf: (item: T) => number | boolean,
+): number | null {
   const sum = items.reduce((total, item) => total + Number(valueOf(item)), 0);
   return items.length > 0 ? Number((sum / items.length).toFixed(4)) : null;
 }

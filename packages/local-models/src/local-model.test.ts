@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { startHub, tinyModel } from "../../../test/fakes/tiny-models.ts";
+import { startHub, tinyEntailmentModel, tinyModel } from "../../../test/fakes/tiny-models.ts";
 import { scratch } from "../../../test/support/system.ts";
 import { BATCH_CHARS, batchesOf, charsOf } from "./batches.ts";
+import { rowOfDistance } from "./convert/deberta.ts";
 import { LocalModel, ModelUnavailable, readLocalModelSettings } from "./index.ts";
 
 function open(name, { cache = scratch(), hub, task = "embedding" } = {}) {
@@ -46,6 +47,25 @@ describe("a local model", () => {
       expect(cosine((await model.run([text]))[0], together[at])).toBeCloseTo(1, 4);
     }
     expect(cosine(together[0], together[1])).toBeLessThan(0.9999);
+  });
+
+  it("gives DeBERTa's labels, and logits that follow word order but not the batch", async () => {
+    const model = open(scratch(tinyEntailmentModel()), { task: "classification" });
+    expect(model.isLoaded).toBe(false);
+    expect((await model.load()).labels).toEqual(["entailment", "neutral", "contradiction"]);
+    expect(model.isLoaded).toBe(true);
+    const pairs = [
+      ["a b c d e", "f"],
+      ["e d c b a", "f"],
+      ["a b c d ef", "g"],
+      ["a ".repeat(900), "f"],
+    ];
+    const together = await model.run(pairs);
+    for (const [at, pair] of pairs.entries()) {
+      const [alone] = await model.run([pair]);
+      expect([...alone]).toEqual([...together[at]].map((logit) => expect.closeTo(logit, 3)));
+    }
+    expect(together[0]).not.toEqual(together[1]);
   });
 
   it("runs a query ahead of background work, and fails what waits when it stops", async () => {
@@ -101,4 +121,9 @@ it("puts each input in exactly one batch, and keeps batches small", () => {
     }),
     { seed: 1 },
   );
+});
+
+it("gives each near distance a row of its own, and lets far ones share", () => {
+  const rows = [-511, -128, -1, 0, 128, 129, 300, 301, 511].map((d) => rowOfDistance(d, 256, 512));
+  expect(rows).toEqual([1, 128, 255, 256, 384, 385, 463, 463, 511]);
 });

@@ -1,4 +1,6 @@
+import { statSync } from "node:fs";
 import { availableParallelism, totalmem } from "node:os";
+import { basename } from "node:path";
 import { messageOf, outage } from "#runtime";
 import { batchesOf } from "./batches.ts";
 import { manifestIn, preparedFolderOf, type Manifest } from "./manifest.ts";
@@ -33,6 +35,7 @@ interface Batch {
 export class LocalModel {
   readonly #launch: Launch;
   readonly #onProgress: (message: string) => void;
+  readonly #maxCopies: number;
   readonly #queues: Record<Priority, Batch[]> = { now: [], background: [] };
   readonly #copies = new Set<ModelProcess>();
   readonly #idle = new Map<ModelProcess, NodeJS.Timeout>();
@@ -42,13 +45,22 @@ export class LocalModel {
   #backlogSince: number | undefined;
   #stopped: Error | undefined;
 
-  constructor(launch: Launch, onProgress: (message: string) => void) {
+  constructor(launch: Launch, onProgress: (message: string) => void, maxCopies = MAX_COPIES) {
     this.#launch = launch;
+    this.#maxCopies = maxCopies;
     this.#onProgress = onProgress;
   }
 
   get name(): string {
     return this.#launch.source.name;
+  }
+
+  /** Tells models apart without loading them. It changes with the files of a user's folder. */
+  get fingerprint(): string {
+    const { source } = this.#launch;
+    return !source.folder || statSync(source.folder, { throwIfNoEntry: false })?.isDirectory()
+      ? basename(preparedFolderOf(source))
+      : source.name;
   }
 
   /** Whether a copy is running, so that `run` waits for no loading. */
@@ -121,7 +133,8 @@ export class LocalModel {
       void this.#work(copy, batch);
     }
     this.#backlogSince ??= Date.now();
-    if (Date.now() - this.#backlogSince < BACKLOG_MS || this.#copies.size >= MAX_COPIES) return;
+    if (Date.now() - this.#backlogSince < BACKLOG_MS || this.#copies.size >= this.#maxCopies)
+      return;
     this.#backlogSince = undefined;
     if (this.#queues.now.length + this.#queues.background.length === 0) return;
     // If it fails, the copies that run already carry on.

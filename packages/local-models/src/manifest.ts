@@ -19,6 +19,8 @@ export interface Manifest {
   readonly maxTokens: number;
   readonly pooling: "first" | "mean";
   readonly prefixes: { readonly query: string; readonly document: string };
+  /** A classifier's labels, in the order of its logits. */
+  readonly labels?: readonly string[];
 }
 
 export function preparedFolderOf({ name, folder, cache }: ModelSource): string {

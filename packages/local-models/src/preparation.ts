@@ -16,7 +16,10 @@ const MAX_TOKENS = 512;
 const STALE_LOCK_MS = 60_000;
 const PUBLISHED_ONNX = ["onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx"];
 
-const Config = z.looseObject({ max_position_embeddings: z.int().default(MAX_TOKENS) });
+const Config = z.looseObject({
+  max_position_embeddings: z.int().default(MAX_TOKENS),
+  id2label: z.record(z.string(), z.coerce.string()).default({}),
+});
 const TokenizerFile = z.looseObject({
   model: z.looseObject({ merges: z.array(z.unknown()).optional() }),
 });
@@ -82,6 +85,7 @@ async function assemble(source: ModelSource, folder: string, find: Find, report:
   };
   return {
     ...usage,
+    labels: Object.values(config.id2label),
     id: digest([...[model, table ?? "", tokenizer].map(sha256), usage]).slice(0, 16),
   };
 }
@@ -99,8 +103,8 @@ async function onnxOf(config: unknown, find: Find, onConvert: () => void): Promi
     if (path) return { model: await readFile(path) };
   }
   throw invalid(
-    "It has neither onnx/model.onnx, nor the model.safetensors of a BERT, RoBERTa or " +
-      "ModernBERT encoder. Export it to ONNX.",
+    "It has neither onnx/model.onnx, nor the model.safetensors of a BERT, RoBERTa, " +
+      "DeBERTa v3 or ModernBERT encoder. Export it to ONNX.",
   );
 }
 

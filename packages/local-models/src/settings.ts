@@ -18,6 +18,12 @@ const Environment = z.object({
   COTEJO_EMBEDDING_MODEL: ModelName.default("ibm-granite/granite-embedding-97m-multilingual-r2"),
   COTEJO_RERANKING_MODEL: ModelName.default("cross-encoder/mmarco-mMiniLMv2-L12-H384-v1"),
   COTEJO_READING_MODEL: ModelName.default("deepset/tinyroberta-squad2"),
+  COTEJO_ENTAILMENT_MODEL: ModelName.default(
+    "MoritzLaurer/mDeBERTa-v3-base-xnli-multilingual-nli-2mil7",
+  ),
+  COTEJO_ENGLISH_ENTAILMENT_MODEL: ModelName.default(
+    "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
+  ),
   HF_ENDPOINT: z
     .url({ protocol: /^https?$/, error: "must be an http or https URL" })
     .default("https://huggingface.co"),
@@ -45,6 +51,8 @@ export function readLocalModelSettings(variables: NodeJS.ProcessEnv, cache: stri
     embedding: sourceOf(env.COTEJO_EMBEDDING_MODEL),
     reranking: sourceOf(env.COTEJO_RERANKING_MODEL),
     reading: sourceOf(env.COTEJO_READING_MODEL),
+    entailment: sourceOf(env.COTEJO_ENTAILMENT_MODEL),
+    englishEntailment: sourceOf(env.COTEJO_ENGLISH_ENTAILMENT_MODEL),
   };
 }
 export type LocalModelSettings = ReturnType<typeof readLocalModelSettings>;

@@ -1,7 +1,20 @@
-import type { LocalModelSettings } from "#local-models";
-import { sameWords, sentencesOf } from "#search";
+import { ModelUnavailable, type LocalModelSettings } from "#local-models";
+import { clip } from "#runtime";
 import type { Assessment, Place, Source } from "./assessment.ts";
-import { changedFigure } from "./numbers.ts";
+import { Entailment } from "./entailment.ts";
+import { byInference, notChecked } from "./inference.ts";
+import { measuredLanguageOf } from "./languages.ts";
+import { byDifference, byWording, SHOWN_CHARS } from "./rules.ts";
+import { CONTRADICTION } from "./scoring.ts";
+import { candidatesOf, placeOf, Splitter } from "./statements.ts";
+import { coverage, windowsFor } from "./windows.ts";
+
+/** Raise this with any change to a rule, a window or a weight: stored verdicts are keyed by it. */
+const VERSION = "local@1";
+/** How much of a claim a sentence must have, for a model's word that they conflict to count. */
+const CONFLICT_COVERAGE = 0.6;
+
+const BEYOND_RULES = "It goes beyond the words of its source";
 
 export interface CheckOptions {
   /** Pass fewer claims, and fewer wrong ones. */
@@ -10,66 +23,94 @@ export interface CheckOptions {
   readonly rulesOnly?: boolean | undefined;
 }
 
-/** The checks that cost nothing and send no text anywhere: rules, then an entailment model. */
+/** The checks that cost nothing and send no text anywhere: rules, then entailment models. */
 export class LocalChecker {
   /** Changes whenever a verdict could. */
   readonly version: string;
+  readonly #models: Entailment | undefined;
+  readonly #splitter = new Splitter();
 
+  /** No model is loaded until rules leave a claim undecided. */
   constructor(settings: LocalModelSettings) {
-    this.version = `local@0 ${settings.enabled}`;
+    this.#models = settings.enabled ? new Entailment(settings) : undefined;
+    this.version = `${VERSION} ${this.#models?.version ?? "rules"}`;
   }
 
   async check(
     claim: string,
     sources: readonly Source[],
-    _options: CheckOptions = {},
+    { strict = false, rulesOnly = false }: CheckOptions = {},
   ): Promise<Assessment> {
-    const spans = sources.map(({ text, quote }, source) => ({
-      source,
-      ...(quote ?? { start: 0, end: text.length }),
-    }));
-    const quoted = spans.map(({ source, start, end }) => sources[source]?.text.slice(start, end));
-    const whole = sources.map(({ heading = "", text }) => `${heading}\n${text}`).join("\n");
-    const changed = changedFigure(claim, quoted.join("\n"), whole);
-    if (changed) {
-      const reason = `The claim says ${changed.claimed}, but the quote says ${changed.quoted}.`;
-      const checks = ["numbers"];
-      return { verdict: "contradicted", score: 0, reason, checks, spans, uncertain: false };
+    const { candidates, window, ruling } = this.#byRules(claim, sources);
+    if (ruling) return ruling;
+    if (!window) {
+      const reason = "The source has no text that could support a claim.";
+      return { ...notChecked(reason, window), verdict: "unsupported", uncertain: false };
     }
-    for (const [source, { text }] of sources.entries()) {
-      const same = sentencesOf(text).find(({ start, end }) =>
-        sameWords(claim, text.slice(start, end)),
-      );
-      if (!same) continue;
-      return {
-        verdict: "supported",
-        score: 1,
-        reason: "The source says this, word for word.",
-        checks: ["numbers", "verbatim"],
-        spans: [{ source, ...same }],
-        uncertain: false,
-      };
+    if (rulesOnly) return notChecked(`${BEYOND_RULES}.`, window);
+    if (!this.#models) {
+      const reason = `${BEYOND_RULES}, local models are off (COTEJO_LOCAL_MODELS=off), and no model judge checked it.`;
+      return notChecked(reason, window);
     }
-    const reason = "It goes beyond the words of its quote, and no model judge is configured.";
-    return {
-      verdict: "not_checked",
-      score: 0,
-      reason,
-      checks: ["numbers"],
-      spans,
-      uncertain: true,
-    };
+    try {
+      return await byInference(claim, { models: this.#models, candidates, strict });
+    } catch (error) {
+      if (error instanceof ModelUnavailable) return notChecked(error.message, window);
+      throw error;
+    }
   }
 
-  /** The words of a passage that plainly contradict a claim, if it has any. */
+  /**
+   * The words of a passage that plainly contradict a claim, if it has any. An answer should not
+   * wait for a download on this account, so a model is asked only if it is on disk.
+   */
   async contradiction(
     claim: string,
     passage: Source,
-    options: Pick<CheckOptions, "rulesOnly"> = {},
+    { rulesOnly = false }: Pick<CheckOptions, "rulesOnly"> = {},
   ): Promise<{ span: Place; reason: string } | undefined> {
-    const { verdict, reason, spans } = await this.check(claim, [passage], options);
-    return verdict === "contradicted" && spans[0] ? { span: spans[0], reason } : undefined;
+    const { window, ruling } = this.#byRules(claim, [passage]);
+    const [best] = window?.chosen ?? [];
+    if (ruling) {
+      const {
+        verdict,
+        spans: [span],
+        reason,
+      } = ruling;
+      return verdict === "contradicted" && span ? { span, reason } : undefined;
+    }
+    const models = rulesOnly ? undefined : this.#models;
+    if (!models || !best || coverage(claim, [best]) < CONFLICT_COVERAGE) return undefined;
+    const languages = [claim, best.text].map(measuredLanguageOf);
+    const english = languages.every((language) => language === "en");
+    if (languages.includes(undefined) || !models.isAtHand(english)) return undefined;
+    try {
+      // A true contradiction holds both ways, and a model's mistake seldom does.
+      const opinions = await Promise.all([
+        models.glance(best.text, claim, english),
+        models.glance(claim, best.text, english),
+      ]);
+      if (opinions.some(({ contradiction }) => contradiction < CONTRADICTION.conflict))
+        return undefined;
+      return {
+        span: placeOf(best),
+        reason: `The source says otherwise: "${clip(best.text, SHOWN_CHARS)}"`,
+      };
+    } catch (error) {
+      if (error instanceof ModelUnavailable) return undefined;
+      throw error;
+    }
   }
 
-  stop(): void {}
+  stop(): void {
+    this.#models?.stop();
+  }
+
+  #byRules(claim: string, sources: readonly Source[]) {
+    const candidates = candidatesOf(this.#splitter.read(claim, sources));
+    const repeated = byWording(claim, candidates);
+    if (repeated) return { candidates, ruling: repeated };
+    const [window] = windowsFor(claim, candidates);
+    return { candidates, window, ruling: window && byDifference(claim, candidates, window) };
+  }
 }

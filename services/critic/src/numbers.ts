@@ -1,114 +1,214 @@
-import { fold } from "#search";
+import { figuresIn, sameFigure, sameValue, type Figure } from "#search";
+import { changedDate, withoutDays } from "./calendar.ts";
+import { unitOf, type Unit } from "./units.ts";
 
-/** A number as it was written. "1.234" has two readings, one English and one Spanish. */
-export interface Figure {
-  readonly written: string;
-  readonly readings: readonly number[];
+/** A `limit` is "within 30 days". An `open` figure, as in "before 2020", is one that no rule can fault. */
+type Bound = "above" | "below" | "near" | "limit" | "open";
+
+interface Quantity extends Figure {
+  readonly unit: Unit | undefined;
+  /** With its unit and its bound, for a reason that a person reads. */
+  readonly shown: string;
+  readonly bound: Bound | undefined;
 }
 
-const counting = (first: number, step: number, words: string) =>
-  words
-    .split(" ")
-    .flatMap((forms, i) => forms.split("/").map((w) => [w, first + i * step] as const));
+const leading = (words: string) =>
+  new RegExp(String.raw`\b(?:${words}) (?:(?:an?|the|el|los|las) )?(?:(?:us ?)?[€$£¥] ?)?$`);
+const BOUNDS: [Bound, RegExp][] = [
+  ["open", leading(String.raw`(?:not?|ni) \w+(?: than| de)?`)],
+  [
+    "above",
+    leading(
+      "(?:more|greater|higher) than|at least|over|above|exceed\\w*|" +
+        "mas del?|al menos|como minimo|superior(?:es)? al?|por encima del?|supera\\w*",
+    ),
+  ],
+  [
+    "below",
+    leading(
+      "(?:less|fewer|lower) than|at most|under|below|" +
+        "menos del?|como maximo|inferior(?:es)? al?|por debajo del?",
+    ),
+  ],
+  [
+    "near",
+    leading(
+      "about|around|roughly|nearly|almost|approximately|some|close to|" +
+        "casi|unos|unas|cerca de|alrededor de|en torno a|aproximadamente",
+    ),
+  ],
+  ["limit", leading("up to|within|since|until|hasta|desde")],
+  ["open", leading("than|top|before|after|prior to|between|entre|antes del?|despues del?")],
+];
+const VAGUE_AFTER =
+  /^(?:s\b|\+|(?:st|nd|rd|th)[ -]century|(?: \S+)? (?:or (?:more|less|fewer|so)|o (?:mas|menos))\b)/;
+/** The 19 of COVID-19 is part of a name. */
+const VAGUE_BEFORE = /\p{L}-$|\b(?:siglo|decada del?|los años|(?:between|entre) \S+ (?:and|y)) $/u;
 
-// "One", "un" and "once" are left out: they are seldom numbers, or not in both languages.
-const WORDS = new Map([
-  ...counting(2, 1, "two three four five six seven eight nine ten eleven twelve thirteen"),
-  ...counting(14, 1, "fourteen fifteen sixteen seventeen eighteen nineteen"),
-  ...counting(20, 10, "twenty thirty forty fifty sixty seventy eighty ninety"),
-  ...counting(2, 1, "dos tres cuatro cinco seis siete ocho nueve diez"),
-  ...counting(12, 1, "doce trece catorce quince dieciseis diecisiete dieciocho diecinueve veinte"),
-  ...counting(21, 1, "veintiuno/veintiun veintidos veintitres veinticuatro veinticinco"),
-  ...counting(26, 1, "veintiseis veintisiete veintiocho veintinueve"),
-  ...counting(30, 10, "treinta cuarenta cincuenta sesenta setenta ochenta noventa cien"),
-]);
-
-const SCALES = new Map([
-  ["hundred", 1e2],
-  ["thousand", 1e3],
-  ["mil", 1e3],
-  ["million", 1e6],
-  ["millon", 1e6],
-  ["millones", 1e6],
-  ["billion", 1e9],
-  ["mil millones", 1e9],
-  ["trillion", 1e12],
-  ["billon", 1e12],
-  ["billones", 1e12],
-]);
-
-const longestFirst = (words: Iterable<string>) =>
-  [...words].sort((a, b) => b.length - a.length).join("|");
-const WORD = longestFirst(WORDS.keys());
-
-const FIGURE = new RegExp(
-  String.raw`(?:(?<digits>\d{1,3}(?: \d{3})+(?:[.,]\d+)?(?!\d)|\d+(?:[.,]\d+)*)|` +
-    String.raw`\b(?<word>${WORD})(?:(?:-| y )(?<units>${WORD}|one|uno?))?\b)` +
-    String.raw`(?: (?<scale>${longestFirst(SCALES.keys())})\b)?`,
-  "g",
-);
-
-function readingsOf(digits: string): number[] {
-  const plain = digits.replaceAll(" ", "");
-  const readings: number[] = [];
-  if (/^(\d{1,3}(,\d{3})+|\d+)(\.\d+)?$/.test(plain))
-    readings.push(Number(plain.replaceAll(",", "")));
-  if (/^(\d{1,3}(\.\d{3})+|\d+)(,\d+)?$/.test(plain)) {
-    readings.push(Number(plain.replaceAll(".", "").replace(",", ".")));
-  }
-  // A date, a version or a list, such as 12.05.2024.
-  return readings.length > 0 ? readings : plain.split(/[.,]/).map(Number);
-}
-
-export function figuresIn(text: string): Figure[] {
-  return Array.from(
-    fold(text).replace(/\s+/g, " ").matchAll(FIGURE),
-    ({ 0: written, groups = {} }) => {
-      const { digits, word = "", units, scale = "" } = groups;
-      const spelled = (WORDS.get(word) ?? 0) + (units ? (WORDS.get(units) ?? 1) : 0);
-      const readings = digits ? readingsOf(digits) : [spelled];
-      return { written, readings: readings.map((value) => value * (SCALES.get(scale) ?? 1)) };
-    },
-  );
-}
-
-const close = (a: number, b: number) =>
-  Math.abs(a - b) <= 1e-9 * Math.max(Math.abs(a), Math.abs(b));
-const agree = (a: Figure, b: Figure) => a.readings.some((x) => b.readings.some((y) => close(x, y)));
-
-const HEDGE = new RegExp(
-  String.raw`\b(about|around|roughly|nearly|almost|approximately|over|under|than|least|most|up to|` +
-    String.raw`before|after|century|casi|unos|unas|cerca de|alrededor de|aproximadamente|mas de|` +
-    String.raw`menos de|al menos|hasta|antes de|despues de|siglo)\b`,
-);
-/** Days to weeks, months to years, hours to days, minutes to hours, and metric steps. */
-const UNIT_STEPS = [7, 12, 24, 60, 100, 1_000];
-
-/** Whether a value could be the source's figures rounded, converted or combined. */
-function derivable(value: number, stated: readonly number[]): boolean {
-  return stated.some(
-    (a, i) =>
-      [1, 2, 3].some((digits) => !isYear(a) && close(value, Number(a.toPrecision(digits)))) ||
-      UNIT_STEPS.some((step) => close(value, a * step) || close(value, a / step)) ||
-      stated.slice(i + 1).some((b) => [a + b, Math.abs(a - b), a * b].some((c) => close(value, c))),
-  );
+function quantitiesIn(text: string): Quantity[] {
+  return figuresIn(text).map((figure) => {
+    const { written, before, after } = figure;
+    const measure = unitOf(figure);
+    const byYear = /^\d{4}$/.test(written) && before.endsWith("by ");
+    const vague = byYear || VAGUE_AFTER.test(after) || VAGUE_BEFORE.test(before);
+    const [bound, words] = BOUNDS.find(([, pattern]) => pattern.test(before)) ?? [];
+    const shown = `${words?.exec(before)?.[0] ?? ""}${written} ${measure?.written ?? ""}`;
+    return {
+      ...figure,
+      unit: measure?.unit,
+      shown: shown.trim().replace(/ %$/, "%"),
+      bound: vague ? "open" : bound,
+    };
+  });
 }
 
 const isYear = (value: number) => Number.isInteger(value) && value >= 1_000 && value < 2_200;
+const isDate = ({ unit, written }: Quantity) =>
+  !unit && /^\d{4}$/.test(written) && isYear(+written);
+
+const nounOf = ({ after }: Quantity) => /^ \p{L}{4,}/u.exec(after)?.[0];
+
+/** Whether one could stand in the other's place. */
+const alike = (a: Quantity, b: Quantity) =>
+  a.unit && b.unit
+    ? a.unit.dimension === b.unit.dimension
+    : isDate(a) === isDate(b) || (nounOf(a) !== undefined && nounOf(a) === nounOf(b));
+
+/** The values of `from` in the unit of `to`, if a factor converts them. */
+function converted(from: Quantity, to: Quantity): readonly number[] {
+  if (!from.unit || !to.unit || from.unit === to.unit) return from.readings;
+  const factor = (from.unit.size ?? NaN) / (to.unit.size ?? NaN);
+  return alike(from, to) && factor ? from.readings.map((value) => value * factor) : [];
+}
+
+/** A month is 30 days or 4 weeks, and a mile is 1.6 km. */
+const CONVERSION_ERROR = 0.09;
+/** Days to weeks, months to years, hours to days, minutes to hours, and metric steps. */
+const UNIT_STEPS = [7, 12, 24, 60, 100, 1_000];
+/** Past this many figures, nearly any number is the sum or the product of two. */
+const MAX_COMBINED = 40;
+
+/** 43 rounds to 40, but nobody means 14 by 10. */
+const ROUNDING_ERROR = 0.1;
+
+const roundsTo = (exact: number, value: number) =>
+  value === Math.round(exact) ||
+  value === Math.trunc(exact) ||
+  (Math.abs(exact - value) <= ROUNDING_ERROR * exact &&
+    [1, 2, 3, 4].some((digits) => sameValue(value, Number(exact.toPrecision(digits)))));
+
+/** Whether a figure could be the quote's figures rounded, converted or combined. */
+function derivable(figure: Quantity, quoted: readonly Quantity[]): boolean {
+  const fromOne = (value: number, other: Quantity) => {
+    if (isDate(other)) return !figure.unit && value === Number(other.written) % 100;
+    if (!figure.unit || !other.unit) {
+      const steps = UNIT_STEPS.flatMap((step) => [value * step, value / step]);
+      // Two bare numbers have no units to convert between: 5 and 500 are simply different.
+      const converts = (a: number) =>
+        figure.unit !== other.unit && steps.some((b) => sameValue(a, b));
+      return other.readings.some((a) => roundsTo(a, value) || converts(a));
+    }
+    if (figure.unit === other.unit) return other.readings.some((a) => roundsTo(a, value));
+    // No factor converts euros to dollars or Celsius to Fahrenheit, so only an equal value is suspect.
+    if (!figure.unit.size) return alike(figure, other) && !sameFigure(figure, other);
+    return converted(other, figure).some(
+      (a) => roundsTo(a, value) || Math.abs(a - value) <= CONVERSION_ERROR * a,
+    );
+  };
+  const stated = quoted.slice(0, MAX_COMBINED);
+  const isShare = figure.unit?.dimension === "share";
+  const fromTwo = (value: number, a: number, b: number) =>
+    [a + b, a - b, a * b, a / b, (a * b) / 100].some((result) => sameValue(value, result)) ||
+    (isShare && [a / b, Math.abs(a - b) / b].some((ratio) => Math.abs(100 * ratio - value) <= 0.5));
+  const total = stated
+    .filter((one) => one.unit === figure.unit && !isDate(one))
+    .reduce((sum, { readings: [value = 0] }) => sum + value, 0);
+  return figure.readings.some(
+    (value) =>
+      sameValue(value, total) ||
+      quoted.some((other) => fromOne(value, other)) ||
+      stated.some((a) =>
+        stated.some(
+          (b) => a !== b && a.readings.some((x) => b.readings.some((y) => fromTwo(value, x, y))),
+        ),
+      ),
+  );
+}
+
+/** The same number, and not in another unit of the same kind. */
+const agree = (a: Quantity, b: Quantity) =>
+  sameFigure(a, b) && (a.unit === b.unit || a.unit?.dimension !== b.unit?.dimension);
+
+/** How far "about" stretches. */
+const NEARNESS = 0.25;
+
+/** The quote's figure that a bounded one cannot stand for, if all that it could be about are so. */
+function breach(figure: Quantity, rivals: readonly Quantity[]): Quantity | undefined {
+  const { bound, unit, readings } = figure;
+  const like = rivals.filter(
+    (one) => alike(one, figure) && one.unit?.dimension === unit?.dimension,
+  );
+  const values = like.flatMap((one) => converted(one, figure));
+  if (values.length === 0 || like.some((one) => one.bound && one.bound !== bound)) return undefined;
+  // A bound may be on a sum, or on a difference, of the figures that the quote gives.
+  const sum = values.reduce((total, value) => total + value, 0);
+  // A bound is a round number, so its 1,200 is not 1.2.
+  const limits = figure.written.endsWith("0") ? [Math.max(...readings)] : readings;
+  const broken = limits.every((limit) => {
+    if (bound === "above") return sum < limit;
+    if (like.length > 1) return false;
+    if (bound === "below") return values.every((value) => value > limit);
+    if (bound === "near")
+      return values.every((value) => Math.abs(value - limit) > NEARNESS * limit);
+    return bound === "limit" && like[0]?.bound === bound;
+  });
+  return broken ? like[0] : undefined;
+}
+
+/** "It did not cost 9 euros" is true if it cost 8. */
+const NEGATED = /\b(?:not|never|no|nunca|ning[uú]n\w*)\b|n['’]t\b/i;
 
 /**
- * The figure that a claim has changed: it is nowhere in the source's passage, cannot be derived,
- * and the quote has another in its place. Whatever is less plain is left to the judge.
+ * The figure, unit or date that a claim has changed: it is nowhere in the source, cannot be derived,
+ * and the quote has another in its place. Whatever is less plain is left to a model.
  */
-export function changedFigure(claim: string, quote: string, surroundings: string) {
-  if (HEDGE.test(fold(claim))) return undefined;
-  const [claimed, quoted, nearby] = [figuresIn(claim), figuresIn(quote), figuresIn(surroundings)];
-  const stated = quoted.flatMap(({ readings }) => readings);
-  const changed = claimed.find(
-    (figure) =>
-      ![...quoted, ...nearby].some((other) => agree(figure, other)) &&
-      !figure.readings.some((value) => derivable(value, stated)),
-  );
-  const replaced = quoted.find((figure) => !claimed.some((other) => agree(figure, other)));
-  return changed && replaced && { claimed: changed.written, quoted: replaced.written };
+export function changedFigure(claim: string, quote: string, surroundings: () => string) {
+  if (NEGATED.test(claim) && !NEGATED.test(quote)) return undefined;
+  const date = changedDate(claim, quote, surroundings);
+  const claimed = quantitiesIn(withoutDays(claim));
+  if (date || claimed.length === 0) return date;
+  const quoted = quantitiesIn(withoutDays(quote));
+  const rivals = quoted.filter((figure) => !claimed.some((other) => agree(figure, other)));
+  let nearby: Quantity[] | undefined;
+  for (const figure of claimed) {
+    if (quoted.some((other) => agree(figure, other))) continue;
+    const rival = figure.bound
+      ? breach(figure, rivals)
+      : (rivals.find((one) => one.unit === figure.unit && isDate(one) === isDate(figure)) ??
+        rivals.find((one) => alike(one, figure)));
+    if (!rival || derivable(figure, quoted)) continue;
+    nearby ??= quantitiesIn(surroundings());
+    if (nearby.some((other) => agree(figure, other))) continue;
+    return { claimed: figure.shown, quoted: rival.shown };
+  }
+  return undefined;
+}
+
+/** Whether a claim gives an exact figure that a text does not. A small model cannot do sums. */
+export function hasOwnFigure(claim: string, text: string): boolean {
+  const exact = quantitiesIn(withoutDays(claim)).filter(({ bound }) => !bound);
+  const stated = exact.length > 0 ? quantitiesIn(text) : [];
+  return exact.some((figure) => !stated.some((other) => agree(figure, other)));
+}
+
+const DIGITS = /\d+(?:[.,]\d+)+|\d{4,}/g;
+
+/** The claim with its numbers spelled as the text spells them: a model takes 1.234,5 for another. */
+export function respelled(claim: string, text: string): string {
+  const spellings: string[] = text.match(DIGITS) ?? [];
+  return claim.replace(DIGITS, (digits) => {
+    const [figure] = figuresIn(digits);
+    if (!figure || spellings.includes(digits) || /([.,])\d\d?\1/.test(digits)) return digits;
+    return spellings.find((one) => figuresIn(one).some((f) => sameFigure(f, figure))) ?? digits;
+  });
 }

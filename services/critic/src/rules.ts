@@ -1,94 +1,82 @@
-import type { Claim, Evidence, Excerpt, Finding } from "#contracts";
-import { indexOfCodePoint, leadInsOf, sameWords, sentencesOf, type Range } from "#search";
+import { clip } from "#runtime";
+import type { Assessment, Place } from "./assessment.ts";
+import { denialOf, isInstruction } from "./framing.ts";
 import { changedFigure } from "./numbers.ts";
+import { placeOf, type Candidate } from "./statements.ts";
+import { coverage, type Window } from "./windows.ts";
+import { negates, repeatedIn } from "./wording.ts";
 
-export type Ruling = Pick<Finding, "verdict" | "reason" | "checks">;
+/** How much of a claim an unquoted sentence must have, for its figures to be about the same thing. */
+const SAME_SUBJECT = 0.6;
+export const SHOWN_CHARS = 160;
 
-/** A quote, and the stored text in which it stands. */
-export interface Citation {
-  readonly source: string;
-  readonly excerpt: Excerpt;
-  readonly quote: Range;
+const contradicted = (reason: string, checks: string[], spans: Place[]): Assessment => ({
+  verdict: "contradicted",
+  score: 0,
+  reason,
+  checks,
+  spans,
+  uncertain: false,
+});
+
+/** A statement that its own source disowns supports nothing. Cues can mislead, so a judge may look. */
+export function disowned(
+  first: Candidate,
+  last: Candidate,
+  checks: string[],
+): Assessment | undefined {
+  const denial = denialOf(first, last);
+  if (!denial) return undefined;
+  const reason = `The source has these words, but presents them as untrue: "${clip(denial.words, SHOWN_CHARS)}"`;
+  const places = [first, ...(denial.range ? [{ ...first, ...denial.range }] : [])];
+  return { ...contradicted(reason, [...checks, "denial"], places.map(placeOf)), uncertain: true };
 }
 
-/**
- * The checks that need no model. They reject what is plainly wrong, and pass only a claim that
- * repeats whole sentences of its source. Any other claim comes back with its citations, for the
- * judge.
- */
-export function applyRules(
-  { claim, evidence }: Claim,
-  excerpts: readonly (Excerpt | null)[],
-): Ruling | Citation[] {
-  if (evidence.length === 0) {
-    return { verdict: "uncited", reason: "It cites no passage of the documents.", checks: [] };
-  }
-  const citations: Citation[] = [];
-  for (const [index, cited] of evidence.entries()) {
-    const excerpt = excerpts[index];
-    if (!excerpt) {
-      const reason = `No snapshot of ${cited.source} is stored.`;
-      return { verdict: "source_unavailable", reason, checks: ["quote"] };
-    }
-    const quote = locate(cited, excerpt);
-    if (!quote) {
-      const reason = `The quote is not in the cited part of ${cited.source}.`;
-      return { verdict: "fabricated_quote", reason, checks: ["quote"] };
-    }
-    citations.push({ source: cited.source, excerpt, quote });
-  }
-
-  const changed = changedFigure(
-    claim,
-    evidence.map(({ quote }) => quote).join("\n"),
-    citations.map(({ excerpt }) => `${excerpt.heading}\n${excerpt.text}`).join("\n"),
+/** Passes a claim that repeats whole sentences, unless the source denies them. */
+export function byWording(claim: string, candidates: readonly Candidate[]): Assessment | undefined {
+  const checks = ["numbers", "verbatim"];
+  const rulings = repeatedIn(claim, candidates).map(
+    ({ first, last, place }): Assessment =>
+      disowned(first, last, checks) ?? {
+        verdict: "supported",
+        score: 1,
+        reason: "The source says this, word for word.",
+        checks,
+        spans: [place],
+        uncertain: false,
+      },
   );
+  return rulings.find(({ verdict }) => verdict !== "supported") ?? rulings[0];
+}
+
+/** Rejects a changed figure, unit or date, and a sentence with a "not" added or dropped. */
+export function byDifference(
+  claim: string,
+  candidates: readonly Candidate[],
+  { chosen: [best] }: Window,
+): Assessment | undefined {
+  if (!best) return undefined;
+  const evidence = (statements: readonly { text: string }[]) =>
+    statements.flatMap(({ text }) => (isInstruction(text) ? [] : text)).join("\n");
+  const readings = [...new Set(candidates.map(({ of }) => of))];
+  const quoted = readings.every(({ quote }) => quote);
+  const isAbout =
+    quoted ||
+    candidates.length === 1 ||
+    coverage(claim.replace(/\d+/g, " "), [best]) >= SAME_SUBJECT;
+  const cited = quoted ? candidates : [best];
+  const changed =
+    isAbout &&
+    changedFigure(claim, evidence(cited), () =>
+      readings
+        .map(({ heading = "", statements }) => `${heading}\n${evidence(statements)}`)
+        .join("\n"),
+    );
   if (changed) {
-    const reason = `The claim says ${changed.claimed}, but the quote says ${changed.quoted}.`;
-    return { verdict: "contradicted", reason, checks: ["quote", "numbers"] };
+    const reason = `The claim says ${changed.claimed}, but the ${quoted ? "quote" : "source"} says ${changed.quoted}.`;
+    return contradicted(reason, ["numbers"], [placeOf(best)]);
   }
-  if (repeatsSource(claim, citations)) {
-    const reason = "The source says this, word for word.";
-    return { verdict: "supported", reason, checks: ["quote", "numbers", "verbatim"] };
-  }
-  return citations;
-}
-
-function locate({ quote, start, end }: Evidence, excerpt: Excerpt): Range | undefined {
-  if (start < excerpt.start || !quote.trim()) return undefined;
-  const range = {
-    start: indexOfCodePoint(excerpt.text, start - excerpt.start),
-    end: indexOfCodePoint(excerpt.text, end - excerpt.start),
-  };
-  return excerpt.text.slice(range.start, range.end) === quote ? range : undefined;
-}
-
-/** Whole sentences of one passage: one quote, or a list item after the lines that introduce it. */
-function repeatsSource(claim: string, citations: readonly Citation[]): boolean {
-  const last = citations.at(-1);
-  if (!last || !citations.every(isWholeSentences)) return false;
-  const { before, text } = last.excerpt;
-  const context = `${before}\n\n${text}`;
-  const shift = context.length - text.length;
-  const needed = [
-    ...leadInsOf(context, shift + last.quote.start),
-    { start: shift + last.quote.start, end: shift + last.quote.end },
-  ];
-  const quotes = citations.map(({ excerpt, quote }) => excerpt.text.slice(quote.start, quote.end));
-  const wording = needed.map(({ start, end }) => context.slice(start, end)).join(" ");
-  return sameWords(claim, wording) && sameWords(claim, quotes.join(" "));
-}
-
-/** Part of a sentence is not enough: it may have been cut from "it is false that…". */
-function isWholeSentences({ excerpt: { before, text, after }, quote }: Citation): boolean {
-  // A sentence that is longer than a passage runs on from one into the next.
-  const runsOn = (first: string, second: string) =>
-    /[\p{L}\p{N},;]$/u.test(first) && /^\p{Ll}+[ ,]/u.test(second);
-  if (quote.start === 0 && runsOn(before, text)) return false;
-  if (quote.end === text.length && runsOn(text, after)) return false;
-  const sentences = sentencesOf(text);
-  return (
-    sentences.some(({ start }) => start === quote.start) &&
-    sentences.some(({ end }) => end === quote.end)
-  );
+  if (!negates(claim, best.text) || denialOf(best)) return undefined;
+  const reason = `The source says the opposite: "${clip(best.text, SHOWN_CHARS)}"`;
+  return contradicted(reason, ["numbers", "negation"], [placeOf(best)]);
 }

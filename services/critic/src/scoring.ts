@@ -1,0 +1,33 @@
+/** The numbers here were fitted on one half of four labelled sets, as docs/critic.md describes. */
+
+/** What is known of a sentence and the window that was read for it. */
+export interface Signals {
+  readonly support: number;
+  /**
+   * Present when the window was picked from a long source in the claim's language. The models
+   * overlook a missing detail in such a patchwork, and counting words does not.
+   */
+  readonly words?: { readonly coverage: number; readonly strangers: number } | undefined;
+}
+
+const WEIGHTS = { base: 0.3, support: 0.4, coverage: 3.5, stranger: -0.45, picked: 0.3 };
+const USUAL_COVERAGE = 0.7;
+const MOST_STRANGERS = 2;
+
+export const PASS = { usual: 0.5, strict: 0.9 };
+/** Between these a judge decides, if there is one. */
+export const UNCERTAIN = { from: 0.25, to: PASS.strict };
+/** The log odds at which one clause fails a sentence that passed whole, or holds in one that failed. */
+export const CLAUSE = { fails: -4, holds: 1 };
+/** The probability at which a failed claim is called contradicted, and two sources in conflict. */
+export const CONTRADICTION = { claim: 0.6, conflict: 0.97 };
+
+export function scoreOf({ support, words }: Signals): number {
+  const lexical = words
+    ? WEIGHTS.picked +
+      WEIGHTS.coverage * (words.coverage - USUAL_COVERAGE) +
+      WEIGHTS.stranger * Math.min(words.strangers, MOST_STRANGERS)
+    : 0;
+  const logOdds = WEIGHTS.base + WEIGHTS.support * support + lexical;
+  return Number((1 / (1 + Math.exp(-logOdds))).toFixed(3));
+}

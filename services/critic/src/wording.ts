@@ -1,0 +1,71 @@
+import { fold, wordsOf, type Range } from "#search";
+import type { Place } from "./assessment.ts";
+import { introductionsOf, stemsOf, type Candidate } from "./statements.ts";
+
+/** A text without what copying and formatting change, and with all that bears on its meaning. */
+const plain = (text: string) =>
+  text
+    .replace(/[\uFB00-\uFB06…]/g, (ligature) => ligature.normalize("NFKC"))
+    .normalize()
+    .toLowerCase()
+    .replace(/^[ \t]*[-*+•>][ \t]+/gm, "")
+    .replace(/[*_`]+(?![\p{L}\p{N}])|(?<![\p{L}\p{N}])[*_`]+|[\u00AD\u200B]/gu, "")
+    .replace(/[‘’‚‛“”„«»"]/g, "'")
+    .replace(/[‐-―−]/g, "-")
+    .replace(/(?<=\p{L})-\s*(?=\p{L})/gu, "")
+    .replace(/\s+/g, " ")
+    .trim()
+    .replace(/ ?\.$/, "");
+
+/**
+ * The whole sentences that a claim repeats. Part of a sentence is not enough, since it may have
+ * been cut from "it is false that…". Nor is a list item without the line that introduces it.
+ */
+export function repeatedIn(claim: string, candidates: readonly Candidate[]) {
+  const wanted = plain(claim);
+  const stems = stemsOf(claim);
+  const found: { first: Candidate; last: Candidate; place: Place }[] = [];
+  for (const [index, first] of candidates.entries()) {
+    const { of, sentence, terms } = first;
+    if (first.start !== sentence.start || !mostlyAmong(terms, stems)) continue;
+    const wordsAt = ({ start, end }: Range) => of.text.slice(start, end);
+    if (!wanted.includes(plain(wordsAt(sentence)))) continue;
+    const introduction = introductionsOf(of, sentence).map(wordsAt);
+    for (let at = index, last = candidates[at]; last?.of === of; last = candidates[++at]) {
+      const range = { start: sentence.start, end: last.sentence.end };
+      const wording = plain([...introduction, wordsAt(range)].join(" "));
+      if (wording === wanted) found.push({ first, last, place: { source: of.index, ...range } });
+      if (wording === wanted || !wanted.startsWith(wording)) break;
+    }
+  }
+  return found;
+}
+
+/** A quick test that spares most sentences the exact one. A split word spoils two terms. */
+function mostlyAmong(terms: ReadonlySet<string>, stems: ReadonlySet<string>): boolean {
+  let others = 0;
+  for (const term of terms) if (!stems.has(term)) others++;
+  return others <= 2 + terms.size / 2;
+}
+
+const NEGATION = /\b(?:not(?! only)|never|no(?!\.? ?\d| solo)|nunca|jamas)\b/g;
+/** "Some are" and "some are not" are both true. */
+const PARTICULAR = /\b(?:some|many|(?<!\b(?:in|of|on|\d+) )may|might|sometimes|often|algun[oa]s|much[oa]s|a veces)\b/;
+
+function polarityOf(text: string) {
+  const spelled = fold(text)
+    .replace(/\bcan(?:not|['’]t)/g, "can not")
+    .replace(/\bwon['’]t/g, "will not")
+    .replace(/n['’]t\b/g, " not");
+  const words = wordsOf(spelled.replace(NEGATION, " "))
+    .filter((word) => word !== "do" && word !== "does")
+    .map((word) => word.replace(/(?<=\p{L}{3})s$/u, ""));
+  const negations = PARTICULAR.test(spelled) ? NaN : (spelled.match(NEGATION)?.length ?? 0);
+  return { words: words.join(" "), negations };
+}
+
+/** Whether two sentences have the same words, except that one alone is negated. */
+export function negates(a: string, b: string): boolean {
+  const [first, second] = [polarityOf(a), polarityOf(b)];
+  return first.negations + second.negations === 1 && first.words === second.words;
+}
