@@ -32,21 +32,33 @@ const CHECKLIST = [
 const LIVE = "For how long are invoices kept, exactly?";
 const ENDLESS = "Which invoices are kept the longest?";
 
+const PLANNED = "What do we keep, and who signs?";
+const STEPS = ["What period applies to invoices?", "Who signs the book?"];
+
 const gate = () => {
   let open;
   return { opened: new Promise((resolve) => (open = resolve)), open };
 };
-const revision = gate();
+const [revision, step] = [gate(), gate()];
 
 async function script(request) {
   if (isJudge(request)) return verdicts(request);
+  if (request.tools?.[0]?.name === "submit_plan") {
+    return use("submit_plan", {
+      steps: STEPS.map((question) => ({ question, reason: "Asked." })),
+      more: false,
+    });
+  }
   const turn = turnOf(request);
+  if (questionOf(request) === PLANNED) return submit([]);
+  if (questionOf(request) === STEPS[1]) return step.opened.then(() => submit([], "not_answered"));
   if (questionOf(request) === ENDLESS)
     return use("search", { query: ["visitors", "flights", "invoices"][turn % 3] });
   const passage = /<passage id="(p\d+)">(?:(?!<\/passage>)[^])*seven years/.exec(
     textOf(request.messages[0]),
   )?.[1];
   const right = finding(INVOICES, INVOICES, passage);
+  if (questionOf(request) === STEPS[0]) return submit([right]);
   if (turn === 0)
     return submit([right, finding("Invoices are kept for 9 years.", INVOICES, passage)]);
   await revision.opened;
@@ -72,6 +84,8 @@ beforeAll(async () => {
     "policies/.gitignore": "*.log\n",
     "policies/debug.log": "Invoices are kept for ever.",
     "checklist.xlsx": xlsxOf({ Audit: CHECKLIST }),
+    "receipts-2019.md": "Receipts are stored for three months.",
+    "receipts-2025.md": "Receipts are stored for six months.",
     "headless.csv": "a,b\n1,2\n",
     "home/policy.json": JSON.stringify({ defaults: { run: { cycles: 2 } } }),
   });
@@ -111,6 +125,7 @@ afterEach(async ({ task }) => {
 
 afterAll(async () => {
   revision.open();
+  step.open();
   await Promise.all([browser?.close(), up?.stop()]);
   provider?.close();
   rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
@@ -133,9 +148,9 @@ const see = (locator, text) =>
 const region = (name) => page.getByRole("region", { name, exact: true });
 const main = () => page.locator("main");
 
-async function choose(button, path) {
+async function choose(button, ...paths) {
   const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press(button)]);
-  await chooser.setFiles(join(folder, path));
+  await chooser.setFiles(paths.map((path) => join(folder, path)));
 }
 
 async function exported(format) {
@@ -147,9 +162,12 @@ async function exported(format) {
   return path;
 }
 
-async function ask(question) {
+async function ask(question, options = {}) {
   await visit("Ask");
   await see(main(), /Agent mode.*can spend at most/);
+  await page.getByText("Options").click();
+  for (const [label, value] of Object.entries(options))
+    await page.getByLabel(label).selectOption(value);
   await page.getByRole("textbox", { name: "Question" }).fill(question);
   await page.keyboard.press("Enter");
 }
@@ -289,6 +307,30 @@ it("shows a run live, and the same again after a reload", async () => {
   await see(region("Answer"), INVOICES);
   await see(region("Left out"), /9 years.*Contradicted/s);
   expect(await region("Unchecked draft").count()).toBe(0);
+});
+
+it("shows a plan, with its steps' findings as they come", async () => {
+  await ask(PLANNED, { Strategy: "plan" });
+  await see(region("Plan"), /applies to invoices.*Answered.*Who signs.*Running/s);
+  await see(region("Findings"), /seven years.*Supported/s);
+  await photograph("plan");
+  step.open();
+  await see(region("Answer"), INVOICES);
+  await see(region("Plan"), /Who signs.*No evidence/s);
+});
+
+it("shows both sides of a conflict, with their dates", async () => {
+  await visit("Documents");
+  await choose("Choose files", "receipts-2019.md", "receipts-2025.md");
+  await see(main(), "Read 2 of 2 files");
+  await ask("How long are receipts stored?", { Mode: "extractive" });
+  const sides = region("Sources disagree").getByRole("link");
+  await see(sides, /2019\s+Receipts are stored for three/);
+  await sides
+    .filter({ hasText: /2025Receipts/ })
+    .first()
+    .click();
+  await see(page.locator("mark"), "six months");
 });
 
 it("ends a paused run from the review queue", async () => {

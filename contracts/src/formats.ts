@@ -47,4 +47,5 @@ export function unknownFormat(name: string): string {
 }
 
 /** What a folder holds that nobody put there. Office keeps a `~$` file beside each open document. */
-export const isHidden = (name: string) => /^(\.|~\$|Thumbs\.db$|desktop\.ini$|__MACOSX$)/.test(name);
+export const isHidden = (name: string) =>
+  /^(\.|~\$|Thumbs\.db$|desktop\.ini$|__MACOSX$)/.test(name);

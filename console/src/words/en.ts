@@ -156,7 +156,7 @@ export const en = {
     back: "Back to the quote",
     blank: "There is no text here.",
     absent: "The source does not have these words where they were cited:",
-    uncited: "This claim cites no source.",
+    uncited: "There is no quote to show.",
     supplied: "This text came with the claim. It is not from the library.",
     changed: "The document has changed since, and no longer says this.",
     removed: "The document has since been removed from the library.",

@@ -160,7 +160,7 @@ export const es: typeof en = {
     back: "Volver a la cita",
     blank: "Aquí no hay texto.",
     absent: "La fuente no tiene estas palabras donde se citaron:",
-    uncited: "Esta afirmación no cita ninguna fuente.",
+    uncited: "No hay ninguna cita que mostrar.",
     supplied: "Este texto se aportó con la afirmación. No procede de la biblioteca.",
     changed: "El documento ha cambiado desde entonces y ya no dice esto.",
     removed: "El documento se ha quitado de la biblioteca desde entonces.",
