@@ -40,7 +40,7 @@ export function takePart(
     const release = () => {
       clearTimeout(lapses.get(id));
       lapses.delete(id);
-      bus.holds.release(tenant);
+      bus.holds.release(tenant, id);
     };
     if (step === "release") {
       release();

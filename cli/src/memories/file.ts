@@ -7,14 +7,22 @@ import { causeOf } from "../files/documents.ts";
 const FILE_MIB = 400;
 const BATCH_BYTES = 700_000;
 
-/** Many tools write null for a field that has no value. */
-const withoutNulls = (row: unknown) =>
-  row && typeof row === "object" && !Array.isArray(row)
-    ? Object.fromEntries(Object.entries(row).filter(([, value]) => value !== null))
-    : row;
+/** Many tools write null for a field that has no value, and a space between a date and its time. */
+function tidied(row: unknown): unknown {
+  if (!row || typeof row !== "object" || Array.isArray(row)) return row;
+  const fields = Object.entries<unknown>(row as Record<string, unknown>).filter(
+    ([, value]) => value !== null,
+  );
+  return Object.fromEntries(
+    fields.map(([name, value]) => [
+      name,
+      name.endsWith("At") && typeof value === "string" ? value.replace(" ", "T") : value,
+    ]),
+  );
+}
 
 /** Strict, since a misspelt `user` would make a private memory shared. */
-const Row = z.preprocess(withoutNulls, ImportedMemory.strict());
+const Row = z.preprocess(tidied, ImportedMemory.strict());
 
 /** The whole file is checked first, so that a bad line imports nothing. */
 export async function readMemories(path: string): Promise<ImportedMemory[]> {

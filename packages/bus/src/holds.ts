@@ -1,4 +1,8 @@
+import { LRUCache } from "lru-cache";
 import { CotejoError } from "#runtime";
+
+/** Longer than JetStream remembers a message id. */
+const ERA_MS = 10 * 60_000;
 
 interface InHand {
   readonly tenant: string;
@@ -12,6 +16,7 @@ const isErasure = (path: string) => path === "admin.erase.tenant";
 /** The tenants for which a process does no work, because they are being erased. */
 export class Holds {
   readonly #held = new Set<string>();
+  readonly #lastErasure = new LRUCache<string, string>({ max: 1_000, ttl: ERA_MS });
   readonly #inHand = new Set<InHand>();
 
   has(tenant: string): boolean {
@@ -40,7 +45,13 @@ export class Holds {
     await Promise.allSettled(own.map(({ ended }) => ended));
   }
 
-  release(tenant: string): void {
+  release(tenant: string, erasure: string): void {
     this.#held.delete(tenant);
+    this.#lastErasure.set(tenant, erasure);
+  }
+
+  /** For message ids. JetStream still knows the old ones, and would drop a new run's as repeats. */
+  eraOf(tenant: string): string {
+    return this.#lastErasure.get(tenant) ?? "";
   }
 }
