@@ -131,6 +131,7 @@ export class Sources {
           query,
           user: this.#user,
           documentSets: this.#scope,
+          web: this.web !== undefined,
           types: ["fact", "note"],
           limit: RECALLED_FACTS + RECALLED_REMARKS,
         }),
