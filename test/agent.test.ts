@@ -124,7 +124,8 @@ describe("agent mode", () => {
       rejected: [{ verdict: "unsupported" }],
       cost: { modelCalls: 3 },
     });
-    expect((await system.call(SearchMemory, { query: "invoices" })).memories).toEqual([]);
+    const { memories } = await system.call(SearchMemory, { query: "invoices" });
+    expect(memories.map(({ type }) => type)).toEqual(["lesson"]);
   });
 
   it.each([
