@@ -78,6 +78,8 @@ services:
       <<: [*servers, *provider]
       COTEJO_JUDGE: ${COTEJO_JUDGE:-}
       COTEJO_CRITIC_STRICT: ${COTEJO_CRITIC_STRICT:-}
+      COTEJO_ENTAILMENT_MODEL: ${COTEJO_ENTAILMENT_MODEL:-}
+      COTEJO_ENGLISH_ENTAILMENT_MODEL: ${COTEJO_ENGLISH_ENTAILMENT_MODEL:-}
       COTEJO_LOCAL_MODELS: ${COTEJO_LOCAL_MODELS:-}
       HF_ENDPOINT: ${HF_ENDPOINT:-}
     volumes: ["models:/home/node/.cache/cotejo"]

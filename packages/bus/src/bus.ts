@@ -170,7 +170,8 @@ export class Bus {
   /** Resolves once JetStream has the job. It drops a repeat of `key` for two minutes. */
   async enqueue<C extends QueueContract>(queue: C, run: RunAddress, body: BodyOf<C>, key: string) {
     const subject = subjectOf(queue, run.tenant, run.runId);
-    const options = { msgID: `${subject}:${key}`, headers: envelope(queue, run, key) };
+    const msgID = `${subject}:${key}${this.holds.eraOf(run.tenant)}`;
+    const options = { msgID, headers: envelope(queue, run, key) };
     const manager = await this.manager();
     await manager
       .jetstream()
