@@ -85,6 +85,9 @@ describe("a run", () => {
     expect(loop.result).toMatchObject({ status: "complete", strategy: "loop" });
     expect(effortsOf(loop.calls)).toEqual(["low", "medium", "medium"]);
 
+    const idle = await play(inTurn(use("read", { passage: "p1" }), submit([EXACT])));
+    expect(lastText(idle.calls[1])).toContain("You have all of this already.");
+
     const sole = await play(givesUp, { strategy: "direct" });
     expect(sole.result).toMatchObject({ status: "insufficient_evidence", strategy: "direct" });
     expect(sole.calls.map(toolsOf)).toEqual([["submit_findings"]]);
@@ -287,16 +290,8 @@ describe("the context", () => {
     const searches = Array.from({ length: 12 }, (_, turn) =>
       together(...Array.from({ length: 7 }, (_, n) => search(`topic${7 * turn + n}`))),
     );
-    const rest = inOrder(
-      ...searches,
-      (request) =>
-        use("read", {
-          passage:
-            /lack of room: (?:p\d+, )*(p\d+)\.[^.]*\.$/.exec(
-              toldIn(request).split("\n</evidence>")[0],
-            )?.[1] ?? "p500",
-        }),
-      (request) => submit([findingIn(request, LAST)]),
+    const rest = inOrder(...searches, use("read", { passage: "p500" }), (request) =>
+      submit([findingIn(request, LAST)]),
     );
     const first = together(
       use("file", { n: 1 }),

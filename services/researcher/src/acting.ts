@@ -6,7 +6,7 @@ import { allSettled, clip, CotejoError, digest, escapeTags, parseInput } from "#
 import { wordsOf } from "#search";
 import type { Agent, Turn } from "./agent.ts";
 import type { Checkpoint } from "./checkpoints.ts";
-import { passagesInView, View } from "./context/view.ts";
+import { onlyPoints, passagesInView, View } from "./context/view.ts";
 import { describeCall, messagesOf, tell, type Call } from "./conversation.ts";
 import { evidenceOf, Notebook } from "./notebook.ts";
 import { learn, lessonFromTool } from "./revision.ts";
@@ -72,10 +72,15 @@ export async function act(agent: Agent, turn: Turn, state: Checkpoint, calls: Ca
   const view = new View(notebook, turn.room.turnBytes, inView.keys());
   const results = outcomes
     .flat()
-    .map((result) => ({ ...result, content: view.fit(result.content) || "No output." }));
+    .map((result) => ({ ...result, content: withAdvice(view.fit(result.content)) }));
   const next = { ...(await after()), results: undefined };
   const account = accountOf(state, next, turn.tools, calls, results);
   return tell({ ...next, ...account }, ...results);
+}
+
+function withAdvice(result: string): string {
+  if (!onlyPoints(result)) return result || "No output.";
+  return `${result}\nYou have all of this already. If it answers the question, call submit_findings. If not, search with other words.`;
 }
 
 /** What the gatekeeper and the decider are to hear of a cycle. */

@@ -31,6 +31,10 @@ export function passagesInView(messages: readonly Message[]): Map<string, string
 export const pointersIn = (text: string) =>
   Array.from(text.matchAll(SHOWN_ABOVE), ([, id = ""]) => id);
 
+/** Whether a result holds nothing but passages that the model already has. */
+export const onlyPoints = (text: string) =>
+  /^(?:<passage id="p\d+">Shown above\.<\/passage>\s*)+$/.test(text);
+
 /** Stands for part of an artifact, until a `View` puts in as much as there is room for. */
 export const pageAt = (id: string) => `<page id="${id}"></page>`;
 
@@ -58,7 +62,7 @@ export class View {
       return fitted ?? "";
     });
     const ids = [...new Set(left)].filter((id) => !this.#shown.has(id)).join(", ");
-    const more = ids && `\nNot shown, for lack of room: ${ids}. Use read for any that you need.`;
+    const more = ids && `\nNot shown, for lack of room: ${ids}.`;
     return (parts.join("").replace(/\n{3,}(?=<|$)/g, "\n") + more).trim();
   }
 
