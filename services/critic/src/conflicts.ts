@@ -13,7 +13,7 @@ import type { Case } from "./case.ts";
 import { dateOf } from "./dates.ts";
 import type { LocalChecker } from "./local-checker.ts";
 import { evidenceAt, excerptText, headingAt, type SourceText } from "./source-text.ts";
-import { haveSameSubject, type Statement } from "./subjects.ts";
+import { comparable, haveSameSubject, type Statement } from "./subjects.ts";
 
 /** Enough that a source's own passages, which match best, leave room for others'. */
 const PASSAGES_SEARCHED = 12;
@@ -100,7 +100,8 @@ async function conflictsWith(
   );
 
   const conflicts = rivals.slice(0, RIVALS_PER_SENTENCE).map(async ({ of, range, text }) => {
-    const found = await checker.contradiction(ours.text, { text });
+    const [ourWords, theirWords] = comparable(ours.text, text);
+    const found = await checker.contradiction(ourWords, { text: theirWords });
     const [evidence, against] = [evidenceAt(ours.of, ours.range), evidenceAt(of, range)];
     if (!found || !evidence || !against) return [];
     return [{ claim, evidence, against, reason: clip(found.reason, LIMITS.reasonChars) }];

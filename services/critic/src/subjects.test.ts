@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { dateOf } from "./dates.ts";
-import { haveSameSubject } from "./subjects.ts";
+import { comparable, haveSameSubject } from "./subjects.ts";
 
 const statement = (text, heading = "", before = "") => ({
   text,
@@ -18,6 +18,7 @@ it.each([
   ["Invoices are kept for 5 years.", "From January 2025, invoices are kept for 7 years."],
   ["Las facturas se guardan cinco años.", "Las facturas se guardan siete años."],
   ["The 2023 policy keeps invoices five years.", "The 2025 policy keeps invoices 7 years."],
+  ["Logs are kept for 90 days, then shredded.", "Logs are kept for a year from their creation."],
   ["The bridge opened in 1989.", "The bridge opened in 1990."],
   ["Invoices are kept for five years.", "Invoices must be retained for seven years."],
 ])("takes %j and %j for the same subject", (ours, theirs) => {
@@ -31,10 +32,22 @@ it.each([
   ["The office in Madrid has 42 spaces.", "The office in Seville has 30 spaces."],
   ["The 1998 fair was held in May.", "The 1999 fair was held in May."],
   ["Room 12 has 20 seats.", "Room 14 has 30 seats."],
+  ["Invoices are kept for five years.", "Invoices are audited every two years."],
+  ["The notice period for managers is 90 days.", "The notice period for interns is 15 days."],
+  ["Employees get 25 days of annual leave.", "Employees get 10 days of sick leave."],
   ["Revenue in 2022 was 5 million euros.", "Revenue in 2023 was 7 million euros."],
   ["Las facturas se guardan cinco años.", "Los contratos se guardan siete años."],
 ])("keeps %j apart from %j", (ours, theirs) => {
   expect(bothWays(statement(ours), statement(theirs))).toEqual([false, false]);
+});
+
+it("drops a bound that two rules share, and no other", () => {
+  expect(comparable("It must last at least 5 days.", "It must last at least 7 days.")).toEqual([
+    "It must last 5 days.",
+    "It must last 7 days.",
+  ]);
+  const facts = ["It has over 40 rooms.", "It has over 50 rooms."];
+  expect(comparable(...facts)).toEqual(facts);
 });
 
 it("tells subjects apart by their headings, when the question or the passage names them", () => {

@@ -8,10 +8,25 @@ export interface Statement {
   readonly passage: string;
 }
 
-/** How much of the shorter sentence's words, and of the longer one's, the other must have. */
-const LEAST_OVERLAP = { shorter: 0.6, longer: 0.3 };
-/** A sentence's subject is among its first content words. */
-const SUBJECT_TERMS = 3;
+/** The shorter sentence must be this much of the longer one, in content words. */
+const LEAST_SHARE = 0.4;
+
+/** Words that can change between two sentences while their subject stays the same. */
+const INTERCHANGEABLE = [
+  ["keep kept retain store hold held preserve", "guardar conservar almacenar retener mantener"],
+  ["delete erase destroy remove", "borrar eliminar destruir suprimir"],
+  ["get receive entitled", "recibir disponer derecho"],
+  ["need require mandatory optional", "necesitar requerir exigir obligatorio opcional"],
+  ["allowed permitted forbidden prohibited banned", "permitido prohibido"],
+  ["employees staff workers", "empleados personal trabajadores"],
+  ["minutes hours days weeks months years", "minutos horas día días semanas mes meses año años"],
+];
+const GROUPS = new Map(
+  INTERCHANGEABLE.flatMap(([english = "", spanish = ""], group) =>
+    [...termsOf(english, "en"), ...termsOf(spanish, "es")].map((stem) => [stem, `#${group}`]),
+  ),
+);
+const FILLERS = new Set(["never", "cannot", "now", "one", "nunca", "ahora"]);
 
 const YEAR = /^(?:1[5-9]|20)\d\d$/;
 /** "From January, …" and "Under this policy, …" come before the subject. */
@@ -22,71 +37,71 @@ const EDITION =
   /\b(?:(?:19|20)\d\d (?=(?:\w+ )?(?:policy|edition|version|handbook|rules))|(?<=(?:pol[ií]tica|edici[oó]n|versi[oó]n|manual|normas?)) de (?:19|20)\d\d\b)/giu;
 /** A name after these is what the sentence asserts, and not whom it is about. */
 const ASSERTED_NAME = /\b(?:is|are|was|by|es|son|fue|por|is in|est[aá] en)(?: \p{Lu}\p{L}*)+\.?$/u;
+const CLAUSE_BREAK = /[,;] | (?:and|but|y|pero) /g;
 /** The number that labels a sentence's subject, as in "Room 12" or "The Tier 2 plan". */
 const LABEL =
   /^(?:(?:The|El|La) \p{L}+ |(?:\p{Lu}\p{L}* )+)(?<!^(?:The|In|On|El|La|En) )(\d{1,4}) /u;
 const PRONOUN = /^(?:it|its|he|his|she|her|they|their|this|these|él|ella|ellos|su|sus)\s/iu;
 
+const BOUND =
+  /\b(?:at least|at most|up to|over|within|(?:no )?more than|al menos|como m[ií]nimo|como m[aá]ximo|hasta|m[aá]s de) /giu;
+const OBLIGATION =
+  /\b(?:must|shall|may|can|needs?|require[sd]?|deben?|pueden?|necesitan?|requieren?)\b/i;
+
+/** The part of a sentence that says what it is about, up to the end of its first figure's clause. */
+function coreOf({ text }: Statement): string {
+  const bare = text.replace(PREAMBLE, "").replace(EDITION, "").replace(ASSERTED_NAME, "").trim();
+  const breaks = Array.from(bare.matchAll(CLAUSE_BREAK), ({ index }) => index);
+  const end = breaks.find((index) => figuresIn(bare.slice(0, index)).some(isAmount));
+  return bare.slice(0, end);
+}
+
+const isAmount = ({ written }: { written: string }) => !YEAR.test(written);
+
 /** The stems of a sentence's content words, in order and without its figures. */
 function topicOf(text: string): string[] {
   const numeric = new Set(figuresIn(text).flatMap(({ written }) => wordsOf(written)));
-  const words = wordsOf(text).filter((word) => !numeric.has(word));
-  return [...new Set(termsOf(words.join(" "), languageOf(text)))];
+  const words = wordsOf(text).filter((word) => !numeric.has(word) && !FILLERS.has(word));
+  const stems = termsOf(words.join(" "), languageOf(text));
+  return [...new Set(stems.map((stem) => GROUPS.get(stem) ?? stem))];
 }
 
-/** Capitalised words that do not open the text. */
-const namesIn = (text: string): string[] =>
-  text.match(/(?<=[^\s¿¡"'(][\s("']{1,3})\p{Lu}[\p{L}\p{N}]*/gu) ?? [];
-
-function mentions({ source, heading, text }: Statement, name: string): boolean {
-  const words = wordsOf(`${source} ${heading} ${text}`);
-  return wordsOf(name).every((word) => words.includes(word));
-}
+const mentions = ({ source, heading, text }: Statement, name: string) =>
+  wordsOf(name).every((word) => wordsOf(`${source} ${heading} ${text}`).includes(word));
 
 /**
  * Whether two sentences speak of the same thing, so that a difference between them is a conflict.
- * It errs towards no: Madrid's figure and Seville's, or 2022's and 2023's, can both be true.
+ * It errs towards no: the figures for managers and for interns can both be true.
  */
 export function haveSameSubject(ours: Statement, theirs: Statement, question: string): boolean {
-  const core = ({ text }: Statement) => text.replace(PREAMBLE, "").replace(EDITION, "").trim();
-  const [a, b] = [core(ours), core(theirs)];
-  const [termsA, termsB] = [topicOf(a), topicOf(b)];
-  const shared = termsA.filter((term) => termsB.includes(term)).length;
-  const [fewer, more] = [
-    Math.min(termsA.length, termsB.length),
-    Math.max(termsA.length, termsB.length),
-  ];
-  if (shared < Math.max(2, LEAST_OVERLAP.shorter * fewer, LEAST_OVERLAP.longer * more))
-    return false;
+  const [a, b] = [coreOf(ours), coreOf(theirs)];
+  const [fewer = [], more = []] = [topicOf(a), topicOf(b)].sort((x, y) => x.length - y.length);
+  if (fewer.length < Math.max(2, LEAST_SHARE * more.length)) return false;
+  // One may say more than the other, but not before its subject: "Draft invoices…".
+  if (!fewer.every((term) => more.includes(term)) || !fewer.includes(more[0] ?? "")) return false;
 
-  const opensBoth = ([subject = ""]: string[], other: string[]) =>
-    other.slice(0, SUBJECT_TERMS).includes(subject);
-  if (!opensBoth(termsA, termsB) || !opensBoth(termsB, termsA)) return false;
-
-  const hasOwnName = (text: string, other: Statement) =>
-    namesIn(text.replace(ASSERTED_NAME, "")).some((name) => !mentions(other, name));
-  if (hasOwnName(a, theirs) && hasOwnName(b, ours)) return false;
   const [labelA, labelB] = [a, b].map((text) => LABEL.exec(text)?.[1]);
   if (labelA && labelB && labelA !== labelB) return false;
-  if (areOfOtherYears(a, b, shared === more)) return false;
+  if (areOfOtherYears(a, b, fewer.length === more.length)) return false;
 
   const isAboutAnother = (one: Statement, other: Statement) =>
     namesOfHeading(one).some((name) => !mentions(other, name));
   if (isAboutAnother(ours, theirs) && isAboutAnother(theirs, ours)) return false;
   if ([a, b].some((text) => PRONOUN.test(text)) && ours.heading !== theirs.heading) return false;
-  return namesIn(question).every((name) => !mentions(ours, name) || mentions(theirs, name));
+  const askedOf: string[] = question.match(/(?<=\S )\p{Lu}\p{L}+/gu) ?? [];
+  return askedOf.every((name) => !mentions(ours, name) || mentions(theirs, name));
 }
 
 /** "It opened in 1989" and "in 1990" disagree. "The 1989 season" and "the 1990 season" do not. */
 function areOfOtherYears(a: string, b: string, sameTerms: boolean): boolean {
-  const figures = (text: string, years: boolean) =>
+  const figures = (text: string, amounts: boolean) =>
     figuresIn(text)
-      .flatMap(({ written, readings }) => (YEAR.test(written) === years ? readings : []))
+      .flatMap((figure) => (isAmount(figure) === amounts ? figure.readings : []))
       .join();
-  const [yearsA, yearsB] = [figures(a, true), figures(b, true)];
+  const [yearsA, yearsB] = [figures(a, false), figures(b, false)];
   if (!yearsA || !yearsB || yearsA === yearsB) return false;
   const labels = /^\S+ \d{4}\b|\b(?:the|a|an) \d{4}\b/i;
-  return !sameTerms || figures(a, false) !== figures(b, false) || labels.test(a) || labels.test(b);
+  return !sameTerms || figures(a, true) !== figures(b, true) || labels.test(a) || labels.test(b);
 }
 
 /** The words of a heading that its passage treats as a name, as a town's page does the town's. */
@@ -94,3 +109,13 @@ const namesOfHeading = ({ heading, passage }: Statement) =>
   (heading.match(/\p{Lu}\p{L}+/gu) ?? []).filter(
     (word) => passage.includes(word) && !passage.includes(word.toLowerCase()),
   );
+
+/**
+ * Two sentences as they should be compared. "At least five" does not deny "at least seven", but two
+ * rules that set those limits disagree, so a bound that they share is dropped.
+ */
+export function comparable(a: string, b: string): [string, string] {
+  const bounds = (text: string) => text.toLowerCase().match(BOUND)?.join();
+  const areRules = OBLIGATION.test(a) && OBLIGATION.test(b) && bounds(a) === bounds(b);
+  return areRules ? [a.replace(BOUND, ""), b.replace(BOUND, "")] : [a, b];
+}
