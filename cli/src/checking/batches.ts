@@ -2,6 +2,7 @@ import pLimit from "p-limit";
 import type { Client, LocalFile } from "#client";
 import {
   CHECK_LIMITS,
+  ClaimToCheck,
   jsonBytes,
   LIMITS,
   type CheckedClaim,
@@ -64,9 +65,10 @@ export async function* checkRows<R extends Row>(
 ): AsyncGenerator<{ row: R; verdict: Verdict }> {
   let spentUsd = 0;
   async function run(batch: readonly Row[]): Promise<Verdict[]> {
+    const ids = idsOf(batch);
     const claims = [];
     for (const [index, row] of batch.entries()) {
-      if (!row.settled) claims.push({ ...(await sendable(client, row)), id: String(index) });
+      if (!row.settled) claims.push({ ...(await sendable(client, row)), id: ids[index] ?? "" });
     }
     let result: Result | undefined;
     if (claims.length > 0) {
@@ -78,7 +80,7 @@ export async function* checkRows<R extends Row>(
       spentUsd += result.cost.usd;
       onResult?.(result);
     }
-    return batch.map((row, index) => verdictOn(row, String(index), result));
+    return batch.map((row, index) => verdictOn(row, ids[index], result));
   }
 
   // What one run leaves of a budget is known only when it ends.
@@ -97,7 +99,14 @@ export async function* checkRows<R extends Row>(
   }
 }
 
-function verdictOn(row: Row, id: string, result: Result | undefined): Verdict {
+/** The stored run shows the rows' own ids, unless the verdicts could not be told apart by them. */
+function idsOf(batch: readonly Row[]): string[] {
+  const own = batch.map(({ id }) => String(id));
+  const usable = own.every((id) => ClaimToCheck.shape.id.safeParse(id).success);
+  return usable && new Set(own).size === own.length ? own : own.map((_, at) => String(at + 1));
+}
+
+function verdictOn(row: Row, id: string | undefined, result: Result | undefined): Verdict {
   const found = result?.claims?.find((one) => one.id === id);
   if (!found) {
     const reason = result?.gaps[0]?.reason ?? "The run ended before it was checked.";
