@@ -66,6 +66,10 @@ it("erases a tenant from every store and cache with a call in flight, and leaves
     expect([spent.microUsd, holds]).toEqual([before.spent.microUsd + before.held.microUsd, []]);
   });
   expect(await dump(system)).not.toMatch(/zebra|flying|emVicm/);
+
+  await system.ask(INVOICES, { id: "flying", tenant: "acme", mode: "extractive" });
+  const { trail } = await system.storedRun("flying", "acme");
+  expect(trail.map(({ type }) => type)).not.toContain("requeued");
 });
 
 it("takes a tenant's messages off both streams, and no other tenant's", async () => {

@@ -72,7 +72,8 @@ async function start(options = { roles: ["library", "memory"] }) {
 
 it("learns from runs: passed findings once, remarks from the requester, and nothing across tenants", async () => {
   const system = await start({});
-  const { ask, call, recall, idle } = system;
+  const { call, recall, idle } = system;
+  const ask = (...request) => system.ask(...request);
   await ask(INVOICES, { id: "first" });
   await idle();
   const [fact] = (await call(ListMemories)).memories;
@@ -281,7 +282,7 @@ it("never shows one tenant or user another's private item, whatever is done", as
       for (const { tenant, user, kind, pick, hour } of steps) {
         const as = (contract, body) =>
           call(contract, { ...body, user }, prefix + tenant).catch((error) => {
-            expect(error.code).toBe("not_found");
+            if (error.code !== "not_found") throw error;
           });
         // Every owner says the same few things, which also contradict each other.
         const content = `The gate opens at ${hour + 7}.`;
@@ -300,10 +301,10 @@ it("never shows one tenant or user another's private item, whatever is done", as
             id,
             content,
           });
-          expect(allowed || !reply).toBe(true);
           if (reply && !owners.has(`${tenant}:${reply.id}`))
             owners.set(`${tenant}:${reply.id}`, owners.get(`${tenant}:${id}`));
         }
+        expect(kind === "add" || allowed || !reply).toBe(true);
         check(tenant, user, reply ?? {});
       }
       for (const tenant of ["a", "a-b"]) {

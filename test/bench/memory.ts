@@ -35,13 +35,13 @@ function session(bus, tenant) {
   const client = new Client(bus, tenant);
   return {
     client,
-    async add(name, text) {
+    add: async (name, text) => {
       async function* files() {
         yield { name, origin: name, bytes: Buffer.from(text) };
       }
       await client.addDocuments(files());
     },
-    async ask(question) {
+    ask: async (question) => {
       const from = provider.calls.length;
       const result = await client.ask({ id: newId(), question });
       for (let left; (left = await bus.backlog(Passed)).waiting + left.active > 0;) await sleep(20);

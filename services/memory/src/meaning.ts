@@ -83,11 +83,9 @@ export class Meaning {
   }
 
   async #step(tenant: string, entries: readonly Entry[], model: string): Promise<boolean> {
-    const { items } = this.#replica;
-    const stored = await items.getAll(
-      tenant,
-      entries.map(({ id }) => id),
-    );
+    const { items, indexes } = this.#replica;
+    const ids = entries.map(({ id }) => id);
+    const stored = await items.getAll(tenant, ids);
     // Another replica may have come this way.
     const lacking = stored.filter(({ vector }) => vector?.model !== model);
     const request = { as: "document" as const, texts: lacking.map(textOf), download: false };
@@ -97,10 +95,8 @@ export class Meaning {
       ({ id }, at) => [id, { model, base64: reply.vectors[at] ?? "" }] as const,
     );
     await Promise.all(vectors.map(([id, vector]) => items.setVector(tenant, id, vector)));
-    await items.changes.record(
-      tenant,
-      stored.map(({ id }) => id),
-    );
+    await items.changes.record(tenant, ids);
+    await indexes.of(tenant);
     return true;
   }
 
