@@ -79,7 +79,7 @@ export class Client {
 
   /** Uploads the files that are new, and returns the sets that limit a run to all of them. */
   addDocuments(files: LocalFiles, options: AddOptions = {}): Promise<Added> {
-    return addFiles(this, files, options);
+    return addFiles(this, files, options, this.#signal);
   }
 
   async *listDocuments(collection?: string): AsyncGenerator<ListedDocument> {

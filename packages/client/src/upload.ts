@@ -48,6 +48,7 @@ export async function addFiles(
   client: Pick<Client, "call">,
   files: LocalFiles,
   { onProgress, ...placing }: AddOptions,
+  signal: AbortSignal | undefined,
 ): Promise<Added> {
   const sets: string[] = [];
   const reports: FileReport[] = [];
@@ -59,6 +60,8 @@ export async function addFiles(
       try {
         return await client.call(AddDocuments, { files: uploads, ...placing }, ATTEMPT_MS);
       } catch (error) {
+        // The reason of an abort may itself be an outage, and would then be retried with no pause.
+        signal?.throwIfAborted();
         if (!isOutage(error) || error instanceof NoResponder || Date.now() > giveUpAt) throw error;
       }
     }
