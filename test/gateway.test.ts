@@ -10,6 +10,7 @@ import { eventually, startSystem } from "./support/system.ts";
 
 const { Draft, EraseTenant, ERASURE_TIMEOUT_MS, LIMITS, Progress } = contracts;
 const ROLES = ["reader", "asker", "reviewer", "operator"];
+const DRAFT = { checked: false, reply: "r", block: 0, kind: "text" };
 const problem = (status, detail) => ({
   status,
   body: { type: "about:blank", status, detail: expect.stringMatching(detail) },
@@ -100,7 +101,12 @@ describe("the gateway", () => {
     const callers = await Promise.all(ROLES.map((role) => gateway.signIn(role)));
     const operator = callers.at(-1);
 
-    for (const { method, path, role } of [...ROUTES, { method: "POST", path: "/mcp" }]) {
+    const others = [
+      { method: "POST", path: "/mcp" },
+      { method: "GET", path: "/mcp" },
+      { method: "GET", path: "/v1/nothing" },
+    ];
+    for (const { method, path, role } of [...ROUTES, ...others]) {
       const line = `${method} ${path.replace(/\{\w+\}/, "x")}`;
       const { status, headers } = await anyone(line);
       expect([line, status, headers.get("content-type")]).toEqual([
@@ -150,14 +156,44 @@ describe("the gateway", () => {
     ]) {
       expect(await operator(line, body)).toMatchObject(problem(status, detail));
     }
-    // The refusal comes although no byte of the body does.
-    const socket = connect(new URL(gateway.url).port, "127.0.0.1");
-    socket.write(
-      `POST /v1/files?name=a.txt HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer ${operator.token}\r\n` +
-        `Content-Length: ${LIMITS.fileBytes + 1}\r\n\r\n`,
+    // A refused body is not even invited, and what is not HTTP still gets a problem.
+    const upload = `POST /v1/files?name=a.txt HTTP/1.1\r\nHost: x\r\nExpect: 100-continue`;
+    const signed = `${upload}\r\nAuthorization: Bearer ${operator.token}`;
+    for (const [head, reply] of [
+      [`${signed}\r\nContent-Length: 1`, /^HTTP\/1.1 100/],
+      [`${signed}\r\nContent-Length: ${LIMITS.fileBytes + 1}`, /^HTTP\/1.1 413/],
+      [`${upload}\r\nContent-Length: 1`, /^HTTP\/1.1 401/],
+      ["GET /v1/a b HTTP/1.1\r\nHost: x", /^HTTP\/1.1 400.*problem\+json/s],
+      ["GET /v1/me HTTP/1.1", /^HTTP\/1.1 400.*problem\+json/s],
+    ]) {
+      const socket = connect(new URL(gateway.url).port, "127.0.0.1");
+      socket.write(`${head}\r\n\r\n`);
+      expect(String(await once(socket, "data"))).toMatch(reply);
+      socket.destroy();
+    }
+
+    // With no researcher, this run stays quiet. Its drafts may repeat its user's memories.
+    const [reader, asker] = callers;
+    await asker("POST /v1/runs", { id: "quiet", question: INVOICES });
+    const streams = await Promise.all(
+      [reader, asker, operator].map((caller) =>
+        caller.events("/v1/runs/quiet/events", { "last-event-id": "0" }),
+      ),
     );
-    expect(String(await once(socket, "data"))).toMatch(/^HTTP\/1.1 413/);
-    socket.destroy();
+    await Promise.all(streams.map((events) => events.next()));
+    const quiet = { tenant: "default", runId: "quiet" };
+    system.bus.emit(Draft, quiet, { ...DRAFT, id: "quiet", text: "Your locker is number 12." });
+    system.bus.emit(Progress, quiet, { id: "quiet", step: "test", message: "" });
+    const heard = await Promise.all(streams.map((events) => events.next()));
+    expect(heard.map(({ value }) => value.type)).toEqual(["progress", "draft", "draft"]);
+    expect((await reader("GET /v1/events?drafts=true")).status).toBe(403);
+    // A stream with nothing to replay opens before its first heartbeat.
+    const caughtUp = await fetch(`${gateway.url}/v1/runs/quiet/events`, {
+      headers: { authorization: `Bearer ${reader.token}`, "last-event-id": "1" },
+    });
+    expect(String(Buffer.from((await caughtUp.body.getReader().read()).value))).toBe(
+      "retry: 1000\n\n",
+    );
 
     const limited = callerOf(replica.url, operator.token);
     await limited.events("/v1/events");
@@ -257,7 +293,7 @@ describe("the gateway", () => {
   it("drops a reader that has stopped, while another gets every event", async () => {
     const system = await startSystem({ roles: [] });
     const gateway = await gatewayFor(system, { COTEJO_HTTP_STREAMS: "1" });
-    const [slow, quick] = await Promise.all([gateway.signIn("reader"), gateway.signIn("reader")]);
+    const [slow, quick] = await Promise.all([gateway.signIn("operator"), gateway.signIn("reader")]);
     const socket = connect(new URL(gateway.url).port, "127.0.0.1").on("error", () => {});
     socket.write(
       `GET /v1/events?drafts=true HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer ${slow.token}\r\n\r\n`,
@@ -268,9 +304,8 @@ describe("the gateway", () => {
     await events.next();
 
     const run = { tenant: "default", runId: "a" };
-    const draft = { id: "a", checked: false, reply: "r", block: 0, kind: "text" };
     for (let n = 0; n < 60; n++) {
-      system.bus.emit(Draft, run, { ...draft, text: "x".repeat(400_000) });
+      system.bus.emit(Draft, run, { ...DRAFT, id: "a", text: "x".repeat(400_000) });
       // A line break in a message must not start a field of the stream.
       const progress = { id: "a", step: "test", message: `${n}\n\nevent: finished\ndata: {}` };
       system.bus.emit(Progress, run, progress);

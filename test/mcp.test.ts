@@ -1,11 +1,11 @@
 import { fileURLToPath } from "node:url";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { AddMemory, GetRun } from "#contracts";
 import { EXACT, inTurn, INVOICES, questionOf, submit } from "./fakes/scripts.ts";
 import { gatewayFor } from "./support/gateway.ts";
-import { eventually, scratch, startSystem } from "./support/system.ts";
+import { eventually, HANDBOOK, scratch, startSystem } from "./support/system.ts";
 
 const SLOW = "How long are invoices kept, in the end?";
 const script = (request) =>
@@ -35,10 +35,10 @@ function startSlow(client, signal) {
   });
 }
 
-const cancelled = (system, id) =>
-  eventually(async () => expect((await system.call(GetRun, { id })).status).toBe("cancelled"));
+const cancelled = (bus, id) =>
+  eventually(async () => expect((await bus.call(GetRun, { id })).status).toBe("cancelled"));
 
-async function useEveryTool(system, client) {
+async function useEveryTool(bus, client) {
   const call = (name, input, options) => client.callTool({ name, arguments: input }, options);
   const { tools } = await client.listTools();
   expect(tools.map(({ name }) => name)).toEqual(["research", "check", "search", "recall"]);
@@ -69,55 +69,53 @@ async function useEveryTool(system, client) {
   const leaving = new AbortController();
   const id = await startSlow(client, leaving.signal);
   leaving.abort();
-  await cancelled(system, id);
+  await cancelled(bus, id);
 }
 
-async function systemWithLockers() {
-  const system = await startSystem({ script });
+async function withLockers(bus) {
   for (const user of ["ana", "ben"]) {
-    await system.call(AddMemory, { content: `The locker of ${user} is blue.`, user });
+    await bus.call(AddMemory, { content: `The locker of ${user} is blue.`, user });
   }
-  return system;
+  return bus;
 }
 
-describe("MCP, with the official client", () => {
-  it("is served over HTTP in both eras of the protocol, and cancelled through any replica", async () => {
-    const system = await systemWithLockers();
-    const [gateway, replica] = await Promise.all([gatewayFor(system), gatewayFor(system)]);
-    const { token } = await gateway.signIn("asker", { user: "ana" });
-    const balanced = (url, init) =>
-      fetch(
-        String(init.body).includes("notifications/cancelled") ? `${replica.url}/mcp` : url,
-        init,
-      );
-    for (const mode of ["legacy", { pin: "2026-07-28" }]) {
-      await useEveryTool(system, await connect(overHttp(gateway.url, token, balanced), mode));
-    }
+/** In both eras of the protocol, with cancellations sent to another replica. */
+async function useHttp(system) {
+  const bus = await withLockers(system.client());
+  const [gateway, replica] = await Promise.all([gatewayFor(system), gatewayFor(system)]);
+  const { token } = await gateway.signIn("asker", { user: "ana" });
+  const balanced = (url, init) =>
+    fetch(String(init.body).includes("notifications/cancelled") ? `${replica.url}/mcp` : url, init);
+  for (const mode of ["legacy", { pin: "2026-07-28" }]) {
+    await useEveryTool(bus, await connect(overHttp(gateway.url, token, balanced), mode));
+  }
 
-    const reader = await connect(overHttp(gateway.url, (await gateway.signIn("reader")).token));
-    expect((await reader.listTools()).tools.map(({ name }) => name)).toEqual(["search", "recall"]);
-    await expect(connect(overHttp(gateway.url, "wrong"))).rejects.toThrow(/401|unauthorized/i);
-  });
+  const reader = await connect(overHttp(gateway.url, (await gateway.signIn("reader")).token));
+  expect((await reader.listTools()).tools.map(({ name }) => name)).toEqual(["search", "recall"]);
+  await expect(connect(overHttp(gateway.url, "wrong"))).rejects.toThrow(/401|unauthorized/i);
+}
 
-  it("is served over standard input, for some documents, and cancels what its client leaves", async () => {
-    const system = await systemWithLockers();
-    const docs = scratch({ "retention.md": `# Retention\n\n${EXACT.claim}\n` });
-    const cli = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
-    const args = [cli, "mcp", "--docs", docs, "--user", "ana"];
-    const client = await connect(
-      new StdioClientTransport({
-        command: process.execPath,
-        args,
-        env: system.env,
-        stderr: "ignore",
-      }),
-    );
-    const outside = await client.callTool({ name: "search", arguments: { query: "flights" } });
-    expect(outside.structuredContent).toMatchObject({ documents: 1, hits: [] });
-    await useEveryTool(system, client);
+/** For some documents only, and with a client that leaves a run behind. */
+async function useStdio(system) {
+  const docs = scratch({ "retention.md": `# Retention\n\n${EXACT.claim}\n` });
+  const cli = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+  const args = [cli, "mcp", "--docs", docs, "--user", "ana", "--tenant", "acme"];
+  const { env } = system;
+  const [client, bus] = await Promise.all([
+    connect(new StdioClientTransport({ command: process.execPath, args, env, stderr: "ignore" })),
+    withLockers(system.client("acme")),
+    system.add({ "travel.md": HANDBOOK["travel.md"] }, "acme"),
+  ]);
+  const outside = await client.callTool({ name: "search", arguments: { query: "flights" } });
+  expect(outside.structuredContent).toMatchObject({ documents: 1, hits: [] });
+  await useEveryTool(bus, client);
 
-    const id = await startSlow(client);
-    await client.close();
-    await cancelled(system, id);
-  });
+  const id = await startSlow(client);
+  await client.close();
+  await cancelled(bus, id);
+}
+
+it("serves the official MCP client over HTTP and standard input, and cancels its runs", async () => {
+  const system = await startSystem({ script });
+  await Promise.all([useHttp(system), useStdio(system)]);
 });

@@ -1,4 +1,4 @@
-import type { IncomingMessage } from "node:http";
+import type { HttpBindings } from "@hono/node-server";
 import { invalid } from "#runtime";
 import { Refusal } from "./problems.ts";
 
@@ -6,15 +6,16 @@ import { Refusal } from "./problems.ts";
 const MAX_JSON_BYTES = 1_000_000;
 
 /** A declared length past the limit is refused before any of the body is read. */
-async function readBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
+async function readBody({ incoming, outgoing }: HttpBindings, maxBytes: number): Promise<Buffer> {
   const tooLarge = () =>
     new Refusal("too_large", `The body is over this route's limit of ${maxBytes} bytes.`);
-  if (Number(request.headers["content-length"]) > maxBytes) throw tooLarge();
+  if (Number(incoming.headers["content-length"]) > maxBytes) throw tooLarge();
+  if (incoming.headers.expect) outgoing.writeContinue();
   const chunks: Buffer[] = [];
   let bytes = 0;
   try {
     // The socket must outlive a refusal, which is sent on it.
-    for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+    for await (const chunk of incoming.iterator({ destroyOnReturn: false })) {
       chunks.push(chunk);
       if ((bytes += chunk.length) > maxBytes) break;
     }
@@ -25,8 +26,8 @@ async function readBody(request: IncomingMessage, maxBytes: number): Promise<Buf
   return Buffer.concat(chunks);
 }
 
-export async function readJsonText(request: IncomingMessage): Promise<string> {
-  const bytes = await readBody(request, MAX_JSON_BYTES);
+export async function readJsonText(exchange: HttpBindings): Promise<string> {
+  const bytes = await readBody(exchange, MAX_JSON_BYTES);
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {
@@ -34,9 +35,9 @@ export async function readJsonText(request: IncomingMessage): Promise<string> {
   }
 }
 
-export async function readFileBody(request: IncomingMessage, maxBytes: number): Promise<Buffer> {
-  if (request.headers["content-type"]?.toLowerCase().startsWith("multipart/")) {
+export async function readFileBody(exchange: HttpBindings, maxBytes: number): Promise<Buffer> {
+  if (exchange.incoming.headers["content-type"]?.toLowerCase().startsWith("multipart/")) {
     throw invalid("Send the file's bytes as the whole body, and not as a form.");
   }
-  return readBody(request, maxBytes);
+  return readBody(exchange, maxBytes);
 }

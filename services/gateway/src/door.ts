@@ -7,11 +7,11 @@ import type { Tokens } from "./tokens.ts";
 /** Each is held in memory while the library reads it. */
 const UPLOADS_PER_TOKEN = 8;
 
-/** A client that is given a URL with credentials sends the token as a Basic password. */
+/** A client that is given a URL with credentials sends the token as a Basic password, or user. */
 function tokenIn(authorization = ""): string | undefined {
   const [, scheme, value = ""] = /^(bearer|basic) +(\S+)$/i.exec(authorization) ?? [];
   if (scheme?.toLowerCase() !== "basic") return value || undefined;
-  return Buffer.from(value, "base64").toString().split(":").at(-1);
+  return Buffer.from(value, "base64").toString().split(":").findLast(Boolean);
 }
 
 /** Who may come in, and how often. */

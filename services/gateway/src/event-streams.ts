@@ -1,5 +1,5 @@
 import type { ServerResponse } from "node:http";
-import { problemOf } from "./problems.ts";
+import { isExpected, problemOf } from "./problems.ts";
 
 /** A reader that stays this far behind for this long is dropped, and may resume. */
 const BEHIND_BYTES = 2 ** 20;
@@ -26,7 +26,8 @@ const frameOf = ({ type, json, id }: StreamEvent) =>
 
 /**
  * Serves a source as server-sent events. Nothing waits for the reader: what it has not taken stays
- * in its own buffer. A failure before the first event is thrown, so that it gets a status.
+ * in its own buffer. The head goes out at once, since a resumed stream may have nothing to say yet.
+ * A failure is the last event, and only a bug is also thrown.
  */
 export async function serveEvents(
   response: ServerResponse,
@@ -37,24 +38,18 @@ export async function serveEvents(
   let behindSince: number | undefined;
 
   function write(text: string) {
-    if (over.signal.aborted) return;
+    if (over.signal.aborted || response.writableEnded) return;
     const [unsent, now] = [response.writableLength, Date.now()];
     behindSince = unsent > BEHIND_BYTES ? (behindSince ?? now) : undefined;
     if (unsent > MAX_UNSENT_BYTES || now - (behindSince ?? now) > BEHIND_MS) {
       response.destroy();
       return over.abort();
     }
-    if (!response.headersSent) {
-      response.writeHead(200, {
-        "content-type": "text/event-stream",
-        "cache-control": "no-store",
-        "x-accel-buffering": "no",
-      });
-      response.write(`retry: ${RETRY_MS}\n\n`);
-    }
     response.write(text);
   }
 
+  response.writeHead(200, { "content-type": "text/event-stream", "x-accel-buffering": "no" });
+  response.write(`retry: ${RETRY_MS}\n\n`);
   const heartbeat = setInterval(() => {
     write(":\n\n");
     reauthenticate().catch((error: unknown) => {
@@ -70,10 +65,10 @@ export async function serveEvents(
   try {
     await source((event) => write(frameOf(event)));
   } catch (error) {
-    if (!response.headersSent) throw error;
     fail(error);
+    if (!isExpected(error)) throw error;
   } finally {
     clearInterval(heartbeat);
-    if (response.headersSent) response.end();
+    response.end();
   }
 }

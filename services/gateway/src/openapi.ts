@@ -9,6 +9,12 @@ const { Result, Finding, CheckedClaim, Evidence, RunSummary, TraceEntry, FileRep
 /** What several replies share, so that a generated client has one type for each. */
 const SHARED = { Result, Finding, CheckedClaim, Evidence, RunSummary, TraceEntry, FileReport };
 
+const HOW_TO =
+  "Every route needs a token. The URL that `cotejo up` prints has one as its password. " +
+  "Add a file with POST /v1/files, and ask with POST /v1/runs, which replies with the run's id. " +
+  "Then follow GET /v1/runs/{id}/events, or poll GET /v1/runs/{id} until it has a `result`. " +
+  "MCP is served at /mcp, with the same token. /healthz and /openapi.json need none.";
+
 const capitalized = (name: string) => name.charAt(0).toUpperCase() + name.slice(1);
 const uriOf = (name: string) => `#/components/schemas/${name}`;
 const header = (description: string) => ({ description, schema: { type: "string" } });
@@ -67,12 +73,15 @@ export function openApiOf(routes: readonly Route[], version: string) {
   const { schemas } = z.toJSONSchema(named, { io: "input", uri: uriOf });
   return {
     openapi: "3.1.0",
-    info: { title: "Cotejo", version },
+    info: { title: "Cotejo", version, description: HOW_TO },
     servers: [{ url: "/" }],
-    security: [{ token: [] }],
+    security: [{ token: [] }, { password: [] }],
     paths,
     components: {
-      securitySchemes: { token: { type: "http", scheme: "bearer" } },
+      securitySchemes: {
+        token: { type: "http", scheme: "bearer" },
+        password: { type: "http", scheme: "basic", description: "The token, with any user name." },
+      },
       responses: { Problem: { description: "A problem, as in RFC 9457.", content: problem } },
       schemas: Object.fromEntries(
         Object.entries(schemas).map(([name, schema]) => [name, embedded(schema)]),

@@ -1,6 +1,7 @@
 import { STATUS_CODES } from "node:http";
+import type { Duplex } from "node:stream";
 import { z } from "zod";
-import { CotejoError } from "#runtime";
+import { CotejoError, invalid, messageOf } from "#runtime";
 
 const STATUS_OF = {
   invalid: 400,
@@ -61,4 +62,15 @@ export function problemResponse(error: unknown): Response {
     ...(error instanceof Refusal && error.headers),
   };
   return new Response(JSON.stringify(problem), { status: problem.status, headers });
+}
+
+export const malformed = (cause: unknown) => invalid(`Invalid HTTP request: ${messageOf(cause)}.`);
+
+/** Answers what Node could not read as a request, and so has no response to write to. */
+export function refuseConnection(cause: Error, socket: Duplex): void {
+  const problem = problemOf(malformed(cause));
+  const head = `HTTP/1.1 ${problem.status} ${problem.title}\r\ncontent-type: ${PROBLEM_TYPE}`;
+  socket.end(`${head}\r\nconnection: close\r\n\r\n${JSON.stringify(problem)}`, () =>
+    socket.destroy(),
+  );
 }

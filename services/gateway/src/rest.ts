@@ -13,7 +13,7 @@ import { nextPage } from "./paging.ts";
 import { takesJson, type Route } from "./route.ts";
 
 /** Long enough for another replica to take over. A longer outage is the caller's to wait out. */
-export const PATIENCE_MS = 3_000;
+const PATIENCE_MS = 3_000;
 const NO_FILE = Buffer.alloc(0);
 
 export type HttpContext = Context<{ Bindings: HttpBindings }>;
@@ -28,7 +28,8 @@ export interface Gateway {
 }
 
 /** Answers one request for a route. */
-export async function answer(route: Route, c: HttpContext, { bus, door, stopping }: Gateway) {
+export async function answer(route: Route, c: HttpContext, gateway: Gateway) {
+  const { bus, log, door, stopping } = gateway;
   const { incoming, outgoing } = c.env;
   const over = new AbortController();
   const { signal } = over;
@@ -41,7 +42,7 @@ export async function answer(route: Route, c: HttpContext, { bus, door, stopping
   const received = {
     params: c.req.param(),
     query: url.searchParams,
-    json: takesJson(route) ? await readJsonText(incoming) : "",
+    json: takesJson(route) ? await readJsonText(c.env) : "",
     idempotencyKey: c.req.header("idempotency-key"),
   };
   const input = inputOf(route, received, bearer);
@@ -50,25 +51,24 @@ export async function answer(route: Route, c: HttpContext, { bus, door, stopping
   const visit = { bus, client, bearer, signal, lastEventId, file: NO_FILE };
 
   if ("events" in route) {
-    const source = route.stream(input, visit);
+    const source = await route.stream(input, visit);
     if (!source) return c.body(null, 204);
     if (c.req.method === "HEAD") return c.body(null, 200, { "content-type": "text/event-stream" });
     const leave = door.streams.enter(bearer.id);
     if (stopping.aborted) end();
     stopping.addEventListener("abort", end);
-    await serveEvents(outgoing, source, over, () => door.authenticate(authorization)).finally(
-      () => {
-        stopping.removeEventListener("abort", end);
-        leave();
-      },
+    await serveEvents(outgoing, source, over, () => door.authenticate(authorization)).catch(
+      (error: unknown) => log.error({ route: route.path, err: error }, "a stream failed"),
     );
+    stopping.removeEventListener("abort", end);
+    leave();
     return RESPONSE_ALREADY_SENT;
   }
 
   if (route.maxFileBytes !== undefined) {
     const leave = door.uploads.enter(bearer.id);
     try {
-      const file = await readFileBody(incoming, route.maxFileBytes);
+      const file = await readFileBody(c.env, route.maxFileBytes);
       return Response.json(await route.answer(input, { ...visit, file }));
     } finally {
       leave();

@@ -44,8 +44,8 @@ export type Operation<Input extends z.ZodType = z.ZodType> = Description<Input> 
     | {
         /** The data of each type of event. */
         readonly events: Record<string, z.ZodType>;
-        /** Nothing, if the caller has had the last event. */
-        stream(input: z.output<Input>, visit: Visit): EventSource | undefined;
+        /** What it throws gets a status. It gives nothing if the caller has had the last event. */
+        stream(input: z.output<Input>, visit: Visit): Promise<EventSource | undefined>;
       }
   );
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { parseQuestions } from "#checklists";
 import * as api from "#contracts";
 import { Bearer, mayActAs } from "./access.ts";
+import { questionsIn } from "./checklists.ts";
 import { Refusal } from "./problems.ts";
 import { forward, operation, route, type Route, type Visit } from "./route.ts";
 import { search, SearchRequest } from "./search.ts";
@@ -22,6 +22,7 @@ const whoAmI = operation({
 });
 
 const cancel = forward(api.CancelRun, {
+  name: "cancelRun",
   async permit({ id }, { client, bearer }) {
     if (mayActAs(bearer.role, "reviewer")) return;
     if ((await client.call(api.GetRun, { id })).user === bearer.user) return;
@@ -84,7 +85,7 @@ const readChecklist = operation({
   input: z.object({ name: FileName.describe("Its extension names the format") }),
   maxFileBytes: CHECKLIST_BYTES,
   reply: z.object({ questions: z.array(api.ResearchRequest.pick({ question: true, ref: true })) }),
-  answer: async ({ name }, { file }) => ({ questions: await parseQuestions(file, name) }),
+  answer: ({ name }, { file, signal }) => questionsIn(file, name, signal),
 });
 
 /** The whole API, with the least role that may use each route. */
@@ -95,9 +96,9 @@ export const ROUTES: readonly Route[] = [
 
   route("asker", "POST", "/runs", forward(api.Submit, startsRun)),
   route("asker", "POST", "/checks", forward(api.SubmitCheck, startsRun)),
-  route("reader", "GET", "/runs", forward(api.ListRuns)),
-  route("reader", "GET", "/runs/{id}", forward(api.GetRun)),
-  route("reader", "GET", "/runs/{id}/trace", forward(api.GetTrace)),
+  route("reader", "GET", "/runs", forward(api.ListRuns, { name: "listRuns" })),
+  route("reader", "GET", "/runs/{id}", forward(api.GetRun, { name: "getRun" })),
+  route("reader", "GET", "/runs/{id}/trace", forward(api.GetTrace, { name: "getTrace" })),
   route("reader", "GET", "/runs/{id}/events", followRun),
   route("asker", "POST", "/runs/{id}/cancel", cancel),
   route("reader", "GET", "/events", followTenant),

@@ -1,16 +1,17 @@
 import { once, setMaxListeners } from "node:events";
-import { createServer } from "node:http";
+import { createServer, type RequestListener, type ServerResponse } from "node:http";
+import type { Duplex } from "node:stream";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
 import { Hono } from "hono";
 import type { Worker } from "#bus";
-import { invalid, messageOf, outage, systemCodeOf, within, type Stop } from "#runtime";
+import { batched, invalid, messageOf, outage, systemCodeOf, within, type Stop } from "#runtime";
 import { watchGauges } from "#telemetry";
 import { serveConsole } from "./console-files.ts";
 import { Door } from "./door.ts";
 import { observed } from "./observed.ts";
 import { openApiOf } from "./openapi.ts";
-import { isExpected, problemResponse, Refusal } from "./problems.ts";
-import { answer, type Gateway } from "./rest.ts";
+import { isExpected, malformed, problemResponse, Refusal, refuseConnection } from "./problems.ts";
+import { answer, type Gateway, type HttpContext } from "./rest.ts";
 import { ROUTES } from "./routes.ts";
 import type { GatewaySettings } from "./settings.ts";
 import type { Tokens } from "./tokens.ts";
@@ -39,19 +40,29 @@ export interface GatewayOptions extends GatewaySettings {
 
 async function appOf(gateway: Gateway, tokens: Tokens) {
   const app = new Hono<{ Bindings: HttpBindings }>();
-  const refuseAllBut = (methods: string[]) => () => {
+  const admit = (c: HttpContext) => gateway.door.admit(c.req.header("authorization"), "reader");
+  const refuseAllBut = (methods: string[]) => async (c: HttpContext) => {
+    await admit(c);
     const allow = methods.join(", ");
     throw new Refusal("method_not_allowed", `This path takes only ${allow}.`, { allow });
   };
 
+  // Anyone may ask, so those who ask together share one probe.
+  const probe = batched<void, void>(async (askers) => {
+    await within(HEALTH_MS, Promise.all([gateway.bus.flush(), tokens.ping()]));
+    return askers;
+  });
   app.get("/healthz", async (c) => {
-    await within(HEALTH_MS, Promise.all([gateway.bus.flush(), tokens.ping()])).catch(() => {
+    await probe().catch(() => {
       throw outage("NATS or MongoDB does not answer.");
     });
     return c.json({ status: "ok" });
   });
-  let openApi: object | undefined;
-  app.get("/openapi.json", (c) => c.json((openApi ??= openApiOf(ROUTES, gateway.version))));
+  let openApi: string | undefined;
+  app.get("/openapi.json", (c) => {
+    openApi ??= JSON.stringify(openApiOf(ROUTES, gateway.version));
+    return c.body(openApi, 200, { "content-type": "application/json" });
+  });
   await serveConsole(app);
 
   const patternOf = (path: string) => path.replace(/\{(\w+)\}/g, ":$1");
@@ -71,9 +82,10 @@ async function appOf(gateway: Gateway, tokens: Tokens) {
   );
   app.post("/mcp", mcp).all(refuseAllBut(["POST"]));
 
-  app.notFound(() =>
-    problemResponse(new Refusal("not_found", "There is no such route. /openapi.json lists them.")),
-  );
+  app.all("*", async (c) => {
+    if (c.req.path.startsWith("/v1/")) await admit(c);
+    throw new Refusal("not_found", "There is no such route. /openapi.json lists them.");
+  });
   app.onError((error) => {
     if (!isExpected(error)) gateway.log.error({ err: error }, "a request failed");
     return problemResponse(error);
@@ -93,13 +105,28 @@ export async function listen(
   const gateway = { bus: bus.as("gateway", log), log, door, version, stopping: stopping.signal };
   const app = await appOf(gateway, tokens);
 
-  // Other services may share this process, and must keep Node's own Request and Response.
-  const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+  const listener = getRequestListener(app.fetch, {
+    // Other services may share this process, and must keep Node's own Request and Response.
+    overrideGlobalObjects: false,
+    errorHandler: (error) => problemResponse(malformed(error)),
+  });
+  const latest = new WeakMap<Duplex, ServerResponse>();
+  const serve: RequestListener = (request, response) => {
+    latest.set(request.socket, response);
     for (const [name, value] of EVERY_RESPONSE) response.setHeader(name, value);
     response.once("close", () => stopping.signal.aborted && server.closeIdleConnections());
     void listener(request, response);
-  });
+  };
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, requireHostHeader: false }, serve)
+    // Or else Node would invite a body before its token and its length are accepted.
+    .on("checkContinue", serve)
+    .on("clientError", (error, socket) => {
+      const response = latest.get(socket);
+      const isAnswering = response?.headersSent && !response.writableFinished;
+      const isMalformed = String(systemCodeOf(error)).startsWith("HPE_");
+      if (isMalformed && socket.writable && !isAnswering) refuseConnection(error, socket);
+      else socket.destroy();
+    });
   await once(server.listen({ host, port, backlog: 4_096 }), "listening").catch((error: unknown) => {
     const message = `The gateway cannot listen on ${host}:${port}: ${messageOf(error)}`;
     throw systemCodeOf(error) === "EADDRINUSE" ? outage(message) : invalid(message);

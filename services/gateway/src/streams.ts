@@ -5,6 +5,7 @@ import {
   Amended,
   Draft,
   Finished,
+  GetRun,
   Name,
   Paused,
   Progress,
@@ -13,6 +14,8 @@ import {
   TraceEntry,
 } from "#contracts";
 import { aborted, parseInput } from "#runtime";
+import { mayActAs, type Bearer } from "./access.ts";
+import { Refusal } from "./problems.ts";
 import { operation } from "./route.ts";
 
 /** The id of `finished`. Before it, an event's id is its position in the run's trail. */
@@ -25,16 +28,22 @@ const Position = z
 
 const LIVE = { progress: Progress.body, draft: Draft.body, alert: Alert.body, paused: Paused.body };
 
+/** A model's unchecked text can repeat the private memories of the run's user. */
+const readsAllDrafts = ({ role }: Bearer) => mayActAs(role, "operator");
+
 export const followRun = operation({
   name: "runEvents",
   summary: "A run's events, up to its result. Those with an id are replayed after Last-Event-ID.",
   input: z.object({ id: Name }),
   events: { accepted: RunSummary, trace: TraceEntry, ...LIVE, finished: Finished.body },
-  stream({ id }, { client, lastEventId }) {
+  async stream({ id }, { client, bearer, lastEventId }) {
     if (lastEventId === END) return undefined;
     const after = parseInput(Position, lastEventId, "Last-Event-ID");
+    const { user = bearer.user } = await client.call(GetRun, { id });
+    const withDrafts = user === bearer.user || readsAllDrafts(bearer);
     return async (send) => {
       for await (const event of client.events(id, after)) {
+        if (event.type === "draft" && !withDrafts) continue;
         const position = "position" in event ? String(event.position) : undefined;
         const { type, data } = event;
         send({ type, json: JSON.stringify(data), id: type === "finished" ? END : position });
@@ -56,12 +65,14 @@ export const followTenant = operation({
   name: "events",
   summary: "The events of all the tenant's runs, from `ready` on. Nothing is replayed.",
   input: z.object({
-    drafts: z.boolean().default(false).describe("Also send models' unchecked text"),
+    drafts: z.boolean().default(false).describe("Also send models' unchecked text, to an operator"),
   }),
   events: OF_TENANT,
-  stream:
-    ({ drafts }, { bus, bearer, signal }) =>
-    async (send) => {
+  async stream({ drafts }, { bus, bearer, signal }) {
+    if (drafts && !readsAllDrafts(bearer)) {
+      throw new Refusal("forbidden", "The drafts of every run need the role operator.");
+    }
+    return async (send) => {
       const stop = bus.follow(bearer.tenant, ({ type, json }) => {
         if (Object.hasOwn(OF_TENANT, type) && (drafts || type !== "draft")) send({ type, json });
       });
@@ -72,5 +83,6 @@ export const followTenant = operation({
       } finally {
         stop();
       }
-    },
+    };
+  },
 });

@@ -1,18 +1,16 @@
 import { createMcpHandler, type RequestId } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { Client } from "#client";
-import { CancelRun } from "#contracts";
-import { CotejoError, digest, messageOf, newId, parseJson, sleep } from "#runtime";
+import { digest, messageOf, newId, parseJson } from "#runtime";
 import { mayActAs, type Bearer } from "../access.ts";
 import { readJsonText } from "../bodies.ts";
 import { HEARTBEAT_MS } from "../event-streams.ts";
 import { problemOf } from "../problems.ts";
-import { PATIENCE_MS, type Gateway, type HttpContext } from "../rest.ts";
+import type { Gateway, HttpContext } from "../rest.ts";
+import { cancelOnceKnown } from "./cancel.ts";
 import { mcpServerOf, type Host } from "./tools.ts";
 
 const SESSION = "mcp-session-id";
-/** A cancellation can overtake its request, which may be on its way to another replica. */
-const OVERTAKING_MS = [0, 500, 3_000];
 
 /** A batch would count as one request against the token's rate. */
 const Message = z.looseObject({}, "must be one JSON-RPC message");
@@ -29,27 +27,16 @@ const Cancelled = z.object({
 const runIdOf = (bearer: Bearer, session: string, request: RequestId) =>
   digest([bearer.id, session, request]);
 
-async function cancelOnceKnown(client: Client, id: string): Promise<void> {
-  for (const waitMs of OVERTAKING_MS) {
-    await sleep(waitMs);
-    try {
-      await client.call(CancelRun, { id });
-      return;
-    } catch (error) {
-      if (!(error instanceof CotejoError && error.code === "not_found")) throw error;
-    }
-  }
-}
-
 /** Answers one request of MCP's streamable HTTP transport. */
 export async function answerMcp(c: HttpContext, gateway: Gateway): Promise<Response> {
   const { bus, log, door, stopping, version } = gateway;
   const { incoming, outgoing } = c.env;
   const { authorization } = incoming.headers;
   const bearer = await door.admit(authorization, "reader");
-  const parsedBody = parseJson(Message, await readJsonText(incoming), "request");
+  const parsedBody = parseJson(Message, await readJsonText(c.env), "request");
   const session = c.req.header(SESSION);
-  const clientFor = (signal?: AbortSignal) => new Client(bus, bearer.tenant, signal, PATIENCE_MS);
+  // More patient than a REST call, since nobody sends a cancellation twice.
+  const clientFor = (signal?: AbortSignal) => new Client(bus, bearer.tenant, signal);
   const warn = (error: unknown) =>
     log.warn({ tenant: bearer.tenant, reason: messageOf(error) }, "could not cancel a run");
 

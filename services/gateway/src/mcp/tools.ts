@@ -2,8 +2,8 @@ import { McpServer, type RequestId, type ServerContext } from "@modelcontextprot
 import { z } from "zod";
 import type { Client } from "#client";
 import {
-  CancelRun,
   CheckRequest,
+  Cited,
   ClaimToCheck,
   Name,
   ResearchRequest,
@@ -14,8 +14,9 @@ import {
   SubmitCheck,
   type Scope,
 } from "#contracts";
-import { newId } from "#runtime";
+import { isOutage, newId } from "#runtime";
 import { search, SearchRequest } from "../search.ts";
+import { cancelOnceKnown } from "./cancel.ts";
 import { progressFor } from "./progress.ts";
 import { describeResult } from "./results.ts";
 
@@ -52,7 +53,13 @@ const ResearchInput = ResearchRequest.pick({
 
 const CheckInput = z.object({
   claims: z
-    .array(ClaimToCheck.extend({ id: ClaimToCheck.shape.id.optional() }))
+    .array(
+      ClaimToCheck.extend({
+        id: ClaimToCheck.shape.id.optional(),
+        // A set would reach past the documents to which the tools are limited.
+        evidence: z.array(Cited.omit({ set: true })).default([]),
+      }),
+    )
     .min(1)
     .describe("Each with its evidence: a source's `text`, or the name of a `source`"),
   ...CheckRequest.pick({ strict: true, budgetUsd: true }).shape,
@@ -95,9 +102,11 @@ export function mcpServerOf(host: Host): McpServer {
     const { client, documentSets } = await open(undefined, named);
     signal.throwIfAborted();
     const submitted = submit(client, { id, documentSets });
+    // A request that met an outage may have been accepted all the same.
+    const mayRun = submitted.then(() => true, isOutage);
     const cancel = () => {
-      if (host.cancelsRuns())
-        host.onCancelling(submitted.then(() => client.call(CancelRun, { id })));
+      if (!host.cancelsRuns()) return;
+      host.onCancelling(mayRun.then((may) => (may ? cancelOnceKnown(client, id) : undefined)));
     };
     signal.addEventListener("abort", cancel);
     const progress = progressFor(mcpReq);
@@ -108,6 +117,10 @@ export function mcpServerOf(host: Host): McpServer {
         progress.report(event);
       }
       throw new Error(`Run ${id} has no result.`);
+    } catch (error) {
+      // The caller gets an error, so nobody would read what the run goes on to spend on.
+      if (!signal.aborted) cancel();
+      throw error;
     } finally {
       progress.stop();
       signal.removeEventListener("abort", cancel);

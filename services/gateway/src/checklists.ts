@@ -1,0 +1,48 @@
+import { fork } from "node:child_process";
+import pLimit from "p-limit";
+import type { Row } from "#checklists";
+import { invalid, outage, workerPath } from "#runtime";
+import { Refusal } from "./problems.ts";
+
+const HEAP_MIB = 192;
+const READING_MS = 20_000;
+const inTurn = pLimit(2);
+
+export type Reading = { questions: Row[] } | { refusal: string };
+
+function readApart(bytes: Buffer, name: string, signal: AbortSignal): Promise<Reading> {
+  signal.throwIfAborted();
+  const child = fork(workerPath("checklist"), {
+    execArgv: [`--max-old-space-size=${HEAP_MIB}`],
+    serialization: "advanced",
+    stdio: ["ignore", "ignore", "ignore", "ipc"],
+    env: {},
+    signal,
+    timeout: READING_MS,
+    killSignal: "SIGKILL",
+  });
+  return new Promise<Reading>((resolve, reject) => {
+    const tooLarge = `${name} is too big for a checklist. Save only its questions, as CSV.`;
+    child
+      .on("message", resolve)
+      .on("error", (cause) => reject(outage("The gateway could not read the checklist.", cause)))
+      .on("close", (code) =>
+        reject(
+          code === null
+            ? new Refusal("too_large", tooLarge)
+            : new Error(`The checklist's reader ended with code ${code}.`),
+        ),
+      )
+      .send({ bytes, name });
+  }).finally(() => child.kill("SIGKILL"));
+}
+
+/**
+ * Reads in a process of its own. A sheet is expanded up to its farthest cell, so a file of a
+ * kilobyte can need gigabytes, and no stream would move while it was parsed here.
+ */
+export async function questionsIn(bytes: Buffer, name: string, signal: AbortSignal) {
+  const reading = await inTurn(() => readApart(bytes, name, signal));
+  if ("refusal" in reading) throw invalid(reading.refusal);
+  return reading;
+}
