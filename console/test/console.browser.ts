@@ -1,4 +1,5 @@
 // One analyst's visit, in order: each test goes on from the page that the last one left.
+/* oxlint-disable vitest/expect-expect -- `see` is an assertion, which waits for its text. */
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -114,13 +115,18 @@ beforeAll(async () => {
   page = await context.newPage();
 });
 
+/** No markup ran or became an element, nothing broke the policy, and no other host was called. */
+async function expectNoHarm() {
+  expect(await page.evaluate("window.ran")).toBeUndefined();
+  expect(await page.locator("main img, main script").count()).toBe(0);
+  expect(complaints).toEqual([]);
+}
+
 afterEach(async ({ task }) => {
   await photograph(
     task.result?.state === "fail" ? "failure" : task.name.split(" ").slice(0, 3).join("-"),
   );
-  expect(await page.evaluate("window.ran")).toBeUndefined();
-  expect(await page.locator("main img, main script").count()).toBe(0);
-  expect(complaints).toEqual([]);
+  await expectNoHarm();
 });
 
 afterAll(async () => {

@@ -17,7 +17,7 @@ it("cuts a text into short parts that lose nothing, and split no quote or charac
   fc.assert(
     fc.property(fc.array(stretch, { maxLength: 5 }), fc.nat(), (stretches, pick) => {
       const text = stretches.map(([unit, times]) => unit.repeat(times)).join("");
-      const points = [...text];
+      const points = Array.from(text);
       const from = pick % (points.length + 1);
       const [start, end] = [from, from + 900].map((n) => points.slice(0, n).join("").length);
       const parts = partsOf(text, { start, end });

@@ -11,13 +11,12 @@ import { exportResults, inChecklistOrder, verifyBundle } from "./index.ts";
 const SEEDED = { seed: 5, numRuns: 60 };
 
 const AWKWARD = [
-  ..."[1] [2] [99] [^1] [^7] [^1]: ^[note] [ ] ^ 3 \\ ! ` ``` * __ # - + 1. > | $ & &lt; : = @ ; , ' ( )".split(
-    " ",
-  ),
-  ...["\n", "\r\n", "\n\n    ", " ", "\t", "\0", "\u202E", "\u0085", '"', "😀", "ñ", "word"],
-  ...["<script>alert(1)</script>", "<img src=x onerror=alert(1)>", "</title>", "<!--", "=1+1"],
-  ...['<a class="marker" href="#ref-9">', "[x](javascript:alert(1))", "![](http://localhost/x)"],
-];
+  "[1] [2] [99] [^1] [^7] [^1]: ^[note] [ ] ^ 3 \\ ! ` ``` * __ # - + 1.".split(" "),
+  "> | $ & &lt; : = @ ; , ' ( )".split(" "),
+  ["\n", "\r\n", "\n\n    ", " ", "\t", "\0", "\u202E", "\u0085", '"', "😀", "ñ", "word"],
+  ["<script>alert(1)</script>", "<img src=x onerror=alert(1)>", "</title>", "<!--", "=1+1"],
+  ['<a class="marker" href="#ref-9">', "[x](javascript:alert(1))", "![](http://localhost/x)"],
+].flat();
 const awkward = fc.string({ unit: fc.constantFrom(...AWKWARD), minLength: 1, maxLength: 6 });
 const few = (one, maxLength = 3, minLength = 0) => fc.array(one, { minLength, maxLength });
 const hashOf = (text) => `sha256:${createHash("sha256").update(text).digest("hex")}`;
@@ -135,7 +134,7 @@ describe("whatever claims, quotes and names hold, markers and references match b
         const { document } = parseHTML(await exported(results, "html"));
         const markers = [...document.querySelectorAll(".marker")];
         const references = [...document.querySelectorAll("ol > li")].map(({ id }) => `#${id}`);
-        expect([...new Set(markers.map(({ href }) => href))].sort()).toEqual(references.sort());
+        expect([...new Set(markers.map(({ href }) => href))]).toEqual(references);
         for (const { href, textContent } of markers) expect(textContent).toBe(`[${href.slice(5)}]`);
         const own =
           "html head meta title style body article h1 h2 h3 p a b q br small code ul ol li dl dt dd table tr th td";
