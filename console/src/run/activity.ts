@@ -1,10 +1,12 @@
 import type { BodyOf, DraftPart, Progress, TraceEntry, Verdict } from "#contracts";
 
+const DRAFT_BLOCKS = 32;
+
 /** What a run's stream has said. The trace is stored, and is sent again after a reload. */
 export interface Activity {
   readonly trace: readonly TraceEntry[];
   readonly now?: BodyOf<typeof Progress>;
-  /** The blocks of the reply that a model is writing. */
+  /** The latest blocks of models' replies. A plan's steps write theirs at the same time. */
   readonly draft: readonly DraftPart[];
   readonly ended?: boolean;
 }
@@ -30,12 +32,10 @@ export function heard(activity: Activity, type: string, data: unknown, id?: stri
 
 function withPart(draft: readonly DraftPart[], part: DraftPart): readonly DraftPart[] {
   if (part.kind === "discarded") return draft.filter(({ reply }) => reply !== part.reply);
-  const blocks = draft.filter(({ reply }) => reply === part.reply);
-  const index = blocks.findIndex(({ block }) => block === part.block);
-  const earlier = blocks[index];
-  return earlier
-    ? blocks.with(index, { ...earlier, text: earlier.text + part.text })
-    : [...blocks, part];
+  const index = draft.findIndex(({ reply, block }) => reply === part.reply && block === part.block);
+  const earlier = draft[index];
+  if (earlier) return draft.with(index, { ...earlier, text: earlier.text + part.text });
+  return [...draft, part].slice(-DRAFT_BLOCKS);
 }
 
 type VerdictEntry = TraceEntry & { claim: string; verdict: Verdict; reason: string };

@@ -44,7 +44,8 @@ export function Live({
   onChanged: () => void;
 }) {
   const { plan = [] } = run;
-  const { trace, draft, now } = activity;
+  const { trace, now } = activity;
+  const draft = activity.draft.filter(({ reply }) => reply === activity.draft.at(-1)?.reply);
   // Each step is a run of its own, and keeps its own trail.
   const latest = useRef(plan);
   latest.current = plan;

@@ -29,7 +29,8 @@ export const en = {
   },
   errors: {
     unreachable: "Cotejo cannot be reached. Check that it is running, and try again.",
-    reconnecting: "The connection is lost. Runs go on, and this page catches up when it is back.",
+    reconnecting:
+      "The connection is down. No run is lost, and this page catches up when it is back.",
     status: (status: number) => `The server answered with error ${status}.`,
     noPage: "There is no such page",
   },

@@ -33,7 +33,7 @@ export const es: typeof en = {
     unreachable:
       "No se puede conectar con Cotejo. Comprueba que está en marcha y vuelve a intentarlo.",
     reconnecting:
-      "Se ha perdido la conexión. Las ejecuciones siguen, y la página se pondrá al día cuando vuelva.",
+      "No hay conexión. No se pierde ninguna ejecución, y la página se pondrá al día cuando vuelva.",
     status: (status) => `El servidor respondió con el error ${status}.`,
     noPage: "Esta página no existe",
   },
