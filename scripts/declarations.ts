@@ -1,7 +1,7 @@
 // Writes dist/client.d.ts: the client's API, with its messages spelled out so that it imports nothing.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { z } from "zod";
-import { REPLIES, REQUESTS } from "../packages/client/src/messages.ts";
+import { REPLIES, REQUESTS, UNEXPORTED } from "../packages/client/src/messages.ts";
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
@@ -49,7 +49,8 @@ function declare(messages: Record<string, z.ZodType>, io: "input" | "output"): s
   const named = z.registry<{ id: string }>();
   for (const [id, schema] of Object.entries(messages)) named.add(schema, { id });
   return Object.entries(z.toJSONSchema(named, { io, uri: (id) => id }).schemas).map(
-    ([name, schema]) => `export type ${name} = ${typeOf(schema, "")};\n`,
+    ([name, schema]) =>
+      `${UNEXPORTED.has(name) ? "" : "export "}type ${name} = ${typeOf(schema, "")};\n`,
   );
 }
 
@@ -59,6 +60,8 @@ const parts = [
   VALUES.trimStart(),
   ...declare(REQUESTS, "input"),
   ...declare(REPLIES, "output"),
+  // Without this, a declaration file exports every name in it.
+  "export {};\n",
 ];
 mkdirSync(new URL("../dist", import.meta.url), { recursive: true });
 writeFileSync(new URL("../dist/client.d.ts", import.meta.url), parts.join("\n"));

@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, it, onTestFinished } from "vitest";
-import { AddMemory, GetRun } from "#contracts";
+import { AddMemory, GetRun, ListRuns } from "#contracts";
 import { EXACT, inTurn, INVOICES, questionOf, submit } from "./fakes/scripts.ts";
 import { gatewayFor } from "./support/gateway.ts";
 import { eventually, HANDBOOK, scratch, startSystem } from "./support/system.ts";
@@ -118,4 +118,10 @@ async function useStdio(system) {
 it("serves the official MCP client over HTTP and standard input, and cancels its runs", async () => {
   const system = await startSystem({ script });
   await Promise.all([useHttp(system), useStdio(system)]);
+  // Whatever was left has ended, and no other run was cancelled with it.
+  const { runs } = await system.call(ListRuns);
+  expect(runs.filter(({ status }) => status !== "complete" && status !== "partial")).toMatchObject([
+    { question: SLOW, status: "cancelled" },
+    { question: SLOW, status: "cancelled" },
+  ]);
 });

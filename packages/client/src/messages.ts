@@ -22,6 +22,9 @@ export const REPLIES = {
   ErrorCode: contracts.ErrorCode,
 };
 
+/** Callers reach these through `RunEvent`, so their names are not promised. */
+export const UNEXPORTED = new Set(["Progress", "Draft", "Alert", "Paused"]);
+
 export type ResearchRequest = z.input<typeof REQUESTS.ResearchRequest>;
 export type CheckRequest = z.input<typeof REQUESTS.CheckRequest>;
 export type { FileReport, Result, RunSummary, TraceEntry } from "#contracts";

@@ -26,13 +26,13 @@ function readApart(bytes: Buffer, name: string, signal: AbortSignal): Promise<Re
     child
       .on("message", resolve)
       .on("error", (cause) => reject(outage("The gateway could not read the checklist.", cause)))
-      .on("close", (code) =>
-        reject(
-          code === null
-            ? new Refusal("too_large", tooLarge)
-            : new Error(`The checklist's reader ended with code ${code}.`),
-        ),
-      )
+      .on("close", (code, killedBy) => {
+        if (code !== null) reject(new Error(`The checklist's reader ended with code ${code}.`));
+        // Ctrl-C reaches the whole process group.
+        else if (killedBy === "SIGINT" || killedBy === "SIGTERM")
+          reject(outage("The gateway is stopping."));
+        else reject(new Refusal("too_large", tooLarge));
+      })
       .send({ bytes, name });
   }).finally(() => child.kill("SIGKILL"));
 }

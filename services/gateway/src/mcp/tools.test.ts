@@ -17,7 +17,7 @@ async function sentWhenFailing(failure) {
     mayAsk: true,
     open: async () => ({ client: { call }, scope: ["own"] }),
     cancelsRuns: () => true,
-    onCancelling: (cancelling) => (cancelled = cancelling),
+    onCancelling: (cancelling) => void (cancelled = cancelling),
   });
   const client = new Client({ name: "test", version: "1" });
   const [near, far] = InMemoryTransport.createLinkedPair();
