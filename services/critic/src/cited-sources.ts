@@ -15,7 +15,7 @@ import {
 } from "#contracts";
 import { Failure, Interrupted, type Lessee } from "#model";
 import { clip } from "#runtime";
-import { keyOf } from "#store";
+import { keyOf, type Store } from "#store";
 import { sourceOf } from "#web";
 import { refusal, type Ruling } from "./case.ts";
 import { joinPassages, suppliedText, type SourceText } from "./source-text.ts";
@@ -38,12 +38,9 @@ export type Opened = { readonly of: SourceText; readonly gap?: string | undefine
 export class WholeTexts {
   readonly #cache: LRUCache<string, Whole, { tenant: string; snapshot: string }>;
 
-  constructor(bus: Bus) {
+  constructor(bus: Bus, store: Store) {
     this.#cache = new LRUCache({
       maxSize: CACHED_CHARS,
-      // A short life, so that what a tenant erases does not linger here.
-      ttl: 60_000,
-      ttlAutopurge: true,
       sizeCalculation: ({ text }) => Math.min(CACHED_CHARS / 2, text.length + 1),
       ignoreFetchAbort: true,
       async fetchMethod(_key, _stale, { context: { tenant, snapshot } }) {
@@ -57,6 +54,7 @@ export class WholeTexts {
         return joinPassages(passages);
       },
     });
+    store.erasing(this.#cache);
   }
 
   get(tenant: string, snapshot: string): Promise<Whole> {

@@ -37,7 +37,7 @@ export async function startCritic(
   const checker = new LocalChecker(localModels);
   const cascade = new Cascade({ checker, model, settings, verdicts: await Verdicts.open(store) });
   const defaultMode = model ? ("agent" as const) : ("extractive" as const);
-  const critic = { bus, cascade, checker, decider, defaultMode, texts: new WholeTexts(bus) };
+  const critic = { bus, cascade, checker, decider, defaultMode, texts: new WholeTexts(bus, store) };
 
   const haltably = (job: Job, work: (job: Job) => Promise<void>) =>
     untilHalted(bus, job, work).catch((error: unknown) => {
