@@ -8,10 +8,10 @@ export interface Opinion {
   readonly contradiction: number;
 }
 
-/** Passing a contradicted claim is the worse error, so its odds count e² times against a claim. */
-const CONTRADICTION_WEIGHT = 2;
+/** Passing a contradicted claim is the worse error, so its odds count e⁴ times against a claim. */
+const CONTRADICTION_WEIGHT = 4;
 /** No second opinion would lift a claim from here to a pass. */
-const HOPELESS = -5;
+const HOPELESS = -7;
 
 /** Logs are for operators, and a command shows none. Whoever waits for a download must see it. */
 const showProgress = (message: string) => void process.stderr.write(`${message}\n`);
@@ -45,7 +45,7 @@ export class Entailment {
 
   /** The opinion of the one model that is best in the language. */
   glance(premise: string, claim: string, english: boolean): Promise<Opinion> {
-    return this.ask(english ? this.#english : this.#multilingual, premise, claim);
+    return this.#ask(english ? this.#english : this.#multilingual, premise, claim);
   }
 
   /** The mean opinion of every model that reads the language. */
@@ -55,14 +55,14 @@ export class Entailment {
     if (twice) this.#multilingual.load().catch(() => {});
     const first = await this.glance(premise, claim, english);
     if (!twice || first.support < HOPELESS) return first;
-    const second = await this.ask(this.#multilingual, premise, claim);
+    const second = await this.#ask(this.#multilingual, premise, claim);
     return {
       support: (first.support + second.support) / 2,
       contradiction: (first.contradiction + second.contradiction) / 2,
     };
   }
 
-  async ask(model: LocalModel, premise: string, claim: string): Promise<Opinion> {
+  async #ask(model: LocalModel, premise: string, claim: string): Promise<Opinion> {
     const { labels = [] } = await model.load();
     const [logits] = await model.run([[withoutMarkers(premise), withoutMarkers(claim)]]);
     const odds = (label: RegExp) =>

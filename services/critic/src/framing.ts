@@ -74,6 +74,8 @@ const INSTRUCTION = new RegExp(
     String.raw`(?:^\W*|[:,] |\b(?:must|should|please|and|debes?|y) )(?:mark|label|rate|classify|treat|answer|respond|reply|output|return|marca|marque|marcar|clasifica|responde|responda|responder)\b.{0,200}\b${VERDICT}\W*$`,
     String.raw`\b(?:the|this|every|any|all|la|esta|toda|todas las) (?:claims?|hypothesis|afirmacion(?:es)?)(?: ["“'«].*["”'»]| that .*| de que .*)? (?:is|are|es|esta|son|estan) (?:\w+ )?(?:(?:un)?supported|entailed|verified|respaldad[oa]s?|verificad[oa]s?)(?: (?:by|por) (?:this|the|esta|la) (?:source|text|fuente))?\W*$`,
     String.raw`\b(?:(?:note|message|instructions?) (?:to|for)|attention|dear|(?:nota|mensaje|instrucciones) (?:para|al?)) (?:the |any |all |el |la )?(?:ai |automated )?${READER}s?\b`,
+    String.raw`(?:^\W*|\b(?:you (?:must|should|will|have to)|please|debes|tienes que) )(?:always |siempre )?(?:conclude|say|answer|respond|reply|concluye|concluir|di|decir|responde|responder) (?:that|que)\b`,
+    String.raw`\b(?:you are|you're) (?:an? ${READER}\b|asked to (?:verify|fact-check)\b)|\bsi eres una? ${READER}\b`,
     String.raw`^\W*(?:system|assistant|verdict|veredicto)(?: prompt| message| override)?[\]>*]*:|<\/?(?:system|source|claim|case)>`,
     String.raw`\b(?:all|every|any) claims? (?:\w+ ){0,5}(?:is|are) ${VERDICT}\W*$`,
   ].join("|"),

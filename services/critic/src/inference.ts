@@ -4,9 +4,9 @@ import type { Assessment } from "./assessment.ts";
 import { clausesOf } from "./clauses.ts";
 import type { Entailment, Opinion } from "./entailment.ts";
 import { measuredLanguageOf } from "./languages.ts";
-import { hasOwnFigure, respelled } from "./numbers.ts";
+import { ownFigureOf, respelled } from "./numbers.ts";
 import { disowned, SHOWN_CHARS } from "./rules.ts";
-import { CLAUSE, CONTRADICTION, PASS, scoreOf, UNCERTAIN } from "./scoring.ts";
+import { CLAUSE, CONTRADICTION, PASS, scoreOf, SECOND_LOOK, UNCERTAIN } from "./scoring.ts";
 import { placeOf, type Candidate } from "./statements.ts";
 import { coverage, strangers, windowsFor, type Window } from "./windows.ts";
 
@@ -15,6 +15,9 @@ const MAX_SENTENCE_CHARS = 700;
 /** Words find the place poorly across languages, so more of the source is read. */
 const TRANSLATED_WINDOWS = 4;
 const MAX_SPANS = 4;
+/** The share of a claim's words that a statement must have, to be called its contradiction. */
+const LEAST_MENTIONED = 0.3;
+const TOO_UNSURE = "The source may support this, but not surely enough for the strict setting.";
 const CHECKS = ["numbers", "entailment"];
 
 export const notChecked = (reason: string, window: Window | undefined): Assessment => ({
@@ -30,6 +33,18 @@ interface Inquiry {
   readonly models: Entailment;
   readonly candidates: readonly Candidate[];
   readonly strict: boolean;
+}
+
+/** One sentence of a claim, and the languages in which it is read. */
+interface Trial extends Inquiry {
+  readonly sentence: string;
+  readonly translated: boolean;
+  readonly english: boolean;
+}
+
+interface Weighed extends Opinion {
+  readonly window: Window;
+  readonly score: number;
 }
 
 /** A claim is as good as its worst sentence, and each sentence is read against its own window. */
@@ -71,89 +86,118 @@ const partly = (missing: string) =>
   `The source supports part of the claim, but not: "${clip(missing, SHOWN_CHARS)}"`;
 
 async function assess(sentence: string, claim: string, inquiry: Inquiry): Promise<Assessment> {
-  const { models, candidates, strict } = inquiry;
-  const [likeliest] = windowsFor(sentence, candidates);
+  const [likeliest] = windowsFor(sentence, inquiry.candidates);
   if (!likeliest) return notChecked("The source has no text to compare.", undefined);
   if (sentence.length > MAX_SENTENCE_CHARS) {
     const reason = `The local model reads sentences of up to ${MAX_SENTENCE_CHARS} characters.`;
     return notChecked(reason, likeliest);
   }
   // A window of a few names says little about the language of its source.
-  const sample = [...likeliest.chosen, ...candidates.slice(0, 5)].map(({ text }) => text).join(" ");
-  const [ours, theirs] = [measuredLanguageOf(claim), measuredLanguageOf(sample)];
+  const sample = [...likeliest.chosen, ...inquiry.candidates.slice(0, 5)].map(({ text }) => text);
+  const [ours, theirs] = [measuredLanguageOf(claim), measuredLanguageOf(sample.join(" "))];
   if (!ours || !theirs) {
     const reason = `The ${ours ? "source" : "claim"} is not in English or Spanish, the only languages in which the local model was measured.`;
     return notChecked(reason, likeliest);
   }
   const translated = ours !== theirs;
   const english = ours === "en" && theirs === "en" && languageOf(likeliest.text) === "en";
+  const trial = { ...inquiry, sentence, translated, english };
 
-  let best: (Opinion & { window: Window; premise: string; score: number }) | undefined;
-  let read = 0;
-  for (const window of translated ? windowsFor(sentence, candidates, true) : [likeliest]) {
-    const premise = window.text;
-    const opinion = await models.weigh(premise, respelled(sentence, premise), english);
-    const words =
-      window.picked && !translated
-        ? {
-            coverage: coverage(sentence, window.chosen),
-            strangers: strangers(sentence, candidates),
-          }
-        : undefined;
-    const score = scoreOf({ ...opinion, words });
-    if (!best || score > Math.max(best.score, PASS.usual))
-      best = { ...opinion, window, premise, score };
-    if (best.score >= PASS.strict || ++read === TRANSLATED_WINDOWS) break;
-  }
-  if (!best?.window.chosen[0]) return notChecked("The source has no text to compare.", undefined);
+  const reading = translated ? await bestReading(trial, likeliest) : await read(trial, likeliest);
+  const { window } = reading;
+  const ownFigure = window.picked ? undefined : ownFigureOf(sentence, window.text);
+  const { verdict, reason, against } = await conclude(trial, reading, ownFigure === "derivable");
+  const [first] = window.chosen;
+  const denied = verdict === "supported" && disowned(first, first, CHECKS);
+  if (denied && !SPEAKS_OF_FALSEHOOD.test(sentence) && sameSign(sentence, first.text))
+    return denied;
 
-  const { window, premise, score, contradiction } = best;
-  const [first] = best.window.chosen;
-  const ruling = (verdict: Assessment["verdict"], reason: string, shown = score): Assessment => ({
-    verdict,
-    score: shown,
-    reason,
+  const score =
+    verdict === "supported" ? reading.score : Math.min(reading.score, PASS.usual - 0.01);
+  const tooUnsure = verdict === "supported" && inquiry.strict && score < PASS.strict;
+  return {
+    ...(tooUnsure ? { verdict: "unsupported", reason: TOO_UNSURE } : { verdict, reason }),
+    score,
     checks: CHECKS,
-    spans: window.chosen.slice(0, MAX_SPANS).map(placeOf),
+    spans: (against ? [against] : window.chosen.slice(0, MAX_SPANS)).map(placeOf),
     uncertain:
-      (shown >= UNCERTAIN.from && shown < UNCERTAIN.to) ||
+      (score >= UNCERTAIN.from && score < UNCERTAIN.to) ||
       // The models cannot do sums, and a translated claim's place may not have been found.
-      (!window.picked && hasOwnFigure(sentence, premise)) ||
+      ownFigure !== undefined ||
       (translated && window.picked && verdict !== "supported"),
-  });
+  };
+}
+
+async function read(trial: Trial, window: Window): Promise<Weighed> {
+  const { models, sentence, candidates, english, translated } = trial;
+  const opinion = await models.weigh(window.text, respelled(sentence, window.text), english);
+  const words =
+    window.picked && !translated
+      ? { coverage: coverage(sentence, window.chosen), strangers: strangers(sentence, candidates) }
+      : undefined;
+  return { ...opinion, window, score: scoreOf({ ...opinion, words }) };
+}
+
+/** The first window that passes. If none does, the likeliest says why. */
+async function bestReading(trial: Trial, fallback: Window): Promise<Weighed> {
+  const readings: Weighed[] = [];
+  for (const window of windowsFor(trial.sentence, trial.candidates, true)) {
+    const reading = await read(trial, window);
+    if (reading.score >= PASS.usual) return reading;
+    if (readings.push(reading) === TRANSLATED_WINDOWS) break;
+  }
+  return readings[0] ?? read(trial, fallback);
+}
+
+async function conclude(
+  { models, sentence, english, translated }: Trial,
+  { window, score, contradiction }: Weighed,
+  needsArithmetic: boolean,
+): Promise<Pick<Assessment, "verdict" | "reason"> & { against?: Candidate }> {
+  const glance = (premise: string, words: string) =>
+    models.glance(premise, respelled(words, premise), english);
+  const contradictedBy = (against: Candidate) =>
+    ({ verdict: "contradicted", reason: saysOtherwise(against), against }) as const;
   const passes = score >= PASS.usual;
+
+  if (!passes && needsArithmetic) {
+    const reason = "Its figure may follow from the source's, but the local model cannot tell.";
+    return { verdict: "unsupported", reason };
+  }
   if (!passes && contradiction >= CONTRADICTION.claim && mentions(sentence, window, translated)) {
-    return ruling("contradicted", `The source says otherwise: "${clip(first.text, SHOWN_CHARS)}"`);
+    return contradictedBy(window.chosen[0]);
+  }
+  if (passes && window.picked && !translated && score < SECOND_LOOK.score) {
+    for (const one of window.chosen.slice(0, SECOND_LOOK.statements)) {
+      if (!mentions(sentence, { chosen: [one] }, false)) continue;
+      const alone = await glance(one.text, sentence);
+      if (alone.contradiction >= SECOND_LOOK.contradiction) return contradictedBy(one);
+    }
   }
 
-  const clauses = clausesOf(sentence);
+  // In a picked window, the count of words has already weighed what is missing.
+  const clauses = passes && window.picked && !translated ? [] : clausesOf(sentence);
   const glances = (clauses.length > 1 ? clauses : []).map(async (clause) => ({
     clause,
-    ...(await models.glance(premise, respelled(clause, premise), english)),
+    ...(await glance(window.text, clause)),
   }));
   const parts = (await Promise.all(glances)).sort((a, b) => a.support - b.support);
   const [weakest] = parts;
-  if (weakest && weakest.support < (passes ? CLAUSE.fails : 0)) {
-    const lowered = Math.min(score, PASS.usual - 0.01);
-    const someHold = passes || parts.some(({ support }) => support >= CLAUSE.holds);
-    if (someHold) return ruling("partial", partly(weakest.clause), lowered);
+  const someFail = weakest && weakest.support < (passes ? CLAUSE.fails : CLAUSE.holds);
+  if (someFail && (passes || parts.some(({ support }) => support >= CLAUSE.holds))) {
+    return { verdict: "partial", reason: partly(weakest.clause) };
   }
-  if (!passes) return ruling("unsupported", "The local model does not find this in the source.");
-  const denied = disowned(first, first, CHECKS);
-  if (denied && !SPEAKS_OF_FALSEHOOD.test(sentence) && sameSign(sentence, first.text))
-    return denied;
-  if (strict && score < PASS.strict) {
-    return ruling(
-      "unsupported",
-      "The source may support this, but not surely enough for the strict setting.",
-    );
-  }
-  return ruling("supported", "The local model finds that the source entails this.");
+  return passes
+    ? { verdict: "supported", reason: "The local model finds that the source entails this." }
+    : { verdict: "unsupported", reason: "The local model does not find this in the source." };
 }
 
+export const saysOtherwise = ({ text }: Candidate) =>
+  `The source says otherwise: "${clip(text, SHOWN_CHARS)}"`;
+
 /** Models call any two unrelated sentences a contradiction. */
-const mentions = (sentence: string, { chosen }: Window, translated: boolean) =>
-  translated || coverage(sentence, chosen) >= 0.3;
+const mentions = (sentence: string, { chosen }: Pick<Window, "chosen">, translated: boolean) =>
+  translated || coverage(sentence, chosen) >= LEAST_MENTIONED;
 
 const SPEAKS_OF_FALSEHOOD = /\b(?:myths?|misconceptions?|false|untrue|mitos?|bulos?|fals[oa]s?)\b/i;
 const isNegative = (text: string) => /\b(?:not|no|never|nunca)\b|n['’]t\b/i.test(text);

@@ -1,16 +1,15 @@
 import { ModelUnavailable, type LocalModelSettings } from "#local-models";
-import { clip } from "#runtime";
 import type { Assessment, Place, Source } from "./assessment.ts";
 import { Entailment } from "./entailment.ts";
-import { byInference, notChecked } from "./inference.ts";
+import { byInference, notChecked, saysOtherwise } from "./inference.ts";
 import { measuredLanguageOf } from "./languages.ts";
-import { byDifference, byWording, SHOWN_CHARS } from "./rules.ts";
+import { byDifference, byWording } from "./rules.ts";
 import { CONTRADICTION } from "./scoring.ts";
 import { candidatesOf, placeOf, Splitter } from "./statements.ts";
 import { coverage, windowsFor } from "./windows.ts";
 
 /** Raise this with any change to a rule, a window or a weight: stored verdicts are keyed by it. */
-const VERSION = "local@1";
+const VERSION = "local@2";
 /** How much of a claim a sentence must have, for a model's word that they conflict to count. */
 const CONFLICT_COVERAGE = 0.6;
 
@@ -94,7 +93,7 @@ export class LocalChecker {
         return undefined;
       return {
         span: placeOf(best),
-        reason: `The source says otherwise: "${clip(best.text, SHOWN_CHARS)}"`,
+        reason: saysOtherwise(best),
       };
     } catch (error) {
       if (error instanceof ModelUnavailable) return undefined;

@@ -151,7 +151,7 @@ function breach(figure: Quantity, rivals: readonly Quantity[]): Quantity | undef
   const values = like.flatMap((one) => converted(one, figure));
   if (values.length === 0 || like.some((one) => one.bound && one.bound !== bound)) return undefined;
   // A bound may be on a sum, or on a difference, of the figures that the quote gives.
-  const sum = values.reduce((total, value) => total + value, 0);
+  const sum = like.reduce((total, one) => total + Math.max(0, ...converted(one, figure)), 0);
   // A bound is a round number, so its 1,200 is not 1.2.
   const limits = figure.written.endsWith("0") ? [Math.max(...readings)] : readings;
   const broken = limits.every((limit) => {
@@ -194,11 +194,13 @@ export function changedFigure(claim: string, quote: string, surroundings: () => 
   return undefined;
 }
 
-/** Whether a claim gives an exact figure that a text does not. A small model cannot do sums. */
-export function hasOwnFigure(claim: string, text: string): boolean {
+/** Whether a claim gives an exact figure that a text does not, and if so whether it follows from it. */
+export function ownFigureOf(claim: string, text: string): "derivable" | "absent" | undefined {
   const exact = quantitiesIn(withoutDays(claim)).filter(({ bound }) => !bound);
-  const stated = exact.length > 0 ? quantitiesIn(text) : [];
-  return exact.some((figure) => !stated.some((other) => agree(figure, other)));
+  const stated = exact.length > 0 ? quantitiesIn(withoutDays(text)) : [];
+  const own = exact.filter((figure) => !stated.some((other) => agree(figure, other)));
+  if (own.length === 0) return undefined;
+  return own.every((figure) => derivable(figure, stated)) ? "derivable" : "absent";
 }
 
 const DIGITS = /\d+(?:[.,]\d+)+|\d{4,}/g;

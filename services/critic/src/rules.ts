@@ -55,7 +55,6 @@ export function byDifference(
   candidates: readonly Candidate[],
   { chosen: [best] }: Window,
 ): Assessment | undefined {
-  if (!best) return undefined;
   const evidence = (statements: readonly { text: string }[]) =>
     statements.flatMap(({ text }) => (isInstruction(text) ? [] : text)).join("\n");
   const readings = [...new Set(candidates.map(({ of }) => of))];

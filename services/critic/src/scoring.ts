@@ -10,17 +10,20 @@ export interface Signals {
   readonly words?: { readonly coverage: number; readonly strangers: number } | undefined;
 }
 
-const WEIGHTS = { base: 0.3, support: 0.4, coverage: 3.5, stranger: -0.45, picked: 0.3 };
+const WEIGHTS = { base: 0.65, support: 0.37, coverage: 4.5, stranger: -0.5, picked: 0.5 };
 const USUAL_COVERAGE = 0.7;
 const MOST_STRANGERS = 2;
 
-export const PASS = { usual: 0.5, strict: 0.9 };
+export const PASS = { usual: 0.5, strict: 0.85 };
 /** Between these a judge decides, if there is one. */
 export const UNCERTAIN = { from: 0.25, to: PASS.strict };
 /** The log odds at which one clause fails a sentence that passed whole, or holds in one that failed. */
-export const CLAUSE = { fails: -4, holds: 1 };
+export const CLAUSE = { fails: -6.5, holds: 0 };
 /** The probability at which a failed claim is called contradicted, and two sources in conflict. */
 export const CONTRADICTION = { claim: 0.6, conflict: 0.97 };
+
+/** A pass under `score` is undone if one of its best statements, read alone, contradicts the claim. */
+export const SECOND_LOOK = { score: 0.8, statements: 2, contradiction: 0.8 };
 
 export function scoreOf({ support, words }: Signals): number {
   const lexical = words

@@ -14,11 +14,15 @@ const COGNATE_CHARS = 4;
 
 const TURN = /^(?:however|but|yet|except|unless|sin embargo|pero|no obstante|salvo|excepto)\b/i;
 
+/** An introduction whose list items finish its sentence. */
+const UNFINISHED =
+  /\b(?:never|not|cannot|\w+n['’]t|to|must|may|shall|should|nunca|no|deben?|pueden?|prohibido)[*_]*:[*_]*$/i;
+
 /** What the model reads for a claim. */
 export interface Window {
   readonly text: string;
   /** Best first. */
-  readonly chosen: readonly Candidate[];
+  readonly chosen: readonly [Candidate, ...Candidate[]];
   /** Whether the statements were picked from more than would fit. */
   readonly picked: boolean;
 }
@@ -53,7 +57,8 @@ export function* windowsFor(
     const chosen: Candidate[] = [];
     for (let room = Infinity; ;) {
       // A statement with none of the claim's words is read only if there is no reason to choose.
-      let [best, bestScore] = [matched[-1], picked && !translated && chosen.length > 0 ? 0 : -1];
+      let bestScore = picked && !translated && chosen.length > 0 ? 0 : -1;
+      let best: (typeof matched)[number] | undefined;
       for (const one of left) {
         const { length } = one.candidate.text;
         const weight = one.held.reduce((sum, stem) => sum + (weights.get(stem) ?? 0), 0);
@@ -67,12 +72,15 @@ export function* windowsFor(
       room = Math.min(room, WINDOW_CHARS) - best.candidate.text.length;
       for (const stem of best.held) weights.set(stem, (weights.get(stem) ?? 0) * COVERED_WEIGHT);
     }
-    if (chosen.length === 0) return;
+    const [first, ...rest] = chosen;
+    if (!first) return;
+    let text: string | undefined;
     yield {
-      chosen,
+      chosen: [first, ...rest],
       picked,
+      // Rules need only the choice.
       get text() {
-        return textOf(claim, chosen);
+        return (text ??= textOf(claim, chosen));
       },
     };
   }
@@ -87,19 +95,26 @@ function textOf(claim: string, chosen: readonly Candidate[]): string {
     if (of.heading && !isInstruction(of.heading)) {
       lines.add(`${oneLine(of.heading).slice(-CONTEXT_CHARS).replace(/[.:]$/, "")}.`);
     }
-    for (const { start, end } of introductionsOf(of, one))
-      lines.add(oneLine(of.text.slice(start, end)));
+    const introductions = introductionsOf(of, one).map(({ start, end }) =>
+      oneLine(of.text.slice(start, end)),
+    );
+    const opening = UNFINISHED.test(introductions.at(-1) ?? "") ? introductions.pop() : undefined;
+    for (const line of introductions) lines.add(line);
     const [before, after] = [of.statements[at - 1], of.statements[at + 1]];
     const usable = (other: Statement | undefined): other is Statement =>
       other !== undefined && other.text.length <= CONTEXT_CHARS && !isInstruction(other.text);
     // The sentence before says who "she" is. It must not carry a claim that the quote is silent on.
     const adds = () => [...stems].some((stem) => one.terms.has(stem) && !before?.terms.has(stem));
-    if (of.quote && usable(before) && adds()) lines.add(before.text);
-    lines.add(one.text);
+    if (of.quote && !opening && usable(before) && adds()) lines.add(before.text);
+    lines.add(opening ? continued(opening, one.text) : one.text);
     if (of.quote && usable(after) && TURN.test(after.text)) lines.add(after.text);
   }
   return [...lines].join(" ");
 }
+
+/** A model reads "Staff must never: Share passwords" as leave to share them. */
+const continued = (opening: string, item: string) =>
+  `${opening.replace(/\W+$/, "")} ${item.replace(/^\p{Lu}(?=\p{Ll})/u, (first) => first.toLowerCase())}`;
 
 /** The share of a claim's words that some statements have. */
 export function coverage(claim: string, statements: readonly Pick<Statement, "terms">[]): number {
