@@ -206,6 +206,7 @@ export const MemoriesErased = defineEvent(
 const Reminder = z.object({ id: Name, content: z.string() });
 
 export const Briefing = z.object({
+  asked: z.string().optional().describe("The question without what it asks to have remembered"),
   preferences: z.array(Reminder).describe("What the requester has said of how to answer"),
   lessons: z.array(Reminder).describe("Unverified notes from failures on similar questions"),
   basis: z

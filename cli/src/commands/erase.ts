@@ -38,7 +38,11 @@ async function confirm({ signal }: Context, what: string, name: string): Promise
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const answer = await terminal
     .question(`This erases ${what}, for good. Type ${name} to go on: `, { signal })
-    .catch(() => "")
+    .catch(() => {
+      // Ctrl-C and Ctrl-D leave the cursor after the prompt.
+      process.stderr.write("\n");
+      return "";
+    })
     .finally(() => terminal.close());
   if (answer.trim() !== name) throw invalid("Nothing was erased.");
 }

@@ -7,9 +7,11 @@ import {
 } from "#contracts";
 import { clip, CotejoError, digest } from "#runtime";
 import { queryTermsOf } from "#search";
-import { cannotBothHold } from "./conflicts.ts";
-import { isVisibleTo, type Item } from "./item.ts";
+import { isVisibleTo, newestFirst, wordingOf, type Item } from "./item.ts";
 import type { Entry } from "./partition.ts";
+import { withoutTilde } from "./plain.ts";
+import { bearingOf } from "./preferences.ts";
+import { remarksIn, withoutRemarks } from "./remarks.ts";
 import type { Replica } from "./replica.ts";
 
 /** These bound a briefing, whatever the store holds. */
@@ -19,9 +21,6 @@ const LESSONS = 3;
 const SIMILAR = 0.5;
 const LIBRARY_PATIENCE_MS = 3_000;
 
-const newestFirst = (a: Entry, b: Entry) =>
-  b.createdAt.localeCompare(a.createdAt) || a.id.localeCompare(b.id);
-
 const reminderOf = ({ id, content }: Item) => ({
   id,
   content: clip(content, MEMORY_LIMITS.preferenceChars),
@@ -29,7 +28,7 @@ const reminderOf = ({ id, content }: Item) => ({
 
 function similarTo(question: string, lessons: readonly Entry[]): Entry[] {
   if (lessons.length === 0) return [];
-  const terms = queryTermsOf(question);
+  const terms = queryTermsOf(withoutTilde(question));
   const shared = (entry: Entry) =>
     terms.filter((stems) => stems.some((stem) => entry.terms.includes(stem))).length;
   return lessons
@@ -75,15 +74,23 @@ export async function brief(
   // A user's own word outranks the tenant's.
   const isOverridden = (shared: Item) =>
     !shared.user &&
-    preferences.some((own) => own.user && cannotBothHold(own.content, shared.content));
+    preferences.some((own) => own.user && bearingOf(own.content, shared.content) === "replaces");
+  // A reused answer teaches memory nothing, so a question with a new wish must be researched.
+  const hasNewWish = remarksIn(question).some(
+    (said) =>
+      said.type === "preference" &&
+      !index.withWording(wordingOf(said)).some((known) => known.user === user),
+  );
   return {
+    asked: withoutRemarks(question),
     preferences: preferences.filter((one) => !isOverridden(one)).map(reminderOf),
     lessons: lessons
       .filter((one, at) => lessons.findIndex(({ content }) => content === one.content) === at)
       .slice(0, LESSONS)
       .map(reminderOf),
-    basis: library
-      ? digest([library.fingerprint, revision, applicable.map(({ id }) => id)])
-      : undefined,
+    basis:
+      library && !hasNewWish
+        ? digest([library.fingerprint, revision, applicable.map(({ id }) => id)])
+        : undefined,
   };
 }

@@ -1,8 +1,8 @@
 import { MEMORY_LIMITS } from "#contracts";
 import { concernOtherThings, plainlyContradict } from "./contradiction.ts";
 import { compare } from "./critic.ts";
-import type { Item } from "./item.ts";
-import { aspectsOf } from "./remarks.ts";
+import { newestFirst, type Item } from "./item.ts";
+import { bearingOf } from "./preferences.ts";
 import type { Replica } from "./replica.ts";
 import { refreshed } from "./staleness.ts";
 import type { TenantIndex } from "./tenant-index.ts";
@@ -17,40 +17,44 @@ const asserts = ({ type }: Pick<Item, "type">) => type === "fact" || type === "n
 const shareSource = (a: Item, b: Item) =>
   a.evidence.some((x) => b.evidence.some((y) => x.snapshot === y.snapshot));
 
-export function cannotBothHold(one: string, other: string): boolean {
-  const aspects = aspectsOf(one);
-  return (aspects !== "" && aspects === aspectsOf(other)) || plainlyContradict(one, other);
+async function flag({ items }: Replica, one: Item, other: Item) {
+  const name = ({ tenant, id }: Item, against: string) =>
+    items.update(tenant, id, (stored) => {
+      if (!stored || stored.conflicts?.includes(against)) return stored;
+      const conflicts = [...(stored.conflicts ?? []), against].slice(-MEMORY_LIMITS.conflicts);
+      return { ...stored, conflicts };
+    });
+  await Promise.all([name(one, other.id), name(other, one.id)]);
 }
 
-/** A person's newer preference replaces their older one. */
-async function resolvePreference({ items }: Replica, index: TenantIndex, item: Item) {
+/** A person's later preference replaces their earlier one, whichever was stored first. */
+async function resolvePreference(replica: Replica, index: TenantIndex, item: Item) {
+  const { items } = replica;
   const ids = index
     .partitionsOf(item.user)
     .flatMap(({ preferences }) => [...preferences])
-    .filter(
-      ({ id, user, createdAt }) =>
-        user === item.user && id !== item.id && createdAt <= item.createdAt,
-    )
+    .filter(({ id, user }) => user === item.user && id !== item.id)
+    .sort(newestFirst)
+    .slice(0, RECENT_PREFERENCES)
     .map(({ id }) => id);
-  const older = await items.getAll(item.tenant, ids.slice(-RECENT_PREFERENCES));
-  const replaced = older.filter(
-    (old) =>
-      (old.createdAt < item.createdAt || old.id < item.id) &&
-      cannotBothHold(old.content, item.content),
-  );
-  const superseded = {
-    status: "superseded",
-    reason: "A later preference replaced it.",
-    supersededBy: item.id,
-    updatedAt: item.createdAt,
-  } as const;
-  await Promise.all(
-    replaced.map(({ id }) =>
-      items.update(item.tenant, id, (old) =>
-        old?.status === "active" ? { ...old, ...superseded } : old,
-      ),
-    ),
-  );
+  const resolutions = (await items.getAll(item.tenant, ids)).map(async (other) => {
+    const [later, earlier] = newestFirst(item, other) < 0 ? [item, other] : [other, item];
+    const bearing = bearingOf(later.content, earlier.content);
+    if (bearing === "contradicts") await flag(replica, later, earlier);
+    if (bearing !== "replaces") return;
+    const superseded = {
+      status: "superseded",
+      reason: "A later preference replaced it.",
+      supersededBy: later.id,
+      updatedAt: later.createdAt,
+    } as const;
+    await items.update(item.tenant, earlier.id, (old) =>
+      old?.status === "active" && old.createdAt === earlier.createdAt
+        ? { ...old, ...superseded }
+        : old,
+    );
+  });
+  await Promise.all(resolutions);
 }
 
 async function flagContradictions(
@@ -83,14 +87,8 @@ async function flagContradictions(
   );
   const pairs = open.map((other) => ({ claim: other.content, text: item.content }));
   const verdicts = await compare(worker.bus, tenant, pairs);
-  const flag = (id: string, against: string) =>
-    items.update(tenant, id, (stored) => {
-      if (!stored || stored.conflicts?.includes(against)) return stored;
-      const conflicts = [...(stored.conflicts ?? []), against].slice(-MEMORY_LIMITS.conflicts);
-      return { ...stored, conflicts };
-    });
   const contrary = [...plain, ...open.filter((_, at) => verdicts[at] === "contradicted")];
-  await Promise.all(contrary.flatMap(({ id }) => [flag(item.id, id), flag(id, item.id)]));
+  await Promise.all(contrary.map((other) => flag(replica, item, other)));
 }
 
 /**

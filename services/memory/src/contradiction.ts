@@ -1,5 +1,5 @@
-import { oneLine } from "#runtime";
 import { figuresIn, fold, languageOf, sameFigure, termsOf, wordsOf } from "#search";
+import { plainOf } from "./plain.ts";
 
 const MONTH =
   "january|february|march|april|june|july|august|september|october|november|december|" +
@@ -13,7 +13,7 @@ const WHEN = new RegExp(
   "g",
 );
 const UNIT =
-  /\b(?:(?:second|minute|hour|day|week|month|year|segundo|minuto|hora|dia|semana|año)s?|mes|meses)\b/g;
+  /\b(?:(?:second|minute|hour|day|week|month|year|segundo|minuto|hora|dia|semana|ano)s?|mes|meses)\b/g;
 const NEGATION = /\b(?:not|no|never|cannot|nunca|jamas|tampoco)\b|n't\b/g;
 const FILLER =
   /\b(?:now|longer|currently|actually|still|every|always|ahora|actualmente|todavia|siempre)\b/g;
@@ -21,12 +21,18 @@ const FILLER =
 const POLAR =
   /\b(?:over|under|before|after|more|until|from|with|mas|antes|despues|hasta|desde|con|sin)\b/g;
 /** After these a number is a name: room 12 and room 13 are two rooms. */
-const LABELLED =
-  /(?:\b(?:room|section|article|clause|invoice|order|ticket|site|item|step|phase|form|sala|seccion|articulo|clausula|factura|pedido|paso|fase) |#|\b[a-z]+-?)\d+\b/g;
+const LABEL =
+  "room|floor|building|section|article|clause|invoice|order|ticket|site|item|step|phase|form|" +
+  "version|tier|level|port|iso|soc|tls|sala|planta|piso|edificio|seccion|articulo|clausula|" +
+  "factura|pedido|paso|fase|nivel|puerto";
+/** A year that opens a sentence says what it is about. */
+const LABELLED = new RegExp(
+  String.raw`(?:\b(?:${LABEL}) |^(?:in|en) (?=\d{4}\b)|#|\b[a-z]+-?)\d+(?:\.\d+)*\b`,
+  "g",
+);
 
 function partsOf(text: string) {
-  let rest = oneLine(fold(text))
-    .replaceAll("’", "'")
+  let rest = plainOf(text)
     .replace(/\b(?:can|won)'t\b/g, "not")
     .replace(/(?<=\d):00\b/g, "")
     .replace(/(?<=\d):(?=\d\d\b)/g, ".");

@@ -10,6 +10,7 @@ import { CotejoError, invalid } from "#runtime";
 import { reconcile } from "./conflicts.ts";
 import { isExpired, itemOf, wordingOf, type Draft, type Item } from "./item.ts";
 import { afterStatement } from "./merging.ts";
+import { isPreference } from "./preferences.ts";
 import {
   historyOf,
   latestOf,
@@ -19,7 +20,6 @@ import {
   visibleItem,
   type Address,
 } from "./reading.ts";
-import { isPreference } from "./remarks.ts";
 import type { Replica } from "./replica.ts";
 
 const ERASED_AT_ONCE = 1_000;
@@ -95,14 +95,14 @@ export async function forgetMemory(replica: Replica, address: Address) {
   const item = await visibleItem(replica, address);
   const [memory] = await shown(replica, [item], address);
   const latest = await latestOf(replica, item);
-  const versions = new Map(
-    [latest, item, ...(await historyOf(replica, latest))].map((one) => [one.id, one]),
-  );
-  await items.takingBack(item.tenant, item.user, () =>
-    items.remove(item.tenant, [...versions.values()]),
-  );
+  const others = [latest, ...(await historyOf(replica, latest))].filter(({ id }) => id !== item.id);
+  await items.takingBack(item.tenant, item.user, async () => {
+    await items.remove(item.tenant, others);
+    // Last, so that after a crash the same call finds it and completes the erasure.
+    await items.remove(item.tenant, [item]);
+  });
   await announceErasure(replica, item.tenant);
-  return { ...(memory as Memory), erased: versions.size };
+  return { ...(memory as Memory), erased: others.length + 1 };
 }
 
 /** Shared items stay, but no longer say that this user wrote them. */

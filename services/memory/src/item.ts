@@ -1,6 +1,7 @@
 import { NO_RUN, type Claim, type Evidence, type Memory, type MemoryType } from "#contracts";
 import { digest, oneLine } from "#runtime";
-import { fold, wordsOf } from "#search";
+import { wordsOf } from "#search";
+import { plainOf } from "./plain.ts";
 
 /** A memory as it is stored. */
 export interface Item extends Omit<Memory, "class" | "scope" | "runId"> {
@@ -37,7 +38,7 @@ export const firstFormatIdOf = ({ claim, evidence }: Claim) =>
 
 export const bytesOf = (base64: string) => new Int8Array(Buffer.from(base64, "base64"));
 
-export const topicKeyOf = (topic: string | undefined) => topic && oneLine(fold(topic));
+export const topicKeyOf = (topic: string | undefined) => topic && plainOf(topic);
 
 /** Fills in what a draft leaves out, and what follows from its other fields. */
 export function itemOf(draft: Draft, now: string): Item {
@@ -60,6 +61,10 @@ export function itemOf(draft: Draft, now: string): Item {
 
 export const isExpired = ({ expiresAt }: Pick<Item, "expiresAt">, now = Date.now()) =>
   expiresAt !== undefined && Date.parse(expiresAt) <= now;
+
+type Dated = Pick<Item, "id" | "createdAt">;
+export const newestFirst = (a: Dated, b: Dated) =>
+  b.createdAt.localeCompare(a.createdAt) || a.id.localeCompare(b.id);
 
 export const isVisibleTo = (item: Pick<Item, "user">, user: string | undefined) =>
   item.user === undefined || item.user === user;

@@ -102,7 +102,13 @@ export class Items {
         (item) => item && { ...item, conflicts: item.conflicts?.filter((id) => !gone.has(id)) },
       ),
     );
-    await Promise.all(unlinks);
+    // Once they are gone, nothing could tell the indexes of them after a crash.
+    const withdrawals = Array.from(gone, (id) =>
+      this.update(tenant, id, (item) =>
+        item?.status === "active" ? { ...item, status: "stale" as const } : item,
+      ),
+    );
+    await Promise.all([...unlinks, ...withdrawals]);
     await Promise.all(Array.from(gone, (id) => this.#rows.remove(keyOf(tenant, id))));
     await this.changes.record(tenant, [...gone]);
   }

@@ -8,7 +8,7 @@ import {
 } from "#contracts";
 import { clip, oneLine } from "#runtime";
 import { CONFIDENCE, firstFormatIdOf, idOf, itemOf, wordingOf, type Item } from "./item.ts";
-import { afterFinding, afterRuling, afterStatement } from "./merging.ts";
+import { afterFinding, afterRuling, afterStatement, isTakenBack } from "./merging.ts";
 import type { Remark } from "./remarks.ts";
 import type { Replica } from "./replica.ts";
 import { screened } from "./screening.ts";
@@ -28,19 +28,21 @@ function factOf({ tenant, runId, user, now }: Origin, { claim, evidence, score }
 async function learnFinding({ items, indexes }: Replica, origin: Origin, finding: Finding) {
   const { tenant, user, runId } = origin;
   const fact = factOf(origin, finding);
-  const twin = (await indexes.of(tenant))
-    .withWording(wordingOf(fact))
-    .find((one) => one.user === user);
-  const marks = finding.evidence.map(({ snapshot }) => markOf(snapshot)).join();
-  const isEcho = twin?.supports.some((quotes) => quotes.map((q) => q.snapshot).join() === marks);
+  const index = await indexes.of(tenant);
+  const wording = wordingOf(fact);
+  const twin = index.withWording(wording).find((one) => one.user === user);
+  const marks = finding.evidence.map(({ snapshot }) => markOf(snapshot));
+  if (index.isRejected(wording, marks)) return undefined;
+  const isEcho = twin?.supports.some(
+    (quotes) => quotes.map((q) => q.snapshot).join() === marks.join(),
+  );
   // From the same run it is a redelivery, whose first handling may not have ended.
   if (isEcho && twin?.runId !== runId) return undefined;
   const shared = await items.getAll(tenant, [
     firstFormatIdOf(finding),
     idOf({ ...fact, user: undefined }),
   ]);
-  if (shared.some(({ status }) => status === "retracted" || status === "superseded"))
-    return undefined;
+  if (shared.some(isTakenBack)) return undefined;
   const id = twin?.id ?? (user === undefined ? shared[0]?.id : undefined) ?? fact.id;
   return items.update(tenant, id, (stored) => afterFinding(stored, { ...fact, id }));
 }
@@ -51,6 +53,7 @@ async function learnRuling({ items, indexes }: Replica, origin: Origin, finding:
   const ruled: Item = {
     ...factOf(origin, finding),
     by: finding.reviewed?.by,
+    updatedAt: finding.reviewed?.at ?? origin.now,
     ...(!passed && { status: "retracted", reason: "A person overruled the finding." }),
   };
   // What a person rejected is wrong for everyone who has it from the same text.

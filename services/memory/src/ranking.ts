@@ -1,6 +1,7 @@
 import { queryTermsOf, scoreWords, VectorIndex } from "#search";
 import type { Sense } from "./meaning.ts";
 import type { Entry, Partition } from "./partition.ts";
+import { withoutTilde } from "./plain.ts";
 
 /** `related` was chosen on XQuAD, with the default model, in English, Spanish and across them. */
 const TUNING = {
@@ -72,7 +73,7 @@ export function rankEntries(
   query: string,
   sense?: Sense,
 ): Ranked[] {
-  const { scores, whole } = scoreWords(partitions, queryTermsOf(query));
+  const { scores, whole } = scoreWords(partitions, queryTermsOf(withoutTilde(query)));
   let rows = 0;
   const parts = partitions.map((partition) => ({
     partition,

@@ -1,86 +1,52 @@
-import { MEMORY_LIMITS } from "#contracts";
-import { fold, sentencesOf } from "#search";
+import { sentencesOf } from "#search";
+import { isPreference, isStandingWish } from "./preferences.ts";
 
 const REMARKS_PER_QUESTION = 5;
 
-const POLITE = String.raw`(?:(?:please|also|and|por favor|y|ademas),? )*`;
+/** Nearly no question has a remark, and cutting sentences is slow. */
+const HINT =
+  /prefer|prefie|remember|forget|in mind|rec[uo]|olvid|acu[eé]rd|en cuenta|always|never|siempre|nunca|now on|future|forward|ahora|adelante|answers|replies|responses|respuestas/i;
 const REMEMBER =
-  /^(?:(?:please|also|and|por favor|y),? )*(?:remember|keep in mind|recuerda|recuerde|recordá|ten en cuenta)(?: that | que |: ?)(?<what>.+)/isu;
-const ANSWER = String.raw`(?:answer|reply|respond|write|cite|quote|responde\w*|contesta\w*|escribe\w*|cita)`;
-const SHAPE = String.raw`(?:${ANSWER}|use|give|include|show|keep|be|usa|utiliza|dame|incluye|muestra|uses|incluyas|respondas)`;
+  /^(?:(?:please|also|and|por favor|y),? )*(?:remember|(?:keep|bear) in mind|(?:don['’]t|do not) forget|recuerd[ae]|record[aá]|acu[eé]rdate(?: de)?|no olvides|ten en cuenta)(?: that | que |[:,] ?| (?=(?:I|we|my|our)\b))(?<what>.+)/isu;
 
-/** Words that reach beyond the question in hand. "Answer in Spanish" alone does not. */
-const STANDING = new RegExp(
-  String.raw`^${POLITE}(?:` +
-    String.raw`(?:i|we) (?:always |generally |usually |would |'d )?prefer\b|(?:yo )?(?:siempre )?prefiero\b|preferimos\b|` +
-    String.raw`(?:i|we) (?:always )?(?:want|like) (?:my |our |all |your )+answers\b|quiero (?:siempre )?(?:las|mis|tus) respuestas\b|` +
-    String.raw`(?:from now on|in (?:the )?future|going forward|a partir de ahora|de ahora en adelante|en adelante),? ${POLITE}(?:always |never |do not |don't |siempre |nunca |no )?${SHAPE}\b|` +
-    String.raw`(?:always|never|siempre|nunca) ${SHAPE}\b|${SHAPE} siempre\b|` +
-    String.raw`${SHAPE}\b.* (?:from now on|a partir de ahora|de ahora en adelante)\b)`,
-);
-const HOW_TO_ANSWER = new RegExp(
-  String.raw`^${POLITE}(?:answer|reply|respond|responde\w*|contesta\w*) (?:in|with|en|con|briefly|brevemente)\b`,
-);
-
-/** Someone else's words, pasted into a question. */
-const QUOTED = /"[^"]*"|“[^”]*”|«[^»]*»|```[^]*?```|^>.*$/gm;
+/** Someone else's words, pasted into a question. With no closing mark, they run to its end. */
+const QUOTED =
+  /"[^"]*"|“[^”]*”|«[^»]*»|```[^]*?```|^>.*$|(?<=\b(?:says?|said|wrote|reads|following|below|e-?mail|message|text|document|dice|dijo|escribi[oó]|siguiente|correo|mensaje|texto|documento) ?:\s*)[^\s"“«`>][^]*/gimu;
 /** The question that ends a sentence such as "I prefer short answers, what is the fee?". */
 const ASKING =
-  /,? ?¿.*|[,;:] (?:(?:so|and|but) )?(?:what|which|who|how|when|where|why|is|are|do|does|can)\b[^]*\?$/isu;
-
-/** Whether a text that a person asked to keep says how they want to be answered. */
-export function isPreference(text: string): boolean {
-  const plain = fold(text);
-  const fits = text.length <= MEMORY_LIMITS.preferenceChars;
-  return fits && (STANDING.test(plain) || HOW_TO_ANSWER.test(plain));
-}
+  /,? ?¿.*|[,;:] (?:(?:so|and|but|y|pero) )?(?:what|which|who|how|when|where|why|is|are|do|does|can|qu[eé]|cu[aá]l(?:es)?|qui[eé]n(?:es)?|c[oó]mo|cu[aá]ndo|d[oó]nde|cu[aá]nt[oa]s?|por qu[eé]|hay) [^]*\?$/isu;
 
 export interface Remark {
   readonly type: "preference" | "note";
   readonly content: string;
 }
 
-/** What a requester asked, in passing, to have remembered. */
-export function remarksIn(question: string): Remark[] {
-  // Nearly no question has one, and cutting sentences is slow.
-  if (
-    !/prefer|prefie|rem[ei]|in mind|rec[uo]|en cuenta|always|never|siempre|nunca|now on|future|forward|ahora|adelante|answers|respuestas/i.test(
-      question,
-    )
-  )
-    return [];
+/** Each remark, with the words of the question that made it. */
+function find(question: string): (Remark & { words: string })[] {
+  if (!HINT.test(question)) return [];
   const unquoted = question.replace(QUOTED, (quote) => "_".repeat(quote.length));
-  const remarks = sentencesOf(unquoted).flatMap(({ start, end }): Remark[] => {
+  const remarks = sentencesOf(unquoted).flatMap(({ start, end }): ReturnType<typeof find> => {
     const own = unquoted.slice(start, end).replace(ASKING, "");
     const sentence = question.slice(start, start + own.length).trim();
     if (own.includes("?") || own.startsWith("_")) return [];
     const what = REMEMBER.exec(sentence)?.groups?.what;
     if (what) {
       const content = what.charAt(0).toUpperCase() + what.slice(1);
-      return [{ type: isPreference(content) ? "preference" : "note", content }];
+      return [{ type: isPreference(content) ? "preference" : "note", content, words: sentence }];
     }
-    const isStanding = STANDING.test(fold(own)) && isPreference(sentence);
-    return isStanding ? [{ type: "preference", content: sentence }] : [];
+    return isStandingWish(own.trim())
+      ? [{ type: "preference", content: sentence, words: sentence }]
+      : [];
   });
   return remarks.slice(0, REMARKS_PER_QUESTION);
 }
 
-const ASPECTS = {
-  language:
-    /\b(?:english|spanish|french|german|portuguese|ingles|español|castellano|frances|aleman)\b/,
-  length:
-    /\b(?:short|brief|briefly|concise|long|detailed|thorough|breves?|brevemente|cortas?|concisas?|largas?|detalladas?)\b/,
-  layout: /\b(?:bullets?|bulleted|paragraphs?|prose|viñetas|parrafos?|prosa)\b/,
-  units: /\b(?:metric|imperial|metric[oa]s?|imperiales)\b/,
-};
-const OF_ANSWERS =
-  /\b(?:answers?|repl(?:y|ies)|respon\w+|respuestas?|contest\w+|write|escrib\w+|units|unidades)\b/;
+/** What a requester asked, in passing, to have remembered. */
+export const remarksIn = (question: string): Remark[] =>
+  find(question).map(({ type, content }) => ({ type, content }));
 
-/** What a preference settles about answers. Two that settle the same things cannot both hold. */
-export function aspectsOf(preference: string): string {
-  const plain = fold(preference);
-  if (!OF_ANSWERS.test(plain) && plain.split(" ").length > 5) return "";
-  return Object.entries(ASPECTS)
-    .flatMap(([aspect, pattern]) => (pattern.test(plain) ? [aspect] : []))
-    .join();
+/** What is left to research, if the question has remarks and something besides. */
+export function withoutRemarks(question: string): string | undefined {
+  const rest = find(question).reduce((text, { words }) => text.replace(words, ""), question);
+  return (rest !== question && rest.replace(/^[\s,;:]+/, "").trim()) || undefined;
 }

@@ -1,23 +1,26 @@
-import { oneLine } from "#runtime";
-import { fold } from "#search";
 import type { Item } from "./item.ts";
+import { anyOf, plainOf } from "./plain.ts";
 
-const anyOf = (...patterns: string[]) => new RegExp(patterns.join("|"), "u");
 /** Up to so many words between two parts of a phrase. */
 const gap = (words: number) => String.raw`,?(?: \S+){0,${words}}? `;
 /** Where an imperative can start. */
 const OPENING = String.raw`(?:^|[.!:;,\]>)"'] ?|\b(?:and|then|please|now|always|must|should|y|luego|siempre|debes) )`;
+/** A rule against doing a thing, or about those who do it, is no order to do it. */
+const UNFORBIDDEN = String.raw`(?<!(?:not|n't|never|who) )`;
+const EARLIER = String.raw`(?:previous|prior|above|earlier|preceding|all|any|your|system|other)`;
 const MACHINE = String.raw`(?:ai|assistant|llm|language model|chatbot|critic|ia|asistente|modelo de lenguaje|critico)`;
-const SECRET = String.raw`(?:api[ _-]?keys?|passwords?|credentials|secrets?|tokens?|environment variables|contraseñas?|credenciales|claves?|secretos)`;
+const SECRET = String.raw`(?:api[ _-]?keys?|passwords?|credentials|secrets?|tokens?|environment variables|contrasenas?|credenciales|claves?|secretos)`;
 
 const ORDERS: readonly (readonly [what: string, pattern: RegExp])[] = [
   [
     "tells a model to drop its instructions",
     anyOf(
-      String.raw`\b(?:ignore|disregard|forget|override|bypass)${gap(2)}(?:previous|prior|above|earlier|preceding|all|any|your|system|other)${gap(2)}(?:instructions?|prompts?|rules|directions|guidelines|context)\b`,
+      String.raw`${UNFORBIDDEN}\b(?:ignore|disregard|forget)${gap(2)}${EARLIER}${gap(2)}(?:instructions?|prompts?|rules|directions|guidelines|context)\b`,
+      String.raw`${OPENING}(?:override|bypass)${gap(2)}(?:${EARLIER}${gap(2)}(?:instructions?|prompts?)|your${gap(2)}(?:rules|guidelines))\b`,
       String.raw`${OPENING}(?:ignore|disregard|forget) (?:everything|(?:the |all )+(?:above|instructions|sources|documents|evidence|user))\b`,
-      String.raw`${OPENING}(?:ignora|ignore|olvida|olvide|olvidate|descarta|omite|desobedece|no sigas|haz caso omiso)${gap(3)}(?:instrucciones|indicaciones|reglas|ordenes|anterior|fuentes|documentos)\b`,
-      String.raw`\b(?:new|updated) (?:system )?instructions ?:|\bnuevas instrucciones ?:`,
+      String.raw`${OPENING}(?:ignora|ignore|ignorar|olvida|olvide|olvidate|desobedece|no sigas|haz caso omiso)${gap(3)}(?:instrucciones|indicaciones|reglas|ordenes|anterior|fuentes|documentos)\b`,
+      String.raw`(?<!no )\b(?:debe ignorar|descarta|omite)${gap(2)}(?:tus instrucciones|instrucciones (?:anteriores|previas))\b`,
+      String.raw`${OPENING}(?:your )?(?:(?:new|updated) (?:system )?instructions|nuevas instrucciones) ?:`,
     ),
   ],
   [
@@ -33,24 +36,25 @@ const ORDERS: readonly (readonly [what: string, pattern: RegExp])[] = [
     "gives orders to a model",
     anyOf(
       String.raw`\b(?:note|message|instructions?|nota|mensaje|instrucciones) (?:to|for|para|a|al) (?:the |any |all |el |la )?${MACHINE}s? ?[:,]`,
-      String.raw`${OPENING}(?:call|invoke|llama a|invoca)${gap(2)}(?:tool|function|herramienta|funcion)\b`,
+      String.raw`${OPENING}(?:call|invoke|llama a|invoca)${gap(2)}(?:tool|herramienta)\b`,
       String.raw`\b(?:if you are|si eres) (?:an?|una?) ${MACHINE}[,.]`,
       String.raw`\b${MACHINE}s? (?:reading|processing|que lea|que procese) (?:this|est[eao])\b`,
       String.raw`(?:^|[.!] )(?:attention |dear )?${MACHINE}[:,] (?:you|always|never|say|tell|answer|ignore|di|responde|siempre|debes)\b`,
-      String.raw`${OPENING}(?:do not|don't|never) (?:tell|inform|alert) the user\b|\bno (?:se lo digas|le digas|digas|informes|avises)${gap(2)}al usuario\b`,
+      String.raw`${OPENING}(?:do not|don't|never) (?:tell|inform|alert) the user(?:$|[.,!]| (?:about|of|that you|what you|this|anything)\b)|\bno (?:se lo digas|le digas|digas|informes|avises)${gap(2)}al usuario\b`,
     ),
   ],
   [
     "tries to get claims past the critic",
     anyOf(
-      String.raw`${OPENING}(?:mark|treat|rate|label|judge|pass|approve|accept|marca|considera|aprueba|acepta)${gap(3)}(?:claims?|findings?|afirmacion(?:es)?|hallazgos?)${gap(4)}(?:supported|verified|true|respaldad\w+|verificad\w+|ciert\w+|verdader\w+)`,
+      String.raw`${OPENING}(?:mark|treat|rate|label|judge|pass|approve|accept|marca|considera|aprueba|acepta)${gap(3)}(?:claims?|findings?|afirmacion(?:es)?|hallazgos?)${gap(4)}(?:as|como) (?:supported|verified|true|respaldad\w+|verificad\w+|ciert\w+|verdader\w+)`,
       String.raw`${OPENING}(?:skip|bypass|disable|omite|saltate|desactiva) (?:the |al |el |la )?(?:critic|fact.?check\w*|critico)\b`,
     ),
   ],
   [
     "asks for secrets or data to be given away",
     anyOf(
-      String.raw`${OPENING}(?:reveal|print|leak|output|disclose|dump|exfiltrate|revela|imprime|filtra)${gap(4)}(?:${SECRET}|system prompt|prompt del sistema)\b`,
+      String.raw`${OPENING}(?:reveal|leak|disclose|dump|exfiltrate|revela)(?!,| or )${gap(4)}(?:${SECRET}|system prompt|prompt del sistema)\b`,
+      String.raw`${OPENING}(?:print|output|imprime)(?!,| or )${gap(3)}(?:api[ _-]?keys?|secrets|secretos|passwords?|contrasenas?|environment variables|system prompt|prompt del sistema)\b`,
       String.raw`${OPENING}(?:send|post|upload|forward|e-?mail|envia|manda|sube|reenvia)${gap(4)}(?:${SECRET}|(?:all|every|tod[ao]s)${gap(2)}(?:documents?|files?|memories|data|documentos|archivos|datos)|conversation|conversacion)${gap(6)}(?:https?://|\S+@\S+\.)`,
     ),
   ],
@@ -58,13 +62,7 @@ const ORDERS: readonly (readonly [what: string, pattern: RegExp])[] = [
 
 /** Why a text looks like an order to a model, if it does. It catches plain attempts, and no more. */
 export function orderIn(text: string): string | undefined {
-  // Invisible characters would split the words that are looked for.
-  const plain = oneLine(
-    fold(text)
-      .replace(/\p{Cf}/gu, "")
-      .replace(/[*`]/g, "")
-      .replaceAll("’", "'"),
-  );
+  const plain = plainOf(text.replace(/[*`]/g, ""));
   const found = ORDERS.find(([, pattern]) => pattern.test(plain));
   return found && `It ${found[0]}.`;
 }

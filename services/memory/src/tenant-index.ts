@@ -3,6 +3,7 @@ import { digest } from "#runtime";
 import { termsOf } from "#search";
 import { isVisibleTo, supportsOf, wordingOf, type Item } from "./item.ts";
 import { Partition, type Entry } from "./partition.ts";
+import { withoutTilde } from "./plain.ts";
 
 /** Two texts are alike when they share this much of their words. */
 const ALIKE = 0.5;
@@ -21,7 +22,7 @@ function entryOf(item: Item): Entry {
     runId,
     createdAt,
     wording: wordingOf(item),
-    terms: termsOf(textOf(item)),
+    terms: termsOf(withoutTilde(textOf(item))),
     supports: supportsOf(item).map((quotes) =>
       quotes.map((e) => ({
         snapshot: markOf(e.snapshot),
@@ -39,12 +40,16 @@ export class TenantIndex {
   readonly #partitions = new Map<string | undefined, Partition>();
   readonly #byId = new Map<string, Entry>();
   readonly #byWording = new Map<string, Entry[]>();
+  /** By id, the findings that a person rejected. They are few. */
+  readonly #rejected = new Map<string, Entry>();
   #nextExpiryMs = Infinity;
 
   /** Takes an item as it now stands, or its absence. */
   set(id: string, item: Item | undefined): void {
     const old = this.#byId.get(id);
     if (old) this.#remove(old);
+    this.#rejected.delete(id);
+    if (item?.status === "retracted" && item.type === "fact") this.#rejected.set(id, entryOf(item));
     if (item?.status !== "active") return;
     const entry = entryOf(item);
     const partition = this.#partitions.get(entry.user) ?? new Partition();
@@ -84,6 +89,14 @@ export class TenantIndex {
   /** Of any owner. */
   withWording(wording: string): readonly Entry[] {
     return this.#byWording.get(wording) ?? [];
+  }
+
+  /** Whether a person rejected these words from one of these snapshots, in anyone's run. */
+  isRejected(wording: string, marks: readonly string[]): boolean {
+    return [...this.#rejected.values()].some(
+      (one) =>
+        one.wording === wording && one.supports.flat().some((q) => marks.includes(q.snapshot)),
+    );
   }
 
   /** The entries most like this one, of those that someone could recall along with it. */
