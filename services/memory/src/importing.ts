@@ -6,7 +6,7 @@ import { screened } from "./screening.ts";
 
 function importedItem(
   tenant: string,
-  { id, class: _, scope: _scope, ...row }: ImportedMemory,
+  { id, class: _class, scope: _scope, ...row }: ImportedMemory,
   now: string,
 ): Item {
   const { content: claim, evidence = [], type = evidence.length > 0 ? "fact" : "note" } = row;

@@ -21,7 +21,7 @@ const fromFirstFormat = ({ retracted, ...fact }: Record<string, unknown>) =>
     updatedAt: fact.createdAt,
   } as Item);
 
-const withoutVersion = ({ version: _, ...item }: Item & { version: number }): Item => item;
+const withoutVersion = ({ version: _version, ...item }: Item & { version: number }): Item => item;
 
 const revisionKey = (tenant: string, user: string | undefined) => keyOf(tenant, digest(user ?? ""));
 
