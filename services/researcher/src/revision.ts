@@ -26,13 +26,14 @@ export const lessonFromTool = (name: string) =>
 export function describeRejected(notes: Notes, rejected: readonly Finding[]): string {
   if (rejected.length === 0) return "";
   const reasons = rejected.map(({ claim, verdict, reason, evidence }) => {
-    const text = escapeTags(`${clip(claim, REJECTED_CHARS)}\n${reason}`);
+    // Unlabelled, a small model takes the reason for the thing to quote.
+    const text = escapeTags(`Your claim: ${clip(claim, REJECTED_CHARS)}\nThe problem: ${reason}`);
     const cites = idsOf(notes, evidence).join(" ");
     return `<rejected verdict="${verdict}" cites="${cites}">\n${text}\n</rejected>`;
   });
   return (
     `The critic rejected these findings, and kept the others.\n${reasons.join("\n")}\n` +
-    "Submit corrected findings where the passages allow it, and leave out the rest."
+    "Submit corrected findings, with quotes copied from the passages, and leave out any that they do not prove."
   );
 }
 
