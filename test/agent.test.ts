@@ -110,7 +110,7 @@ describe("agent mode", () => {
     ]);
     expect(system.provider.calls.some(({ request }) => isJudge(request))).toBe(false);
     expect(lastText(system.provider.calls[1])).toContain(
-      "The claim says nine, but the quote says seven.",
+      "The claim says nine years, but the quote says seven years.",
     );
   });
 
