@@ -118,7 +118,8 @@ describe("an answer", () => {
         "oficina-copia.md": "El alquiler de la oficina cuesta 1,234.5 euros.\n",
       },
     });
-    const { conflicts, confidence } = await system.ask(INVOICES);
+    const { answer, conflicts, confidence } = await system.ask(INVOICES);
+    expect(answer).toBe(`${KEPT} [1] Invoices are kept for five years. [2]`);
     const sides = conflicts.flatMap(({ evidence, against }) => [evidence, against]);
     sides.sort((a, b) => a.source.localeCompare(b.source));
     expect(sides.map(({ source, date, quote }) => [source, date, quote])).toEqual([

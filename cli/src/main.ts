@@ -27,7 +27,7 @@ import { note } from "./terminal.ts";
 const EXIT_CODES = `
 Exit codes:
   0    done, whether or not the documents held an answer
-  1    a run failed or was cancelled, doctor found a problem, or Cotejo has a bug
+  1    a run failed or was cancelled, doctor or verify found a problem, or Cotejo has a bug
   2    bad input or a bad setting
   3    a server or a service is unavailable
   130  interrupted`;

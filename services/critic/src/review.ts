@@ -26,6 +26,7 @@ import {
 } from "./case.ts";
 import { findConflicts } from "./conflicts.ts";
 import type { LocalChecker } from "./local-checker.ts";
+import { newestFirst, otherSidesOf } from "./sides.ts";
 import { excerptText } from "./source-text.ts";
 
 interface Reviewer {
@@ -35,39 +36,56 @@ interface Reviewer {
   readonly decider: Decider;
 }
 
+const isPassed = ({ verdict }: Finding) => verdict === "supported";
+
 /** Judges what a researcher proposes, and hands the verdicts to the gatekeeper. */
 export async function review(
   { bus, cascade, checker, decider }: Reviewer,
   proposed: BodyOf<typeof Proposed>,
   job: Job,
 ): Promise<void> {
-  const { claims, mode, question, passed: passedBefore, scope, parent, ...proposal } = proposed;
+  const {
+    claims: proposedClaims,
+    mode,
+    question,
+    passed: passedBefore,
+    scope,
+    parent,
+    ...proposal
+  } = proposed;
   const hand = (body: BodyOf<typeof Judged>) =>
     bus.enqueue(Judged, job, body, String(proposal.job));
   if (proposal.delegated) return hand({ ...proposal, findings: [] });
 
   const holder = { role: "critic", round: proposal.round, delivery: newId() } as const;
   const lessee = new Lessee(bus, job, holder, { announceAs: parent });
-  const leaned = claims[0]?.evidence[0] ?? proposal.leaned;
-  const [size, ...opened] = await Promise.all([
+  const leaned = proposedClaims[0]?.evidence[0] ?? proposal.leaned;
+
+  async function judge(claims: readonly Claim[]) {
+    const opened = await Promise.all(
+      claims.map(async (claim) => {
+        const { excerpts } = await bus.call(GetExcerpts, job.tenant, { spans: claim.evidence });
+        return { ...claim, outcome: caseOf(claim, excerpts) };
+      }),
+    );
+    const cases = opened.flatMap(({ outcome }) => ("citations" in outcome ? outcome : []));
+    const { rulingOn, ...rest } = await cascade.decide(cases, lessee, { mode });
+    const findings = opened.map(({ claim, evidence, outcome }): Finding => {
+      if (!("citations" in outcome)) return { claim, ...verdictOf(outcome, evidence) };
+      const ruling = rulingOn(outcome);
+      return { claim, ...verdictOf(ruling, evidence, decidingEvidence(outcome, ruling)[0]) };
+    });
+    const upheld = cases.filter((one) => rulingOn(one).verdict === "supported");
+    return { findings, upheld, ...rest };
+  }
+  const [size, { findings, upheld, prompts, interruption }] = await Promise.all([
     leaned && bus.call(GetSourceSize, job.tenant, { snapshot: leaned.snapshot }),
-    ...claims.map(async (claim) => {
-      const { excerpts } = await bus.call(GetExcerpts, job.tenant, { spans: claim.evidence });
-      return { ...claim, outcome: caseOf(claim, excerpts) };
-    }),
+    judge(proposedClaims),
   ]);
-  const cases = opened.flatMap(({ outcome }) => ("citations" in outcome ? outcome : []));
-  const { rulingOn, prompts, interruption } = await cascade.decide(cases, lessee, { mode });
-  const findings = opened.map(({ claim, evidence, outcome }): Finding => {
-    if (!("citations" in outcome)) return { claim, ...verdictOf(outcome, evidence) };
-    const ruling = rulingOn(outcome);
-    return { claim, ...verdictOf(ruling, evidence, decidingEvidence(outcome, ruling)[0]) };
-  });
-  const passed = findings.filter(({ verdict }) => verdict === "supported");
+  const passed = findings.filter(isPassed);
   if (findings.length > 0)
     lessee.report("critic", `passed ${passed.length} of ${plural(findings.length, "finding")}`);
 
-  const upheld = cases.filter((one) => rulingOn(one).verdict === "supported");
   const state = { question, findings: [...passedBefore, ...passed.map(statementOf)] };
   const [conflicts, answers] = await Promise.all([
     findConflicts({ bus, checker, tenant: job.tenant, scope, question }, upheld),
@@ -76,9 +94,14 @@ export async function review(
       ? consult(decider, "answered", state, lessee)
       : undefined,
   ]);
+  // Extraction chose one side by its wording alone, so the answer quotes the other too.
+  const otherSides =
+    mode === "extractive" ? await judge(otherSidesOf(conflicts, findings)) : undefined;
   await hand({
     ...proposal,
-    findings,
+    findings: otherSides
+      ? newestFirst([...findings, ...otherSides.findings.filter(isPassed)], conflicts)
+      : findings,
     ...(conflicts.length > 0 && { conflicts }),
     leaned,
     leanedChars: size?.chars,
