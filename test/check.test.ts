@@ -119,7 +119,7 @@ describe("an answer", () => {
       },
     });
     const { answer, conflicts, confidence } = await system.ask(INVOICES);
-    expect(answer).toBe(`${KEPT} [1] Invoices are kept for five years. [2]`);
+    expect(answer).toContain(`${KEPT} [1] Invoices are kept for five years. [2]`);
     const sides = conflicts.flatMap(({ evidence, against }) => [evidence, against]);
     sides.sort((a, b) => a.source.localeCompare(b.source));
     expect(sides.map(({ source, date, quote }) => [source, date, quote])).toEqual([

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { CancelRun, GetRun, GetStats, ListRuns, Submit } from "#contracts";
+import { CancelRun, GetBudget, GetRun, GetStats, ListRuns, Overrule, Submit } from "#contracts";
 import {
   EXACT,
   finding,
@@ -120,6 +120,18 @@ describe("a plan", () => {
     expect(searches).toBeGreaterThan(0);
   });
 
+  it("does not say that there is no answer when its steps were cut short", async () => {
+    const system = await startSystem({
+      script: (request) =>
+        isPlanner(request) ? plan([INVOICES, FLIGHTS]) : use("search", { query: "parking" }),
+    });
+    const result = await system.ask(ALL, { limits: { cycles: 1 } });
+    expect(result).toMatchObject({
+      status: "partial",
+      answer: "The run ended before it had a checked answer.",
+    });
+  });
+
   it("stops its steps when it is cancelled, and keeps what they found and cost", async () => {
     const system = await startSystem({
       script: scriptWith([plan([INVOICES, FLIGHTS])], {
@@ -142,6 +154,16 @@ describe("a plan", () => {
       cost: { modelCalls: 3 },
     });
     expect(result.plan.map(({ status }) => status)).toEqual(["complete", "cancelled"]);
+    expect(await system.call(GetBudget)).toMatchObject({ heldUsd: 0, spentUsd: result.cost.usd });
+    const ruling = {
+      claim: EXACT.claim,
+      verdict: "contradicted",
+      by: "an operator",
+      reason: "No.",
+    };
+    await expect(system.call(Overrule, { ...ruling, id: result.plan[0].id })).rejects.toThrow(
+      `in run ${id}`,
+    );
   });
 });
 

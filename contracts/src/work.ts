@@ -171,6 +171,7 @@ export const DeadLetter = z.object({
   reason: z.string(),
   base64: z.string().describe("The message's body"),
   truncated: z.boolean(),
+  requestId: Name.optional().describe("The id in the body, if that much of it is legible"),
 });
 export type DeadLetter = z.infer<typeof DeadLetter>;
 

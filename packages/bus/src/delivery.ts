@@ -133,7 +133,13 @@ async function settle<C extends QueueContract>(
     if (queue.path !== Dead.path) {
       const base64 = Buffer.from(message.data.subarray(0, DEAD_LETTER_BYTES)).toString("base64");
       const truncated = message.data.length > DEAD_LETTER_BYTES;
-      const letter = { subject: message.subject, reason, base64, truncated };
+      const letter = {
+        subject: message.subject,
+        reason,
+        base64,
+        truncated,
+        requestId: idIn(message),
+      };
       await withTrace(parent, () => context.bus.enqueue(Dead, run, letter, messageKey));
     }
     // nats-server 2.9 ignores a termination that gives a reason.
@@ -223,5 +229,13 @@ async function withHeartbeats(
     clearTimeout(stall);
     clearInterval(heartbeat);
     outOfTime.removeEventListener("abort", giveUp);
+  }
+}
+
+function idIn(message: JsMsg): string | undefined {
+  try {
+    return Name.safeParse(message.json<{ id?: unknown }>().id).data;
+  } catch {
+    return undefined;
   }
 }

@@ -1,7 +1,10 @@
 import type { CheckedClaim, Result, Status } from "#contracts";
-import { plural } from "#runtime";
+import { clip, plural } from "#runtime";
 import type { Ending } from "./result.ts";
 import type { Run } from "./run.ts";
+
+/** Short enough that the largest check, listed twice, still fits in a message. */
+const UNCHECKED_CHARS = 100;
 
 const STOPPED: Partial<Record<Ending["cause"], Status>> = {
   budget: "budget_exhausted",
@@ -17,9 +20,9 @@ export function outcomeOfCheck(
   const reason = "reason" in ending ? ending.reason : undefined;
   const unchecked = ({ id, claim }: { id: string; claim: string }): CheckedClaim => ({
     id,
-    claim,
+    claim: clip(claim, UNCHECKED_CHARS),
     verdict: "not_checked",
-    reason: reason ?? "The critic gave no verdict.",
+    reason: clip(reason ?? "The critic gave no verdict.", UNCHECKED_CHARS),
     score: 0,
     checks: [],
     evidence: [],

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import type { z } from "zod";
 import { consume } from "#bus";
 import {
   Check,
@@ -6,7 +6,6 @@ import {
   Conflict,
   Dead,
   ListDeadLetters,
-  Name,
   Passed,
   Refused,
   ReplayDeadLetter,
@@ -34,14 +33,6 @@ const bodyOf = ({ base64 }: DeadLetter) => Buffer.from(base64, "base64").toStrin
 const requestQueueOf = ({ subject, tenant }: Letter) =>
   [Research, Check].find((queue) => subject === subjectOf(queue, tenant));
 
-function idIn(letter: DeadLetter): string | undefined {
-  try {
-    return parseJson(z.object({ id: Name }), bodyOf(letter), "request").id;
-  } catch {
-    return undefined;
-  }
-}
-
 /** Stores dead letters, ends the runs that they belonged to, and replays them on request. */
 export async function startDeadLetters(gatekeeper: Gatekeeper): Promise<Stop[]> {
   const { worker, store, runs, dispatcher, now } = gatekeeper;
@@ -53,7 +44,7 @@ export async function startDeadLetters(gatekeeper: Gatekeeper): Promise<Stop[]> 
 
   /** Tells the sender of a request that could not be read, under its id if that much is legible. */
   async function refuse(letter: Letter) {
-    const address = { tenant: letter.tenant, runId: idIn(letter) ?? letter.runId };
+    const address = { tenant: letter.tenant, runId: letter.requestId ?? letter.runId };
     const body = { id: address.runId, reason: letter.reason };
     // `refused` is a run's last event, so it must not reach those who follow an accepted one.
     bus.emit((await runs.read(address)) ? Conflict : Refused, address, body);

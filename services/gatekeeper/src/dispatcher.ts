@@ -104,11 +104,11 @@ export class Dispatcher {
     const started = steps.filter(isRunning).map(async (step) => {
       const applicant = runOfStep(parent, step);
       // With the parent's time of acceptance, a step keeps the parent's place in the queue.
-      const { run } = await this.#runs.create(addressOf(applicant), (existing) => {
-        const [child] = admit(existing, applicant, acceptedAt);
-        return [ending ? finish(child, ending, Date.now()) : child, undefined];
-      });
-      if (!ending) this.#progress(run, step.question);
+      const address = addressOf(applicant);
+      let { run } = await this.#runs.create(address, (old) => admit(old, applicant, acceptedAt));
+      if (ending)
+        run = await this.#runs.change(address, (child) => finish(child, ending, Date.now()));
+      else this.#progress(run, step.question);
       await this.followUp(run);
     });
     await Promise.all(started);

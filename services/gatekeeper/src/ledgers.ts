@@ -58,6 +58,11 @@ export class Ledgers {
     );
   }
 
+  async removePool(tenant: string, pool: string): Promise<void> {
+    await this.#rows.remove(keyOf(tenant, pool));
+    this.#ledgers.forget(keyOf(tenant, pool));
+  }
+
   /** Holds that were taken before a time, each once, with where it is held. */
   async holdsBefore(time: number): Promise<(LedgerHold & LedgerRef)[]> {
     const ledgers = await this.#rows.find({ ...HAS_HOLDS, day: { $gt: "" } });

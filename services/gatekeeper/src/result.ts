@@ -181,7 +181,9 @@ function statusOf(
     case "done":
       // A step that could not look has not shown that there is nothing to find.
       if (!found && ended("budget_exhausted")) return "budget_exhausted";
-      if (!found) return ended("failed") ? "failed" : "insufficient_evidence";
+      if (!found && ended("failed")) return "failed";
+      if (!found)
+        return ended("partial") || ended("cancelled") ? "partial" : "insufficient_evidence";
       return ending.answered && answers ? "complete" : "partial";
     case "loop":
       // The model looked again and again, and there was nothing.

@@ -1,29 +1,34 @@
 import { keyOf } from "#store";
 import type { Gatekeeper } from "./gatekeeper.ts";
+import type { Run } from "./run.ts";
 import { addressOf } from "./runs.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1_000;
 const PAGE = 500;
 
 /** Deletes finished runs, and empties their trails, once they are older than the policy allows. */
-export async function applyRetention({ rows, runs, policy, now }: Gatekeeper): Promise<void> {
+export async function applyRetention({
+  rows,
+  runs,
+  ledgers,
+  policy,
+  now,
+}: Gatekeeper): Promise<void> {
   if (!policy.hasRetention) return;
 
   async function eachOlder(
     tenant: string,
     days: number | undefined,
     filter: object,
-    apply: (run: { tenant: string; id: string }) => Promise<unknown>,
+    apply: (run: Pick<Run, "tenant" | "id" | "parent">) => Promise<unknown>,
   ) {
     if (days === undefined) return;
-    const old = {
-      ...filter,
-      tenant,
-      stage: "finished",
-      finishedAt: { $gt: 0, $lt: now() - days * DAY_MS },
-    };
+    const cutoff = now() - days * DAY_MS;
+    // The index is on the time of acceptance, which is never after the finish.
+    const before = { acceptedAt: { $lt: cutoff }, finishedAt: { $lt: cutoff } };
+    const old = { ...filter, ...before, tenant, stage: "finished" };
     for (let full = true; full;) {
-      const page = await rows.find(old, { fields: ["tenant", "id"], limit: PAGE });
+      const page = await rows.find(old, { fields: ["tenant", "id", "parent"], limit: PAGE });
       await Promise.all(page.map(apply));
       for (const run of page) runs.forget(addressOf(run));
       full = page.length === PAGE;
@@ -36,7 +41,10 @@ export async function applyRetention({ rows, runs, policy, now }: Gatekeeper): P
   ]);
   for (const { _id: tenant } of tenants) {
     const { runDays, traceDays } = policy.retention(tenant);
-    await eachOlder(tenant, runDays, {}, ({ id }) => rows.remove(keyOf(tenant, id)));
+    await eachOlder(tenant, runDays, {}, async ({ id, parent }) => {
+      if (parent) await ledgers.removePool(tenant, parent.pool);
+      await rows.remove(keyOf(tenant, id));
+    });
     await eachOlder(tenant, traceDays, { "trail.0": { $exists: true } }, (run) =>
       runs.change(addressOf(run), (current) => ({ ...current, trail: [] })),
     );

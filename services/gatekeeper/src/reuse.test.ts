@@ -11,6 +11,7 @@ it.each([
 
 it.each([
   ["Who wrote C++?", "Who wrote C?"],
+  ["What is 10³?", "What is 103?"],
   ["Is 1.5 allowed?", "Is 15 allowed?"],
   ["¿Quién es el papá?", "¿Quién es el papa?"],
   ["Did Ana pay Luis?", "Did Luis pay Ana?"],

@@ -3,7 +3,7 @@ import type { Run } from "./run.ts";
 
 /** Only what cannot change the meaning goes: "C++" is not "C", and "papá" is not "papa". */
 export const normalised = (question: string) =>
-  oneLine(question.normalize("NFKC").toLowerCase())
+  oneLine(question.normalize("NFC").toLowerCase())
     .replace(/[‘’]/g, "'")
     .replace(/[“”]/g, '"')
     .replace(/[¿¡]|[\s?!.]+$/g, "")

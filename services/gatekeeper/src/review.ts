@@ -79,6 +79,8 @@ export function overrule(
   const { result } = run;
   if (!result) throw new CotejoError("conflict", `Run ${run.id} has no result yet.`);
   if (run.check) throw invalid(`Run ${run.id} is a check, whose verdicts are the critic's alone.`);
+  if (run.parent)
+    throw invalid(`Run ${run.id} is a step. Overrule the finding in run ${run.parent.id}.`);
   const all = [...result.findings, ...result.rejected];
   const targets = all.filter((finding) => finding.claim === claim);
   const [first] = targets;

@@ -90,9 +90,16 @@ export function takeIn(parent: Run, child: Run, result: Result, now: number): Ru
     passed: findings.length,
     rejected: rejected.length,
   };
+  // The time and money that a person gave the step are the whole run's.
+  const approvals = child.trail.filter((entry) => entry.type === "approved");
+  const added = approvals.map(({ addedMicroUsd: microUsd }) => ({ microUsd }));
   const run: Run = noting(
     {
       ...parent,
+      ...(approvals.length > 0 && {
+        deadline: Math.max(parent.deadline ?? now, child.deadline ?? now),
+        limits: { ...parent.limits, amounts: sum([parent.limits.amounts, ...added]) },
+      }),
       steps: steps.map((one) => (one === step ? ended : one)),
       stepsSpent: sum([parent.stepsSpent ?? {}, child.spent]),
       models: [...new Set([...parent.models, ...child.models])],
@@ -105,6 +112,7 @@ export function takeIn(parent: Run, child: Run, result: Result, now: number): Ru
         retrieval: retrieval ?? checked.retrieval,
       },
     },
+    ...approvals,
     { at: now, type: "step", reason: `${step.id} ended ${status}` },
   );
   if (run.steps?.some(isRunning)) return run;

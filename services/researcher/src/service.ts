@@ -23,6 +23,7 @@ import { McpTools } from "./mcp/tools.ts";
 import { RESEARCH_PROMPT } from "./prompts/research.ts";
 import { Sources } from "./sources.ts";
 import { basisOf, briefingFor } from "./strategies/briefing.ts";
+import { PLAN_PROMPTS } from "./strategies/plan-prompt.ts";
 import { NOTHING_FOUND, Strategies } from "./strategies/strategies.ts";
 import { TOOLS, type Tool } from "./tools.ts";
 import { webTools } from "./web-tools.ts";
@@ -99,7 +100,12 @@ export async function startResearcher(
   async function propose(assignment: Assignment, job: Job): Promise<Proposal | undefined> {
     const { tenant, runId } = job;
     const { mode, round, fence, scope } = assignment;
-    const makers = mode === "agent" && [model?.name, RESEARCH_PROMPT.version];
+    const makers = mode === "agent" && [
+      model?.name,
+      settings.models,
+      RESEARCH_PROMPT,
+      PLAN_PROMPTS,
+    ];
     const brief = async () => {
       const briefing = await briefingFor(bus, tenant, assignment);
       // What an operator's own tool returns may change at any time.
@@ -117,8 +123,11 @@ export async function startResearcher(
     )
       return undefined;
     const proposal = await investigate(assignment, job, briefing);
+    const { method, embedded = 0, passages = 0 } = proposal.retrieval ?? {};
+    // A job that was taken over did part of its work on a basis that nobody recorded.
+    const whole = fence === round + 1 && !(method === "hybrid" && embedded < passages);
     // Unlike a set, the whole library can change under a run.
-    const steady = basis && (scope || (await brief()).basis === basis);
+    const steady = basis && whole && (scope || (await brief()).basis === basis);
     return steady ? { ...proposal, basis } : proposal;
   }
 
