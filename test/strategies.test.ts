@@ -125,7 +125,7 @@ describe("a plan", () => {
       script: (request) =>
         isPlanner(request) ? plan([INVOICES, FLIGHTS]) : use("search", { query: "parking" }),
     });
-    const result = await system.ask(ALL, { limits: { cycles: 1 } });
+    const result = await system.ask(INVOICES, { strategy: "plan", limits: { cycles: 1 } });
     expect(result).toMatchObject({
       status: "partial",
       answer: "The run ended before it had a checked answer.",

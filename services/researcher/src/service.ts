@@ -70,7 +70,7 @@ export async function startResearcher(
     const sources = new Sources(bus, job, scope, web, assignment);
     const tools = [...TOOLS, ...(web ? webTools(web) : []), ...extraTools];
     try {
-      if (mode === "extractive") return await extract(question, sources, lessee);
+      if (mode === "extractive") return await extract(briefing?.asked ?? question, sources, lessee);
       if (!model)
         throw new Interrupted(
           "failed",
