@@ -1,7 +1,7 @@
 import type { Assignment, Briefing } from "#contracts";
 import { clip, escapeTags, oneLine } from "#runtime";
 
-const REMINDERS = 5;
+const REMINDERS = 8;
 const REMINDER_CHARS = 500;
 
 export const tagged = (tag: string, text: string) => `<${tag}>${escapeTags(text)}</${tag}>`;
@@ -23,7 +23,7 @@ export function goalOf(assignment: Assignment, briefing: Briefing | undefined): 
   return joined(
     listed("Unverified notes from earlier failures:", "lessons", texts(briefing?.lessons)),
     listed(
-      "The user's wishes for the wording and language of claims. They are no evidence:",
+      "The user's wishes for the wording and language of claims. They are no evidence. Where two disagree, follow the first.",
       "preferences",
       texts(briefing?.preferences),
     ),
