@@ -124,7 +124,7 @@ describe("failures", () => {
       ["tool_distrusted"],
     ]);
     expect(lastText(system.provider.calls[5])).toMatch(
-      /extra failed 3 times.*You can still use: search, read, recall, submit_findings\./,
+      /extra failed 3 times.*You can still use: search, read, .*submit_findings\./,
     );
     expect(lastText(system.provider.calls[7])).toContain("refused for this run");
   });

@@ -54,8 +54,9 @@ export class Strategies {
     const { job } = lessee;
     const key = keyOf(job.tenant, job.runId);
     const stored = await this.#plans.get(key);
-    const save = async (decision: Decision) =>
-      void (await outlast(() => this.#plans.replace(key, decision), job));
+    const save = async (decision: Decision) => {
+      await outlast(() => this.#plans.replace(key, decision), job);
+    };
 
     if (stored && stored.round < assignment.round) {
       const wentToPlan =
