@@ -2,7 +2,7 @@ import { extname } from "node:path";
 import { parse, type Info } from "csv-parse/sync";
 import { z } from "zod";
 import { Question, ResearchRequest } from "#contracts";
-import { decodeText, invalid, messageOf, parseInput, parseJson } from "#runtime";
+import { CotejoError, decodeText, invalid, messageOf, parseInput, parseJson } from "#runtime";
 
 export interface Row {
   readonly question: string;
@@ -15,6 +15,7 @@ interface Line {
 }
 
 const WORKBOOK_BYTES = 64 * 2 ** 20;
+const WORKBOOK_CELLS = 4_000_000;
 const QUESTION_HEADER = /^(questions?|preguntas?)([ _]text)?:?$/i;
 const NOT_TEXT = /^\.(xls|xlsb|ods|numbers|docx?|odt|rtf|pdf)$/;
 const ID_HEADER = /^(id|ref)$/i;
@@ -110,11 +111,36 @@ function tableIn(text: string, path: string): Line[] {
   return [];
 }
 
+/** The reader fills in every cell up to a sheet's farthest, so one stray value can cost gigabytes. */
+function checkExtent(parts: readonly Uint8Array[], path: string): void {
+  let room = WORKBOOK_CELLS;
+  for (const part of parts) {
+    let [right, bottom] = [
+      { cell: "", column: 0 },
+      { cell: "", row: 0 },
+    ];
+    // A cell that has only a format closes at once, and the reader leaves it out.
+    for (const [tag] of decodeText(part).matchAll(/<(?:\w+:)?c\s[^<>]*(?<!\/)>(?!<\/)/g)) {
+      const [, letters = "", digits = ""] = /\sr=["']([A-Z]{1,3})(\d+)/.exec(tag) ?? [];
+      const cell = letters + digits;
+      const column = Array.from(letters).reduce((sum, c) => sum * 26 + c.charCodeAt(0) - 64, 0);
+      if (column > right.column) right = { cell, column };
+      if (Number(digits) > bottom.row) bottom = { cell, row: Number(digits) };
+    }
+    room -= right.column * bottom.row;
+    if (room >= 0) continue;
+    const cells = [...new Set([right.cell, bottom.cell])].join(" and ");
+    throw invalid(
+      `${path} is too big for a checklist: it has values as far out as ${cells}. Clear any stray cells, or copy the questions to a new file.`,
+    );
+  }
+}
+
 /**
  * A workbook's XML alone, stored without compression. A small file can unpack to gigabytes, and
  * this unpacks no part beyond the size that it declares.
  */
-async function unpacked(bytes: Buffer): Promise<Buffer> {
+async function unpacked(bytes: Buffer, path: string): Promise<Buffer> {
   const { unzipSync, zipSync } = await import("fflate");
   let room = WORKBOOK_BYTES;
   const parts = unzipSync(bytes, {
@@ -125,14 +151,16 @@ async function unpacked(bytes: Buffer): Promise<Buffer> {
       return true;
     },
   });
+  checkExtent(Object.values(parts), path);
   return Buffer.from(zipSync(parts, { level: 0 }));
 }
 
 async function sheetWithQuestions(bytes: Buffer, path: string): Promise<Line[]> {
   const { default: readWorkbook } = await import("read-excel-file/node");
-  const sheets = await unpacked(bytes)
+  const sheets = await unpacked(bytes, path)
     .then((workbook) => readWorkbook(workbook))
     .catch((error: unknown) => {
+      if (error instanceof CotejoError) throw error;
       if (error instanceof RangeError)
         throw invalid(`${path} is too big for a checklist. Save the sheet of questions as CSV.`);
       throw invalid(`${path} is not a valid XLSX file: ${messageOf(error)}`);

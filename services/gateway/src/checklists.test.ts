@@ -17,12 +17,14 @@ function workbookWith(...rows) {
   return Buffer.from(zipSync(Object.fromEntries(entries)));
 }
 
-it("refuses a small workbook whose far corner would fill memory, and reads the next", async () => {
+it("names a stray cell, outlives a workbook that would fill memory, and reads the next", async () => {
   const read = (bytes) => questionsIn(bytes, "a.xlsx", new AbortController().signal);
-  const [far, near] = await Promise.allSettled([
-    read(workbookWith(row("XFD", 100_000, "x"))),
-    read(workbookWith(row("A", 2, "Why?"))),
+  const [stray, malformed, formatted] = await Promise.allSettled([
+    read(workbookWith(row("XFD", 1_000, "x"))),
+    read(workbookWith('<row r="900000000"/>')),
+    read(workbookWith(row("A", 2, "Why?"), '<row r="1000"><c r="XFD1000"/></row>')),
   ]);
-  expect(far.reason).toMatchObject({ code: "too_large" });
-  expect(near.value).toEqual({ questions: [{ question: "Why?" }] });
+  expect(stray.reason.message).toContain("as far out as XFD1000.");
+  expect(malformed.reason).toMatchObject({ code: "too_large" });
+  expect(formatted.value).toEqual({ questions: [{ question: "Why?" }] });
 });

@@ -38,8 +38,8 @@ function readApart(bytes: Buffer, name: string, signal: AbortSignal): Promise<Re
 }
 
 /**
- * Reads in a process of its own. A sheet is expanded up to its farthest cell, so a file of a
- * kilobyte can need gigabytes, and no stream would move while it was parsed here.
+ * Reads in a process of its own. A malformed workbook of a kilobyte can need gigabytes, and no
+ * stream would move while a large file was parsed here.
  */
 export async function questionsIn(bytes: Buffer, name: string, signal: AbortSignal) {
   const reading = await inTurn(() => readApart(bytes, name, signal));
