@@ -10,6 +10,7 @@ const Head = z.object({ format: z.literal(BUNDLE_FORMAT), version: z.int().posit
 const Contents = Head.extend({
   exportedAt: z.string(),
   runs: z.array(z.object({ result: Result, trace: z.array(TraceEntry) })).min(1),
+  held: z.array(SnapshotId).optional(),
   digest: z.string(),
   sources: z.array(z.object({ snapshot: SnapshotId, text: z.string() })),
 });

@@ -13,7 +13,9 @@ export interface Bundle {
   readonly version: number;
   readonly exportedAt: string;
   readonly runs: readonly { readonly result: Result; readonly trace: readonly TraceEntry[] }[];
-  /** Covers every other field but `sources`, whose hashes are in the results. */
+  /** The snapshots in `sources`, so that the digest fixes which texts there are. */
+  readonly held?: readonly string[];
+  /** Covers every other field but `sources`. */
   readonly digest: string;
   readonly sources: readonly { readonly snapshot: string; readonly text: string }[];
 }
@@ -71,6 +73,7 @@ export async function bundleOf(
     version: BUNDLE_VERSION,
     exportedAt: now.toISOString(),
     runs,
+    held: sources.map(({ snapshot }) => snapshot),
   } as const;
   return { ...head, digest: digestOf(head), sources };
 }

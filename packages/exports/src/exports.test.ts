@@ -242,7 +242,10 @@ describe("verify", () => {
     expect(await kindsIn(ANSWERED, (b) => (b.runs[0].result.findings[0].claim = "Six."))).toEqual([
       "digest",
     ]);
-    expect(await kindsIn(ANSWERED, (b) => b.sources.pop())).toEqual(["missing"]);
+    expect(await kindsIn(ANSWERED, (b) => b.sources.pop())).toEqual(["sources", "missing"]);
+    const planted = { snapshot: hashOf("New."), text: "New." };
+    expect(await kindsIn(ANSWERED, (b) => b.sources.push(planted))).toEqual(["sources"]);
+    expect(await kindsIn(quotingOnly({ ...five, end: five.end + 9 }))).toEqual(["quote"]);
     expect(await kindsIn(quotingOnly({ ...seven, page: 1 }))).toEqual(["page"]);
     expect(await kindsIn(quotingOnly({ ...five, quote: "Kept for nine years." }))).toEqual([
       "quote",
@@ -252,6 +255,16 @@ describe("verify", () => {
     ]);
   });
 
+  it.each([
+    ["answer", (result) => (result.answer = "Six.")],
+    ["offset", (result) => result.findings[0].evidence[0].start++],
+    ["page", (result) => delete result.findings[0].evidence[0].page],
+    ["source name", (result) => (result.findings[0].evidence[0].source = "law.pdf")],
+    ["verdict", (result) => (result.findings[0].verdict = "not_checked")],
+  ])("fails on a changed %s", async (_, alter) => {
+    expect(await kindsIn(ANSWERED, ({ runs }) => alter(runs[0].result))).toContain("digest");
+  });
+
   it("does not look for a quote that the critic found to be invented", async () => {
     const invented = {
       ...passing("No.", { ...five, quote: "Never." }),
@@ -259,6 +272,7 @@ describe("verify", () => {
     };
     const bundle = JSON.parse(await exported([resultWith({ rejected: [invented] })], "bundle"));
     expect(verifyBundle(bundle)).toMatchObject({ ok: true, quotes: 0, skipped: 1 });
+    expect(verifyBundle({ ...bundle, sources: [] }).problems).toMatchObject([{ kind: "sources" }]);
   });
 });
 

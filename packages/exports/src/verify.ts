@@ -3,7 +3,7 @@ import { digestOf, hashOf, type Bundle } from "./bundle.ts";
 import { advance, keyOfQuote, quotesOf } from "./quotes.ts";
 
 export interface Problem {
-  readonly kind: "digest" | "hash" | "missing" | "quote" | "page";
+  readonly kind: "digest" | "hash" | "sources" | "missing" | "quote" | "page";
   readonly message: string;
   readonly run?: string;
   readonly source?: string;
@@ -63,8 +63,17 @@ export function verifyBundle(bundle: Bundle): Verification {
     problems.push({ kind: "hash", source, message });
   }
 
+  const held = new Set(bundle.held ?? readers.keys());
+  for (const snapshot of new Set([...held, ...readers.keys()])) {
+    if (held.has(snapshot) === readers.has(snapshot)) continue;
+    const source = names.get(snapshot) ?? snapshot;
+    const change = held.has(snapshot) ? "removed" : "added";
+    const message = `The text of ${source} has been ${change} since the export.`;
+    problems.push({ kind: "sources", source, message });
+  }
+
   for (const evidence of [...quotes.values()].sort((a, b) => a.start - b.start)) {
-    const { run, source, start, end, page, supplied } = evidence;
+    const { run, source, quote, start, end, page, supplied } = evidence;
     const found = readers.get(evidence.snapshot)?.(evidence);
     const report = (kind: Problem["kind"], fault: string) => {
       const message = `In run ${run}, the quote of ${source} at characters ${start}–${end} ${fault}.`;
@@ -73,8 +82,9 @@ export function verifyBundle(bundle: Bundle): Verification {
     if (!found) {
       const text = supplied ? "the text that was supplied with the claim" : "its source";
       report("missing", `cannot be rechecked, since the bundle lacks ${text}`);
-    } else if (found.quote !== evidence.quote) report("quote", "is not what the source says there");
-    else if (page && page !== found.page) report("page", `is on page ${found.page}, not ${page}`);
+    } else if (found.quote !== quote || Array.from(quote).length !== end - start) {
+      report("quote", "is not what the source says there");
+    } else if (page && page !== found.page) report("page", `is on page ${found.page}, not ${page}`);
   }
 
   return {
