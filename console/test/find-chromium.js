@@ -1,7 +1,8 @@
 import which from "which";
 
+const { CHROMIUM } = process.env;
+
 export const findChromium = () =>
-  process.env.CHROMIUM ??
-  ["chromium", "chromium-browser", "google-chrome"]
+  (CHROMIUM ? [CHROMIUM] : ["chromium", "chromium-browser", "google-chrome"])
     .map((name) => which.sync(name, { nothrow: true }))
     .find(Boolean);
