@@ -30,6 +30,9 @@ const NAVIGATION = [
 ] as const satisfies { page: string; name: string; role: Role }[];
 
 function Page({ page, id, query }: Route) {
+  const role = NAVIGATION.find((link) => link.page === page)?.role ?? "reader";
+  if (!useRole(role))
+    return <Empty title={t.errors.needsRole(t.roles[role])}>{t.errors.askForRole}</Empty>;
   const param = (name: string) => query.get(name) ?? undefined;
   if (page === "runs" && id) return <RunPage id={id} show={query.get("show")} />;
   if (page === "checklists" && id) return <ChecklistPage batch={id} />;

@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { isNotFound, readEvents, sleep } from "./http.ts";
+import { isNotFound, isOutage, readEvents, sleep } from "./http.ts";
 import { Store, useStore } from "./store.ts";
 
 const RELOAD_GAP_MS = 400;
@@ -12,6 +12,7 @@ export interface Loaded<T> {
   readonly reload: () => void;
 }
 
+/** A load that meets an outage is tried again for as long as it is shown. */
 export function useLoad<T>(load: () => Promise<T>, inputs: readonly unknown[]): Loaded<T> {
   const { store, reload } = useMemo(() => {
     const store = new Store<Omit<Loaded<T>, "reload">>({});
@@ -36,7 +37,13 @@ export function useLoad<T>(load: () => Promise<T>, inputs: readonly unknown[]): 
     reload();
     return { store, reload };
   }, [...inputs]);
-  return { ...useStore(store), reload };
+  const state = useStore(store);
+  useEffect(() => {
+    if (!isOutage(state.error)) return undefined;
+    const timer = setTimeout(reload, RECONNECT_MS);
+    return () => clearTimeout(timer);
+  }, [state]);
+  return { ...state, reload };
 }
 
 /** The state of something that a person starts, such as sending a form. */

@@ -24,6 +24,10 @@ export class ApiError extends Error {
 
 export const isNotFound = (error: unknown) => error instanceof ApiError && error.status === 404;
 
+/** No answer at all, or a proxy's or the gateway's word that a server is away. */
+export const isOutage = (error: unknown) =>
+  error instanceof ApiError && [0, 502, 503, 504].includes(error.status);
+
 export const messageOf = (error: unknown) =>
   error instanceof Error ? error.message : String(error);
 

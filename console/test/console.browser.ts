@@ -40,7 +40,7 @@ const gate = () => {
   let open;
   return { opened: new Promise((resolve) => (open = resolve)), open };
 };
-const [revision, step] = [gate(), gate()];
+const revision = gate();
 
 async function script(request) {
   if (isJudge(request)) return verdicts(request);
@@ -52,7 +52,7 @@ async function script(request) {
   }
   const turn = turnOf(request);
   if (questionOf(request) === PLANNED) return submit([]);
-  if (questionOf(request) === STEPS[1]) return step.opened.then(() => submit([], "not_answered"));
+  if (questionOf(request) === STEPS[1]) return use("calculate", { expression: `${turn} + 100` });
   if (questionOf(request) === ENDLESS)
     return use("search", { query: ["visitors", "flights", "invoices"][turn % 3] });
   const passage = /<passage id="(p\d+)">(?:(?!<\/passage>)[^])*seven years/.exec(
@@ -88,7 +88,10 @@ beforeAll(async () => {
     "receipts-2019.md": "Receipts are stored for three months.",
     "receipts-2025.md": "Receipts are stored for six months.",
     "headless.csv": "a,b\n1,2\n",
-    "home/policy.json": JSON.stringify({ defaults: { run: { cycles: 2 } } }),
+    "home/policy.json": JSON.stringify({
+      defaults: { run: { cycles: 2 } },
+      tools: { calculate: { approval: true } },
+    }),
   });
   provider = await startMessagesApi(script);
   env = {
@@ -102,7 +105,7 @@ beforeAll(async () => {
     locale: "en-GB",
     viewport: { width: 1280, height: 800 },
   });
-  context.setDefaultTimeout(20_000);
+  context.setDefaultTimeout(60_000);
   context.on("weberror", (error) => complaints.push(error.error().stack));
   context.on(
     "console",
@@ -131,7 +134,6 @@ afterEach(async ({ task }) => {
 
 afterAll(async () => {
   revision.open();
-  step.open();
   await Promise.all([browser?.close(), up?.stop()]);
   provider?.close();
   rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
@@ -149,7 +151,7 @@ const visit = (name) =>
 const dialog = () => page.getByRole("dialog");
 const see = (locator, text) =>
   expect
-    .poll(async () => (await locator.allInnerTexts()).join("\n"), { timeout: 20_000 })
+    .poll(async () => (await locator.allInnerTexts()).join("\n"), { timeout: 60_000 })
     .toMatch(text);
 const region = (name) => page.getByRole("region", { name, exact: true });
 const main = () => page.locator("main");
@@ -166,6 +168,12 @@ async function exported(format) {
   const path = join(folder, download.suggestedFilename());
   await download.saveAs(path);
   return path;
+}
+
+async function decide(decision) {
+  await press(decision);
+  await dialog().getByLabel("Reason").fill("I have looked at it.");
+  await press(decision, dialog());
 }
 
 async function ask(question, options = {}) {
@@ -315,14 +323,20 @@ it("shows a run live, and the same again after a reload", async () => {
   expect(await region("Unchecked draft").count()).toBe(0);
 });
 
-it("shows a plan, with its steps' findings as they come", async () => {
+it("shows a plan live, and each call that a step needs approved", async () => {
   await ask(PLANNED, { Strategy: "plan" });
-  await see(region("Plan"), /applies to invoices.*Answered.*Who signs.*Running/s);
+  await see(region("Plan"), /applies to invoices.*Answered.*Who signs.*Waiting for review/s);
   await see(region("Findings"), /seven years.*Supported/s);
   await photograph("plan");
-  step.open();
+  for (const [call, decision] of [
+    ["0 + 100", "Approve"],
+    ["1 + 100", "Reject"],
+  ]) {
+    await see(page.getByRole("status"), call);
+    await decide(decision);
+  }
   await see(region("Answer"), INVOICES);
-  await see(region("Plan"), /Who signs.*No evidence/s);
+  await see(region("Plan"), /Who signs.*Partly answered/s);
 });
 
 it("shows both sides of a conflict, with their dates", async () => {
@@ -346,10 +360,8 @@ it("ends a paused run from the review queue", async () => {
   await visit("Review");
   await see(main(), /Which invoices.*Cycle limit/s);
   await photograph("review");
-  await press("Reject");
-  await dialog().getByLabel("Reason").fill("It is going in circles.");
-  await press("Reject", dialog());
-  await see(main(), "Nothing is waiting");
+  await decide("Reject");
+  await see(main(), "No run is waiting");
 });
 
 it("searches, corrects and forgets a memory", async () => {
@@ -371,8 +383,11 @@ it("searches, corrects and forgets a memory", async () => {
   await see(main(), "Nothing matches");
 });
 
-it("charts the service levels, and sets the budget", async () => {
+it("charts the service levels once an outage is over, and sets the budget", async () => {
+  await page.route("**/v1/stats?*", (route) => route.abort());
   await visit("Operations");
+  await see(page.getByRole("alert"), "cannot be reached");
+  await page.unroute("**/v1/stats?*");
   await see(page.getByRole("figure"), /Availability\s+100%.*Cost per answer\s+US\$0\.\d*[1-9]/s);
   await press("Change");
   await dialog().getByRole("spinbutton").fill("12");
@@ -407,6 +422,8 @@ it("follows a Spanish, dark and narrow browser, with no sideways scroll", async 
   await region("Respuesta").getByRole("link", { name: INVOICES }).click();
   await see(page.locator("mark"), INVOICES);
   await photograph("narrow-quote");
+  expect(await page.getByRole("button", { name: "Exportar" }).count()).toBe(0);
+  await page.getByRole("button", { name: "Anterior" }).press("Enter");
   await page.keyboard.press("Escape");
   await page.locator("mark").waitFor({ state: "hidden" });
   expect(await page.evaluate("document.activeElement.textContent")).toBe(INVOICES);

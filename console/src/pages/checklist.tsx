@@ -16,7 +16,6 @@ import { dollars, moment, number, t } from "../words/index.ts";
 
 export function ChecklistPage({ batch }: { batch: string }) {
   const me = useMe();
-  const mayCancel = useRole("asker");
   const loaded = useLoad(async () => inChecklistOrder(await runsOfBatch(batch)), [batch]);
   useRunChanges(loaded.reload);
   const sending = useStore(submissions)[batch];
@@ -24,6 +23,7 @@ export function ChecklistPage({ batch }: { batch: string }) {
   const [only, setOnly] = useState<RunSummary["status"] | undefined>(undefined);
 
   const runs = loaded.value ?? [];
+  const mayCancel = useRole(runs.every(({ user }) => user === me.user) ? "asker" : "reviewer");
   const finished = runs.filter(({ status }) => isOver(status));
   const total = sending?.total ?? runs.length;
   const spent = runs.reduce((sum, { cost }) => sum + cost.usd, 0);

@@ -210,11 +210,12 @@ function Breakers() {
             <Empty title={t.operations.noBreakers}>{t.operations.breakersNote}</Empty>
           ) : (
             <ul class="list">
-              {breakers.map(({ name, state, until, failures }) => (
-                <li key={name}>
+              {breakers.map(({ name, shared, state, until, failures }) => (
+                <li key={`${shared} ${name}`}>
                   <div class="grow">
                     <code>{name}</code>
                     <p class="soft small">
+                      {shared ? t.operations.everyTenant : t.operations.thisTenant}{" "}
                       {t.operations.failures(failures)} {until && t.operations.until(moment(until))}
                     </p>
                   </div>
@@ -244,10 +245,11 @@ function DeadLetters() {
       <Paged items={value}>
         {(page) => (
           <ul class="list">
-            {page.map(({ id, at, subject, reason, replayedAs }) => (
+            {page.map(({ id, at, subject, reason, body, replayedAs }) => (
               <li key={id}>
                 <div class="grow">
                   <p>{reason}</p>
+                  <code class="clamp">{body}</code>
                   <p class="meta">
                     <Time at={at} />
                     <code>{subject}</code>

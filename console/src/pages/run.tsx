@@ -61,7 +61,7 @@ export function RunPage({ id, show }: { id: string; show: string | null }) {
 }
 
 function Head({ run, onCancelled }: { run: Run; onCancelled: () => void }) {
-  const { id, ref, question, batch, label, mode, cost, budgetUsd, result } = run;
+  const { id, ref, question, batch, label, follows, mode, cost, budgetUsd, result } = run;
   const isOwn = useMe().user === run.user;
   const mayCancel = useRole(isOwn ? "asker" : "reviewer");
   const searched = result?.retrieval;
@@ -86,6 +86,7 @@ function Head({ run, onCancelled }: { run: Run; onCancelled: () => void }) {
             </span>
           )}
           {result && <span>{dollars(cost.usd)}</span>}
+          {follows && <a href={linkTo(`runs/${follows}`)}>{t.run.follows}</a>}
         </p>
       </div>
       <div class="row">

@@ -17,7 +17,8 @@ export const ReviewChoice = ({ run, onDecided }: { run: InReview; onDecided: () 
     <p>
       {run.review.reason} <span class="soft">{t.review.until(moment(run.review.until))}</span>
     </p>
-    <div class="row">
+    {/* A dialog that was opened for one pause must not decide the next. */}
+    <div class="row" key={run.review.until + run.review.reason}>
       <Decision
         look="primary"
         label={t.review.approve}
@@ -32,6 +33,7 @@ export const ReviewChoice = ({ run, onDecided }: { run: InReview; onDecided: () 
             .then(onDecided)
         }
       >
+        <blockquote>{run.review.reason}</blockquote>
         <ReasonField />
         <Field label={t.review.addBudget}>
           <input name="add" type="number" min={0} step="any" />

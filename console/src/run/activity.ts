@@ -73,5 +73,8 @@ export function callsIn(trace: readonly TraceEntry[]) {
 
 const TURNS = ["paused", "approved", "finished"];
 
-export const isPaused = (trace: readonly TraceEntry[]) =>
-  trace.findLast(({ type }) => TURNS.includes(type))?.type === "paused";
+/** When the run paused, if it still waits. This tells one pause from the next. */
+export function pausedAt(trace: readonly TraceEntry[]): string | undefined {
+  const turn = trace.findLast(({ type }) => TURNS.includes(type));
+  return turn?.type === "paused" ? turn.at : undefined;
+}

@@ -1,4 +1,4 @@
-import { useEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Evidence, Finding } from "#contracts";
 import { api, type Ruling } from "../api.ts";
 import { useLoad } from "../hooks.ts";
@@ -38,11 +38,17 @@ export function EvidencePane({ exhibit, citation, chosen, linkOf, onOverrule }: 
   const { finding, conflict, citations } = exhibit;
   const mayOverrule = useRole("reviewer");
   const pane = useRef<HTMLElement>(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!chosen) return undefined;
     const opener = document.activeElement;
     pane.current?.focus({ preventScroll: true });
+    // On the document, since a button that held the focus may have gone.
+    const closeOnEscape = ({ key }: KeyboardEvent) => {
+      if (key === "Escape" && !document.querySelector("dialog")) location.replace(linkOf());
+    };
+    document.addEventListener("keydown", closeOnEscape);
     return () => {
+      document.removeEventListener("keydown", closeOnEscape);
       const lost =
         document.activeElement === document.body || pane.current?.contains(document.activeElement);
       if (lost && opener instanceof HTMLElement) opener.focus({ preventScroll: true });
@@ -55,9 +61,6 @@ export function EvidencePane({ exhibit, citation, chosen, linkOf, onOverrule }: 
       class={`pane ${chosen ? "chosen" : ""}`}
       aria-label={t.source.title}
       tabIndex={-1}
-      onKeyDown={({ key }) => {
-        if (key === "Escape" && !document.querySelector("dialog")) location.replace(linkOf());
-      }}
     >
       <header class="stack tight">
         <div class="row">

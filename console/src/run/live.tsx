@@ -8,13 +8,23 @@ import { ReviewChoice } from "../parts/review-choice.tsx";
 import { linkTo } from "../router.ts";
 import { useRole } from "../session.ts";
 import { clock, t } from "../words/index.ts";
-import { callsIn, isPaused, verdictsIn, type Activity } from "./activity.ts";
+import { callsIn, pausedAt, verdictsIn, type Activity } from "./activity.ts";
 
 const CALLS_SHOWN = 12;
 const DRAFT_CHARS = 2_000;
 const CALL_TONES = { open: "busy", done: "plain", failed: "bad", refused: "warn" } as const;
 
-export const Plan = ({ steps = [] }: { steps: readonly Step[] | undefined }) =>
+interface Pause {
+  readonly id: string;
+  readonly at: string;
+}
+
+interface PlanProps {
+  readonly steps: readonly Step[] | undefined;
+  readonly pauses?: readonly Pause[];
+}
+
+export const Plan = ({ steps = [], pauses = [] }: PlanProps) =>
   steps.length > 0 ? (
     <Section title={t.heading.plan}>
       <ol class="list">
@@ -26,7 +36,7 @@ export const Plan = ({ steps = [] }: { steps: readonly Step[] | undefined }) =>
                 {reason} {status !== "running" && `(${t.tally(passed, rejected)})`}
               </p>
             </div>
-            <Status status={status} />
+            <Status status={pauses.some((pause) => pause.id === id) ? "paused" : status} />
           </li>
         ))}
       </ol>
@@ -60,20 +70,28 @@ export function Live({
   );
   const verdicts = verdictsIn(entries);
   const calls = callsIn(entries);
-  const paused =
-    steps.value?.find((step) => isPaused(step.trace))?.id ?? (run.status === "paused" && run.id);
+  const pauses = [{ id: run.id, trace }, ...(steps.value ?? [])].flatMap((one) => {
+    const at = pausedAt(one.trace);
+    return at ? { id: one.id, at } : [];
+  });
   return (
     <>
-      {paused ? (
-        <Paused key={paused} id={paused} onDecided={onChanged} />
-      ) : (
+      {pauses.map(({ id, at }) => (
+        <Paused
+          key={`${id} ${at}`}
+          id={id}
+          step={plan.find((step) => step.id === id)}
+          onDecided={onChanged}
+        />
+      ))}
+      {pauses.length === 0 && (
         <Notice tone="busy">
           <span class="clamp">{now ? `${now.step}: ${now.message}` : t.live.leave}</span>
         </Notice>
       )}
       <div class="split even">
         <div class="stack loose">
-          <Plan steps={plan} />
+          <Plan steps={plan} pauses={pauses} />
           <Section title={t.live.findings}>
             {verdicts.length === 0 && <p class="soft">{t.live.noFindings}</p>}
             <ul class="list" aria-live="polite">
@@ -88,7 +106,7 @@ export function Live({
               ))}
             </ul>
           </Section>
-          {draft.length > 0 && !paused && (
+          {draft.length > 0 && pauses.length === 0 && (
             <section class="draft" aria-label={t.live.draft}>
               <p class="row">
                 <Badge tone="warn">{t.live.draft}</Badge>
@@ -142,12 +160,16 @@ export const Trail = ({ trace }: { trace: readonly TraceEntry[] }) => (
   </details>
 );
 
-function Paused({ id, onDecided }: { id: string; onDecided: () => void }) {
+function Paused(props: { id: string; step: Step | undefined; onDecided: () => void }) {
+  const { id, step, onDecided } = props;
   const mayReview = useRole("reviewer");
   const { value } = useLoad(async () => (mayReview ? api.review(id) : undefined), [id]);
   return (
     <Notice tone="warn">
-      {value ? <ReviewChoice run={value} onDecided={onDecided} /> : t.live.paused}
+      <div class="stack tight">
+        {step && <b>{step.question}</b>}
+        {value ? <ReviewChoice run={value} onDecided={onDecided} /> : <p>{t.live.paused}</p>}
+      </div>
     </Notice>
   );
 }

@@ -32,6 +32,8 @@ export const en = {
     reconnecting:
       "The connection is down. No run is lost, and this page catches up when it is back.",
     status: (status: number) => `The server answered with error ${status}.`,
+    needsRole: (role: string) => `This page needs the role ${role}`,
+    askForRole: "An operator can give you a token that has it.",
     noPage: "There is no such page",
   },
   signIn: {
@@ -133,6 +135,7 @@ export const en = {
     overruleTitle: "Overrule the critic",
     yourVerdict: "Your verdict",
     record: "Record the verdict",
+    follows: "Follows an earlier question",
     followUp: "Ask a follow-up question",
   },
   live: {
@@ -176,7 +179,7 @@ export const en = {
   },
   review: {
     lead: "Runs that have stopped spending, and wait for a person.",
-    none: "Nothing is waiting",
+    none: "No run is waiting",
     noneNote:
       "A run pauses here when it reaches its cycle limit, keeps failing, or needs approval for a tool.",
     cause: { cycles: "Cycle limit", failures: "Repeated failures", approval: "Needs approval" },
@@ -248,6 +251,8 @@ export const en = {
     limit: "USD for each UTC day",
     held: (held: string, run: string) => `Calls in flight hold ${held}. One run may spend ${run}.`,
     breakers: "Breakers",
+    everyTenant: "For every tenant.",
+    thisTenant: "For this tenant.",
     noBreakers: "None has opened",
     breakersNote: "A breaker opens when a provider keeps failing, and holds calls back.",
     state: { closed: "Closed", half_open: "Probing", open: "Open" },

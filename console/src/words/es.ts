@@ -35,6 +35,8 @@ export const es: typeof en = {
     reconnecting:
       "No hay conexión. No se pierde ninguna ejecución, y la página se pondrá al día cuando vuelva.",
     status: (status) => `El servidor respondió con el error ${status}.`,
+    needsRole: (role) => `Esta página requiere el rol ${role}`,
+    askForRole: "Quien opera Cotejo puede darte un token que lo tenga.",
     noPage: "Esta página no existe",
   },
   signIn: {
@@ -136,6 +138,7 @@ export const es: typeof en = {
     overruleTitle: "Rectificar al crítico",
     yourVerdict: "Tu veredicto",
     record: "Registrar el veredicto",
+    follows: "Continúa una pregunta anterior",
     followUp: "Sigue preguntando",
   },
   live: {
@@ -179,7 +182,7 @@ export const es: typeof en = {
   },
   review: {
     lead: "Ejecuciones que han dejado de gastar y esperan a una persona.",
-    none: "No hay nada pendiente",
+    none: "Ninguna ejecución está en espera",
     noneNote:
       "Una ejecución se pausa aquí si llega a su límite de ciclos, falla repetidamente o necesita permiso para una herramienta.",
     cause: {
@@ -262,6 +265,8 @@ export const es: typeof en = {
     held: (held, run) =>
       `Las llamadas en curso retienen ${held}. Una ejecución puede gastar ${run}.`,
     breakers: "Disyuntores",
+    everyTenant: "Para todas las organizaciones.",
+    thisTenant: "Para esta organización.",
     noBreakers: "No se ha abierto ninguno",
     breakersNote:
       "Un disyuntor se abre si un proveedor falla repetidamente, y retiene las llamadas.",
