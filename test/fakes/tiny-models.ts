@@ -92,7 +92,7 @@ export function tinyEntailmentModel(labels = ["entailment", "neutral", "contradi
   const config = {
     ...JSON.parse(bert["config.json"]),
     model_type: "deberta-v2",
-    id2label: { ...labels },
+    id2label: Object.fromEntries(labels.entries()),
     layer_norm_eps: 1e-7,
     position_buckets: 8,
     relative_attention: true,

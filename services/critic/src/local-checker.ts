@@ -101,6 +101,11 @@ export class LocalChecker {
     }
   }
 
+  /** Forgets the sources that it has split, for an erasure. */
+  clear(): void {
+    this.#splitter.clear();
+  }
+
   stop(): void {
     this.#models?.stop();
   }

@@ -35,6 +35,7 @@ export async function startCritic(
 ): Promise<Stop[]> {
   const { bus } = worker;
   const checker = new LocalChecker(localModels);
+  store.onErase(() => checker.clear());
   const cascade = new Cascade({ checker, model, settings, verdicts: await Verdicts.open(store) });
   const defaultMode = model ? ("agent" as const) : ("extractive" as const);
   const critic = { bus, cascade, checker, decider, defaultMode, texts: new WholeTexts(bus, store) };

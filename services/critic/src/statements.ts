@@ -72,6 +72,10 @@ export class Splitter {
     }));
   }
 
+  clear(): void {
+    this.#known.clear();
+  }
+
   #statementsOf(claim: string, { text, quote }: Source): Statement[] {
     if (quote) return split(text, around(text, quote, SURROUNDING_CHARS));
     if (text.length > WHOLE_CHARS) return likelyBlocks(claim, text).flatMap((b) => split(text, b));

@@ -72,7 +72,9 @@ export function* windowsFor(
       room = Math.min(room, WINDOW_CHARS) - best.candidate.text.length;
       for (const stem of best.held) weights.set(stem, (weights.get(stem) ?? 0) * COVERED_WEIGHT);
     }
-    const [first, ...rest] = chosen;
+    // A heading may match best, but it states nothing.
+    const isHeading = ({ text }: Candidate) => Number(text.startsWith("#"));
+    const [first, ...rest] = chosen.sort((a, b) => isHeading(a) - isHeading(b));
     if (!first) return;
     let text: string | undefined;
     yield {

@@ -2,6 +2,9 @@ import { fold, wordsOf, type Range } from "#search";
 import type { Place } from "./assessment.ts";
 import { introductionsOf, stemsOf, type Candidate } from "./statements.ts";
 
+/** A source may have the same short line thousands of times. */
+const MAX_PLACES = 50;
+
 /** A text without what copying and formatting change, and with all that bears on its meaning. */
 const plain = (text: string) =>
   text
@@ -9,7 +12,7 @@ const plain = (text: string) =>
     .normalize()
     .toLowerCase()
     .replace(/^[ \t]*[-*+•>][ \t]+/gm, "")
-    .replace(/[*_`]+(?![\p{L}\p{N}])|(?<![\p{L}\p{N}])[*_`]+|[\u00AD\u200B]/gu, "")
+    .replace(/[*_`]{1,3}(?![\p{L}\p{N}])|(?<![\p{L}\p{N}])[*_`]{1,3}|[\u00AD\u200B]/gu, "")
     .replace(/[‘’‚‛“”„«»"]/g, "'")
     .replace(/[‐-―−]/g, "-")
     .replace(/(?<=\p{L})-\s*(?=\p{L})/gu, "")
@@ -23,13 +26,16 @@ const plain = (text: string) =>
  */
 export function repeatedIn(claim: string, candidates: readonly Candidate[]) {
   const wanted = plain(claim);
+  if (!wanted) return [];
   const stems = stemsOf(claim);
   const found: { first: Candidate; last: Candidate; place: Place }[] = [];
+  let tried = 0;
   for (const [index, first] of candidates.entries()) {
     const { of, sentence, terms } = first;
     if (first.start !== sentence.start || !mostlyAmong(terms, stems)) continue;
     const wordsAt = ({ start, end }: Range) => of.text.slice(start, end);
     if (!wanted.includes(plain(wordsAt(sentence)))) continue;
+    if (++tried > MAX_PLACES) break;
     const introduction = introductionsOf(of, sentence).map(wordsAt);
     for (let at = index, last = candidates[at]; last?.of === of; last = candidates[++at]) {
       const range = { start: sentence.start, end: last.sentence.end };
@@ -50,7 +56,8 @@ function mostlyAmong(terms: ReadonlySet<string>, stems: ReadonlySet<string>): bo
 
 const NEGATION = /\b(?:not(?! only)|never|no(?!\.? ?\d| solo)|nunca|jamas)\b/g;
 /** "Some are" and "some are not" are both true. */
-const PARTICULAR = /\b(?:some|many|(?<!\b(?:in|of|on|\d+) )may|might|sometimes|often|algun[oa]s|much[oa]s|a veces)\b/;
+const PARTICULAR =
+  /\b(?:some|many|(?<!\b(?:in|of|on|\d+) )may|might|sometimes|often|algun[oa]s|much[oa]s|a veces)\b/;
 
 function polarityOf(text: string) {
   const spelled = fold(text)
@@ -66,6 +73,7 @@ function polarityOf(text: string) {
 
 /** Whether two sentences have the same words, except that one alone is negated. */
 export function negates(a: string, b: string): boolean {
+  if (!/\b(?:no|ne|nu|jam|cann)|n['’]t/i.test(`${a} ${b}`)) return false;
   const [first, second] = [polarityOf(a), polarityOf(b)];
   return first.negations + second.negations === 1 && first.words === second.words;
 }
