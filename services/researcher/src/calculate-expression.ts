@@ -7,7 +7,7 @@ const SPELLINGS = new Map(Object.entries({ "**": "^", "×": "*", "÷": "/", "−
 const PLAIN_NUMBERS = "Write numbers like 1234.5, with no thousands separator, unit or currency.";
 
 const tidy = (value: number) => Number(value.toPrecision(DIGITS));
-const total = (values: number[]) => values.reduce((sum, value) => sum + value);
+const total = (values: number[]) => values.reduce(add);
 
 /** Half goes away from zero, as it does in a spreadsheet. */
 function round([value = 0, places = 0]: number[]): number {
@@ -50,7 +50,8 @@ function finite(value: number): number {
 
 /** The value of an arithmetic expression. Throws an `agentFailure` that says how to correct it. */
 export function evaluate(expression: string): number {
-  if (/\d,\d{3}\b/.test(expression))
+  // It may mark thousands, decimals or the next argument.
+  if (/\d,\d/.test(expression))
     throw agentFailure(`${PLAIN_NUMBERS} Put a space after a comma between arguments.`);
   const tokens = Array.from(
     expression.toLowerCase().matchAll(TOKEN),

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { Failure } from "#model";
+import { calculate } from "./calculate.ts";
 import { evaluate } from "./calculate-expression.ts";
 
 it.each([
@@ -9,6 +10,7 @@ it.each([
   ["-2^2", -4],
   ["2^3**2", 512],
   ["2^-1", 0.5],
+  ["sum(0.1, 0.2, -0.3)", 0],
   ["0.1 + 0.2", 0.3],
   ["1000000.1 - 1000000", 0.1],
   ["(1250.5 − 980) × 15%", 40.575],
@@ -24,7 +26,8 @@ it.each([
 it.each([
   ["1,200 * 2", /thousands separator/],
   ["max(1,200)", /thousands separator/],
-  ["1.234,5 + 1", /"," is out of place/],
+  ["1.234,5 + 1", /like 1234.5/],
+  ["sum(1,5, 2,5)", /like 1234.5/],
   ["$5 + 1", /"\$" is out of place/],
   ["7 % 2", /"2" is out of place/],
   ["sqrt(4, 9)", /"," is out of place/],
@@ -34,6 +37,11 @@ it.each([
   ["9^9^9", /no finite value/],
 ])("says what is wrong with %s", (expression, reason) => {
   expect(() => evaluate(expression)).toThrow(reason);
+});
+
+it("says how it read a point that may mark thousands", async () => {
+  expect(await calculate.run({ expression: "1.200 * 3" })).toMatch(/3.6<.*send 1200/s);
+  expect(await calculate.run({ expression: "0.125 * 1000.125 * 0" })).toBe("<output>0</output>");
 });
 
 it("adds and subtracts money to the cent", () => {
