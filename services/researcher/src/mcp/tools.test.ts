@@ -4,6 +4,18 @@ import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { pino } from "pino";
 import { expect, it, onTestFinished } from "vitest";
 import { McpTools } from "./tools.ts";
+import { schemaOf } from "./wording.ts";
+
+it("offers only schemas that the Messages API takes", () => {
+  const offered = (schema) => schemaOf({ inputSchema: { type: "object", ...schema } });
+  expect(offered({ properties: { $filter: { type: "string" } } })).toBeUndefined();
+  expect(
+    offered({
+      properties: { items: { type: "array", items: [{ type: "number" }], required: true } },
+      anyOf: [{ properties: { id: { minimum: 0, exclusiveMinimum: true } } }, { required: ["id"] }],
+    }),
+  ).toEqual({ type: "object", properties: { id: { minimum: 0 }, items: { type: "array" } } });
+});
 
 it("calls a server over HTTP, and keeps its tools listed while it is down", async () => {
   const handler = createMcpHandler(() => {

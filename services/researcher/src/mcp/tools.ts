@@ -52,15 +52,22 @@ export class McpTools {
     const wanted = [...byName.values()]
       .filter((tool) => isDeclared(tool) || !onlyDeclared)
       .sort((a, b) => Number(isDeclared(b)) - Number(isDeclared(a)) || (a.name < b.name ? -1 : 1));
-    const offered = wanted
+    const unusable = wanted.filter((tool) => !schemaOf(tool));
+    const usable = wanted.filter((tool) => !unusable.includes(tool));
+    const offered = usable
       .filter((tool) => JSON.stringify(tool.inputSchema).length <= MAX_SCHEMA_CHARS)
       .slice(0, MAX_TOOLS_PER_SERVER);
     const missing = problem ? [] : Object.keys(declared).filter((tool) => !byName.has(tool));
     const problems = [
       problem,
       missing.length > 0 && clip(`The MCP server ${name} has no tool ${missing.join(", ")}.`, 300),
-      offered.length < wanted.length &&
-        `Only ${offered.length} of the ${wanted.length} tools of the MCP server ${name} fit in a prompt.`,
+      unusable.length > 0 &&
+        clip(
+          `The MCP server ${name} has parameters whose names a model cannot take, so these tools are left out: ${unusable.map((tool) => tool.name).join(", ")}.`,
+          300,
+        ),
+      offered.length < usable.length &&
+        `Only ${offered.length} of the ${usable.length} tools of the MCP server ${name} fit in a prompt.`,
     ];
     return {
       tools: offered.map((tool) => this.#toolOf(server, tool)),

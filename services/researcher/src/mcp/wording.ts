@@ -1,4 +1,5 @@
 import type { CallToolResult, Tool as Listed } from "@modelcontextprotocol/client";
+import { z } from "zod";
 import { Name } from "#contracts";
 import { digest } from "#runtime";
 
@@ -10,10 +11,35 @@ export function toolName(server: string, tool: string): string {
   return `${name.replace(/[^\w-]/g, "_").slice(0, 55)}_${digest([server, tool]).slice(0, 8)}`;
 }
 
-/** The Messages API rejects these at the top of a schema. The server checks the arguments anyway. */
-export function schemaOf({ inputSchema }: Listed): Record<string, unknown> {
-  const { $schema: _dialect, oneOf: _one, anyOf: _any, allOf: _all, ...schema } = inputSchema;
-  return schema;
+const PARAMETER_NAME = /^[\w.-]{1,64}$/;
+const Branches = z
+  .array(z.object({ properties: z.record(z.string(), z.unknown()).optional() }))
+  .catch([]);
+
+/** Older drafts of JSON Schema give these keywords values that draft 2020-12 forbids. */
+const isOutdated = (keyword: string, value: unknown) =>
+  keyword === "items"
+    ? Array.isArray(value)
+    : /^(?:required|exclusiveM(?:in|ax)imum)$/.test(keyword) && typeof value === "boolean";
+
+/**
+ * The schema in a form that the Messages API takes, if it has one: a single schema that it rejects
+ * fails every request. Constraints can be dropped, since the server checks the arguments anyway.
+ */
+export function schemaOf({ inputSchema }: Listed): Record<string, unknown> | undefined {
+  // Alternatives are rejected at the top, so their parameters are offered side by side.
+  const { $schema: _dialect, oneOf, anyOf, allOf, ...schema } = inputSchema;
+  const parts = [...[oneOf, anyOf, allOf].flatMap((some) => Branches.parse(some)), schema];
+  const parameters = parts.flatMap(({ properties }) => Object.entries(properties ?? {}));
+  if (!parameters.every(([name]) => PARAMETER_NAME.test(name))) return undefined;
+  const json = JSON.stringify(
+    { ...schema, properties: Object.fromEntries(parameters) },
+    (key, value: unknown) => {
+      if (isOutdated(key, value)) return undefined;
+      return typeof value === "string" ? value.toWellFormed() : value;
+    },
+  );
+  return JSON.parse(json) as Record<string, unknown>;
 }
 
 /** A result as text, cut between words so that no figure loses its last digits. */
