@@ -4,12 +4,14 @@ import { adviceThat, consult, RISKY } from "#decider";
 import { agentFailure, Failure, Interrupted } from "#model";
 import { allSettled, clip, CotejoError, digest, escapeTags, parseInput } from "#runtime";
 import { wordsOf } from "#search";
-import type { Agent, Turn } from "./agent.ts";
+import type { Agent, Save, Turn } from "./agent.ts";
+import { calculate } from "./calculate.ts";
 import type { Checkpoint } from "./checkpoints.ts";
 import { onlyPoints, passagesInView, View } from "./context/view.ts";
 import { describeCall, messagesOf, tell, type Call } from "./conversation.ts";
+import { lessonFromTool } from "./lessons.ts";
 import { evidenceOf, Notebook } from "./notebook.ts";
-import { learn, lessonFromTool } from "./revision.ts";
+import { learn } from "./revision.ts";
 import { submitFindings } from "./submission.ts";
 import type { Tool, ToolContext } from "./tool.ts";
 
@@ -27,22 +29,33 @@ interface Aftermath {
   readonly reviewed: boolean;
   readonly standing: string[];
   readonly lessons: string[];
+  /** Checkpoints that a call which changes something is about to be sent. */
+  readonly begin: (call: Call) => Promise<void>;
 }
 
-/** Case, accents and punctuation do not make a call a different one. */
+const perhapsDone = (call: Call) => `Failed, but may have taken effect: ${describeCall(call)}`;
+
+/** Case, accents and punctuation do not make a call a different one, except in arithmetic. */
 const fingerprintOf = ({ name, input }: Call) =>
-  digest([name, wordsOf(JSON.stringify(input))]).slice(0, 12);
+  digest([name, name === calculate.name ? input : wordsOf(JSON.stringify(input))]).slice(0, 12);
 
 /**
  * Runs a turn's calls together. If the gatekeeper stops one, the others' results are kept, so that
  * an approved run takes up just the calls that are left.
  */
-export async function act(agent: Agent, turn: Turn, state: Checkpoint, calls: Call[]) {
+export async function act(agent: Agent, turn: Turn, state: Checkpoint, calls: Call[], save: Save) {
   const { sources, lessee } = agent;
   const notebook = new Notebook(state);
   const inView = passagesInView(messagesOf(state));
   const context = { job: lessee.job, sources, notebook, inView };
-  const aftermath: Aftermath = { reviewed: !!state.results, standing: [], lessons: [] };
+  const begun = [...(state.begun ?? [])];
+  // One write at a time, so that a shorter list never replaces a longer one.
+  let writing = Promise.resolve();
+  const begin = ({ id }: Call) => {
+    begun.push(id);
+    return (writing = writing.then(() => save({ ...state, begun: [...begun] })));
+  };
+  const aftermath: Aftermath = { reviewed: !!state.results, standing: [], lessons: [], begin };
   let interruption: Interruption | undefined;
   const outcomes = await allSettled(
     calls.map(async (call, index): Promise<CallResult[]> => {
@@ -52,11 +65,21 @@ export async function act(agent: Agent, turn: Turn, state: Checkpoint, calls: Ca
       try {
         if (index >= MAX_CALLS_PER_TURN)
           throw agentFailure(`Make at most ${MAX_CALLS_PER_TURN} calls a turn.`);
+        if (state.begun?.includes(call.id)) {
+          aftermath.standing.push(perhapsDone(call));
+          throw agentFailure(
+            "The run was restarted during this call, and its result was lost. It may have taken effect, so check before you repeat it.",
+          );
+        }
         const tool = toolNamed(call.name, turn.tools);
+        const same = ({ name, input }: Call) =>
+          name === call.name && digest(input) === digest(call.input);
+        if (tool.effects?.destructive !== false && calls.slice(0, index).some(same))
+          throw agentFailure("This repeats a call of the same turn, and was not made twice.");
         return [{ ...result, content: await runTool(agent, tool, call, context, aftermath) }];
       } catch (error) {
         if (error instanceof Failure || error instanceof CotejoError)
-          return [{ ...result, content: escapeTags(error.message), is_error: true }];
+          return [{ ...result, content: escapeTags(error.message).toWellFormed(), is_error: true }];
         if (!(error instanceof Interrupted)) throw error;
         interruption ??= error.interruption;
         return [];
@@ -67,13 +90,13 @@ export async function act(agent: Agent, turn: Turn, state: Checkpoint, calls: Ca
     const standing = [...new Set([...state.standing, ...aftermath.standing])];
     return learn(agent, { ...state, ...notebook.notes, standing }, aftermath.lessons);
   };
-  if (interruption) return { ...(await after()), results: outcomes.flat(), interruption };
+  if (interruption) return { ...(await after()), results: outcomes.flat(), begun, interruption };
 
   const view = new View(notebook, turn.room.turnBytes, inView.keys());
   const results = outcomes
     .flat()
     .map((result) => ({ ...result, content: withAdvice(view.fit(result.content)) }));
-  const next = { ...(await after()), results: undefined };
+  const next = { ...(await after()), results: undefined, begun: undefined };
   const account = accountOf(state, next, turn.tools, calls, results);
   return tell({ ...next, ...account }, ...results);
 }
@@ -123,12 +146,14 @@ async function runTool(
   tool: Tool,
   call: Call,
   context: ToolContext,
-  { reviewed, standing, lessons }: Aftermath,
+  { reviewed, standing, lessons, begin }: Aftermath,
 ) {
   const input = parseInput(tool.input, call.input, "input");
   const { name, effects } = tool;
+  const harmless = effects?.destructive === false;
   let ran = false;
   const run = async () => {
+    if (!harmless) await begin(call);
     ran = true;
     const output = await tool.run(input, context);
     // Passages count when they are shown. An output is progress the first time it is given.
@@ -136,11 +161,11 @@ async function runTool(
     return output;
   };
   // The run's own notes cost nothing, and are no one else's concern.
-  if (effects?.reach === "run" && !effects.destructive) return run();
+  if (harmless && effects.reach === "run") return run();
 
-  lessee.report(name, Object.values(input).join(" "));
+  const shown = Object.values(input).map((v) => (typeof v === "string" ? v : JSON.stringify(v)));
+  lessee.report(name, shown.join(" "));
   // Reading the tenant's own documents is what the run was asked to do.
-  const harmless = effects?.destructive === false;
   const gate =
     harmless && effects.reach === "tenant"
       ? undefined
@@ -157,10 +182,10 @@ async function runTool(
       standing.push(`${reviewed ? "Approved and done" : "Done"}: ${describeCall(call)}`);
     return output;
   } catch (error) {
+    if (ran && !harmless) standing.push(perhapsDone(call));
     if (!(error instanceof Failure)) throw error;
     if (!ran) standing.push(`Refused: ${error.message}`);
-    else if (!harmless) standing.push(`Failed, but may have taken effect: ${describeCall(call)}`);
-    if (error.report.kind === "tool") lessons.push(lessonFromTool(name));
+    if (error.report.kind === "tool") lessons.push(lessonFromTool(name, error.report));
     throw error;
   }
 }

@@ -72,7 +72,7 @@ export async function research(agent: Agent): Promise<Proposal> {
     const calls = pendingCalls(state);
     try {
       if (calls.length > 0)
-        await save(afterDirect(agent, await act(agent, turn, state, calls), calls));
+        await save(afterDirect(agent, await act(agent, turn, state, calls, save), calls));
       else if (turn.room.hopeless) throw new Interrupted("truncated", TOO_SMALL);
       else if (state.history.length === 0) await save(await open(agent, turn, state));
       else if (state.unreported) state = await account(agent, turn, state, state.unreported);
@@ -103,8 +103,9 @@ function isSpent({ assignment }: Agent, { key, room }: Turn, state: Checkpoint):
   return room.overflows || isDear(room, assignment.cycles - state.cycles);
 }
 
-async function reason(agent: Agent, { prefix, room }: Turn, state: Checkpoint, save: Save) {
+async function reason(agent: Agent, turn: Turn, state: Checkpoint, save: Save) {
   const { assignment, lessee, model } = agent;
+  const { prefix, room } = turn;
   lessee.report("model", `asking ${model.name}`);
   const lastTurn = state.cycles === assignment.cycles - 1;
   const asked = tell(
@@ -122,7 +123,7 @@ async function reason(agent: Agent, { prefix, room }: Turn, state: Checkpoint, s
       // Writing the cache costs extra, and a direct answer is not expected to read it.
       cache: state.manner === "loop",
       measured: state.measured,
-      record: (reply) => save(withReply(asked, reply, room, assignment.question)),
+      record: (reply) => save(withReply(asked, reply, turn, assignment.question)),
     },
   );
 }

@@ -43,6 +43,8 @@ export interface Checkpoint extends Notes {
   readonly results?:
     | readonly { type: "tool_result"; tool_use_id: string; content: string; is_error?: boolean }[]
     | undefined;
+  /** The ids of this turn's calls that may have changed something, noted before each is sent. */
+  readonly begun?: readonly string[] | undefined;
   /** The last cycle's calls, until the gatekeeper has ruled on them. */
   readonly unreported?: CycleReport["calls"] | undefined;
   readonly searched?: Searched | undefined;

@@ -1,5 +1,6 @@
 import type { Interruption } from "#contracts";
 import type { Reply } from "#model";
+import type { Turn } from "./agent.ts";
 import type { Checkpoint } from "./checkpoints.ts";
 import { windowAfterOverflow, type Room } from "./context/room.ts";
 import { passagesInView } from "./context/view.ts";
@@ -21,7 +22,7 @@ export const overflowed = (state: Checkpoint, room: Room, named?: number): Check
 export function withReply(
   before: Checkpoint,
   reply: Reply,
-  room: Room,
+  { room, tools }: Pick<Turn, "room" | "tools">,
   question: string,
 ): Checkpoint {
   const { content, stopReason, settlement, measured } = reply;
@@ -69,7 +70,7 @@ export function withReply(
 
   const last = misfires >= MAX_MISFIRES;
   const meant =
-    callWrittenIn(text) ??
+    callWrittenIn(text, tools) ??
     (last ? submissionMeantBy(text, question, passagesInView(messagesOf(state))) : undefined);
   if (meant) {
     const call = { type: "tool_use", id: `toolu_meant_${state.cycles}`, ...meant };

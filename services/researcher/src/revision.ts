@@ -1,27 +1,14 @@
-import { StoreLesson, type Finding, type Verdict } from "#contracts";
+import { StoreLesson, type Finding } from "#contracts";
 import { clip, CotejoError, escapeTags } from "#runtime";
 import type { Agent } from "./agent.ts";
 import type { Checkpoint } from "./checkpoints.ts";
 import { noticing } from "./conversation.ts";
+import { lessonFromRejection } from "./lessons.ts";
 import { evidenceOf, idsOf, type Notes } from "./notebook.ts";
 
 const REJECTED_CHARS = 600;
 /** A run does not wait long for what only later runs need. */
 const LESSON_TIMEOUT_MS = 2_000;
-
-// A lesson outlives its run, and a model that has read a source may be repeating its orders. So
-// lessons are put together from these words and tools' names, and hold nothing that either wrote.
-const LESSONS: Partial<Record<Verdict, string>> = {
-  fabricated_quote: "A quote was not in its passage. Copy one unbroken stretch, letter for letter.",
-  uncited: "A claim had no passage behind it. Cite an id that you were shown, with a quote.",
-  contradicted: "A claim went against its source. Check its numbers, names, dates and negations.",
-  partial: "A claim said more than its quotes. Split it, keep its conditions, or quote more.",
-  unsupported: "A quote did not prove its claim. Find a passage that states it, or report a gap.",
-  source_unavailable: "A cited source could not be read again. Look for another.",
-};
-
-export const lessonFromTool = (name: string) =>
-  `The tool ${name} failed. Do not repeat a failed call: correct it, or use another tool.`;
 
 export function describeRejected(notes: Notes, rejected: readonly Finding[]): string {
   if (rejected.length === 0) return "";
@@ -39,7 +26,7 @@ export function describeRejected(notes: Notes, rejected: readonly Finding[]): st
 
 /** Opens the next round, with the critic's reasons and their lessons if it rejected anything. */
 export async function nextRound(agent: Agent, state: Checkpoint): Promise<Checkpoint> {
-  const { round, rejected } = agent.assignment;
+  const { round, rejected, question, parent } = agent.assignment;
   const fresh: Checkpoint = {
     ...state,
     round,
@@ -52,7 +39,8 @@ export async function nextRound(agent: Agent, state: Checkpoint): Promise<Checkp
   };
   // With no conversation yet, what was rejected is the work of a plan's steps.
   if (rejected.length === 0 || state.history.length === 0) return fresh;
-  const lessons = rejected.flatMap(({ verdict }) => LESSONS[verdict] ?? []);
+  const asked = parent?.question ?? question;
+  const lessons = rejected.flatMap((finding) => lessonFromRejection(finding, asked) ?? []);
   return learn(agent, noticing(fresh, describeRejected(state, rejected)), lessons);
 }
 

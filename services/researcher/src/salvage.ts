@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { LIMITS, Name } from "#contracts";
 import { matchesIn, queryTermsOf, sentencesOf } from "#search";
+import type { Tool } from "./tool.ts";
 
 /** The share of an answer's own words that a sentence must have, to be taken for its source. */
 const SAME_ANSWER = 0.6;
@@ -33,14 +34,22 @@ const WrittenCall = z.union([
   z.looseObject({ claim: z.string() }).transform((finding) => submitting({ findings: [finding] })),
 ]);
 
-/** A call that a reply spells out as JSON. It passes the same checks and gate as any other. */
-export function callWrittenIn(text: string): { name: string; input: object } | undefined {
+/**
+ * A call that a reply spells out as JSON. The reply may only be quoting a source, so the tool must
+ * be one that changes nothing and tells no one.
+ */
+export function callWrittenIn(
+  text: string,
+  tools: readonly Tool[],
+): { name: string; input: object } | undefined {
   const object = text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1);
   const findings = z
     .array(z.looseObject({ claim: z.string() }))
     .safeParse(jsonOrItself(`[${object}]`));
   if (findings.data?.length) return submitting({ findings: findings.data });
-  return WrittenCall.safeParse(jsonOrItself(object)).data;
+  const call = WrittenCall.safeParse(jsonOrItself(object)).data;
+  const effects = tools.find(({ name }) => name === call?.name)?.effects;
+  return effects?.destructive === false && effects.reach !== "external" ? call : undefined;
 }
 
 /** The source's own sentence that says what a reply in prose says. The prose itself goes nowhere. */

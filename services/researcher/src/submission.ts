@@ -85,14 +85,28 @@ async function locate(
   const recased = bare.replace(/^\p{L}/u, (c) =>
     c === c.toLowerCase() ? c.toUpperCase() : c.toLowerCase(),
   );
-  const wordingIn = (text: string) => [written, bare, recased].find((q) => findQuote(text, q));
+  const wordingIn = (text: string) =>
+    findQuote(text, written) ? written : [bare, recased].find((q) => standsWholeIn(text, q));
   const at = async (id: string | undefined) => {
     const place = notebook.passage(id ?? "");
     return place && { place, text: await sources.textAt(place) };
   };
 
   let found = await at(cited.passage);
-  if (!wordingIn(found?.text ?? "") && bare.length >= DISTINCTIVE_CHARS)
-    found = (await at([...inView].find(([, text]) => wordingIn(text))?.[0])) ?? found;
+  if (!wordingIn(found?.text ?? "") && bare.length >= DISTINCTIVE_CHARS) {
+    const holders = [...inView].filter(([, text]) => wordingIn(text));
+    // Two contracts may share a clause, and nothing says which of them was meant.
+    if (holders.length === 1) found = (await at(holders[0]?.[0])) ?? found;
+  }
   return found ? [evidenceFor(found.place, found.text, wordingIn(found.text) ?? written)] : [];
+}
+
+/** Trimmed, "Able to pay 25." would otherwise be found in "unable to pay 25,000". */
+function standsWholeIn(text: string, quote: string): boolean {
+  const range = findQuote(text, quote);
+  const splits = (at: number) =>
+    /[\p{L}\p{N}]¦[\p{L}\p{N}]|\d(?:¦[.,]|[.,]¦)\d/u.test(
+      `${text.slice(0, at).slice(-2)}¦${text.slice(at, at + 2)}`,
+    );
+  return range !== undefined && !splits(range.start) && !splits(range.end);
 }

@@ -43,6 +43,7 @@ export function roomOf(state: Checkpoint, prefix: Prefix, goal: string, modelTok
 
   const freshBytes = Math.floor((window - outputTokens - prefixTokens) * density) - bytesOf(goal);
   return {
+    window,
     inputTokens,
     outputTokens,
     overflows: inputTokens + outputTokens > window,
@@ -66,7 +67,7 @@ export function isDear({ historyTokens, replies }: Room, cyclesLeft: number): bo
 }
 
 /** Always less than what was tried, so that overflows come to an end. */
-export function windowAfterOverflow({ inputTokens, outputTokens }: Room, named = Infinity): number {
-  const tried = inputTokens + outputTokens;
+export function windowAfterOverflow(room: Room, named = Infinity): number {
+  const tried = Math.min(room.window, room.inputTokens + room.outputTokens);
   return named < tried ? named : Math.floor(AFTER_OVERFLOW * tried);
 }

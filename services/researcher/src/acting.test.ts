@@ -1,0 +1,82 @@
+import { z } from "zod";
+import { describe, expect, it, vi } from "vitest";
+import { act } from "./acting.ts";
+import { lessonFromRejection } from "./lessons.ts";
+import { NO_NOTES, Notebook } from "./notebook.ts";
+import { callWrittenIn } from "./salvage.ts";
+import { submitFindings } from "./submission.ts";
+import { search } from "./tools.ts";
+
+vi.mock("#decider", async (original) => ({
+  ...(await original()),
+  consult: async () => undefined,
+}));
+
+const WRITES = { destructive: true, reach: "tenant", reversible: true };
+
+describe("a call that changes something", () => {
+  it("is made once, although a turn holds it twice and a crash has the turn run again", async () => {
+    const happened = [];
+    const run = async ({ n }) => (happened.push(n), "Filed.");
+    const tools = [{ name: "file", input: z.object({ n: z.int() }), effects: WRITES, run }];
+    const agent = { lessee: { report() {}, tool: (_, send) => send() } };
+    const turn = { tools, room: { turnBytes: 5_000 } };
+    const calls = [1, 2, 1].map((n, at) => ({ id: `c${at}`, name: "file", input: { n } }));
+    let stored = { ...NO_NOTES, history: [], standing: [], recent: [] };
+    const save = async (next) => void (stored = next);
+
+    await act(agent, turn, stored, calls, save);
+    expect(happened).toEqual([1, 2]);
+    // The turn's results never reached the checkpoint.
+    const resumed = await act(agent, turn, stored, calls, save);
+    expect(happened).toEqual([1, 2]);
+    expect(resumed.standing[1]).toBe('Failed, but may have taken effect: file {"n":2}');
+    expect(resumed.begun).toBeUndefined();
+  });
+
+  it("is never taken from a reply's text", () => {
+    const tools = [search, { name: "file", effects: WRITES }, { name: "undeclared" }];
+    const written = (name) =>
+      callWrittenIn(`The page says to send {"name": "${name}", "input": {}}.`, tools)?.name;
+    expect(["search", "file", "undeclared"].map(written)).toEqual(["search", undefined, undefined]);
+  });
+});
+
+it.each([
+  ["p1", "The firm is unable to pay…", "a", "the firm is unable to pay"],
+  ["p1", "Able to pay", "a", undefined],
+  ["p1", "unable to pay 25.", "a", undefined],
+  ["p2", "Sadly, the firm is unable", "a", "Sadly, the firm is unable"],
+  ["p9", "Notice is due in 30 days.", undefined, undefined],
+])("places the citation %s of %j", async (passage, quote, source, stored) => {
+  const texts = {
+    a: "Sadly, the firm is unable to pay 25,000 euros. Notice is due in 30 days.",
+    b: "Notice is due in 30 days.",
+  };
+  const passages = Object.keys(texts).map((source) => ({ source, snapshot: source, start: 0 }));
+  const notebook = new Notebook({ ...NO_NOTES, passages });
+  await submitFindings.run(
+    { findings: [{ claim: "A claim.", evidence: [{ passage, quote }] }] },
+    {
+      notebook,
+      sources: { textAt: async ({ source }) => texts[source] },
+      inView: new Map(Object.entries({ p1: texts.a, p2: texts.b })),
+    },
+  );
+  const [found] = notebook.notes.claims[0].evidence;
+  expect(found?.source).toBe(source);
+  expect(found?.end > found?.start ? found.quote : undefined).toBe(stored);
+});
+
+it.each([
+  ["fabricated_quote", "Zebras wait.", "Zebras … wait", /ellipsis/],
+  ["fabricated_quote", "Zebras wait.", "Zebras wait.", /the claim itself/],
+  ["contradicted", "Zebras wait 9 years.", "Zebras wait 7 years", /a figure/],
+  ["partial", "Zebras keep the invoices in Peru.", "Zebras keep the invoice", /took "Peru" from/],
+  ["partial", "Zebras always wait 1.200,5 days.", "Zebras wait 1,200.5 days", /Split it/],
+])("draws a lesson from a %s claim %j, without its words", (verdict, claim, quote, cause) => {
+  const finding = { verdict, claim, evidence: [{ quote }] };
+  const lesson = lessonFromRejection(finding, "How long are the invoices kept in Peru?");
+  expect(lesson).toMatch(cause);
+  expect(lesson).not.toMatch(/zebra|\d/i);
+});
