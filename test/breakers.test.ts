@@ -21,7 +21,7 @@ it("holds every replica back for as long as retry-after says", async () => {
   });
   const first = system.ask(INVOICES);
   await eventually(async () => expect((await breakerOf(system, "model")).notBefore).toBeDefined());
-  const results = await times(7, (n) => (n === 0 ? first : system.ask(INVOICES)));
+  const results = await times(7, (n) => (n === 0 ? first : system.askAfresh(INVOICES)));
 
   expect(results.map(({ status }) => status)).toEqual(results.map(() => "complete"));
   const [limited, ...later] = system.provider.calls;
@@ -173,7 +173,7 @@ it("frees the slots of runs that only wait on a breaker, and takes them up again
     env: { COTEJO_SLOTS: "2" },
   });
   await system.add(HANDBOOK, "other");
-  const stuck = times(6, () => system.ask(INVOICES));
+  const stuck = times(6, () => system.askAfresh(INVOICES));
   await eventually(() => expect(system.provider.calls).not.toHaveLength(0));
   expect((await system.ask(INVOICES, { tenant: "other", mode: "extractive" })).status).toBe(
     "complete",

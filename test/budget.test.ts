@@ -30,7 +30,7 @@ describe("a tenant's daily budget", () => {
       const script = inTurn({ ...submit([EXACT]), fillOutput: true, delayMs: 300 });
       const system = await withGatekeepers(count, { script, policy: CENT_A_CALL });
       await system.call(SetBudget, { limitUsd: 0.1 });
-      const results = await times(50, () => system.ask(INVOICES));
+      const results = await times(50, () => system.askAfresh(INVOICES));
 
       expect(system.provider.calls).toHaveLength(10);
       expect([countOf(results, "complete"), countOf(results, "budget_exhausted")]).toEqual([
@@ -49,7 +49,7 @@ describe("a tenant's daily budget", () => {
     const script = (_, { number }) =>
       number <= 3 ? gate.then(() => ({ status: 409 })) : submit([EXACT]);
     const system = await withGatekeepers(3, { script, killable: true });
-    const asking = times(3, () => system.ask(INVOICES));
+    const asking = times(3, () => system.askAfresh(INVOICES));
     await eventually(() => expect(system.provider.calls).toHaveLength(3));
     const { fence, round, id } = await system.db.collection("gatekeeper_runs").findOne();
     await system.mongod.kill();
@@ -91,7 +91,7 @@ describe("a tenant's daily budget", () => {
       policy: CENT_A_CALL,
     });
     await system.call(SetBudget, { limitUsd: 0.039 });
-    const results = await times(20, () => system.ask(INVOICES));
+    const results = await times(20, () => system.askAfresh(INVOICES));
 
     expect(countOf(results, "complete")).toBe(20);
     const { calls } = system.provider;
@@ -119,7 +119,7 @@ describe("a tenant's daily budget", () => {
       env: { COTEJO_SLOTS: "200", COTEJO_ACK_WAIT_MS: "2000" },
     });
     await system.call(SetBudget, { limitUsd: budgetUsd });
-    const asking = times(200, () => system.ask(INVOICES));
+    const asking = times(200, () => system.askAfresh(INVOICES));
 
     const alive = [...system.children];
     const kills = fc.sample(fc.tuple(fc.nat(2), fc.integer({ min: 5, max: 40 })), {
@@ -225,9 +225,10 @@ describe("other limits", () => {
       policy: { tenants: { thrifty: { run: { effort: "low" } } } },
     });
     await system.add(HANDBOOK, "thrifty");
-    await system.ask(INVOICES);
-    await system.ask(INVOICES, { limits: { effort: "low" } });
-    await system.ask(INVOICES, { tenant: "thrifty", limits: { effort: "max" } });
+    const afresh = { strategy: "loop", memory: false };
+    await system.ask(INVOICES, afresh);
+    await system.ask(INVOICES, { ...afresh, limits: { effort: "low" } });
+    await system.ask(INVOICES, { ...afresh, tenant: "thrifty", limits: { effort: "max" } });
     expect(system.provider.calls.map(({ request }) => request.output_config.effort)).toEqual([
       "medium",
       "low",

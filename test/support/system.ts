@@ -106,6 +106,8 @@ export async function startSystem({
       await bare.flush().catch(() => {});
       return result;
     },
+    /** As a new user, who is never given an earlier answer. */
+    askAfresh: (question) => system.ask(question, { user: newId() }),
     eventsOf: (id, type) =>
       events.filter((event) => event.id === id && (!type || event.type === type)),
     storedRun: (id, tenant = "default") =>
