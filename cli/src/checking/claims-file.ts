@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CheckRequest } from "#contracts";
+import { CheckRequest, Cited } from "#contracts";
 import { invalid, messageOf, parseInput, parseJson } from "#runtime";
 import type { Row } from "./row.ts";
 
@@ -16,11 +16,12 @@ const Entry = z.object(
     evidence: oneOrMore(
       z.preprocess(
         (value) => (typeof value === "string" ? { text: value } : value),
-        z.object({ text: Optional, source: Optional, quote: Optional }),
+        z.object({ text: Optional, source: Optional, quote: Optional, set: Cited.shape.set }),
       ),
     ),
     source: oneOrMore(Text),
     quote: Optional,
+    quotes: oneOrMore(Text),
   },
   'must be an object such as {"id", "claim", "source"}',
 );
@@ -83,9 +84,15 @@ function rowOf(value: unknown, number: number, line: number | undefined, path: s
   const id = z.object({ id: Id }).safeParse(value).data?.id ?? String(number);
   try {
     if (value === undefined) throw invalid(`Invalid ${where}: malformed JSON.`);
-    const { claim, evidence, source, quote } = parseInput(Entry, value, where);
+    const { claim, evidence, source, quote, quotes } = parseInput(Entry, value, where);
     const texts = source.map((text) => ({ text, quote }));
-    return { id, line, claim, evidence: evidence.length > 0 ? evidence : texts };
+    return {
+      id,
+      line,
+      claim,
+      evidence: evidence.length > 0 ? evidence : texts,
+      ...(quotes.length > 0 && { quotes }),
+    };
   } catch (error) {
     const settled = { verdict: "not_checked", reason: messageOf(error) } as const;
     return { id, line, claim: "", evidence: [], settled };

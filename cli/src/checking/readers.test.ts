@@ -38,6 +38,14 @@ describe("a report", () => {
     ["However, invoices are kept\nfor seven years [1].", ["a.md"]],
     [`Key findings [1]:\n\n- ${KEPT}.`, ["a.md"]],
     [`${KEPT}.\n\nFuente: [2]`, ["b.md"]],
+    [`${KEPT}【2†L1-L4】.`, ["b.md"]],
+    [`${KEPT}【4:0†e.md】.`, ["e.md"]],
+    [`${KEPT} [Source 1][2].`, ["a.md", "b.md"]],
+    [`${KEPT}.²`, ["b.md"]],
+    [`${KEPT} (Source: e.md).`, ["e.md"]],
+    [`${KEPT} [1](my e.md).`, ["my e.md"]],
+    [`- [1] ${KEPT}.`, ["a.md"]],
+    ["Invoices are kept for ~~five~~ seven years [1].", ["a.md"]],
     [`${KEPT} [7].`, ["The report has no reference [7]."]],
     [`${KEPT}.`, []],
   ])("reads %j", (text, sources) => {
@@ -50,9 +58,25 @@ describe("a report", () => {
     ["[1] Smith, J. (2020). Records. https://example.org/r.", "https://example.org/r"],
     ['[1] my notes.md (characters 1–9)\n    "See https://example.org"', "my notes.md"],
     ["---\n\n1. [Policy](a.md)", "a.md"],
+    ["## Key sources\n\n2. b.md\n1. Policy — docs/my a.md", "docs/my a.md"],
+    ["[1] Records\nhttps://example.org/r", "https://example.org/r"],
     ["[1] a.md\n[1] b.md", "The report has two references [1]."],
   ])("finds the source in %j", (list, source) => {
     expect(read(`${KEPT} [1].\n\n${list}`)).toEqual([[`${KEPT}.`, source]]);
+  });
+
+  it.each([
+    ["For full-time staff, leave is long [1].", "For full-time staff, leave is long."],
+    ["For more than a year, sales fell [1].", "For more than a year, sales fell."],
+    ["Logs are kept for [5](a.md) years.", "Logs are kept for 5 years."],
+    ["Growth was [40%](a.md) last year.", "Growth was 40% last year."],
+    ["- [Revenue rose 90%](a.md)", "Revenue rose 90%"],
+    ["Logs are kept ([1], but not in Spain).", "Logs are kept (but not in Spain)."],
+    ["The room has 5 m<sup>2</sup> [1].", "The room has 5 m²."],
+    ["Sales grew 90%, for a reason [1]:\n\n- Prices rose [2].", "Sales grew 90%, for a reason."],
+    ["These are false [1]:\n\n- Logs are kept.", "These are false: Logs are kept."],
+  ])("loses nothing that %j asserts", (text, claim) => {
+    expect(read(text + REFERENCES)[0]).toEqual([claim, "a.md"]);
   });
 
   it("reads on after a list of sources", () => {
@@ -131,7 +155,8 @@ describe("a report", () => {
 
 describe("a file of claims", () => {
   const short = { id: 7, claim: "A.", source: "B." };
-  const long = { id: "x", claim: "A.", evidence: [{ source: "b.md", quote: "B" }] };
+  const evidence = [{ source: "b.md", quote: "B", set: "s" }];
+  const long = { id: "x", claim: "A.", evidence, quotes: ["A"] };
 
   it.each([
     `${JSON.stringify(short)}\n\n${JSON.stringify(long)}\n`,

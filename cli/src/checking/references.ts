@@ -4,7 +4,7 @@ import { fold } from "#search";
 import { hrefOf, leadsToSource, markdown, type Target, type Token } from "./markdown.ts";
 
 const LIST_TITLE =
-  /^[#*_\s]*(?:\d+\.? )?(?:references?|sources?|citations|bibliography|works cited|(?:foot|end)notes|referencias|fuentes|citas|bibliografia|notas al pie)(?: (?:cited|consulted|used|consultadas|citadas|bibliograficas))?[*_:#\s]*$/;
+  /^[#*_\s]*(?:\d+\.? )?(?:(?:key|main|cited) )?(?:references?|sources?|citations|bibliography|works cited|(?:foot|end)notes|referencias|fuentes|citas|bibliografia|notas al pie)(?: (?:cited|consulted|used|consultadas|citadas|bibliograficas))?[*_:#\s]*$/;
 /** `[1] …`, `[1]: …`, `- [1] …` or `[^note]: …`. */
 const BRACKETED = /^ {0,3}(?:[-*+] +)?\**\\?\[(\d{1,3}|\^[^\]\s]+)\\?\]\**(:|(?=\s))\s*(.*)$/;
 const NUMBERED = /^ {0,3}(\d{1,3})[.)]\s+(.*)$/;
@@ -54,6 +54,8 @@ interface Entry {
   text: string;
   /** It is in a list with no title, which may be one of something else. */
   readonly guessed?: boolean;
+  /** Its line, if it names no file or page, and so may be a sentence that opens with a marker. */
+  readonly proseAt?: number | undefined;
 }
 
 /** The entries, and the indexes of the lines that they and their list's title take up. */
@@ -69,12 +71,12 @@ function entriesIn(lines: readonly string[], tokens: readonly Token[]) {
   const taken = new Set<number>();
   /** Set within a titled list: the level of its heading, or Infinity for a plain "Sources:". */
   let listLevel: number | undefined;
-  let listed = 0;
+  let [listed, written] = [0, ""];
   for (const [at, line] of lines.entries()) {
     if (code.has(at) || !line.trim()) continue;
     const level = headings.get(at);
     if (LIST_TITLE.test(fold(line))) {
-      [listLevel, listed] = [level ?? Infinity, 0];
+      [listLevel, listed, written] = [level ?? Infinity, 0, ""];
       taken.add(at);
       continue;
     }
@@ -87,25 +89,31 @@ function entriesIn(lines: readonly string[], tokens: readonly Token[]) {
     const [, number, item = ""] = NUMBERED.exec(line) ?? [];
     const last = entries.at(-1);
     if (label && (colon || inList || opensBlock)) {
-      entries.push({ label: label.toLowerCase(), text: rest });
+      const proseAt = colon || inList || targetIn(rest, {}) ? undefined : at;
+      entries.push({ label: label.toLowerCase(), text: rest, proseAt });
     } else if (number && inList && !isProse(item)) {
       // Markdown numbers a list by itself, so its author may write 1. throughout.
-      listed = Math.max(Number(number), listed + 1);
+      [listed, written] = [number === written ? listed + 1 : Number(number), number];
       entries.push({ label: String(listed), text: item });
     } else if (number && ONLY_SOURCE.test(item) && targetIn(item, {})) {
       entries.push({ label: number, text: item, guessed: true });
-    } else if (last && taken.has(at - 1) && /^\s/.test(line)) last.text += `\n${line.trim()}`;
+    } else if (last && taken.has(at - 1) && /^\s|^<?https?:\S+\s*$/.test(line))
+      last.text += `\n${line.trim()}`;
     else if (!(inList && /^\s*[-*+] /.test(line) && !isProse(line))) {
       if (listLevel === Infinity) listLevel = undefined;
       continue;
     }
     taken.add(at);
   }
-  return { entries, taken };
+  const defined = new Set(entries.flatMap((one) => (one.proseAt === undefined ? one.label : [])));
+  const isSentence = ({ label, proseAt }: Entry) => proseAt !== undefined && defined.has(label);
+  for (const { proseAt = -1 } of entries.filter(isSentence)) taken.delete(proseAt);
+  return { entries: entries.filter((entry) => !isSentence(entry)), taken };
 }
 
 /** A sentence with a marker of its own is a claim, whatever heading it is under. */
-const isProse = (item: string) => /\S ?\[(?:\d{1,3}|\^\S+)\]\.?\s*$/.test(item);
+const isProse = (item: string) =>
+  /[^\s\]] ?\[(?:\d{1,3}|\^\S+)\](?:\[\d{1,3}\])*(?:[.,;]|\s*$)/.test(item);
 
 /** The first link of an entry, or else the file that it names. */
 export function targetIn(
@@ -119,7 +127,10 @@ export function targetIn(
   // A name with spaces can be told from a title only when it is set off, or stands alone.
   const setOff = /^<([^>]+)>|`([^`]+)`/.exec(first)?.slice(1).find(Boolean);
   const alone = /^[^,:;—–"“(]+?\.\w+(?=$|[,:;#]|\.?\s*$|\s+[("“—–-])/.exec(first.trim())?.[0];
-  const named = [setOff, alone, ...(first.match(FILE_NAME) ?? [])].find(
+  const inFolder = /(?<=[,:—–] )[\p{L}\p{N}._-]+\/[^,:;—–"“(]+?\.\w+(?=[,:;#]|\.?\s*$|\s+\()/u.exec(
+    first,
+  )?.[0];
+  const named = [setOff, alone, inFolder, ...(first.match(FILE_NAME) ?? [])].find(
     (name) => name && isFile(name),
   );
   // Below the first line is a quote from the source, whose links are not the reference's.

@@ -4,6 +4,7 @@ import { splitReferences, targetIn, type References } from "./references.ts";
 import { sentencesIn, type Sentence } from "./sentences.ts";
 import {
   assertionOf,
+  hasFigure,
   isCheckable,
   needsSource,
   quotesIn,
@@ -35,6 +36,8 @@ interface Setting {
 type Candidate = Sentence & { readonly quoted?: boolean | undefined };
 
 const FRONT_MATTER = /^---\n(?=[\w-]+:)[^]*?\n(?:---|\.\.\.)(?=\n|$)/;
+/** Markdown takes this for no link at all, although its author meant one. */
+const SPACED_PATH = /\]\(([^\s()<>"']+(?: [^\s()<>"']+)+\.\w+(?:#[\w=-]*)?)\)/g;
 const UNREAD_HTML = /<!--[^]*?-->|<(pre|script|style|h[1-6]|summary)\b[^]*?<\/\1>/gi;
 const CALLOUT = /^(?:\[!|\*\*|(?:note|tip|warning|important|nota|aviso|importante)\b)/i;
 const SOURCE_COLUMN = /^(?:sources?|references?|refs?\.?|citations?|fuentes?|referencias?|citas?)$/;
@@ -45,7 +48,9 @@ const blanked = (text: string) => text.replace(/[^\n]/g, "");
 
 /** The claims of a Markdown report in order, each with its line and the sources that it cites. */
 export function claimsOfReport(text: string): ReportClaim[] {
-  const references = splitReferences(text.replace(FRONT_MATTER, blanked));
+  const references = splitReferences(
+    text.replace(FRONT_MATTER, blanked).replace(SPACED_PATH, "](<$1>)"),
+  );
   return candidatesIn(treeOf(markdown.parse(references.body, {})), { references })
     .filter(({ text, targets }) => (targets.length > 0 ? isCheckable(text) : needsSource(text)))
     .map(({ text, line, targets, quoted }) => ({
@@ -76,10 +81,14 @@ function candidatesIn(blocks: readonly Block[], setting: Setting): Candidate[] {
       NESTED.has(block.token.type) &&
       blocks[index - 1]?.token.type === "paragraph_open" &&
       last?.text.endsWith(":");
-    // Its citations go to what it introduces, where they can be checked.
-    if (introduced) previous.pop();
     const leadIn = introduced && last ? last : setting.leadIn;
     const own = candidatesOf(block, { ...setting, leadIn });
+    if (introduced && last) {
+      // Its citations go to what it introduces. It is a claim too if it has a figure of its own.
+      previous.pop();
+      if (hasFigure(last.text) && !own.some(({ text }) => text.startsWith(last.text)))
+        previous.push({ ...last, text: last.text.replace(/:$/, ".") });
+    }
 
     // "Source: …" under a paragraph, a table or a quotation stands for all of it.
     const [only, second] = own;
@@ -104,7 +113,7 @@ function candidatesOf({ token, children }: Block, setting: Setting): Candidate[]
   switch (token.type) {
     case "heading_open":
       // A heading that is a link names something. One with a marker asserts it.
-      return /\[(?:\d+|\^\S+)\]/.test(inline?.content ?? "")
+      return /\[(?:\d+|\^\S+)\]|【\d|\(\[.*\)\)/.test(inline?.content ?? "")
         ? sentencesIn(inline?.children ?? [], line, references)
         : [];
     case "paragraph_open": {
@@ -133,7 +142,9 @@ function candidatesOf({ token, children }: Block, setting: Setting): Candidate[]
       // The line after a dash says who spoke.
       return isCallout
         ? inner
-        : inner.filter(({ text }) => !/^[—–]/.test(text)).map((one) => citing(one, { targets }));
+        : inner
+            .filter(({ text }) => !/^[—–]/.test(text) || hasFigure(text))
+            .map((one) => citing(one, { targets }));
     }
     case "table_open":
       return rowsOf(children, setting);

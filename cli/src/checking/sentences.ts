@@ -3,6 +3,7 @@ import { oneLine } from "#runtime";
 import { sentencesOf, termsOf, wordsOf } from "#search";
 import { hrefOf, leadsToSource, type Target, type Token } from "./markdown.ts";
 import type { References } from "./references.ts";
+import { hasFigure } from "./wording.ts";
 
 export interface Sentence {
   /** Without its markup and its citations. It is empty where citations stand alone. */
@@ -21,7 +22,7 @@ const SEE = String.raw`(?:(?:see(?: also)?|sources?|cf\.|via|per|ver|v[eé]ase|f
 
 /** Words that only point to a source. They go, and their citations stay. */
 const POINTERS = [
-  String.raw`\s*[(\[]${SEE}?${SEVERAL}(?:,[^()\[\]]{1,20})?[)\]]`,
+  String.raw`\s*[(\[]${SEE}?${SEVERAL}(?:,[^()\[\]]{0,20}\d)?[)\]]`,
   String.raw`(?<=^|[.!?]["”»]?\s)\s*[—–-]?\s*${SEE}?${SEVERAL}\.?(?=\s*$)`,
   String.raw`(?<=[.!?]["”»]?\s)\s*${SEE}${SEVERAL}\.`,
   String.raw`,?\s+(?:according to|as (?:stated|set out|described) in|seg[uú]n|per|see)\s+(?:the |el |la )?${SEVERAL}(?=\s*(?:[.;]|$))`,
@@ -34,8 +35,19 @@ const ATTRIBUTION = new RegExp(
   "giu",
 );
 const MARKER =
-  /[[【](?:(\^[^\]\s]+)|(\d{1,3}(?:\s*[,;–-]\s*\d{1,3})*)(?:,\s*(?:pp?|p[aá]gs?|page|§)[^\]]{0,20})?)[\]】]/gu;
-const LABEL = /^\W*(?:\d{1,3}|sources?|src|ref\.?|link|here|fuente|enlace|aqu[ií])?\W*$/iu;
+  /[[【](?:(\^[^\]\s]+)|(?:(?:[Ss]ources?|[Ff]uentes?|[Rr]ef\.?|cite):?)? ?(\d{1,3}(?:\s*[,;–-]\s*\d{1,3})*)(?:,\s*(?:pp?|p[aá]gs?|page|§)[^\]]{0,20}|†[^\]】]{0,200}| )?)[\]】]/gu;
+/** `[policy.md]`, `(Source: policy.md)` and `【4:0†policy.md】`. */
+const NAMED_FILE =
+  /(?:\[|[[(](?:source|fuente): ?|【\d+:\d+†)([^[\]()【】:\uE000-\uE003]{1,200}\.(?:md|txt|pdf|docx|html?))[\])】](?!\[\d)/giu;
+const RAISED_DIGITS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+/** What is raised after these is a power, not a marker. */
+const BASE = /(?<![\p{L}\p{N}])(?:\d{1,3}|\d*[kcdm]?m|ft|\p{L})$/u;
+/** A linked number after or before these is part of the claim: "kept for [5](…) years". */
+const BEFORE_NUMBER = /\b(?:is|are|was|were|for|of|at|about|than|es|son|fue|de|durante|hasta) $/i;
+const AFTER_NUMBER =
+  /^ ?(?:%|(?:percent|por ciento|[mb]ill|years?|años?|months?|mes|days?|d[ií]as?))/i;
+const LABEL =
+  /^[^\w$€£]*(?:\d{1,3}|sources?|src|ref\.?|link|here|fuente|enlace|aqu[ií])?[^\w%€]*$/iu;
 const MAX_RANGE = 50;
 
 /** The sentences of a paragraph or a cell that starts on a line, each with what it cites. */
@@ -48,9 +60,15 @@ export function sentencesIn(tokens: readonly Token[], line: number, references: 
 
   let marked = flatten(tokens, references, cite)
     .replace(/[^\S\n]+/g, " ")
+    .replace(NAMED_FILE, (_, name: string) => cite({ address: name.trim(), linked: false }))
+    .replace(new RegExp(`[${RAISED_DIGITS}]+`, "g"), (raised, at: number, all: string) => {
+      const label = raised.normalize("NFKC");
+      const isPower = BASE.test(all.slice(Math.max(0, at - 10), at));
+      return references.has(label) && !isPower ? `[${label}]` : raised;
+    })
     // [words][1] is a link whose address is reference 1.
     .replace(/\[([^[\]]*\p{L}[^[\]]*)\](?=\[\d{1,3}\])/gu, (all, words: string) =>
-      words.startsWith("^") ? all : LINK + words,
+      /^\^|^(?:source|fuente|ref|cite)\W*\d/i.test(words) ? all : LINK + words,
     )
     .replace(MARKER, (_, note?: string, numbers?: string) =>
       (note ? [note] : numbersIn(numbers ?? ""))
@@ -78,7 +96,7 @@ export function sentencesIn(tokens: readonly Token[], line: number, references: 
     // A marker after the full stop belongs to the sentence before it.
     const [from, to] = [index === 0 ? -1 : start, ranges[index + 1]?.start ?? Infinity];
     return {
-      text: oneLine(text.slice(start, end)),
+      text: oneLine(text.slice(start, end)).replaceAll("(, ", "("),
       line: line + breaks.filter((at) => at <= start).length,
       targets: citations.flatMap(({ at, target }) =>
         target && at > from && at <= to ? target : [],
@@ -102,8 +120,11 @@ function flatten(
 ) {
   let text = "";
   let link: { href: string; start: number } | undefined;
+  let struck = false;
   for (const [index, token] of tokens.entries()) {
     const { type, content } = token;
+    if (type === "s_open" || type === "s_close") struck = type === "s_open";
+    if (struck && type === "text") continue;
     const href = hrefOf(token);
     if (href !== undefined) link = { href, start: text.length };
     else if (
@@ -111,18 +132,25 @@ function flatten(
       (type === "link_close" || (type === "html_inline" && /^<\/a/i.test(content)))
     ) {
       const [before, words] = [text.slice(0, link.start), text.slice(link.start)];
-      const ends = /^\s*(?:[.;]|$)/.test(tokens[index + 1]?.content ?? "");
+      const after = tokens[index + 1]?.content ?? "";
       if (leadsToSource(link.href)) {
-        const stops = /[.!]$/.test(words) || tokens[index + 1]?.content.startsWith(".");
+        const stops = /[.!]$/.test(words) || after.startsWith(".");
         // A link may hold a whole claim, which must not be dropped as a source's title is.
-        const isClaim = stops && (words.match(/\s\p{Ll}/gu)?.length ?? 0) >= 3;
-        const shown = isLabel(words, link.href, before, ends) ? "" : isClaim ? words : LINK + words;
+        const isClaim =
+          (words.match(/\s\p{Ll}/gu)?.length ?? 0) >= (hasFigure(words) ? 1 : stops ? 3 : Infinity);
+        const shown = isLabel(words, link.href, before, after)
+          ? ""
+          : isClaim
+            ? words
+            : LINK + words;
         text = before + shown + cite({ address: link.href, linked: true });
       } else if (references.has(words)) text = `${before}[${words}]`;
       link = undefined;
     } else if (type === "text") {
-      const raised = /^<sup/i.test(tokens[index - 1]?.content ?? "") && references.has(content);
-      text += raised ? `[${content}]` : content.replace(OURS, "").replaceAll("\v", " ");
+      const raised = /^<sup/i.test(tokens[index - 1]?.content ?? "") && /^\d+$/.test(content);
+      text += raised
+        ? content.replace(/\d/g, (digit) => RAISED_DIGITS.charAt(Number(digit)))
+        : content.replace(OURS, "").replaceAll("\v", " ");
     } else if (type === "code_inline")
       text += content.replace(OURS, "").replaceAll("[", CODE_BRACKET);
     else if (type === "softbreak" || type === "hardbreak") text += "\n";
@@ -132,10 +160,13 @@ function flatten(
 }
 
 /** Whether a link's words only name the source, and are no part of the sentence around them. */
-function isLabel(words: string, href: string, before: string, endsSentence: boolean): boolean {
-  if (LABEL.test(words) || (href.includes(words.trim()) && /[./]/.test(words))) return true;
+function isLabel(words: string, href: string, before: string, after: string): boolean {
+  if (/^\d+$/.test(words) && (BEFORE_NUMBER.test(before.slice(-10)) || AFTER_NUMBER.test(after)))
+    return false;
+  if (LABEL.test(words) || (href.includes(words.trim()) && /[./]\p{L}|\p{L}[./]/u.test(words)))
+    return true;
   const isName = wordsOf(words).join() === wordsOf(basename(href, extname(href))).join();
   const previous = wordsOf(before.slice(-40)).at(-1) ?? "";
   const followsGrammar = (["en", "es"] as const).some((one) => termsOf(previous, one).length === 0);
-  return isName && endsSentence && !followsGrammar;
+  return isName && /^\s*(?:[.;]|$)/.test(after) && !followsGrammar;
 }

@@ -23,11 +23,17 @@ const TRANSITION = anyOf(
 );
 
 const FURTHER_READING =
-  /^(?:see|refer to|for (?:more|further|full|details)|(?:read|learn) more|vease|consulte|(?:para )?mas (?:informacion|detalles))\b[^:]*$/;
+  /^(?:(?:see|refer to|(?:read|learn) more|vease|consulte)(?: (?!.*, (?:which|que) )[^:]*)?|(?:for (?:(?:more|further|full) )?(?:information|details?|reading)|for more(?=,| on | about )|(?:para )?mas (?:informacion|detalles))\b[^:\d]*)$/;
+/** An amount, as opposed to a year, a page or the length of a list. */
+const FIGURE =
+  /\d ?[%€]|[$€£] ?\d|(?<![\d.,])(?!(?:19|20)\d\d )\d[\d.,]+ \p{Ll}|\d (?:day|d[ií]a|month|mes|year|año|mill|bill)/u;
 
 /** Words that open a list whose items complete the sentence. */
 const RUNS_INTO_LIST =
   /\b(?:not|never|must|may|can|cannot|should|shall|will|to|for|of|by|includes?|requires?|no|nunca|deben?|pueden?|para|de|por|incluyen?|prohibido):$/;
+/** Without these, an item would be checked as the opposite of what its author means. */
+const DENIES_LIST =
+  /\b(?:not|never|none|false|untrue|myths|prohibit\w*|forbid\w*|banned|nunca|fals[oa]s|mitos|prohib[ei]\w*|no (?:se|es|son|estan?|deben?|pueden?|permiten?))\b|n['’]t\b/;
 const SAYS =
   /^(?:as )?(?:the|el|la) (?:[\p{L}\p{N}]+ ){0,2}(?:policy|report|document|source|handbook|page|text|pol[ií]tica|informe|documento|fuente|manual|texto) (?:says|states|notes|reads|dice|indica|establece|señala)(?: that| que|:|,?(?= ["“«])) (\S)/iu;
 
@@ -44,20 +50,25 @@ export function assertionOf(sentence: string): string {
   return quote ? quote.replace(/^\s*(\S)/u, capital).replace(/(?<![.!?])$/, stop) : bare;
 }
 
+export const hasFigure = (words: string) => FIGURE.test(words);
+
 /** Whether a sentence with a citation says anything that could be checked against it. */
 export const isCheckable = (sentence: string) =>
-  wordsOf(sentence).length > 1 && !sentence.endsWith("?") && !FURTHER_READING.test(fold(sentence));
+  hasFigure(sentence) ||
+  (wordsOf(sentence).length > 1 &&
+    !sentence.endsWith("?") &&
+    !FURTHER_READING.test(fold(sentence)));
 
 /** Whether a sentence with no citation asserts anything that would need one. */
 export function needsSource(sentence: string): boolean {
   const text = fold(assertionOf(sentence)).replaceAll("’", "'");
-  if (/[?:]$/.test(text) || TRANSITION.test(text)) return false;
+  if (/[?:]$/.test(text) || (TRANSITION.test(text) && !hasFigure(text))) return false;
   return wordsOf(text).length >= CLAIM_WORDS - Number(/\d/.test(text));
 }
 
 /** "Staff must never:" is part of each item's claim. "Key findings:" is not. */
 export const runsInto = (leadIn: string, item: string) =>
-  RUNS_INTO_LIST.test(fold(leadIn)) || /^\p{Ll}/u.test(item);
+  RUNS_INTO_LIST.test(fold(leadIn)) || DENIES_LIST.test(fold(leadIn)) || /^\p{Ll}/u.test(item);
 
 /** The stretches of a quotation that must stand in its source, between what its author left out. */
 export const stretchesOf = (quotation: string) =>

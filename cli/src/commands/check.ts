@@ -117,7 +117,7 @@ async function withUploads(client: Client, { rows, files }: Input): Promise<Row[
     sets.set(file.origin, await uploadAlone(client, file));
   return rows.map((row) => ({
     ...row,
-    evidence: row.evidence.map((cited) => ({ ...cited, set: sets.get(cited.source) })),
+    evidence: row.evidence.map((cited) => ({ ...cited, set: sets.get(cited.source) ?? cited.set })),
   }));
 }
 
