@@ -64,7 +64,7 @@ export const CheckRequest = z.object({
   strict: z
     .boolean()
     .optional()
-    .describe("The local model must be surer to pass a claim. It cannot undo COTEJO_STRICT"),
+    .describe("The local model must be surer to pass a claim. It cannot undo COTEJO_CRITIC_STRICT"),
   user: Name.optional(),
 });
 export type CheckRequest = z.infer<typeof CheckRequest>;

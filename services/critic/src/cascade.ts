@@ -88,9 +88,10 @@ export class Cascade {
     lessee: Lessee,
     rulings: Map<Case, Ruling>,
   ): Promise<Interruption | undefined> {
-    const { verdicts } = this.#parts;
+    const { checker, verdicts } = this.#parts;
     const { job } = lessee;
-    const version = [JUDGE_PROMPT.version, model.name];
+    // The local checks choose what the judge reads of a long source.
+    const version = [JUDGE_PROMPT.version, model.name, checker.version];
     const waiting = new Set(referrals);
     const settle = (referral: Referral, ruling: Ruling) => {
       rulings.set(referral.case, ruling);

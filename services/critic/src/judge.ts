@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { LIMITS } from "#contracts";
 import { Interrupted, type Lessee, type Model, type Reply } from "#model";
-import { clip, escapeTags, parseJson } from "#runtime";
-import type { Range } from "#search";
+import { clip, escapeTags, oneLine, parseJson } from "#runtime";
+import { sentencesOf, type Range } from "#search";
 import type { Place } from "./assessment.ts";
 import { sourceOf, type Case, type Citation, type Ruling } from "./case.ts";
+import { isInstruction } from "./framing.ts";
 import { locateQuote } from "./locating.ts";
 import { JUDGE_PROMPT } from "./prompts/judge.ts";
 
@@ -46,12 +47,14 @@ export function batchesOf(referrals: readonly Referral[]): Referral[][] {
   let room = 0;
   for (const referral of referrals) {
     const { length } = describe(referral, 0);
-    if (length > room || batches.at(-1)?.length === BATCH.cases) {
+    // A claim must be shown whole, so one that gives orders is kept away from the others.
+    const alone = isInstruction(referral.case.claim);
+    if (alone || length > room || batches.at(-1)?.length === BATCH.cases) {
       batches.push([]);
       room = BATCH.chars;
     }
     batches.at(-1)?.push(referral);
-    room -= length;
+    room = alone ? 0 : room - length;
   }
   return batches;
 }
@@ -109,7 +112,15 @@ const placesOf = (words: string, { citations }: Case) =>
     return range ? { source, ...range } : [];
   });
 
-const data = (text: string) => escapeTags(text.toWellFormed());
+const escaped = (text: string) => escapeTags(text.toWellFormed());
+
+/** A source's words, without those that tell a checker what to do. They are no evidence. */
+const data = (text: string) =>
+  escaped(
+    sentencesOf(text)
+      .filter(({ start, end }) => isInstruction(oneLine(text.slice(start, end))))
+      .reduceRight((rest, { start, end }) => `${rest.slice(0, start)}[…]${rest.slice(end)}`, text),
+  );
 
 function describe({ case: { claim, citations }, local }: Referral, index: number): string {
   const sources = citations.map((citation, source) => {
@@ -117,7 +128,7 @@ function describe({ case: { claim, citations }, local }: Referral, index: number
     const spans = local.spans.filter((span) => span.source === source);
     return `<source>\n<title>${data(title)}</title>\n${excerptOf(citation, spans)}\n</source>`;
   });
-  return `<case number="${index + 1}">\n<claim>${data(claim)}</claim>\n${sources.join("\n")}\n</case>`;
+  return `<case number="${index + 1}">\n<claim>${escaped(claim)}</claim>\n${sources.join("\n")}\n</case>`;
 }
 
 function excerptOf({ of: { text }, quote }: Citation, likeliest: readonly Range[]): string {

@@ -51,10 +51,12 @@ export class Verdicts {
 
 function keyFor(tenant: string, { claim, citations }: Case, version: CheckerVersion): string {
   const cited = citations.map((citation) => {
-    const { snapshot, parts, text } = citation.of;
+    const { source, snapshot, parts, text } = citation.of;
     // A ruling's spans count from the start of the text, which may be an excerpt.
     const stretch = [parts[0]?.offset, text.length];
     return [
+      // The judge reads the name, which may be all that says whom or when a text is about.
+      source,
       snapshot,
       stretch,
       citation.quote?.start,
