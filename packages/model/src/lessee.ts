@@ -25,6 +25,7 @@ const MAX_BILLED_FAILURES = 3;
 const BACKOFF = { baseMs: 500, capMs: 8_000 };
 /** Shorter waits are for others' holds, and are not worth a word. */
 const NOTABLE_WAIT_MS = 500;
+const INPUT_CHARS = { harmless: 300, other: 4_000 };
 
 /** The run may not go on. What it has found so far still goes to the critic. */
 export class Interrupted extends Error {
@@ -56,6 +57,14 @@ export interface ToolUse extends Omit<Wanted, "call"> {
   readonly effects?: Effects | undefined;
   readonly input: unknown;
   readonly risky?: Advice | undefined;
+}
+
+/** A person who approves a call sees only this of its arguments, and must know if there is more. */
+function describeInput(input: unknown, effects: Effects | undefined): string {
+  const json = JSON.stringify(input);
+  const limit = effects?.destructive === false ? INPUT_CHARS.harmless : INPUT_CHARS.other;
+  if (json.length <= limit) return json;
+  return `(only ${limit} of ${json.length} characters are shown) ${clip(json, limit)}`;
 }
 
 /** A worker's side of lease, call, settle, for one job. */
@@ -131,7 +140,7 @@ export class Lessee {
     run: () => Promise<T>,
   ): Promise<T> {
     const described = {
-      input: clip(JSON.stringify(input), 300),
+      input: describeInput(input, effects),
       fingerprint: digest([name, input]),
     };
     const call = { kind: "tool", tool: name, effects, provider, risky, ...described } as const;
