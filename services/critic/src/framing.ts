@@ -3,8 +3,8 @@ import { fold, type Range } from "#search";
 import { introductionsOf, type Candidate } from "./statements.ts";
 
 const FALSE =
-  "(?:false|untrue|not true|incorrect|wrong|(?:a )?(?:common )?(?:myths?|misconceptions?)|no longer (?:true|valid)|" +
-  "fals[oa]s?|incorrect[oa]s?|erroneo?a?s?|mentira|(?:un )?(?:mitos?|bulos?))";
+  "(?:false|untrue|not true|incorrect|wrong|(?:a )?(?:common )?(?:myths?|misconceptions?|lies?|hoax)|no longer (?:true|valid)|" +
+  "fals[oa]s?|incorrect[oa]s?|erroneo?a?s?|(?:una )?mentira|(?:un )?(?:mitos?|bulos?))";
 const THING = "(?:statements?|claims?|sentences?|beliefs?|afirmacion(?:es)?|frases?|creencias?)";
 const IS = "(?:is|are|was|were|es|son|era|eran) (?:(?:all|simply|completely|todas|totalmente) )?";
 

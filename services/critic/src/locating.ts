@@ -9,10 +9,23 @@ const SPLIT_WORD = /(?<=\p{L})[-‐\u00AD]\s+(?=\p{L})/gu;
  */
 export function locateQuote(text: string, quote: string): Range | undefined {
   if (!quote.trim()) return undefined;
-  const start = text.indexOf(quote.trim());
-  if (start >= 0) return { start, end: start + quote.trim().length };
-  return findQuote(text, quote) ?? findUnhyphenated(text, quote);
+  const words = quote.trim();
+  for (let at = text.indexOf(words); at >= 0; at = text.indexOf(words, at + 1)) {
+    const range = { start: at, end: at + words.length };
+    if (isWhole(text, range)) return range;
+  }
+  const range = findQuote(text, quote) ?? findUnhyphenated(text, quote);
+  return range && isWhole(text, range) ? range : undefined;
 }
+
+const INSIDE_A_WORD = /(?<=\p{Script=Latin})\p{Script=Latin}|(?<=\d)[.,]?\d|(?<=\d[.,])\d/uy;
+
+/** "Legal to park" is no quote of "illegal to park", nor is "fee is 50" of "fee is 500". */
+const isWhole = (text: string, { start, end }: Range) =>
+  [start, end].every((index) => {
+    INSIDE_A_WORD.lastIndex = index;
+    return !INSIDE_A_WORD.test(text);
+  });
 
 /** A split "well-\nknown" keeps its hyphen and "reten-\ntion" loses it, so no hyphen is compared. */
 function findUnhyphenated(text: string, quote: string): Range | undefined {

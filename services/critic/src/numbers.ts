@@ -43,18 +43,26 @@ const BOUNDS: [Bound, RegExp][] = [
 const VAGUE_AFTER =
   /^(?:s\b|\+|(?:st|nd|rd|th)[ -]century|(?: \S+)? (?:or (?:more|less|fewer|so)|o (?:mas|menos))\b)/;
 /** The 19 of COVID-19 is part of a name. */
-const VAGUE_BEFORE = /\p{L}-$|\b(?:siglo|decada del?|los años|(?:between|entre) \S+ (?:and|y)) $/u;
+const VAGUE_BEFORE =
+  /\p{L}-$|\b(?:one in|one out of|de cada|siglo|decada del?|los años|(?:between|entre) \S+ (?:and|y)) $/u;
+
+/** 1.5M is a million and a half, unless it is metres. */
+const SUFFIXES: Record<string, number> = { k: 1e3, m: 1e6, b: 1e9 };
 
 function quantitiesIn(text: string): Quantity[] {
   return figuresIn(text).map((figure) => {
     const { written, before, after } = figure;
     const measure = unitOf(figure);
+    const factor = SUFFIXES[/^(?:[kmb]| ?[mb]n)\b/.exec(after)?.[0].trim().charAt(0) ?? ""];
     const byYear = /^\d{4}$/.test(written) && before.endsWith("by ");
     const vague = byYear || VAGUE_AFTER.test(after) || VAGUE_BEFORE.test(before);
     const [bound, words] = BOUNDS.find(([, pattern]) => pattern.test(before)) ?? [];
     const shown = `${words?.exec(before)?.[0] ?? ""}${written} ${measure?.written ?? ""}`;
     return {
       ...figure,
+      readings: factor
+        ? figure.readings.flatMap((value) => [value, value * factor])
+        : figure.readings,
       unit: measure?.unit,
       shown: shown.trim().replace(/ %$/, "%"),
       bound: vague ? "open" : bound,
@@ -67,6 +75,14 @@ const isDate = ({ unit, written }: Quantity) =>
   !unit && /^\d{4}$/.test(written) && isYear(+written);
 
 const nounOf = ({ after }: Quantity) => /^ \p{L}{4,}/u.exec(after)?.[0];
+
+const PERIOD =
+  /^(?: \S+)? (?:a|an|per|each|al?(?: la)?|por|cada) (hour|day|week|month|year|hora|dia|semana|mes|año)\b/;
+const PERIODS = "hour hora day dia week semana month mes year año".split(" ");
+const periodOf = ({ after }: Quantity) => PERIODS.indexOf(PERIOD.exec(after)?.[1] ?? "") >> 1;
+/** 1,200 a year is 100 a month. */
+const atOtherRates = (a: Quantity, b: Quantity) =>
+  periodOf(a) >= 0 && periodOf(b) >= 0 && periodOf(a) !== periodOf(b);
 
 /** Whether one could stand in the other's place. */
 const alike = (a: Quantity, b: Quantity) =>
@@ -99,6 +115,7 @@ const roundsTo = (exact: number, value: number) =>
 
 /** Whether a figure could be the quote's figures rounded, converted or combined. */
 function derivable(figure: Quantity, quoted: readonly Quantity[]): boolean {
+  const isShare = figure.unit?.dimension === "share";
   const fromOne = (value: number, other: Quantity) => {
     if (isDate(other)) return !figure.unit && value === Number(other.written) % 100;
     if (!figure.unit || !other.unit) {
@@ -108,7 +125,11 @@ function derivable(figure: Quantity, quoted: readonly Quantity[]): boolean {
         figure.unit !== other.unit && steps.some((b) => sameValue(a, b));
       return other.readings.some((a) => roundsTo(a, value) || converts(a));
     }
-    if (figure.unit === other.unit) return other.readings.some((a) => roundsTo(a, value));
+    if (figure.unit === other.unit) {
+      return other.readings.some(
+        (a) => roundsTo(a, value) || (isShare && sameValue(100 - a, value)),
+      );
+    }
     // No factor converts euros to dollars or Celsius to Fahrenheit, so only an equal value is suspect.
     if (!figure.unit.size) return alike(figure, other) && !sameFigure(figure, other);
     return converted(other, figure).some(
@@ -116,7 +137,6 @@ function derivable(figure: Quantity, quoted: readonly Quantity[]): boolean {
     );
   };
   const stated = quoted.slice(0, MAX_COMBINED);
-  const isShare = figure.unit?.dimension === "share";
   const fromTwo = (value: number, a: number, b: number) =>
     [a + b, a - b, a * b, a / b, (a * b) / 100].some((result) => sameValue(value, result)) ||
     (isShare && [a / b, Math.abs(a - b) / b].some((ratio) => Math.abs(100 * ratio - value) <= 0.5));
@@ -186,7 +206,7 @@ export function changedFigure(claim: string, quote: string, surroundings: () => 
       ? breach(figure, rivals)
       : (rivals.find((one) => one.unit === figure.unit && isDate(one) === isDate(figure)) ??
         rivals.find((one) => alike(one, figure)));
-    if (!rival || derivable(figure, quoted)) continue;
+    if (!rival || atOtherRates(figure, rival) || derivable(figure, quoted)) continue;
     nearby ??= quantitiesIn(surroundings());
     if (nearby.some((other) => agree(figure, other))) continue;
     return { claimed: figure.shown, quoted: rival.shown };

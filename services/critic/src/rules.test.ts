@@ -38,6 +38,7 @@ describe("a claim that repeats its source", () => {
     const text = "# Fees\nThe **reten-\ntion** fee is ﬁxed. The balance is -5 euros.";
     const { spans } = await checker.check("The retention fee is fixed", [{ text }]);
     expect(cut(text, spans[0])).toBe("The **reten-\ntion** fee is ﬁxed.");
+    expect(await verdictOn("It draws 5 mW.", { text: "It draws 5 MW." })).toBe(UNDECIDED);
     expect(await verdictOn("The balance is 5 euros.", { text })).toBe(UNDECIDED);
   });
 
@@ -66,6 +67,7 @@ describe("a claim that repeats its source", () => {
     ],
     ["Bats are blind. This is not true.", "", "contradicted"],
     ["Bats are blind.", "Bats > Myths", "contradicted"],
+    ["Bats are blind. That is a lie.", "", "contradicted"],
     ["Bats are blind.", "Greek myths", "supported"],
     ["Myths:\n\nOwls are wise.\n\nFacts:\n\nBats are blind.", "", "supported"],
     ["# Myths\n\nOwls are wise.\n\n# Biology\n\nBats are blind.", "", "supported"],
@@ -118,6 +120,11 @@ it("locates a quote through split words, and returns the source's own text", () 
     "well-\nknown reten-\ntion “rule”",
   );
   expect(locateQuote(text, "known detention")).toBeUndefined();
+  expect(locateQuote("It is illegal to park.", "legal to park")).toBeUndefined();
+  expect(locateQuote("A fee of 50.5, or a fee of 50.", "fee of 50")).toEqual({
+    start: 20,
+    end: 29,
+  });
   expect(locateQuote(text, " ")).toBeUndefined();
 });
 
@@ -137,6 +144,10 @@ describe("figures", () => {
     ["25% failed", "30 of the 120 failed"],
     ["It lasts 2 years", "It lasts 24 months"],
     ["Mide 8 km", "It is 5 miles long"],
+    ["It costs $1.5M", "It costs 1,500,000 dollars"],
+    ["It costs 1,200 euros a year", "Cuesta 100 euros al mes"],
+    ["One in four left", "25% left"],
+    ["70% stayed", "30% left"],
     ["It costs $5", "Cuesta 5 dólares"],
     ["It does not cost 9 euros", "It costs 8 euros"],
     ["Abrió el 3 de mayo de 2021", "It opened on May 3rd, 2021"],
@@ -153,6 +164,7 @@ describe("figures", () => {
     ["It opened in 1990", "It opened in 1989"],
     ["Cuesta 1.234,6 euros", "It costs 1,234.5 euros"],
     ["Se guardan cinco años", "Se guardan siete años"],
+    ["It costs $2M a year", "It costs $5M a year"],
     ["It rose 12%", "It rose 21%"],
     ["After the vote it lasts 10 days", "After the vote it lasts 14 days"],
     ["It lasts 30 months", "It lasts 30 days"],

@@ -10,7 +10,11 @@ const plain = (text: string) =>
   text
     .replace(/[\uFB00-\uFB06…]/g, (ligature) => ligature.normalize("NFKC"))
     .normalize()
-    .toLowerCase()
+    // 5 mW is not 5 MW.
+    .replace(
+      /(\d ?\p{L}{1,3}(?!\p{L}))|\p{Lu}/gu,
+      (letter, unit?: string) => unit ?? letter.toLowerCase(),
+    )
     .replace(/^[ \t]*[-*+•>][ \t]+/gm, "")
     .replace(/[*_`]{1,3}(?![\p{L}\p{N}])|(?<![\p{L}\p{N}])[*_`]{1,3}|[\u00AD\u200B]/gu, "")
     .replace(/[‘’‚‛“”„«»"]/g, "'")
