@@ -165,6 +165,20 @@ export async function startSystem({
     ...roles.map((role) => system.host(role)),
     ...processes.map((role) => system.spawn(role)),
   ]);
-  if ([...roles, ...processes].includes("library")) await system.add(documents);
+  if ([...roles, ...processes].includes("library")) await stock(system, documents);
   return system;
+}
+
+const READ = ["library_readings", "library_snapshots"];
+/** What the library stored when it first read the handbook. */
+let handbookAsRead;
+
+/** Starting a reader's process for the same three files would be most of the time of most tests. */
+async function stock(system, documents) {
+  const collections = READ.map((name) => system.db.collection(name));
+  const known = documents === HANDBOOK ? handbookAsRead : undefined;
+  await Promise.all(known?.map((rows, index) => collections[index].insertMany(rows)) ?? []);
+  await system.add(documents);
+  if (documents === HANDBOOK)
+    handbookAsRead ??= await Promise.all(collections.map((rows) => rows.find().toArray()));
 }

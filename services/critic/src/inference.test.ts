@@ -182,3 +182,11 @@ describe("the local checker", () => {
     });
   });
 });
+
+it.each(["Yes.", "Ana Ruiz."])("asks no model about %j, which states nothing", async (claim) => {
+  const candidates = candidatesFor(claim, [{ text: "The club was founded by Ana Ruiz." }]);
+  expect(await byInference(claim, { candidates, strict: false })).toMatchObject({
+    verdict: "unsupported",
+    uncertain: false,
+  });
+});

@@ -1,5 +1,5 @@
 import { clip } from "#runtime";
-import { languageOf, sentencesOf } from "#search";
+import { languageOf, sentencesOf, wordsOf } from "#search";
 import type { Assessment } from "./assessment.ts";
 import { clausesOf } from "./clauses.ts";
 import type { Entailment, Opinion } from "./entailment.ts";
@@ -18,6 +18,9 @@ const MAX_SPANS = 4;
 /** The share of a claim's words that a statement must have, to be called its contradiction. */
 const LEAST_MENTIONED = 0.3;
 const TOO_UNSURE = "The source may support this, but not surely enough for the strict setting.";
+/** The models find "Yes." or a bare name entailed by almost anything. */
+const LEAST_WORDS = 3;
+const NO_STATEMENT = "It is too short to check. Write a full sentence that names its subject.";
 const CHECKS = ["numbers", "entailment"];
 
 export const notChecked = (reason: string, window: Window | undefined): Assessment => ({
@@ -49,6 +52,9 @@ interface Weighed extends Opinion {
 
 /** A claim is as good as its worst sentence, and each sentence is read against its own window. */
 export async function byInference(claim: string, inquiry: Inquiry): Promise<Assessment> {
+  if (wordsOf(claim).length < LEAST_WORDS) {
+    return { ...notChecked(NO_STATEMENT, undefined), verdict: "unsupported", uncertain: false };
+  }
   const sentences = statementsIn(claim);
   const all = await Promise.all(sentences.map((sentence) => assess(sentence, claim, inquiry)));
   const worst = all.reduce((a, b) => (rank(b) < rank(a) ? b : a));
