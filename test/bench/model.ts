@@ -40,7 +40,7 @@ const up = launch(["up", "--json"], {
 });
 // The stack would outlive a benchmark that is interrupted.
 for (const signal of ["SIGINT", "SIGTERM"])
-  process.once(signal, () => up.stop().then(() => process.exit(1)));
+  process.once(signal, () => void up.stop().then(() => process.exit(1)));
 
 const holds = (whole, part) =>
   ` ${wordsOf(whole).join(" ")} `.includes(` ${wordsOf(part).join(" ")} `);
