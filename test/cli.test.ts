@@ -184,8 +184,8 @@ describe("ask, on a running stack", () => {
       env,
     );
     expect(json[0].findings.map(({ evidence }) => evidence[0].source)).toEqual([
-      "2023/policy.md",
       "2025/policy.md",
+      "2023/policy.md",
     ]);
   });
 

@@ -37,7 +37,7 @@ describe("cotejo search", () => {
   });
 
   it.each([
-    [[], /Give a query/],
+    [[], /Give a question/],
     [["fees", "--limit", "0"], /limit: must be a whole number from 1 to 50/],
     [["fees", "--questions", "q.txt"], /not both/],
   ])("refuses %j", async (args, message) => {

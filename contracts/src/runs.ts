@@ -116,6 +116,7 @@ export const GetMode = defineCall(
     model: z.string().optional(),
     provider: z.string().optional(),
     decider: z.string().optional(),
+    toolServers: z.array(z.string()).optional().describe("The MCP servers that the model may call"),
   }),
 );
 

@@ -161,6 +161,8 @@ async function announce(client: Client, options: AskOptions, runs: number): Prom
   } else {
     if (!stack.provider) await requireProvider(client);
     note(`Mode: agent, with ${stack.model}. Questions and passages are sent to ${stack.provider}.`);
+    if (stack.toolServers?.length)
+      note(`The model may pass text to these MCP servers: ${stack.toolServers.join(", ")}.`);
     if (stack.decider)
       note(`Questions, findings and excerpts also go to ${stack.decider}, for advice.`);
   }

@@ -54,6 +54,11 @@ export async function startResearcher(
   ]);
   const defaultMode: Mode = model ? "agent" : "extractive";
 
+  const serversOf = (tenant: string) =>
+    settings.mcpServers.flatMap(({ name, tenants }) =>
+      tenants?.includes(tenant) === false ? [] : name,
+    );
+
   async function investigate(
     assignment: Assignment,
     job: Job,
@@ -109,7 +114,7 @@ export async function startResearcher(
     const brief = async () => {
       const briefing = await briefingFor(bus, tenant, assignment);
       // What an operator's own tool returns may change at any time.
-      const live = mode === "agent" && extraTools.length + settings.mcpServers.length > 0;
+      const live = mode === "agent" && extraTools.length + serversOf(tenant).length > 0;
       return {
         briefing,
         basis: live ? undefined : await basisOf(bus, tenant, assignment, briefing, makers),
@@ -158,11 +163,12 @@ export async function startResearcher(
     await consume(worker, Closed, async (_, job) => {
       await Promise.all([checkpoints.remove(job), strategies.forget(job)]);
     }),
-    bus.serve(GetMode, () => ({
+    bus.serve(GetMode, (_, tenant) => ({
       mode: defaultMode,
       model: model?.name,
       provider: model?.provider,
       decider: decider.destination,
+      toolServers: serversOf(tenant),
     })),
   ];
 }
