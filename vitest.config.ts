@@ -1,12 +1,25 @@
-import { defineConfig } from "vitest/config";
+import { configDefaults, defineConfig } from "vitest/config";
+
+/** These change what a whole process shares: its tracer and metrics, and its clock. */
+const ALONE = ["test/monitoring.test.ts", "services/library/src/turns.test.ts"];
+
+const shared = { testTimeout: 90_000, hookTimeout: 90_000, restoreMocks: true, unstubEnvs: true };
 
 export default defineConfig({
   test: {
     globalSetup: "test/support/global-setup.ts",
-    maxWorkers: 2,
-    // Loading every service again for each file would take minutes.
-    isolate: false,
-    testTimeout: 90_000,
-    hookTimeout: 90_000,
+    maxWorkers: 3,
+    projects: [
+      { test: { ...shared, name: "alone", include: ALONE } },
+      // Loading every service again for each file would add a minute.
+      {
+        test: {
+          ...shared,
+          name: "together",
+          isolate: false,
+          exclude: [...configDefaults.exclude, ...ALONE],
+        },
+      },
+    ],
   },
 });

@@ -21,7 +21,10 @@ it("deletes old runs and empties old trails, for each tenant by its own policy",
     );
     await system.db
       .collection("gatekeeper_runs")
-      .updateOne({ _id: `${tenant}:${id}` }, { $inc: { finishedAt: -days * DAY_MS, version: 1 } });
+      .updateOne(
+        { _id: `${tenant}:${id}` },
+        { $inc: { acceptedAt: -days * DAY_MS, finishedAt: -days * DAY_MS, version: 1 } },
+      );
     return id;
   };
   const [fresh, middling, old, archived] = await Promise.all([

@@ -1,16 +1,12 @@
 import { z } from "zod";
-import { describe, expect, it, vi } from "vitest";
+import { describe, expect, it } from "vitest";
+import { openDecider } from "#decider";
 import { act } from "./acting.ts";
 import { lessonFromRejection } from "./lessons.ts";
 import { NO_NOTES, Notebook } from "./notebook.ts";
 import { callWrittenIn } from "./salvage.ts";
 import { submitFindings } from "./submission.ts";
 import { search } from "./tools.ts";
-
-vi.mock("#decider", async (original) => ({
-  ...(await original()),
-  consult: async () => undefined,
-}));
 
 const WRITES = { destructive: true, reach: "tenant", reversible: true };
 
@@ -19,7 +15,10 @@ describe("a call that changes something", () => {
     const happened = [];
     const run = async ({ n }) => (happened.push(n), "Filed.");
     const tools = [{ name: "file", input: z.object({ n: z.int() }), effects: WRITES, run }];
-    const agent = { lessee: { report() {}, tool: (_, send) => send() } };
+    const agent = {
+      decider: await openDecider(undefined),
+      lessee: { report() {}, tool: (_, send) => send() },
+    };
     const turn = { tools, room: { turnBytes: 5_000 } };
     const calls = [1, 2, 1].map((n, at) => ({ id: `c${at}`, name: "file", input: { n } }));
     let stored = { ...NO_NOTES, history: [], standing: [], recent: [] };
