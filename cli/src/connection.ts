@@ -13,7 +13,7 @@ import {
   withoutCredentials,
   type Stop,
 } from "#runtime";
-import { openStore, type Store } from "#store";
+import { loadDriver, openStore, type Store } from "#store";
 import { startMonitor, startTracing, type Readiness } from "#telemetry";
 import { startRole, STOP_ORDER } from "./roles.ts";
 import type { Settings } from "./settings.ts";
@@ -88,6 +88,8 @@ export class Connection {
         settings.natsUrl ?? embedded("nats-server", options.natsAddress),
         // Services on someone else's bus must not keep its runs in a private database.
         settings.mongodbUrl ?? (settings.natsUrl ? undefined : embedded("mongod")),
+        // The time that the servers take to start is enough to load it.
+        !settings.natsUrl && loadDriver(),
       ]);
       const access = { ...settings.natsAccess, asClient: !mongodbUrl && !options.asService };
       const bus = await outlast(() => Bus.connect(natsUrl, log, access), patienceOf(options));

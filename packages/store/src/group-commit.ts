@@ -1,11 +1,11 @@
-import {
-  MongoClientBulkWriteError,
-  type AnyClientBulkWriteModel,
-  type ClientBulkWriteResult,
-  type Document,
-  type MongoClient,
+import type {
+  AnyClientBulkWriteModel,
+  ClientBulkWriteResult,
+  Document,
+  MongoClient,
 } from "mongodb";
 import { batched, messageOf, outage, within } from "#runtime";
+import { loadDriver } from "./driver.ts";
 
 const DUPLICATE_KEY = 11000;
 
@@ -28,6 +28,7 @@ export function groupCommit(client: MongoClient, deadlineMs: number): Commit {
       const result = await within(deadlineMs, writing);
       return writes.map((_, index) => applied(result, index) ?? unanswered());
     } catch (error) {
+      const { MongoClientBulkWriteError } = await loadDriver();
       if (!(error instanceof MongoClientBulkWriteError)) throw storeOutage(error);
       if (error.cause || error.writeConcernErrors.length > 0) throw storeOutage(error);
       return writes.map((_, index) => {

@@ -2,3 +2,4 @@ export type { Collection } from "./collection.ts";
 export { keyOf, keysOf } from "./keys.ts";
 export { openStore, type Store } from "./store.ts";
 export { Versioned, type Rows } from "./versioned.ts";
+export { loadDriver } from "./driver.ts";

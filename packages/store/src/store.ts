@@ -1,6 +1,7 @@
-import { MongoClient, type IndexDescription } from "mongodb";
+import type { IndexDescription, MongoClient } from "mongodb";
 import { invalid, messageOf, outage, within, withoutCredentials } from "#runtime";
 import { Collection, type Migration } from "./collection.ts";
+import { loadDriver } from "./driver.ts";
 import { groupCommit, storeOutage } from "./group-commit.ts";
 import { dropTenant, keysOf, type Keyed } from "./keys.ts";
 
@@ -76,8 +77,9 @@ export async function openStore(url: string, deadlineMs = 10_000): Promise<Store
 }
 
 async function connect(url: string, deadlineMs: number): Promise<MongoClient> {
+  const driver = await loadDriver();
   try {
-    return await MongoClient.connect(url, {
+    return await driver.MongoClient.connect(url, {
       // Without the journal, a killed mongod forgets writes that it has acknowledged.
       writeConcern: { w: "majority", journal: true },
       readPreference: "primary",
