@@ -66,13 +66,15 @@ function meanSimilarity({ query, unrelated }: Sense): number {
   return unrelated.reduce((sum, _, row) => sum + (similarity(row) ?? 0), 0) / unrelated.length;
 }
 
-/** The best of the eligible entries. What is not eligible never takes the place of one that is. */
-export function rankEntries(
+/**
+ * The best of the eligible entries. What is not eligible never takes the place of one that is. Words
+ * are scored at once and meaning later, so that the first can be done while the query is embedded.
+ */
+export function rankerOf(
   partitions: readonly Partition[],
   isEligible: (entry: Entry) => boolean,
   query: string,
-  sense?: Sense,
-): Ranked[] {
+): (sense?: Sense) => Ranked[] {
   const { scores, whole } = scoreWords(partitions, queryTermsOf(withoutTilde(query)));
   let rows = 0;
   const parts = partitions.map((partition) => ({
@@ -88,8 +90,21 @@ export function rankEntries(
       if (isEligible(entry)) byWords.offer(entry, share);
     }
   }
-  if (!sense) return byWords.best();
+  return (sense) => (sense ? fuse({ parts, whole, byWords }, isEligible, sense) : byWords.best());
+}
 
+interface Worded {
+  readonly parts: readonly { partition: Partition; words: Float64Array }[];
+  /** The score of an entry that has every word of the query. */
+  readonly whole: number;
+  readonly byWords: Shortlist;
+}
+
+function fuse(
+  { parts, whole, byWords }: Worded,
+  isEligible: (entry: Entry) => boolean,
+  sense: Sense,
+) {
   const unrelated = meanSimilarity(sense);
   const fused = new Shortlist();
   for (const { partition, words } of parts) {
