@@ -190,3 +190,18 @@ it.each(["Yes.", "Ana Ruiz."])("asks no model about %j, which states nothing", a
     uncertain: false,
   });
 });
+
+it("shows the sentence that supports a translated claim, which shares no word with it", async () => {
+  const text = "The policy takes effect in March. Invoices are kept for seven years.";
+  const claim = "Las facturas se guardan durante siete años.";
+  const ask = async (premise) => ({
+    support: premise.includes("Invoices") ? 5 : -5,
+    contradiction: 0,
+  });
+  const inquiry = {
+    models: { weigh: ask, glance: ask },
+    candidates: candidatesFor(claim, [{ text }]),
+  };
+  const { verdict, spans } = await byInference(claim, inquiry);
+  expect([verdict, spans[0].start]).toEqual(["supported", text.indexOf("Invoices")]);
+});

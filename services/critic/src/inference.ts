@@ -1,4 +1,4 @@
-import { clip } from "#runtime";
+import { clip, oneLine } from "#runtime";
 import { languageOf, sentencesOf, wordsOf } from "#search";
 import type { Assessment } from "./assessment.ts";
 import { clausesOf } from "./clauses.ts";
@@ -7,7 +7,7 @@ import { measuredLanguageOf } from "./languages.ts";
 import { ownFigureOf, respelled } from "./numbers.ts";
 import { disowned, SHOWN_CHARS } from "./rules.ts";
 import { CLAUSE, CONTRADICTION, PASS, scoreOf, SECOND_LOOK, UNCERTAIN } from "./scoring.ts";
-import { placeOf, type Candidate } from "./statements.ts";
+import { introductionsOf, placeOf, type Candidate } from "./statements.ts";
 import { coverage, strangers, windowsFor, type Window } from "./windows.ts";
 
 /** With its window, a longer sentence could pass the model's 512 tokens, and lose its end unread. */
@@ -109,7 +109,9 @@ async function assess(sentence: string, claim: string, inquiry: Inquiry): Promis
   const english = ours === "en" && theirs === "en" && languageOf(likeliest.text) === "en";
   const trial = { ...inquiry, sentence, translated, english };
 
-  const reading = translated ? await bestReading(trial, likeliest) : await read(trial, likeliest);
+  const reading = translated
+    ? await pinpointed(trial, await bestReading(trial, likeliest))
+    : await read(trial, likeliest);
   const { window } = reading;
   const ownFigure = window.picked ? undefined : ownFigureOf(sentence, window.text);
   const { verdict, reason, against } = await conclude(trial, reading, ownFigure === "derivable");
@@ -155,6 +157,19 @@ async function bestReading(trial: Trial, fallback: Window): Promise<Weighed> {
   return readings[0] ?? read(trial, fallback);
 }
 
+/** Across languages, words cannot tell which statement of a window decided, so the model is asked. */
+async function pinpointed({ models, sentence }: Trial, reading: Weighed): Promise<Weighed> {
+  const { window, score } = reading;
+  if (window.chosen.length === 1) return reading;
+  const opinions = await Promise.all(
+    window.chosen.map(({ text }) => models.glance(text, respelled(sentence, text), false)),
+  );
+  const weights = opinions.map((one) => (score >= PASS.usual ? one.support : one.contradiction));
+  const best = window.chosen[weights.indexOf(Math.max(...weights))] ?? window.chosen[0];
+  const chosen = [best, ...window.chosen.filter((one) => one !== best)] as const;
+  return { ...reading, window: { ...window, chosen } };
+}
+
 async function conclude(
   { models, sentence, english, translated }: Trial,
   { window, score, contradiction }: Weighed,
@@ -198,8 +213,11 @@ async function conclude(
     : { verdict: "unsupported", reason: "The local model does not find this in the source." };
 }
 
-export const saysOtherwise = ({ text }: Candidate) =>
-  `The source says otherwise: "${clip(text, SHOWN_CHARS)}"`;
+/** A list item may say the opposite of what it seems to, without the line that introduces it. */
+export function saysOtherwise(one: Candidate): string {
+  const lines = introductionsOf(one.of, one).map(({ start, end }) => one.of.text.slice(start, end));
+  return `The source says otherwise: "${clip(oneLine([...lines.slice(-1), one.text].join(" ")), SHOWN_CHARS)}"`;
+}
 
 /** Models call any two unrelated sentences a contradiction. */
 const mentions = (sentence: string, { chosen }: Pick<Window, "chosen">, translated: boolean) =>
