@@ -66,15 +66,13 @@ function meanSimilarity({ query, unrelated }: Sense): number {
   return unrelated.reduce((sum, _, row) => sum + (similarity(row) ?? 0), 0) / unrelated.length;
 }
 
-/**
- * The best of the eligible entries. What is not eligible never takes the place of one that is. Words
- * are scored at once and meaning later, so that the first can be done while the query is embedded.
- */
-export function rankerOf(
+/** The best of the eligible entries. What is not eligible never takes the place of one that is. */
+export function rankEntries(
   partitions: readonly Partition[],
   isEligible: (entry: Entry) => boolean,
   query: string,
-): (sense?: Sense) => Ranked[] {
+  sense?: Sense,
+): Ranked[] {
   const { scores, whole } = scoreWords(partitions, queryTermsOf(withoutTilde(query)));
   let rows = 0;
   const parts = partitions.map((partition) => ({
@@ -90,21 +88,8 @@ export function rankerOf(
       if (isEligible(entry)) byWords.offer(entry, share);
     }
   }
-  return (sense) => (sense ? fuse({ parts, whole, byWords }, isEligible, sense) : byWords.best());
-}
+  if (!sense) return byWords.best();
 
-interface Worded {
-  readonly parts: readonly { partition: Partition; words: Float64Array }[];
-  /** The score of an entry that has every word of the query. */
-  readonly whole: number;
-  readonly byWords: Shortlist;
-}
-
-function fuse(
-  { parts, whole, byWords }: Worded,
-  isEligible: (entry: Entry) => boolean,
-  sense: Sense,
-) {
   const unrelated = meanSimilarity(sense);
   const fused = new Shortlist();
   for (const { partition, words } of parts) {

@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import {
   DescribeScope,
@@ -23,7 +22,7 @@ import {
 } from "./item.ts";
 import type { Meaning, Sense } from "./meaning.ts";
 import type { Entry, Partition } from "./partition.ts";
-import { rankerOf } from "./ranking.ts";
+import { rankEntries } from "./ranking.ts";
 import type { Replica } from "./replica.ts";
 import { refreshed, UNCONFIRMED } from "./staleness.ts";
 
@@ -61,27 +60,24 @@ export class Recaller {
     let index = await indexes.of(tenant);
     if (index.partitionsOf(user).length === 0)
       return { memories: [], recall: { method: "lexical" } };
-    const tried = new Set<string>();
-    const byWords = async () => {
-      // The wait lets the query leave for the model first.
-      const [marks] = await Promise.all([this.#marksOf(tenant, documentSets), setImmediate()]);
-      const isWanted = filterOf(search, marks);
-      const isEligible = (entry: Entry) =>
-        isWanted(entry) && (tried.size === 0 || !tried.has(entry.id));
-      return { marks, isEligible, first: rankerOf(index.partitionsOf(user), isEligible, query) };
-    };
-    const [{ sense, notes }, { marks, isEligible, first }] = await Promise.all([
+    const [marks, { sense, notes }] = await Promise.all([
+      this.#marksOf(tenant, documentSets),
       this.#senseOf(tenant, search, index.partitionsOf(user)),
-      byWords(),
     ]);
     if (documentSets && !marks) notes.add(TOO_MANY_DOCUMENTS);
 
+    const isWanted = filterOf(search, marks);
+    const tried = new Set<string>();
+    const isEligible = (entry: Entry) =>
+      isWanted(entry) && (tried.size === 0 || !tried.has(entry.id));
     // The same words can be both shared and the user's own.
     const found = new Map<string, { item: Item; score: number }>();
     for (let round = 0; round < ROUNDS && found.size < limit; round++) {
       const wanted = round === 0 ? limit : 2 * limit;
-      const ranker = round === 0 ? first : rankerOf(index.partitionsOf(user), isEligible, query);
-      const ranked = ranker(sense).slice(0, wanted);
+      const ranked = rankEntries(index.partitionsOf(user), isEligible, query, sense).slice(
+        0,
+        wanted,
+      );
       const scores = new Map(ranked.map(({ entry, score }) => [entry.id, score]));
       const stored = await items.getAll(tenant, [...scores.keys()]);
       const fresh = await refreshed(this.#replica, tenant, stored);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { itemOf } from "./item.ts";
-import { rankerOf } from "./ranking.ts";
+import { rankEntries } from "./ranking.ts";
 import { TenantIndex } from "./tenant-index.ts";
 
 const WORDS = ["invoice", "flight", "office", "lease", "audit"];
@@ -15,11 +15,9 @@ const itemWith = (words, user, embedded) => {
 };
 const sense = { model: "m", query: bytesOf("audit"), unrelated: [bytesOf("")] };
 const ranked = (index, meaning) =>
-  rankerOf(
-    index.partitionsOf("ana"),
-    () => true,
-    "invoice audit",
-  )(meaning).map(({ entry, score }) => [entry.id, score]);
+  rankEntries(index.partitionsOf("ana"), () => true, "invoice audit", meaning).map(
+    ({ entry, score }) => [entry.id, score],
+  );
 
 it("ranks as if removed items, and other users' items, had never been there", () => {
   const step = fc.tuple(
@@ -53,6 +51,6 @@ it("filters before it ranks, so that better matches out of scope crowd nothing o
   const wanted = itemWith(["invoice", "flight", "office", "lease"]);
   const others = Array.from({ length: 300 }, (_, n) => itemWith(["invoice", `n${n}`]));
   for (const item of [...others, wanted]) index.set(item.id, item);
-  const found = rankerOf(index.partitionsOf(undefined), ({ id }) => id === wanted.id, "invoice")();
+  const found = rankEntries(index.partitionsOf(undefined), ({ id }) => id === wanted.id, "invoice");
   expect(found.map(({ entry }) => entry.id)).toEqual([wanted.id]);
 });
