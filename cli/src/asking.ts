@@ -74,10 +74,12 @@ export async function askAll(
     }
   } finally {
     limit.clearQueue();
-    if (signal.aborted) {
-      // Runs are durable, so without this they would go on spending after Ctrl-C.
-      const parting = new Client(bus, tenant, AbortSignal.timeout(CANCEL_PATIENCE_MS));
-      await Promise.allSettled([...unfinished].map((id) => parting.call(CancelRun, { id })));
-    }
+    if (signal.aborted) await cancelRuns(bus, tenant, unfinished);
   }
+}
+
+/** Runs are durable, so without this they would go on spending after Ctrl-C. */
+export async function cancelRuns(bus: Bus, tenant: string, ids: Iterable<string>): Promise<void> {
+  const parting = new Client(bus, tenant, AbortSignal.timeout(CANCEL_PATIENCE_MS));
+  await Promise.allSettled([...ids].map((id) => parting.call(CancelRun, { id })));
 }

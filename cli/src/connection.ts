@@ -17,7 +17,7 @@ import { loadDriver, openStore, type Store } from "#store";
 import { startMonitor, startTracing, type Readiness } from "#telemetry";
 import { startRole, STOP_ORDER } from "./roles.ts";
 import type { Settings } from "./settings.ts";
-import { attach, type Address } from "./stack/attach.ts";
+import { attach, isUp, type Address } from "./stack/attach.ts";
 import { note } from "./terminal.ts";
 
 const COVER_MS = 500;
@@ -84,12 +84,13 @@ export class Connection {
         releases.push(await startMonitor(settings.monitor, probes, log));
       }
       releases.push(await startTracing(log));
+      const starting = !settings.natsUrl && !isUp("nats-server", settings.home);
       const [natsUrl, mongodbUrl] = await allSettled([
         settings.natsUrl ?? embedded("nats-server", options.natsAddress),
         // Services on someone else's bus must not keep its runs in a private database.
         settings.mongodbUrl ?? (settings.natsUrl ? undefined : embedded("mongod")),
         // The time that the servers take to start is enough to load it.
-        !settings.natsUrl && loadDriver(),
+        starting && loadDriver(),
       ]);
       const access = { ...settings.natsAccess, asClient: !mongodbUrl && !options.asService };
       const bus = await outlast(() => Bus.connect(natsUrl, log, access), patienceOf(options));

@@ -14,18 +14,7 @@ import { eraseTenant, STEP_MS } from "./erasure/conduct.ts";
 
 type Report = Pick<BodyOf<typeof ErasureReported>, "state" | "removed">;
 
-/** Starts a replica of a role, which then takes its part in the erasure of any tenant. */
-export async function erasable(
-  role: string,
-  worker: Worker,
-  store: Store,
-  start: (store: Store) => Promise<Stop[]>,
-): Promise<Stop[]> {
-  const stops = await start(store);
-  return [...stops, takePart(role, worker, store)];
-}
-
-/** A role's data can be erased with none of its work being started. */
+/** A replica's part in erasing any tenant. It needs none of the role's work to be started. */
 export function takePart(
   role: string,
   { bus, log }: Pick<Worker, "bus" | "log">,

@@ -10,7 +10,7 @@ import { startLibrary } from "#services/library";
 import { startMemory } from "#services/memory";
 import { startResearcher } from "#services/researcher";
 import type { Store } from "#store";
-import { erasable } from "./erasing.ts";
+import { takePart } from "./erasing.ts";
 import type { Settings } from "./settings.ts";
 
 /** Longer than the longest model call, which is the longest that a sound job is silent. */
@@ -67,7 +67,7 @@ export async function startRole(
   const tuning = tuningOf(settings, hurried);
   const roleLog = log.child({ role });
   const worker = { bus: bus.as(role, roleLog), log: roleLog, tuning };
-  const stops = await erasable(role, worker, store, (own) => STARTERS[role](worker, own, settings));
+  const stops = [...(await STARTERS[role](worker, store, settings)), takePart(role, worker, store)];
   const stopPing = bus.serve(pingOf(role), () => ({}));
   await bus.flush();
   return () => stopAll([stopPing, ...stops]);

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { z } from "zod";
-import { readNatsAccess } from "#bus";
+import { NatsUrl, readNatsAccess } from "#bus";
 import { readLocalModelSettings } from "#local-models";
 import { CLAUDE_MODELS, DEFAULT_MODEL, type ProviderSettings } from "#model";
 import { decodeText, invalid, messageOf, parseInput, parseJson } from "#runtime";
@@ -11,13 +11,6 @@ import { readResearcherSettings } from "#services/researcher";
 import { PolicyFile } from "#services/gatekeeper";
 import { readWebSettings } from "#web";
 
-const NatsUrl = z
-  .string()
-  .refine(
-    (urls) =>
-      urls.split(",").every((url) => /^\s*(nats|tls):\/\/./.test(url) && URL.canParse(url.trim())),
-    "must be a URL such as nats://localhost:4222",
-  );
 const wholeNumber = (min: number, max: number) => {
   const error = `must be a whole number from ${min} to ${max}`;
   return z.coerce.number({ error }).int(error).min(min, error).max(max, error);
@@ -89,7 +82,7 @@ export function readSettings(variables: NodeJS.ProcessEnv) {
     cache: folders.cache,
     localModels: readLocalModelSettings(set, folders.cache),
     web: readWebSettings(set),
-    criticism: readCriticSettings(set, home),
+    criticism: readCriticSettings(set),
     research: readResearcherSettings(set, home),
     natsUrl: env.NATS_URL,
     // They may be set for the `nats` command, and the embedded server would refuse them.

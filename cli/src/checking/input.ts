@@ -4,7 +4,7 @@ import { buffer } from "node:stream/consumers";
 import { stripVTControlCharacters } from "node:util";
 import { formatOf } from "#contracts";
 import { decodeText, invalid } from "#runtime";
-import { causeOf } from "../files/documents.ts";
+import { cannotRead } from "../files/documents.ts";
 import { readClaims, type ClaimsFile } from "./claims-file.ts";
 import { resolveLinks, type LinkedFile } from "./linked-files.ts";
 
@@ -39,9 +39,7 @@ async function textOf(path: string, maxMib: number): Promise<string> {
     if ((await stat(path)).size > maxMib * 2 ** 20) throw new Error(`it is over ${maxMib} MiB`);
     return readFile(path);
   };
-  const bytes = await read().catch((error: unknown) => {
-    throw invalid(`Cannot read ${path}: ${causeOf(error)}.`);
-  });
+  const bytes = await read().catch(cannotRead(path));
   const text = decodeText(bytes);
   // Valid UTF-8 may hold U+FFFD itself, as text copied from the web often does.
   const garbled = isUtf8(bytes) ? text.indexOf("\0") : text.search(/[\0\uFFFD]/);

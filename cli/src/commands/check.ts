@@ -1,6 +1,6 @@
 import { Option, type Command } from "commander";
-import { Client } from "#client";
-import { CancelRun, Mode, type Verdict } from "#contracts";
+import type { Client } from "#client";
+import { Mode, type Verdict } from "#contracts";
 import { invalid, messageOf, oneLine } from "#runtime";
 import { docsOption, parseDollars, userOption } from "../arguments.ts";
 import { announce } from "../checking/announce.ts";
@@ -8,6 +8,7 @@ import { checkRows, rolesFor, uploadAlone, type CheckOptions } from "../checking
 import { claimsInput, reportInput, type Input } from "../checking/input.ts";
 import { renderTally, renderVerdict } from "../checking/render.ts";
 import type { Row } from "../checking/row.ts";
+import { cancelRuns } from "../asking.ts";
 import { EXIT, withClient, type Context, type ContextOf } from "../command.ts";
 import { listDocuments, readDocuments, type ListedFile } from "../files/documents.ts";
 import { dollars } from "../render.ts";
@@ -17,7 +18,6 @@ import { collectionOption } from "./docs.ts";
 /** A gate must tell a claim that failed from one that could not be checked, whatever the cause. */
 const UNCHECKED = 2;
 const PROGRESS_MS = 2_000;
-const CANCEL_PATIENCE_MS = 3_000;
 
 const EXIT_CODES = `
 Exit codes:
@@ -97,9 +97,7 @@ async function check(context: Context, input: Input, options: Options): Promise<
       const request = { ...asked, mode, documentSets, unfinished };
       return await showVerdicts(context, client, { ...input, rows }, request, options);
     } finally {
-      // Runs are durable, so without this they would go on spending after Ctrl-C.
-      const parting = new Client(bus, context.tenant, AbortSignal.timeout(CANCEL_PATIENCE_MS));
-      await Promise.allSettled([...unfinished].map((id) => parting.call(CancelRun, { id })));
+      await cancelRuns(bus, context.tenant, unfinished);
     }
   });
 }

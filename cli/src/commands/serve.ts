@@ -6,7 +6,7 @@ import { readGatewaySettings, startGateway, Tokens } from "#services/gateway";
 import manifest from "../../../package.json" with { type: "json" };
 import { show, type Context, type ContextOf } from "../command.ts";
 import { Connection } from "../connection.ts";
-import { erasable } from "../erasing.ts";
+import { takePart } from "../erasing.ts";
 import { gatewayAccess } from "../gateway-access.ts";
 import { tuningOf } from "../roles.ts";
 import { Host, Port } from "../settings.ts";
@@ -34,9 +34,11 @@ async function runGateway(
   const log = connection.log.child({ role: "gateway" });
   const worker = { bus: connection.bus, log, tuning: tuningOf(settings) };
   const options = { ...readGatewaySettings(process.env), ...address, version: manifest.version };
-  const stops = await erasable("gateway", worker, await connection.store(), (store) =>
-    startGateway(worker, store, options),
-  );
+  const store = await connection.store();
+  const stops = [
+    ...(await startGateway(worker, store, options)),
+    takePart("gateway", worker, store),
+  ];
   connection.announce("gateway");
   onReady();
   await aborted(signal);

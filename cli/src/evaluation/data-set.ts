@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { LIMITS, Question } from "#contracts";
 import { decodeText, invalid, parseJson, sha256 } from "#runtime";
-import { causeOf } from "../files/documents.ts";
+import { cannotRead } from "../files/documents.ts";
 
 const Id = z.union([z.string().min(1), z.number()], "must be text or a number").transform(String);
 const CorpusRow = z.object({ id: Id, text: z.string("must be text") });
@@ -51,9 +51,7 @@ export const HALVES = ["fit", "test"] as const;
 export const halfOf = ({ id }: { id: string }) => HALVES[parseInt(sha256(id).slice(0, 2), 16) % 2];
 
 async function readRows<Row extends { id: string }>(schema: z.ZodType<Row>, path: string) {
-  const bytes = await readFile(path).catch((error: unknown) => {
-    throw invalid(`Cannot read ${path}: ${causeOf(error)}.`);
-  });
+  const bytes = await readFile(path).catch(cannotRead(path));
   const rows = new Map<string, Row>();
   for (const [index, line] of decodeText(bytes).split("\n").entries()) {
     if (!line.trim()) continue;

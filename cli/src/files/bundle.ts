@@ -3,7 +3,7 @@ import { z } from "zod";
 import { Result, SnapshotId, TraceEntry } from "#contracts";
 import { BUNDLE_BYTES, BUNDLE_FORMAT, BUNDLE_VERSION, type Bundle } from "#exports";
 import { decodeText, invalid, parseInput, parseJson } from "#runtime";
-import { causeOf } from "./documents.ts";
+import { cannotRead } from "./documents.ts";
 
 const Head = z.object({ format: z.literal(BUNDLE_FORMAT), version: z.int().positive() });
 
@@ -16,9 +16,7 @@ const Contents = Head.extend({
 });
 
 export async function readBundle(path: string): Promise<Bundle> {
-  const unreadable = (error: unknown): never => {
-    throw invalid(`Cannot read ${path}: ${causeOf(error)}.`);
-  };
+  const unreadable = cannotRead(path);
   if ((await stat(path).catch(unreadable)).size > BUNDLE_BYTES) {
     throw invalid(`${path} is over the limit of ${BUNDLE_BYTES / 2 ** 20} MiB for a bundle.`);
   }

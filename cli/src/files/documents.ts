@@ -22,6 +22,12 @@ const CAUSES: Record<string, string> = {
 
 export const causeOf = (error: unknown) => CAUSES[String(systemCodeOf(error))] ?? messageOf(error);
 
+export const cannotRead =
+  (path: string) =>
+  (error: unknown): never => {
+    throw invalid(`Cannot read ${path}: ${causeOf(error)}.`);
+  };
+
 const unreadable = (error: unknown) =>
   clip(`It cannot be opened: ${causeOf(error)}.`, LIMITS.reasonChars);
 

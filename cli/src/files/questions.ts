@@ -1,13 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { parseQuestions, type Row } from "#checklists";
-import { invalid } from "#runtime";
-import { causeOf } from "./documents.ts";
+import { cannotRead } from "./documents.ts";
 
 export type { Row };
 
 export async function readQuestions(path: string): Promise<Row[]> {
-  const bytes = await readFile(path).catch((error: unknown) => {
-    throw invalid(`Cannot read ${path}: ${causeOf(error)}.`);
-  });
+  const bytes = await readFile(path).catch(cannotRead(path));
   return parseQuestions(bytes, path);
 }

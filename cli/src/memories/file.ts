@@ -2,7 +2,7 @@ import { readFile, stat } from "node:fs/promises";
 import { ImportedMemory, MEMORY_LIMITS } from "#contracts";
 import { decodeText, invalid, parseJson } from "#runtime";
 import { z } from "zod";
-import { causeOf } from "../files/documents.ts";
+import { cannotRead } from "../files/documents.ts";
 
 const FILE_MIB = 400;
 const BATCH_BYTES = 700_000;
@@ -26,8 +26,7 @@ const Row = z.preprocess(tidied, ImportedMemory.strict());
 
 /** The whole file is checked first, so that a bad line imports nothing. */
 export async function readMemories(path: string): Promise<ImportedMemory[]> {
-  const unreadable = (error: unknown) =>
-    Promise.reject(invalid(`Cannot read ${path}: ${causeOf(error)}.`));
+  const unreadable = cannotRead(path);
   if ((await stat(path).catch(unreadable)).size > FILE_MIB * 2 ** 20) {
     throw invalid(`${path} is over the limit of ${FILE_MIB} MiB. Split it between lines.`);
   }

@@ -25,7 +25,7 @@ import {
   type Stop,
 } from "#runtime";
 import { connectNats, type NatsAccess } from "./connect.ts";
-import { envelope, headerOf, traceHeaders } from "./envelope.ts";
+import { envelope, traceHeaders } from "./envelope.ts";
 import { Holds } from "./holds.ts";
 import { hasPermissions, inboxOf, isTenantCall } from "./replies.ts";
 import { serveCalls, type CallHandler } from "./serving.ts";
@@ -45,10 +45,7 @@ export interface BusOptions extends NatsAccess {
 
 /** Any event of a run, as it came. */
 export interface HeardEvent {
-  readonly runId: string;
   readonly type: string;
-  /** Its `ce-id`, which a repeat of the event shares. */
-  readonly id: string | undefined;
   readonly json: string;
 }
 
@@ -135,13 +132,11 @@ export class Bus {
     );
   }
 
-  /** Listens to every kind of event of a tenant's runs, or of one, in the order they were sent. */
-  follow(tenant: string, listener: (event: HeardEvent) => void, runId?: string): () => void {
-    return this.#hear(ANY_EVENT, { tenant, runId }, (message, run) =>
+  /** Listens to every kind of event of a tenant's runs, in the order they were sent. */
+  follow(tenant: string, listener: (event: HeardEvent) => void): () => void {
+    return this.#hear(ANY_EVENT, { tenant }, (message) =>
       listener({
-        runId: run.runId,
         type: message.subject.slice(message.subject.lastIndexOf(".") + 1),
-        id: headerOf(message, "ce-id"),
         json: message.string(),
       }),
     );

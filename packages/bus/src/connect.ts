@@ -8,8 +8,17 @@ import {
   type NatsConnection,
   type NodeConnectionOptions,
 } from "@nats-io/transport-node";
+import { z } from "zod";
 import { decodeText, invalid, messageOf, outage, withoutCredentials } from "#runtime";
 import { privateInbox } from "./replies.ts";
+
+export const NatsUrl = z
+  .string()
+  .refine(
+    (urls) =>
+      urls.split(",").every((url) => /^\s*(nats|tls):\/\/./.test(url) && URL.canParse(url.trim())),
+    "must be a URL such as nats://localhost:4222",
+  );
 
 /** Paths of the files with which to sign in and to encrypt. A password or a token goes in the URL. */
 export interface NatsAccess {

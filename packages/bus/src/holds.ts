@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { EraseTenant } from "#contracts";
 import { CotejoError } from "#runtime";
 
 /** Longer than JetStream remembers a message id. */
@@ -11,7 +12,7 @@ interface InHand {
 }
 
 /** Erasure's own calls go on during a hold, and are not waited for. */
-const isErasure = (path: string) => path === "admin.erase.tenant";
+const isErasure = (path: string) => path === EraseTenant.path;
 
 /** The tenants for which a process does no work, because they are being erased. */
 export class Holds {

@@ -1,5 +1,5 @@
-export { Bus, NoResponder, type BusOptions, type HeardEvent } from "./bus.ts";
-export { connectNats, readNatsAccess, type NatsAccess } from "./connect.ts";
+export { Bus, NoResponder } from "./bus.ts";
+export { connectNats, NatsUrl, readNatsAccess } from "./connect.ts";
 export { consume, type Worker } from "./consumer.ts";
 export { Superseded, type Job, type Tuning } from "./delivery.ts";
 export { PERMISSIONS } from "./permissions.ts";

@@ -2,7 +2,7 @@
 import { setMaxListeners } from "node:events";
 import { pino } from "pino";
 import { z } from "zod";
-import { Bus } from "#bus";
+import { Bus, NatsUrl } from "#bus";
 import { CancelRun, CheckRequest, Name, ResearchRequest, Submit } from "#contracts";
 import { CotejoError, invalid, newId, parseInput } from "#runtime";
 import type { ConnectOptions, Cotejo, NewDocument } from "./api.ts";
@@ -10,13 +10,6 @@ import { Client } from "./client.ts";
 
 export { CotejoError };
 
-const Url = z
-  .string()
-  .refine(
-    (urls) =>
-      urls.split(",").every((url) => /^\s*(nats|tls):\/\/./.test(url) && URL.canParse(url.trim())),
-    "must be a URL such as nats://localhost:4222",
-  );
 const Position = z.int().nonnegative().optional();
 const Document = z.object({
   name: z.string(),
@@ -45,7 +38,7 @@ function until<T>(signal: AbortSignal, pending: Promise<T>): Promise<T> {
 export async function connect(options: ConnectOptions): Promise<Cotejo> {
   const { url, tenant: named = "default", ...access } = options;
   const tenant = parseInput(Name, named, "tenant name");
-  const bus = await Bus.connect(parseInput(Url, url, "url"), pino({ enabled: false }), {
+  const bus = await Bus.connect(parseInput(NatsUrl, url, "url"), pino({ enabled: false }), {
     ...access,
     asClient: true,
   });

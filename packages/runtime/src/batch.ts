@@ -53,3 +53,14 @@ export function batchedByKey<Item, Answer>(
     return queue(item);
   };
 }
+
+const MESSAGE_BYTES = 700_000;
+
+/** As many of the first items as fit in one message, and always at least one. */
+export function inOneMessage<Item>(items: readonly Item[]): Item[] {
+  let bytes = 0;
+  return items.filter((item, index) => {
+    bytes += Buffer.byteLength(JSON.stringify(item));
+    return index === 0 || bytes <= MESSAGE_BYTES;
+  });
+}

@@ -12,7 +12,7 @@ export { fold, isEnglishOrSpanish, languageOf, wordsOf, type Language } from "./
 export { merged } from "./merge.ts";
 export { headed, passagesOf, type Section } from "./passages.ts";
 export { findQuote, sameWords } from "./quotes.ts";
-export { codePointLength, indexOfCodePoint, type Range } from "./ranges.ts";
+export { codePointLength, indexOfCodePoint, overlap, type Range } from "./ranges.ts";
 export { sentencesOf } from "./sentences.ts";
 export { matchesIn, queryTermsOf, termsOf } from "./terms.ts";
 export { toBytes, VectorIndex } from "./vectors.ts";

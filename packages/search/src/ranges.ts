@@ -4,6 +4,8 @@ export interface Range {
   readonly end: number;
 }
 
+export const overlap = (a: Range, b: Range) => a.start < b.end && b.start < a.end;
+
 export function codePointLength(text: string): number {
   return text.length - (text.match(/[\u{10000}-\u{10FFFF}]/gu)?.length ?? 0);
 }

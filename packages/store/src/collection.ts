@@ -6,8 +6,8 @@ import type {
   Sort,
   UpdateFilter,
 } from "mongodb";
-import { batched, CotejoError, within } from "#runtime";
-import { storeOutage, type Commit } from "./group-commit.ts";
+import { batched, CotejoError } from "#runtime";
+import { inTime, type Commit } from "./group-commit.ts";
 import type { Keyed } from "./keys.ts";
 
 /** Few enough that one removal ends well within its deadline. */
@@ -149,9 +149,7 @@ export class Collection<T extends object> {
   });
 
   #inTime<Answer>(pending: Promise<Answer>): Promise<Answer> {
-    return within(this.#deadlineMs, pending).catch((error: unknown) =>
-      Promise.reject(storeOutage(error)),
-    );
+    return inTime(this.#deadlineMs, pending);
   }
 
   #open({ _id, format, ...stored }: Row): T {

@@ -1,8 +1,8 @@
 import type { IndexDescription, MongoClient } from "mongodb";
-import { invalid, messageOf, outage, within, withoutCredentials } from "#runtime";
+import { invalid, messageOf, outage, withoutCredentials } from "#runtime";
 import { Collection, type Migration } from "./collection.ts";
 import { loadDriver } from "./driver.ts";
-import { groupCommit, storeOutage } from "./group-commit.ts";
+import { groupCommit, inTime } from "./group-commit.ts";
 import { dropTenant, keysOf, type Keyed } from "./keys.ts";
 
 /** MongoDB 8.0, the first whose bulk write reports the outcome of each operation. */
@@ -59,10 +59,7 @@ export async function openStore(url: string, deadlineMs = 10_000): Promise<Store
       const tell = () => listeners.forEach((listener) => listener(tenant));
       // Before, so that background work stops writing. After, since a read may refill a cache.
       tell();
-      const all = await within(
-        overallMs,
-        db.listCollections({}, { nameOnly: true }).toArray(),
-      ).catch((error: unknown) => Promise.reject(storeOutage(error)));
+      const all = await inTime(overallMs, db.listCollections({}, { nameOnly: true }).toArray());
       const removed: Record<string, number> = {};
       for (const { name } of all.filter((one) => one.name.startsWith(`${role}_`))) {
         const count = await (await store.collection({ name })).removeAll(keysOf(tenant));

@@ -8,7 +8,7 @@ import {
   type Scope,
 } from "#contracts";
 import { clip } from "#runtime";
-import { sameWords, sentencesOf, type Range } from "#search";
+import { overlap, sameWords, sentencesOf, type Range } from "#search";
 import type { Case } from "./case.ts";
 import { dateOf } from "./dates.ts";
 import type { LocalChecker } from "./local-checker.ts";
@@ -41,7 +41,7 @@ export async function findConflicts(
   const cited = passed.flatMap(({ claim, citations }) =>
     citations.flatMap(({ of, quote }) =>
       sentencesIn(of)
-        .filter(({ range }) => quote && range.start < quote.end && quote.start < range.end)
+        .filter(({ range }) => quote && overlap(range, quote))
         .map((sentence) => ({ claim, sentence })),
     ),
   );

@@ -66,7 +66,6 @@ export class LocalChecker {
   async contradiction(
     claim: string,
     passage: Source,
-    { rulesOnly = false }: Pick<CheckOptions, "rulesOnly"> = {},
   ): Promise<{ span: Place; reason: string } | undefined> {
     const { window, ruling } = this.#byRules(claim, [passage]);
     const [best] = window?.chosen ?? [];
@@ -78,7 +77,7 @@ export class LocalChecker {
       } = ruling;
       return verdict === "contradicted" && span ? { span, reason } : undefined;
     }
-    const models = rulesOnly ? undefined : this.#models;
+    const models = this.#models;
     if (!models || !best || coverage(claim, [best]) < CONFLICT_COVERAGE) return undefined;
     const languages = [claim, best.text].map(measuredLanguageOf);
     const english = languages.every((language) => language === "en");

@@ -6,7 +6,7 @@ const Environment = z.object({
   COTEJO_CRITIC_STRICT: z.enum(["on", "off"], "must be on or off").default("off"),
 });
 
-export function readCriticSettings(variables: NodeJS.ProcessEnv, _home: string) {
+export function readCriticSettings(variables: NodeJS.ProcessEnv) {
   const env = parseInput(Environment, variables, "setting");
   return { judgeAll: env.COTEJO_JUDGE === "all", strict: env.COTEJO_CRITIC_STRICT === "on" };
 }

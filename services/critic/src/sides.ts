@@ -1,10 +1,9 @@
 import type { Claim, Disagreement, Evidence } from "#contracts";
 import { oneLine } from "#runtime";
+import { overlap } from "#search";
 
-const overlap = (a: Evidence, b: Evidence) =>
-  a.snapshot === b.snapshot && a.start < b.end && b.start < a.end;
-
-const cites = ({ evidence }: Claim, side: Evidence) => evidence.some((own) => overlap(own, side));
+const cites = ({ evidence }: Claim, side: Evidence) =>
+  evidence.some((own) => own.snapshot === side.snapshot && overlap(own, side));
 
 /** The contradicting sentences that no claim quotes yet, as claims. */
 export const otherSidesOf = (

@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { oneLine } from "#runtime";
-import { fold, leadInsOf, sentencesOf, termsOf, type Range } from "#search";
+import { fold, leadInsOf, overlap, sentencesOf, termsOf, type Range } from "#search";
 import type { Place, Source } from "./assessment.ts";
 
 /** Past this, only the blocks that share most words with the claim are split into sentences. */
@@ -37,8 +37,6 @@ export const stemsOf = (text: string) =>
   new Set(termsOf(text).map((term) => (/\d/.test(term) ? term : term.slice(0, STEM_CHARS))));
 
 export const placeOf = ({ of, start, end }: Candidate): Place => ({ source: of.index, start, end });
-
-const overlap = (a: Range, b: Range) => a.start < b.end && b.start < a.end;
 
 /** The statements that a quote touches, or all of them where there is none. */
 export const candidatesOf = (readings: readonly Reading[]): Candidate[] =>

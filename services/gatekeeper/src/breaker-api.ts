@@ -1,6 +1,6 @@
 import { ListBreakers, type BreakerState } from "#contracts";
 import type { Stop } from "#runtime";
-import { keyOf } from "#store";
+import { keysOf } from "#store";
 import { stateOf, type Breaker } from "./breaker.ts";
 import { nameOf } from "./breakers.ts";
 import type { Gatekeeper } from "./gatekeeper.ts";
@@ -8,14 +8,12 @@ import { INSTALLATION } from "./ledgers.ts";
 
 const MAX_LISTED = 200;
 
-export async function breakersOf(
+async function breakersOf(
   { breakerRows, now }: Gatekeeper,
   owner: string,
 ): Promise<BreakerState[]> {
-  // Every key of the owner's lies between these, since ";" follows ":".
-  const own = { _id: { $gte: keyOf(owner, ""), $lt: `${owner};` } };
   const rows = await breakerRows.aggregate<Breaker & { _id: string }>([
-    { $match: own },
+    { $match: keysOf(owner) },
     { $limit: MAX_LISTED },
   ]);
   return rows.map(({ _id: circuit, ...breaker }) => {

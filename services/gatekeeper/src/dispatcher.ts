@@ -23,7 +23,7 @@ import {
   usesMemory,
   type Run,
 } from "./run.ts";
-import { addressOf, having, type RunRows, type Runs } from "./runs.ts";
+import { addressOf, having, unparkedAt, type RunRows, type Runs } from "./runs.ts";
 import { runOfStep, takeIn } from "./steps.ts";
 
 /**
@@ -153,10 +153,9 @@ export class Dispatcher {
 
   #offerer(queue: typeof Admitted, kind: object) {
     return batchedByKey<void, void>(async (tenant, callers) => {
-      const due = { notBefore: { $not: { $gt: Date.now() } } };
       // "offered" sorts first, so the queued runs that come back are the ones there is room for.
       const next = await this.#rows.find(
-        { stage: { $in: ["offered", "queued"] }, tenant, ...kind, ...due },
+        { stage: { $in: ["offered", "queued"] }, tenant, ...kind, ...unparkedAt(Date.now()) },
         { sort: { stage: 1, acceptedAt: 1 }, limit: OFFERS_PER_TENANT, fields: ["id", "stage"] },
       );
       const offers = next

@@ -12,15 +12,14 @@ import {
 } from "#contracts";
 import { toUsd } from "#model";
 import { stopAll, type Stop } from "#runtime";
-import { keyOf, type Collection } from "#store";
+import { keyOf } from "#store";
 import { watchGauges, type Sample } from "#telemetry";
-import type { Breaker } from "./breaker.ts";
 import { startCounters } from "./counters.ts";
 import type { Gatekeeper } from "./gatekeeper.ts";
 import { dayOf } from "./ledger.ts";
 import { INSTALLATION } from "./ledgers.ts";
 import { heldBy } from "./money.ts";
-import { having } from "./runs.ts";
+import { having, unparkedAt } from "./runs.ts";
 
 /** The library has none: it only answers calls. */
 const QUEUES: Record<string, readonly QueueContract[]> = {
@@ -50,21 +49,20 @@ const GAUGES = {
 };
 
 /** These describe the whole installation, so every gatekeeper reports the same values. */
-export async function watchInstallation(gatekeeper: Gatekeeper): Promise<Stop> {
+export function watchInstallation(gatekeeper: Gatekeeper): Stop {
   startCounters();
-  const breakers = await gatekeeper.store.collection<Breaker>({ name: "gatekeeper_breakers" });
   const stops = [
     watchGauges(GAUGES.queues, () => readQueues(gatekeeper)),
     watchGauges(GAUGES.runs, () => readRuns(gatekeeper)),
     watchGauges(GAUGES.money, () => readMoney(gatekeeper)),
-    watchGauges(GAUGES.breakers, () => readBreakers(breakers, gatekeeper.now())),
+    watchGauges(GAUGES.breakers, () => readBreakers(gatekeeper)),
   ];
   return () => stopAll(stops);
 }
 
 async function readQueues({ worker: { bus }, rows, now }: Gatekeeper) {
   // Most of a backlog waits in MongoDB. A parked run is left out: no replica could move it on.
-  const due = { stage: "queued", notBefore: { $not: { $gt: now() } } };
+  const due = { stage: "queued", ...unparkedAt(now()) };
   const [queued, checks] = await Promise.all([
     rows.count(due),
     rows.count({ ...due, ...having("check") }),
@@ -105,12 +103,12 @@ async function readMoney({ ledgers, policy, now }: Gatekeeper) {
 }
 
 /** A breaker is stored from its first failure, under its owner's name and then its own. */
-async function readBreakers(breakers: Collection<Breaker>, now: number) {
+async function readBreakers({ breakerRows, now }: Gatekeeper) {
   const colon = { $indexOfCP: ["$_id", ":"] };
   const name = { $substrCP: ["$_id", { $add: [colon, 1] }, { $strLenCP: "$_id" }] };
   const shared = { $eq: [{ $indexOfCP: ["$_id", keyOf(INSTALLATION, "")] }, 0] };
   const openUntil = { $ifNull: ["$openUntil", 0] };
-  const stored = await breakers.aggregate<{ _id: string; openUntil: number; tenants: number }>([
+  const stored = await breakerRows.aggregate<{ _id: string; openUntil: number; tenants: number }>([
     {
       $group: {
         _id: name,
@@ -124,7 +122,7 @@ async function readBreakers(breakers: Collection<Breaker>, now: number) {
   const each = (value: (breaker: (typeof stored)[number]) => number): Sample[] =>
     stored.map((breaker) => ({ labels: { breaker: breaker._id }, value: value(breaker) }));
   return {
-    cotejo_breaker_state: each(({ openUntil: until }) => (until > now ? 2 : Math.min(until, 1))),
+    cotejo_breaker_state: each(({ openUntil: until }) => (until > now() ? 2 : Math.min(until, 1))),
     cotejo_breaker_tenants: each(({ tenants }) => tenants),
   };
 }

@@ -18,6 +18,8 @@ export const noSuchRun = ({ tenant, runId }: RunAddress) =>
 
 export const having = (field: string, present = true) => ({ [field]: { $exists: present } });
 
+export const unparkedAt = (now: number) => ({ notBefore: { $not: { $gt: now } } });
+
 export const openRunRows = (store: Store): Promise<RunRows> =>
   store.collection({
     name: "gatekeeper_runs",

@@ -53,7 +53,6 @@ export async function startGatekeeper(
     serveWorkers(gatekeeper),
     startIntake(gatekeeper),
     startDeadLetters(gatekeeper),
-    watchInstallation(gatekeeper),
   ]);
   const stops = [
     ...started.flat(),
@@ -61,6 +60,7 @@ export async function startGatekeeper(
     ...serveReviewApi(gatekeeper),
     serveStats(gatekeeper),
     serveBreakers(gatekeeper),
+    watchInstallation(gatekeeper),
     repeat(SWEEP_MS, createSweeper(gatekeeper), (error) =>
       log.warn({ reason: messageOf(error) }, "a sweep failed"),
     ),

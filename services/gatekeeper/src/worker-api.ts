@@ -69,7 +69,7 @@ export async function serveWorkers({
       const [earlier] = asking
         ? await rows.find(
             { tenant, reuseKey: reuseKeyOf(asking, basis) },
-            { limit: 1, fields: ["id", "result", "finishedAt", "profile"] },
+            { limit: 1, fields: ["id", "result", "finishedAt"] },
           )
         : [];
       if (!earlier?.result) return { reused: false };

@@ -1,12 +1,11 @@
 import { LRUCache } from "lru-cache";
 import { LIMITS, type ListedDocument, type Scope } from "#contracts";
-import { clip, CotejoError, digest, invalid } from "#runtime";
+import { clip, CotejoError, digest, inOneMessage, invalid } from "#runtime";
 import { keyOf } from "#store";
 import type { Catalogue, Reading } from "./catalogue.ts";
 import { entryOf, type FileEntry } from "./file-versions.ts";
 import { countsOf, distinctNames } from "./source-names.ts";
 
-const PAGE_BYTES = 700_000;
 const CANDIDATES_NAMED = 5;
 
 export type ListedFile = FileEntry & { readonly source: string; readonly collections: string[] };
@@ -113,13 +112,8 @@ export function describe(file: ListedFile): ListedDocument {
 }
 
 /** As many items from `start` as fit in one message. */
-export function pageOf<T>(items: readonly T[], start: number): T[] {
-  let bytes = 0;
-  return items.slice(start, start + LIMITS.filesPerSet).filter((item, index) => {
-    bytes += Buffer.byteLength(JSON.stringify(item));
-    return index === 0 || bytes <= PAGE_BYTES;
-  });
-}
+export const pageOf = <T>(items: readonly T[], start: number): T[] =>
+  inOneMessage(items.slice(start, start + LIMITS.filesPerSet));
 
 /** Keeps recent listings, or each page of a long one would load every file again. */
 export class Listings {

@@ -4,6 +4,7 @@ import {
   findQuote,
   indexOfCodePoint,
   matchesIn,
+  overlap,
   queryTermsOf,
   rank,
   sameWords,
@@ -17,7 +18,7 @@ const CANDIDATES = 10;
 
 /** The whole sentences that a range touches, since words around a quote can turn its meaning. */
 function sentencesAround(text: string, { start, end }: Range): string {
-  const touched = sentencesOf(text).filter((one) => one.end > start && one.start < end);
+  const touched = sentencesOf(text).filter((one) => overlap(one, { start, end }));
   return text.slice(touched[0]?.start ?? start, touched.at(-1)?.end ?? end);
 }
 

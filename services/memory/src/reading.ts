@@ -1,10 +1,8 @@
 import type { BodyOf, ListMemories, Memory } from "#contracts";
-import { CotejoError, invalid } from "#runtime";
+import { CotejoError, inOneMessage, invalid } from "#runtime";
 import { isExpired, isVisibleTo, memoryOf, topicKeyOf, type Item } from "./item.ts";
 import type { Replica } from "./replica.ts";
 import { refreshed } from "./staleness.ts";
-
-const PAGE_BYTES = 700_000;
 
 export interface Address {
   readonly tenant: string;
@@ -82,14 +80,6 @@ export async function showMemory(replica: Replica, address: Address) {
   const history = (await historyOf(replica, item)).filter((one) => !isExpired(one));
   const [memory, ...earlier] = inOneMessage(await shown(replica, [item, ...history], address));
   return { ...(memory as Memory), history: earlier };
-}
-
-function inOneMessage(memories: readonly Memory[]): Memory[] {
-  let bytes = 0;
-  return memories.filter((memory, at) => {
-    bytes += Buffer.byteLength(JSON.stringify(memory));
-    return at === 0 || bytes <= PAGE_BYTES;
-  });
 }
 
 export async function listMemories(

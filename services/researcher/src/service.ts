@@ -54,11 +54,6 @@ export async function startResearcher(
   ]);
   const defaultMode: Mode = model ? "agent" : "extractive";
 
-  const serversOf = (tenant: string) =>
-    settings.mcpServers.flatMap(({ name, tenants }) =>
-      tenants?.includes(tenant) === false ? [] : name,
-    );
-
   async function investigate(
     assignment: Assignment,
     job: Job,
@@ -114,7 +109,7 @@ export async function startResearcher(
     const brief = async () => {
       const briefing = await briefingFor(bus, tenant, assignment);
       // What an operator's own tool returns may change at any time.
-      const live = mode === "agent" && extraTools.length + serversOf(tenant).length > 0;
+      const live = mode === "agent" && extraTools.length + mcp.namesFor(tenant).length > 0;
       return {
         briefing,
         basis: live ? undefined : await basisOf(bus, tenant, assignment, briefing, makers),
@@ -168,7 +163,7 @@ export async function startResearcher(
       model: model?.name,
       provider: model?.provider,
       decider: decider.destination,
-      toolServers: serversOf(tenant),
+      toolServers: mcp.namesFor(tenant),
     })),
   ];
 }

@@ -26,12 +26,18 @@ export class McpTools {
     this.#servers = servers.map((config) => new McpServer(config, log));
   }
 
+  namesFor(tenant: string): string[] {
+    return this.#serversOf(tenant).map(({ config }) => config.name);
+  }
+
+  #serversOf(tenant: string) {
+    return this.#servers.filter(({ config }) => config.tenants?.includes(tenant) ?? true);
+  }
+
   /** What a tenant's run may call, and what it has to do without. */
   async offer(tenant: string): Promise<{ tools: Tool[]; gaps: Gap[] }> {
     const offers = await Promise.all(
-      this.#servers
-        .filter(({ config }) => config.tenants?.includes(tenant) ?? true)
-        .map((server) => this.#offerOf(server)),
+      this.#serversOf(tenant).map((server) => this.#offerOf(server)),
     );
     return {
       tools: offers.flatMap(({ tools }) => tools),
