@@ -10,6 +10,9 @@ const VALUES = `
 export declare class CotejoError extends Error {
   private constructor();
   readonly code: ErrorCode;
+  /** Set when a request was refused for want of room. It was not stored, and may be sent again. */
+  readonly limit?: "queue" | "rate";
+  readonly retryAfterSeconds?: number;
 }
 
 export declare function connect(options: ConnectOptions): Promise<Cotejo>;

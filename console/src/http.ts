@@ -60,12 +60,14 @@ async function send(method: string, path: string, { query, body, signal }: Reque
     });
     if (response.ok) return response;
     const { status, headers } = response;
-    if (status === 429 || (status === 503 && outages++ < OUTAGE_RETRIES)) {
+    const problem: { detail?: string; limit?: string } = await response.json().catch(() => ({}));
+    // A rate refills by itself, but a queue may stay full, and the person must hear of it.
+    const isThrottled = status === 429 && problem.limit !== "queue";
+    if (isThrottled || (status === 503 && outages++ < OUTAGE_RETRIES)) {
       await sleep(1_000 * (Number(headers.get("retry-after")) || 1));
       continue;
     }
     if (status === 401 && token === session.value.token) signOut(true);
-    const problem: { detail?: string } = await response.json().catch(() => ({}));
     throw new ApiError(status, problem.detail ?? t.errors.status(status));
   }
 }

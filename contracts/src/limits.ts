@@ -1,6 +1,8 @@
 /** Together these keep every message under the 1 MiB that NATS allows by default. */
 export const LIMITS = {
   questionChars: 4_000,
+  /** Lists and objects, one inside another, in any JSON that is read. */
+  jsonDepth: 64,
   claimChars: 1_500,
   quoteChars: 1_500,
   reasonChars: 500,

@@ -48,10 +48,19 @@ export const Progress = defineEvent(
 
 export const Finished = defineEvent("event.{id}.finished", "The stored result.", Result);
 
+/** What a refusal adds when the request was sound, and there was no room for it. */
+export const Overload = z.object({
+  limit: z
+    .enum(["queue", "rate"])
+    .describe("The limit that left no room. Nothing was stored, so the id may be sent again"),
+  retryAfterSeconds: z.int().positive().describe("How long to wait before sending it again"),
+});
+export type Overload = z.infer<typeof Overload>;
+
 export const Refused = defineEvent(
   "event.{id}.refused",
   "The request was not accepted.",
-  OfRun.extend({ reason: z.string() }),
+  OfRun.extend({ reason: z.string(), ...Overload.partial().shape }),
 );
 
 export const Conflict = defineEvent(
@@ -124,4 +133,7 @@ export const ErrorCode = z.enum(["invalid", "not_found", "conflict", "unavailabl
 export type ErrorCode = z.infer<typeof ErrorCode>;
 
 /** What any call answers when it fails. Only `unavailable` is worth sending again. */
-export const ErrorReply = z.object({ error: z.object({ code: ErrorCode, message: z.string() }) });
+export const ErrorReply = z.object({
+  error: z.object({ code: ErrorCode, message: z.string(), ...Overload.partial().shape }),
+});
+export type ErrorReply = z.infer<typeof ErrorReply>;

@@ -63,7 +63,10 @@ export interface AddedDocuments {
 
 /** One tenant's connection. Calls are repeated through an outage, and fail with a `CotejoError`. */
 export interface Cotejo {
-  /** Resolves with the run's id once the request is journaled. Sending an `id` again is harmless. */
+  /**
+   * Resolves with the run's id once the request is journaled. Sending an `id` again is harmless.
+   * If there is no room for it, it fails at once, and the error has `limit` and `retryAfterSeconds`.
+   */
   submit(request: ResearchRequest): Promise<string>;
   /** A run's events, from its start or from `after`. The last is `finished`. */
   events(id: string, options?: EventOptions): AsyncIterable<RunEvent>;

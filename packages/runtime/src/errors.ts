@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { ErrorCode } from "#contracts";
+import { LIMITS, type ErrorCode, type ErrorReply, type Overload } from "#contracts";
 
 /** A failure whose message is written for the user. Any other error is a bug. */
 export class CotejoError extends Error {
@@ -12,14 +12,41 @@ export class CotejoError extends Error {
   }
 }
 
+/** There is no room for a request. Unlike after an outage, it is known not to be accepted. */
+export class Overloaded extends CotejoError {
+  override readonly name = "Overloaded";
+  readonly limit: Overload["limit"];
+  readonly retryAfterSeconds: number;
+
+  constructor(message: string, { limit, retryAfterSeconds }: Overload) {
+    super("unavailable", message);
+    this.limit = limit;
+    this.retryAfterSeconds = retryAfterSeconds;
+  }
+}
+
+/** The fields that tell a client that an error is an overload. */
+export const overloadOf = (error: unknown): Overload | undefined =>
+  error instanceof Overloaded
+    ? { limit: error.limit, retryAfterSeconds: error.retryAfterSeconds }
+    : undefined;
+
+/** The error that a failed call's reply stands for. */
+export function errorIn({ error: { code, message, limit, retryAfterSeconds = 1 } }: ErrorReply) {
+  return limit
+    ? new Overloaded(message, { limit, retryAfterSeconds })
+    : new CotejoError(code, message);
+}
+
 export const invalid = (message: string) => new CotejoError("invalid", message);
 
 /** A server or a service cannot be reached just now. What was sent may or may not have arrived. */
 export const outage = (message: string, cause?: unknown) =>
   new CotejoError("unavailable", message, { cause });
 
+/** An overload is none, since sending again at once would only add to it. */
 export const isOutage = (error: unknown) =>
-  error instanceof CotejoError && error.code === "unavailable";
+  error instanceof CotejoError && error.code === "unavailable" && !(error instanceof Overloaded);
 
 export const messageOf = (error: unknown) =>
   error instanceof Error ? error.message : String(error);
@@ -42,6 +69,13 @@ export function parseInput<Schema extends z.ZodType>(
   throw invalid(`Invalid ${what}: ${problems.join("; ")}.`);
 }
 
+function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  if (levels === 0) return true;
+  const members: unknown[] = Array.isArray(value) ? value : Object.values(value);
+  return members.some((member) => isDeeperThan(levels - 1, member));
+}
+
 export function parseJson<Schema extends z.ZodType>(
   schema: Schema,
   text: string,
@@ -55,5 +89,8 @@ export function parseJson<Schema extends z.ZodType>(
     const position = /at position \d+/.exec(messageOf(error))?.[0];
     throw invalid(`Invalid ${what}: malformed JSON${position ? ` ${position}` : ""}.`);
   }
+  // JSON.parse takes any depth, but whatever copies or writes the value would run out of stack.
+  if (isDeeperThan(LIMITS.jsonDepth, value))
+    throw invalid(`Invalid ${what}: it is nested more than ${LIMITS.jsonDepth} levels deep.`);
   return parseInput(schema, value, what);
 }

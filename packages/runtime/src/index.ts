@@ -1,5 +1,6 @@
 export * from "./batch.ts";
 export * from "./errors.ts";
 export * from "./lifecycle.ts";
+export * from "./rate.ts";
 export * from "./text.ts";
 export * from "./workers.ts";

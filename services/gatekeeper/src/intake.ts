@@ -3,6 +3,8 @@ import {
   Accepted,
   Check,
   Conflict,
+  Overload,
+  Refused,
   Research,
   Submit,
   SubmitCheck,
@@ -11,16 +13,34 @@ import {
   type RunAddress,
 } from "#contracts";
 import { toUsd } from "#model";
-import { CotejoError, digest, invalid, newId, plural, type Stop } from "#runtime";
-import { annotate, currentTrace } from "#telemetry";
+import {
+  CotejoError,
+  digest,
+  invalid,
+  messageOf,
+  newId,
+  Overloaded,
+  overloadOf,
+  plural,
+  type Stop,
+} from "#runtime";
+import { keyOf } from "#store";
+import { annotate, counter, currentTrace } from "#telemetry";
 import type { Gatekeeper } from "./gatekeeper.ts";
 import { admit, type Admission, type Applicant } from "./lifecycle.ts";
 import { scopeOf, type Earlier } from "./run.ts";
+import { WaitingRoom } from "./waiting-room.ts";
+
+const countRefusal = counter(
+  "cotejo_requests_refused_total",
+  "Sound requests for which there was no room, by the limit that they met.",
+  ["limit"],
+);
 
 const conflictOver = (id: string) => `Run ${id} already exists, with a different request.`;
 
 /** Journals a question or a check, and tells its sender what became of it. */
-export async function take(
+async function take(
   gatekeeper: Gatekeeper,
   address: RunAddress,
   body: ResearchRequest | CheckRequest,
@@ -60,14 +80,18 @@ export async function take(
   return answer;
 }
 
-/** As `take`, for a caller that waits for the run's id. */
+function acceptedId(answer: Admission, { runId }: RunAddress): string {
+  if (answer !== "conflict") return runId;
+  throw new CotejoError("conflict", conflictOver(runId));
+}
+
+/** As `take`, for an operator who waits for the run's id. A full queue does not refuse it. */
 export async function submit(
   gatekeeper: Gatekeeper,
   address: RunAddress,
   body: ResearchRequest | CheckRequest,
 ): Promise<string> {
-  if ((await take(gatekeeper, address, body)) !== "conflict") return address.runId;
-  throw new CotejoError("conflict", conflictOver(address.runId));
+  return acceptedId(await take(gatekeeper, address, body), address);
 }
 
 /** A check is a run like any other, so that it is journaled, budgeted and listed as they are. */
@@ -101,18 +125,70 @@ async function earlierOf(
   };
 }
 
-/** Admits requests from the queues and from the calls. */
+function waitingRoomOf({ rows, policy, worker: { log } }: Gatekeeper): WaitingRoom {
+  return new WaitingRoom({
+    policy,
+    now: () => performance.now(),
+    async count() {
+      // The index on stage and tenant answers this without reading a run.
+      const tenants = await rows.aggregate<{ _id: string; runs: number }>([
+        { $match: { stage: { $in: ["queued", "offered"] } } },
+        { $group: { _id: "$tenant", runs: { $sum: 1 } } },
+      ]);
+      return tenants.map(({ _id, runs }) => [_id, runs] as const);
+    },
+    onError: (error) => log.warn({ reason: messageOf(error) }, "could not count the waiting runs"),
+  });
+}
+
+/** Admits requests from the queues and from the calls, while there is room for them. */
 export async function startIntake(gatekeeper: Gatekeeper): Promise<Stop[]> {
-  const { worker } = gatekeeper;
+  const { worker, runs } = gatekeeper;
+  const room = waitingRoomOf(gatekeeper);
+  for (const limit of Overload.shape.limit.options) countRefusal({ limit }, 0);
+
+  /** A copy of a request that has just taken the last place must not be refused beside it. */
+  const inHand = new Map<string, Promise<unknown>>();
+
+  async function takeIfRoom(address: RunAddress, body: ResearchRequest | CheckRequest) {
+    const key = keyOf(address.tenant, address.runId);
+    const place = await room.enter(address.tenant);
+    if (place instanceof Overloaded) {
+      await inHand.get(key)?.catch(() => {});
+      // A resend needs no room, and must get its answer.
+      if (await runs.read(address)) return take(gatekeeper, address, body);
+      countRefusal({ limit: place.limit });
+      throw place;
+    }
+    const taking = take(gatekeeper, address, body);
+    inHand.set(key, taking);
+    let answer: Admission | undefined;
+    try {
+      return (answer = await taking);
+    } finally {
+      if (inHand.get(key) === taking) inHand.delete(key);
+      place(answer === "accepted");
+    }
+  }
+
   const consumers = [Research, Check].map((queue) =>
     consume(worker, queue, async (request, { tenant, messageKey }) => {
-      await take(gatekeeper, { tenant, runId: request.id ?? messageKey }, request);
+      const address = { tenant, runId: request.id ?? messageKey };
+      try {
+        await takeIfRoom(address, request);
+      } catch (error) {
+        if (!(error instanceof Overloaded)) throw error;
+        // The job is done: the sender has the request, so a dead letter would keep nothing of use.
+        const refusal = { id: address.runId, reason: error.message, ...overloadOf(error) };
+        worker.bus.emit(Refused, address, refusal);
+      }
     }),
   );
   const calls = [Submit, SubmitCheck].map((call) =>
-    worker.bus.serve(call, async (request, tenant) => ({
-      id: await submit(gatekeeper, { tenant, runId: request.id ?? newId() }, request),
-    })),
+    worker.bus.serve(call, async (request, tenant) => {
+      const address = { tenant, runId: request.id ?? newId() };
+      return { id: acceptedId(await takeIfRoom(address, request), address) };
+    }),
   );
   return [...(await Promise.all(consumers)), ...calls];
 }

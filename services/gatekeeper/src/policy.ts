@@ -20,7 +20,12 @@ const Days = z.number().min(1).max(36_500);
 const Retention = z.strictObject({ runDays: Days, traceDays: Days }).partial();
 export type Retention = z.infer<typeof Retention>;
 
+const QueuePolicy = z
+  .strictObject({ waitingRuns: Positive, requestsPerMinute: Positive })
+  .partial();
+
 const TenantPolicy = z.strictObject({
+  queue: QueuePolicy.optional(),
   run: RunAllowances.extend({ usd: Usd.optional() }).optional(),
   day: DayPolicy.optional(),
   fallbackModel: z.string().optional(),
@@ -53,7 +58,10 @@ export const pricesWith = (models: Record<string, ModelEntry> | undefined) =>
 
 export const PolicyFile = z
   .strictObject({
-    installation: z.strictObject({ day: DayPolicy }).optional(),
+    installation: z
+      .strictObject({ day: DayPolicy, queue: QueuePolicy.pick({ waitingRuns: true }) })
+      .partial()
+      .optional(),
     defaults: TenantPolicy.optional(),
     tenants: z.record(Name, TenantPolicy).optional(),
     models: z.record(z.string(), ModelEntry).optional(),
@@ -84,6 +92,8 @@ const LIST_PRICES = new Map(Object.entries(SEARCH_PRICES_USD));
 const RUN_TOOL_CALLS = 100;
 const TENANT_DAY_USD = 10;
 const INSTALLATION_DAY_USD = 100;
+const TENANT_WAITING_RUNS = 50_000;
+const INSTALLATION_WAITING_RUNS = 200_000;
 
 export interface RunLimits {
   readonly amounts: Amounts;
@@ -117,6 +127,8 @@ function amountsOf({
 /** The policy file, with its defaults filled in. */
 export class Policy {
   readonly installation: Amounts;
+  /** How many runs may wait, of all tenants together. */
+  readonly waitingRuns: number;
   readonly breaker: BreakerPolicy;
   readonly guards: Guards;
   readonly #defaults: z.infer<typeof TenantPolicy>;
@@ -135,6 +147,7 @@ export class Policy {
     guards,
   }: PolicyFile) {
     this.installation = amountsOf({ usd: INSTALLATION_DAY_USD, ...installation?.day });
+    this.waitingRuns = installation?.queue?.waitingRuns ?? INSTALLATION_WAITING_RUNS;
     this.breaker = breaker;
     this.guards = guards;
     this.#defaults = defaults;
@@ -155,6 +168,14 @@ export class Policy {
 
   fallbackModel(tenant: string): string | undefined {
     return this.#tenants.get(tenant)?.fallbackModel ?? this.#defaults.fallbackModel;
+  }
+
+  queue(tenant: string): { waitingRuns: number; requestsPerMinute: number | undefined } {
+    const [shared, own] = [this.#defaults.queue, this.#tenants.get(tenant)?.queue];
+    return {
+      waitingRuns: own?.waitingRuns ?? shared?.waitingRuns ?? TENANT_WAITING_RUNS,
+      requestsPerMinute: own?.requestsPerMinute ?? shared?.requestsPerMinute,
+    };
   }
 
   remembers(tenant: string): boolean {

@@ -1,7 +1,8 @@
 import { STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import { z } from "zod";
-import { CotejoError, invalid, messageOf } from "#runtime";
+import { Overload } from "#contracts";
+import { CotejoError, invalid, messageOf, overloadOf } from "#runtime";
 
 const STATUS_OF = {
   invalid: 400,
@@ -26,6 +27,7 @@ export const Problem = z.object({
   status: z.int(),
   detail: z.string(),
   code: z.enum(Object.keys(STATUS_OF)),
+  ...Overload.partial().shape,
 });
 
 /** A request that the gateway itself turns down. */
@@ -46,12 +48,16 @@ export const isExpected = (error: unknown) =>
 
 /** What went wrong inside is for the log, and not for the caller. */
 export function problemOf(error: unknown): z.infer<typeof Problem> {
-  const { code, message } =
+  const { code: cause, message } =
     (error instanceof Refusal || error instanceof CotejoError) && isExpected(error)
       ? error
       : ({ code: "internal", message: "Cotejo has a bug. Its log has the cause." } as const);
+  const overload = overloadOf(error);
+  // A 503 would leave the caller in doubt of whether the request was accepted.
+  const code = overload ? "rate_limited" : cause;
   const status = STATUS_OF[code];
-  return { type: "about:blank", title: STATUS_CODES[status] ?? "", status, detail: message, code };
+  const title = STATUS_CODES[status] ?? "";
+  return { type: "about:blank", title, status, detail: message, code, ...overload };
 }
 
 export function problemResponse(error: unknown): Response {
@@ -59,6 +65,7 @@ export function problemResponse(error: unknown): Response {
   const headers = {
     "content-type": PROBLEM_TYPE,
     ...(problem.code === "unavailable" && { "retry-after": "1" }),
+    ...(problem.retryAfterSeconds && { "retry-after": String(problem.retryAfterSeconds) }),
     ...(error instanceof Refusal && error.headers),
   };
   return new Response(JSON.stringify(problem), { status: problem.status, headers });

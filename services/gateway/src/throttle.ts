@@ -1,24 +1,20 @@
-import { LRUCache } from "lru-cache";
+import { Buckets } from "#runtime";
 import { Refusal } from "./problems.ts";
 
-const MINUTE_MS = 60_000;
-
-/** A bucket for each key, which holds a minute's requests and refills evenly. */
+/** How many requests each token may make. */
 export class RateLimit {
   readonly #perMinute: number;
-  readonly #buckets = new LRUCache<string, { left: number; at: number }>({ max: 100_000 });
+  readonly #buckets = new Buckets();
 
   constructor(perMinute: number) {
     this.#perMinute = perMinute;
   }
 
   take(key: string, now: number): void {
-    const perMs = this.#perMinute / MINUTE_MS;
-    const bucket = this.#buckets.get(key) ?? { left: this.#perMinute, at: now };
-    const left = Math.min(this.#perMinute, bucket.left + (now - bucket.at) * perMs);
-    if (left >= 1) return void this.#buckets.set(key, { left: left - 1, at: now });
+    const seconds = this.#buckets.take(key, this.#perMinute, now);
+    if (seconds === 0) return;
     throw new Refusal("rate_limited", `A token may make ${this.#perMinute} requests a minute.`, {
-      "retry-after": String(Math.ceil((1 - left) / perMs / 1_000)),
+      "retry-after": String(seconds),
     });
   }
 }
