@@ -1,5 +1,7 @@
 import type { z } from "zod";
 import { LIMITS, type ErrorCode, type ErrorReply, type Overload } from "#contracts";
+import { isNestedDeeper } from "./nesting.ts";
+import { clip } from "./text.ts";
 
 /** A failure whose message is written for the user. Any other error is a bug. */
 export class CotejoError extends Error {
@@ -55,25 +57,29 @@ export const messageOf = (error: unknown) =>
 export const systemCodeOf = (error: unknown) =>
   error instanceof Error && "code" in error ? error.code : undefined;
 
-/** Parses input, or says in one line which field is wrong. `what` names the input. */
+/** Long input can have a mistake in each of 500,000 items, which takes seconds to list. */
+const LONG_CHARS = 20_000;
+const FIRST_MISTAKE: z.core.ParseContextInternal<z.core.$ZodIssue> = { abortEarly: true };
+/** A problem can repeat the input's own keys, however many and however long. */
+const PROBLEM_CHARS = 300;
+
+/**
+ * Parses input, or says in one line which field is wrong. `what` names the input, and `chars` is
+ * the length of the text that it came from, if that may be long.
+ */
 export function parseInput<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
   what: string,
+  chars = 0,
 ): z.output<Schema> {
-  const parsed = schema.safeParse(value);
+  const parsed = schema.safeParse(value, chars > LONG_CHARS ? FIRST_MISTAKE : undefined);
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues
     .slice(0, 3)
-    .map(({ path, message }) => (path.length ? `${path.join(".")}: ${message}` : message));
+    .map(({ path, message }) => (path.length ? `${path.join(".")}: ${message}` : message))
+    .map((problem) => clip(problem, PROBLEM_CHARS));
   throw invalid(`Invalid ${what}: ${problems.join("; ")}.`);
-}
-
-function isDeeperThan(levels: number, value: unknown): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  if (levels === 0) return true;
-  const members: unknown[] = Array.isArray(value) ? value : Object.values(value);
-  return members.some((member) => isDeeperThan(levels - 1, member));
 }
 
 export function parseJson<Schema extends z.ZodType>(
@@ -81,6 +87,8 @@ export function parseJson<Schema extends z.ZodType>(
   text: string,
   what: string,
 ): z.output<Schema> {
+  if (isNestedDeeper(text, LIMITS.jsonDepth))
+    throw invalid(`Invalid ${what}: it is nested more than ${LIMITS.jsonDepth} levels deep.`);
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -89,8 +97,5 @@ export function parseJson<Schema extends z.ZodType>(
     const position = /at position \d+/.exec(messageOf(error))?.[0];
     throw invalid(`Invalid ${what}: malformed JSON${position ? ` ${position}` : ""}.`);
   }
-  // JSON.parse takes any depth, but whatever copies or writes the value would run out of stack.
-  if (isDeeperThan(LIMITS.jsonDepth, value))
-    throw invalid(`Invalid ${what}: it is nested more than ${LIMITS.jsonDepth} levels deep.`);
-  return parseInput(schema, value, what);
+  return parseInput(schema, value, what, text.length);
 }

@@ -29,7 +29,7 @@ export function inputOf(route: Route, received: Received, bearer: Bearer): Field
   }
   // With an id of its own, the gateway can send the call again through an outage.
   if (route.creates) fields.id ??= idFor(idempotencyKey, bearer);
-  return parseInput(route.input, fields, "request") as Fields;
+  return parseInput(route.input, fields, "request", json.length) as Fields;
 }
 
 /** Two users who pick the same key get different ids. */

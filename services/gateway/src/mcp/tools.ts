@@ -2,6 +2,7 @@ import { McpServer, type RequestId, type ServerContext } from "@modelcontextprot
 import { z } from "zod";
 import type { Client } from "#client";
 import {
+  CHECK_LIMITS,
   CheckRequest,
   Cited,
   ClaimToCheck,
@@ -51,16 +52,28 @@ const ResearchInput = ResearchRequest.pick({
   follows: true,
 }).extend({ collection });
 
+/** Far past what the critic reads. The SDK lists every mistake of a list, however long it is. */
+const MAX_LISTED = 100;
+
 const CheckInput = z.object({
   claims: z
     .array(
       ClaimToCheck.extend({
         id: ClaimToCheck.shape.id.optional(),
         // A set would reach past the documents to which the tools are limited.
-        evidence: z.array(Cited.omit({ set: true })).default([]),
+        evidence: z
+          .array(Cited.omit({ set: true }))
+          .max(MAX_LISTED)
+          .default([]),
+        quotes: ClaimToCheck.shape.quotes
+          .unwrap()
+          .max(MAX_LISTED)
+          .optional()
+          .describe(ClaimToCheck.shape.quotes.description ?? ""),
       }),
     )
     .min(1)
+    .max(CHECK_LIMITS.claims)
     .describe("Each with its evidence: a source's `text`, or the name of a `source`"),
   ...CheckRequest.pick({ strict: true, budgetUsd: true }).shape,
   collection,
