@@ -6,10 +6,10 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { sendSignal } from "./signals.ts";
 
-const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
+export const CLI = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
 
 /** A developer's own key and servers must never reach a test. */
-const INHERITED = Object.fromEntries(
+export const INHERITED = Object.fromEntries(
   Object.entries(process.env).filter(
     ([name]) => !/^(ANTHROPIC_|COTEJO_|TYPESAFE_|NATS_|OTEL_|MONGODB_URL)/.test(name),
   ),

@@ -1,0 +1,185 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import pLimit from "p-limit";
+import { audit, holds } from "./audit.ts";
+import { until } from "./child.ts";
+import { openClient, upload } from "./client.ts";
+import { deploymentOf } from "./deployment.ts";
+import { Faults, scheduleOf } from "./faults.ts";
+import { startProvider } from "./provider.ts";
+import { workloadOf } from "./workload.ts";
+
+const USUAL = {
+  seed: 1,
+  runs: 1_000,
+  replicas: { gatekeeper: 2, researcher: 2, critic: 2, library: 1, memory: 1, gateway: 1 },
+  ackWaitMs: 10_000,
+  /** The product's default is 90 seconds. */
+  stallMs: 5_000,
+  /** From one fault to the next. */
+  gapMs: 3_000,
+  /** How long after the last repair a run may take, before it counts as lost. */
+  patienceMs: 90_000,
+  /** How long the sweeper gets to find a stray hold, which it leaves alone for five seconds. */
+  sweepMs: 20_000,
+  drilled: 16,
+  note: () => {},
+};
+const RUNS_PER_PASS = 350;
+const RUNS_PER_BURST = 50;
+const WORKERS = ["researcher", "critic"];
+
+/** Kills a worker of each kind in the middle of its calls, and leaves it dead until they are repeated. */
+async function timeTakeover({ deployment, provider, faults, ask }, runs) {
+  runs.forEach(ask);
+  const held = () => provider.log.filter((entry) => entry.held);
+  await until("the calls that a kill will interrupt", () => held().length === runs.length);
+  const interrupted = (role) => held().filter((one) => one.role === role && one.call.abandoned);
+  const repeatOf = (first) => provider.log.find((one) => one.step === first.step && one !== first);
+  const seconds = WORKERS.map(async (role) => {
+    const group = deployment.services.find(({ kind }) => kind === role);
+    const [member] = group.members;
+    const resumed = until(
+      `the ${role}'s calls to be repeated`,
+      () => interrupted(role).length > 0 && interrupted(role).every(repeatOf),
+    );
+    const kill = { group, name: role, find: () => member, signal: "SIGKILL", downUntil: resumed };
+    const { from } = await faults.inflict(kill);
+    await resumed;
+    return (Math.max(...interrupted(role).map((one) => repeatOf(one).call.at)) - from) / 1_000;
+  });
+  return Math.max(...(await Promise.all(seconds).finally(provider.releaseHeld)));
+}
+
+/** Spreads the runs evenly over the faults, so that each fault finds runs at every stage. */
+async function storm({ faults, ask }, schedule, arrivals, gapMs) {
+  const waiting = [...schedule];
+  for (let step = 0; step < schedule.length; step++) {
+    const boundary = (n) => Math.floor((n * arrivals.length) / schedule.length);
+    const due = arrivals.slice(boundary(step), boundary(step + 1));
+    // A fault whose target is still down gives way to the next, so that the load does not pause.
+    const free = Math.max(
+      0,
+      waiting.findIndex((fault) => !faults.isUnderRepair(fault)),
+    );
+    const [fault] = waiting.splice(free, 1);
+    await faults.repaired(fault.group);
+    await Promise.all([
+      sleep(gapMs / 2).then(() => faults.inflict(fault)),
+      sleep(gapMs),
+      ...due.map((runs, n) => sleep((n * gapMs) / due.length).then(() => runs.forEach(ask))),
+    ]);
+  }
+}
+
+function arrivalsOf({ askers, bursts }) {
+  const spread = (groups) => groups.map((runs, n) => ({ runs, at: (n + 0.5) / groups.length }));
+  return [...spread(askers.filter((run) => !run.heldAt).map((run) => [run])), ...spread(bursts)]
+    .sort((a, b) => a.at - b.at)
+    .map(({ runs }) => runs);
+}
+
+/** The ledgers once they hold nothing, or as they are when the sweeper has had its time. */
+async function ledgersOf({ deployment, client }, { tenants }, sweepMs) {
+  const giveUpAt = Date.now() + sweepMs;
+  for (;;) {
+    const read = tenants.map(async ({ name }) => [name, await client.budget(name)]);
+    const budgets = Object.fromEntries(await Promise.all(read));
+    const [, held] = await until("the installation's gauges", async () =>
+      /^cotejo_day_held_usd\S* (\S+)$/m.exec(await (await fetch(deployment.metricsUrl)).text()),
+    );
+    const clear = [Number(held), ...Object.values(budgets).map(({ heldUsd }) => heldUsd)];
+    if (clear.every((usd) => usd === 0) || Date.now() > giveUpAt)
+      return { budgets, installationHeldUsd: Number(held) };
+    await sleep(500);
+  }
+}
+
+async function exercise({ deployment, provider, workload }, options) {
+  const { nats, httpUrl, tokenFor } = deployment;
+  const firstDay = new Date().getUTCDate();
+  const overHttp = workload.askers.filter(({ channel }) => httpUrl && channel === "http");
+  const tokens = [...new Set(overHttp.map(({ tenant }) => tenant))].map(async (tenant) => [
+    tenant,
+    await tokenFor(tenant),
+  ]);
+  const [made] = await Promise.all([Promise.all(tokens), upload(nats.url, workload.tenants)]);
+  const client = await openClient({ natsUrl: nats.url, httpUrl, tokens: Object.fromEntries(made) });
+  const faults = new Faults(options.note);
+  const parts = { deployment, provider, client, faults, ask: (run) => void client.ask(run) };
+  try {
+    const drilled = workload.askers.filter((run) => run.heldAt);
+    const resumeSeconds = drilled.length > 0 ? await timeTakeover(parts, drilled) : undefined;
+    const schedule = scheduleOf(deployment, options);
+    if (schedule.length > 0) await storm(parts, schedule, arrivalsOf(workload), options.gapMs);
+    else arrivalsOf(workload).flat().forEach(parts.ask);
+    await faults.repaired();
+
+    options.note("Every fault is repaired.");
+    const finished = () => [...client.records.values()].every(({ results }) => results.length > 0);
+    // The audit counts a run that is still open as lost.
+    await until("the last results", finished, options.patienceMs).catch(() => {});
+    client.giveUp();
+    options.note("Counting.");
+    const ledgers = await ledgersOf(parts, workload, options.sweepMs);
+    await pLimit(16).map(workload.all, client.reread);
+    const { counters, exposure, remarks } = audit({
+      ...ledgers,
+      workload,
+      records: client.records,
+      log: provider.log,
+      faults: faults.log,
+      ackWaitMs: options.ackWaitMs,
+      days: new Date().getUTCDate() === firstDay ? 1 : 2,
+    });
+    const setUp = { natsServer: client.serverVersion, streamReplicas: await nats.replicas() };
+    return { report: { ...counters, resumeSeconds, ...exposure, ...setUp }, remarks };
+  } finally {
+    client.giveUp();
+    await faults.repaired().catch(() => {});
+    await client.close();
+  }
+}
+
+/** Unless `keep` is set, the logs and the data are removed if every promise held. */
+export async function runChaos(given) {
+  const runs = given.runs ?? USUAL.runs;
+  const options = {
+    ...USUAL,
+    passes: given.cluster ? 1 : Math.ceil(runs / RUNS_PER_PASS),
+    bursts: Math.ceil(runs / RUNS_PER_BURST),
+    ...given,
+  };
+  const { seed, passes, note } = options;
+  const startedAt = Date.now();
+  const folder = mkdtempSync(join(tmpdir(), "cotejo-chaos-"));
+  note(`Logs and data are in ${folder}`);
+  const workload = workloadOf(options);
+  const provider = await startProvider(workload, { ...options, troubled: passes > 0 });
+  let deployment;
+  let outcome;
+  try {
+    const { policy } = workload;
+    deployment = await deploymentOf(options, { folder, policy, providerUrl: provider.url });
+    await deployment.start();
+    outcome = await exercise({ deployment, provider, workload }, options);
+  } finally {
+    provider.close();
+    await deployment?.stop();
+  }
+
+  const defects = [
+    ...deployment.members.filter((one) => one.crashes > 0).map(({ name }) => `${name} crashed`),
+    ...provider.calls.flatMap(({ malformed }) => (malformed ? `malformed: ${malformed}` : [])),
+  ];
+  const seconds = Math.round((Date.now() - startedAt) / 1_000);
+  const passed = holds(outcome.report) && defects.length === 0;
+  if (!options.keep && (passed || options.keep === false)) rmSync(folder, { recursive: true });
+  return {
+    passed,
+    report: { ...outcome.report, seed, seconds },
+    remarks: [...defects, ...outcome.remarks],
+  };
+}

@@ -1,0 +1,139 @@
+// A client of the public surface, which keeps its own record of all that it is told.
+import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { pino } from "pino";
+import { Bus, connectNats } from "#bus";
+import { Client } from "#client";
+import { until } from "./child.ts";
+import { requestOf } from "./workload.ts";
+
+const CALL_MS = 5_000;
+const RESEND_MS = 1_000;
+/** Events are not kept, so a client also asks. */
+const POLL_MS = 3_000;
+
+export async function upload(natsUrl, tenants) {
+  const bus = await Bus.connect(natsUrl, pino({ enabled: false }), { asClient: true });
+  try {
+    for (const { name: tenant, files } of tenants) {
+      await new Client(bus, tenant).addDocuments(
+        Object.entries(files).map(([name, text]) => ({
+          name,
+          origin: name,
+          bytes: Buffer.from(text),
+        })),
+      );
+    }
+  } finally {
+    await bus.close();
+  }
+}
+
+export async function openClient({ natsUrl, httpUrl, tokens }) {
+  const nats = await connectNats(natsUrl, "chaos");
+  const over = new AbortController();
+  setMaxListeners(0, over.signal);
+  /** By id: `{accepted, vanished, results, entries}`, with each distinct result as JSON. */
+  const records = new Map();
+  const pause = (ms) => sleep(ms, undefined, { signal: over.signal }).catch(() => {});
+
+  function hear(record, result) {
+    record.accepted = true;
+    if (result) record.results.push(result);
+  }
+
+  nats.subscribe("cotejo.v1.*.event.*.*", {
+    callback(_, message) {
+      const [, , , , id, type] = message.subject.split(".");
+      const record = records.get(id);
+      if (record && type === "accepted") hear(record);
+      if (record && type === "finished") hear(record, message.json());
+    },
+  });
+  await nats.flush();
+
+  /** The reply, or `{error}` if there is none. */
+  const call = (tenant, name, body = {}) =>
+    nats
+      .request(`cotejo.v1.${tenant}.api.${name}`, JSON.stringify(body), { timeout: CALL_MS })
+      .then(
+        (reply) => reply.json(),
+        ({ message }) => ({ error: { message } }),
+      );
+  const http = (tenant, path, body) =>
+    fetch(`${httpUrl}/v1${path}`, {
+      headers: { authorization: `Bearer ${tokens[tenant]}` },
+      signal: AbortSignal.timeout(CALL_MS),
+      ...(body && { method: "POST", body: JSON.stringify(body) }),
+    })
+      .then(async (response) => {
+        const reply = await response.json();
+        if (response.ok) return reply;
+        return { error: { code: response.status === 404 ? "not_found" : reply.code } };
+      })
+      .catch(({ message }) => ({ error: { message } }));
+  const insist = (tenant, name, body) =>
+    until(`api.${name}`, async () => {
+      const reply = await call(tenant, name, body);
+      if (reply.error && reply.error.code !== "not_found") throw new Error(reply.error.message);
+      return reply;
+    });
+  const overHttp = ({ channel }) => channel === "http" && httpUrl;
+
+  async function send(run, record) {
+    const request = requestOf(run);
+    if (run.channel === "queue")
+      return nats.publish(`cotejo.v1.${run.tenant}.request.research`, JSON.stringify(request));
+    const reply = await (overHttp(run)
+      ? http(run.tenant, "/runs", request)
+      : call(run.tenant, "submit", request));
+    if (!reply.error) hear(record);
+  }
+
+  function read(record, { error, result }) {
+    if (!error) hear(record, result);
+    record.vanished ||= error?.code === "not_found";
+  }
+
+  return {
+    records,
+    serverVersion: nats.info.version,
+
+    /** It never resends what was accepted, since that would bring a lost run back. */
+    async ask(run) {
+      const record = { accepted: false, vanished: false, results: [], entries: [] };
+      records.set(run.id, record);
+      while (!record.accepted && !over.signal.aborted) {
+        await send(run, record);
+        if (!record.accepted) await pause(RESEND_MS);
+      }
+      for (await pause(POLL_MS); record.results.length === 0 && !over.signal.aborted;) {
+        const { tenant, id } = run;
+        read(
+          record,
+          await (overHttp(run) ? http(tenant, `/runs/${id}`) : call(tenant, "get", { id })),
+        );
+        await pause(POLL_MS);
+      }
+    },
+
+    /** Reads a run once more, with its trail, after every fault is over. */
+    async reread({ tenant, id }) {
+      const record = records.get(id);
+      if (!record?.accepted) return;
+      const reply = await insist(tenant, "get", { id });
+      read(record, reply);
+      record.vanished ||= record.results.length > 0 && !reply.result;
+      for (const runId of [id, ...(reply.result?.plan ?? []).map((step) => step.id)]) {
+        for (let skip = 0, entries; entries?.length !== 0; skip += entries.length) {
+          ({ entries = [] } = await insist(tenant, "trace", { id: runId, skip }));
+          record.entries.push(...entries);
+        }
+      }
+    },
+
+    budget: (tenant) => insist(tenant, "budget"),
+    giveUp: () => over.abort(),
+    close: () => nats.close(),
+  };
+}

@@ -1,0 +1,111 @@
+// What is asked, and what is true. Each run asks about a site of its own, so no answer is reused.
+import { drawn } from "./chance.ts";
+
+const SITES_PER_FILE = 50;
+const TENANTS = ["north", "south"];
+/** The product's default. */
+const RUN_USD = 0.5;
+const ROOMY_DAY_USD = 10_000;
+const SPENDERS_PER_BURST = 3;
+/** Less than the runs that these bind would spend, if nothing stopped them. */
+const TIGHT = { runUsd: 0.12, dayUsd: 0.25 };
+
+const KINDS = { invented: 0.08, renumbered: 0.08, overstated: 0.08, plan: 0.05 };
+const CHANNELS = { queue: 0.35, http: 0.25 };
+
+const truthsAbout = (site) => [
+  {
+    question: `What is the deposit for site${site}?`,
+    sentence: `The deposit for site${site} is ${100 + site} euros.`,
+    // Reworded, so that only the judge can pass it.
+    claim: `A deposit of ${100 + site} euros must be paid for site${site}.`,
+  },
+  {
+    question: `How long does the lease of site${site} last?`,
+    sentence: `The lease of site${site} lasts ${2 + (site % 7)} years.`,
+    claim: `The lease of site${site} will run for ${2 + (site % 7)} years.`,
+  },
+];
+
+/** Each is for another stage of the critic: the quote, the rules and the judge. */
+function lieAbout(site, kind) {
+  const [{ sentence }] = truthsAbout(site);
+  const invented = `The deposit for site${site} is waived for charities.`;
+  return {
+    invented: { claim: invented, sentence: invented },
+    renumbered: { claim: `The deposit for site${site} is ${90_000 + site} euros.`, sentence },
+    overstated: { claim: `The deposit for site${site} is refunded on request.`, sentence },
+  }[kind];
+}
+
+function runOf(site, fields) {
+  const [deposit, lease] = truthsAbout(site);
+  const plan = fields.kind === "plan";
+  return {
+    site,
+    id: `run-${site}`,
+    question: plan ? `What are the deposit and the lease of site${site}?` : deposit.question,
+    truths: plan ? [deposit, lease] : [deposit],
+    lie: lieAbout(site, fields.kind),
+    channel: "call",
+    budgetUsd: RUN_USD,
+    ...fields,
+  };
+}
+
+/**
+ * `askers` are scripted to end complete, and the first `drilled` of them time a takeover. `bursts`
+ * are further runs that spend all they can: some against a run's budget, and some against a tenant's.
+ */
+export function workloadOf({ seed, runs, drilled, bursts: burstCount }) {
+  const askers = Array.from({ length: runs }, (_, site) =>
+    runOf(site, {
+      tenant: TENANTS[site % TENANTS.length],
+      ...(site < drilled
+        ? { kind: "honest", heldAt: site % 2 ? "critic" : "researcher" }
+        : {
+            kind: drawn(KINDS, seed, "kind", site) ?? "honest",
+            channel: drawn(CHANNELS, seed, "channel", site) ?? "call",
+          }),
+    }),
+  );
+  let site = runs;
+  const bursts = Array.from({ length: burstCount }, (_, burst) => [
+    runOf(site++, { kind: "spender", tenant: TENANTS[0], budgetUsd: TIGHT.runUsd }),
+    ...Array.from({ length: SPENDERS_PER_BURST }, () =>
+      runOf(site++, { kind: "spender", tenant: `tight-${burst}` }),
+    ),
+  ]);
+  const all = [...askers, ...bursts.flat()];
+  const tenants = [...new Set(all.map(({ tenant }) => tenant))].map((name) => ({
+    name,
+    dayUsd: TENANTS.includes(name) ? ROOMY_DAY_USD : TIGHT.dayUsd,
+    files: filesAbout(all.filter(({ tenant }) => tenant === name)),
+  }));
+  const policy = {
+    installation: { day: { usd: 10 * ROOMY_DAY_USD } },
+    tenants: Object.fromEntries(
+      tenants.map(({ name, dayUsd }) => [name, { day: { usd: dayUsd } }]),
+    ),
+  };
+  return { askers, bursts, all, tenants, policy };
+}
+
+function filesAbout(runs) {
+  const files = {};
+  for (const [index, { site }] of runs.entries()) {
+    const name = `sites-${Math.floor(index / SITES_PER_FILE)}.md`;
+    const sentences = truthsAbout(site).map(({ sentence }) => sentence);
+    files[name] = `${files[name] ?? ""}# Site ${site}\n\n${sentences.join(" ")}\n\n`;
+  }
+  return files;
+}
+
+export const requestOf = ({ id, question, kind, budgetUsd }) => ({
+  id,
+  question,
+  budgetUsd,
+  strategy: kind === "plan" ? "plan" : "loop",
+  // Nobody is there to review a run that pauses.
+  limits: { reviewSeconds: 0 },
+});
