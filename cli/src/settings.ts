@@ -45,6 +45,7 @@ const Environment = z.object({
   COTEJO_POLICY: z.string().optional(),
   COTEJO_SLOTS: wholeNumber(1, 10_000).default(64),
   COTEJO_ACK_WAIT_MS: wholeNumber(500, 600_000).default(10_000),
+  COTEJO_STREAM_REPLICAS: wholeNumber(1, 5).optional(),
   COTEJO_MONITOR_PORT: Port.optional(),
   COTEJO_MONITOR_HOST: Host.default("127.0.0.1"),
   COTEJO_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).optional(),
@@ -86,7 +87,9 @@ export function readSettings(variables: NodeJS.ProcessEnv) {
     research: readResearcherSettings(set, home),
     natsUrl: env.NATS_URL,
     // They may be set for the `nats` command, and the embedded server would refuse them.
-    natsAccess: env.NATS_URL ? readNatsAccess(set) : {},
+    natsAccess: env.NATS_URL
+      ? { ...readNatsAccess(set), streamReplicas: env.COTEJO_STREAM_REPLICAS }
+      : {},
     mongodbUrl: env.MONGODB_URL,
     researcher: provider(env.COTEJO_MODEL),
     judge: provider(env.COTEJO_JUDGE_MODEL ?? listed),

@@ -76,7 +76,7 @@ function breachesOfRun({ run, record, calls, billed, cost }, files, { faults, ac
   const allowed = Math.min(micro(run.budgetUsd), cost ?? Infinity);
   breaches.push(["overspent", excess(billed, allowed), "its bill is over its budget or its cost"]);
   for (const claim of new Set(results.flatMap((one) => uncheckedIn(run, one, calls, files))))
-    breaches.push(["uncheckedPassed", 1, `it passed "${claim}"`]);
+    breaches.push(["uncheckedPassed", 1, `it passed ${JSON.stringify(claim)}`]);
   if (results.length > 0)
     breaches.push(["leakedHolds", openLeases(entries).length, "a lease was never settled"]);
   return breaches;

@@ -124,7 +124,7 @@ async function exercise({ deployment, provider, workload }, options) {
     client.giveUp();
     options.note("Counting.");
     const ledgers = await ledgersOf(parts, workload, options.sweepMs);
-    await pLimit(16).map(workload.all, client.reread);
+    await pLimit(16).map(workload.all, (run) => client.reread(run));
     const { counters, exposure, remarks } = audit({
       ...ledgers,
       workload,

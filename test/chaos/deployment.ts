@@ -12,10 +12,9 @@ import { mongoServers, natsServers, newPort } from "./servers.ts";
 export async function deploymentOf(options, { folder, policy, providerUrl }) {
   const { cluster, natsServer, replicas, ackWaitMs, stallMs } = options;
   const size = cluster ? 3 : 1;
-  const [nats, mongo] = await Promise.all([
-    natsServers({ program: natsServer ?? (await programOf("nats-server")), folder, size }),
-    mongoServers({ program: await programOf("mongod"), folder, size }),
-  ]);
+  const program = natsServer ?? (await programOf("nats-server"));
+  const nats = await natsServers({ program, folder, size });
+  const mongo = await mongoServers({ program: await programOf("mongod"), folder, size });
   writeFileSync(join(folder, "policy.json"), JSON.stringify(policy));
   const env = {
     ...INHERITED,

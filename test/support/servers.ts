@@ -17,10 +17,11 @@ export async function startEmbedded(name) {
   const folder = mkdtempSync(join(tmpdir(), "cotejo-server-"));
   const launch = { server: name, program: await programOf(name), folder, host: "127.0.0.1" };
   const server = await ServerProcess.start(launch);
+  const pid = () => Number(readFileSync(join(folder, "server.pid"), "utf8"));
   return {
     url: server.url,
-    signal: (signal) =>
-      sendSignal(Number(readFileSync(join(folder, "server.pid"), "utf8")), signal),
+    pid,
+    signal: (signal) => sendSignal(pid(), signal),
     kill: () => server.stop("SIGKILL"),
     restart: () => server.restart(),
     wipe: () => rmSync(join(folder, "data"), { recursive: true }),

@@ -1,19 +1,30 @@
 import {
   AckPolicy,
+  DiscardPolicy,
   JetStreamApiCodes,
   JetStreamApiError,
   RetentionPolicy,
   StorageType,
   type JetStreamManager,
+  type StreamConfig,
 } from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
 import { Check, patternOf, Research, type QueueContract } from "#contracts";
+import { messageOf } from "#runtime";
+
+/** The fewest that outlast the loss of a server. */
+const CLUSTER_REPLICAS = 3;
+/** JetStream's codes: the server is in no cluster, or the cluster has too few servers with room. */
+const NOT_CLUSTERED = 10_074;
+const TOO_FEW_SERVERS = [10_005, 10_023];
 
 const REQUESTS = {
   name: "COTEJO_REQUESTS",
   subjects: [patternOf(Research), patternOf(Check)],
   // The least allowed. Clients choose these message ids, and a resend must get its answer.
   duplicate_window: nanos(100),
+  // Not `max_bytes`, which reserves its storage and so fails on a small server.
+  max_msgs: 250_000,
 };
 
 const WORK = {
@@ -36,14 +47,17 @@ const orMissing = <T>(lookup: Promise<T>) =>
   lookup.catch((error: unknown) => (isMissing(error) ? undefined : Promise.reject(error)));
 
 /** An existing stream only gains what it must have, so that an operator's replicas and limits stand. */
-export async function ensureStreams(manager: JetStreamManager, permissionsOn: boolean) {
+export async function ensureStreams(
+  manager: JetStreamManager,
+  permissionsOn: boolean,
+  replicas?: number,
+) {
   for (const stream of [REQUESTS, WORK]) {
     // JetStream would acknowledge a request to any subject that its sender names, even its own API.
     const mute = permissionsOn && stream === REQUESTS ? { no_ack: true } : undefined;
     const existing = (await orMissing(manager.streams.info(stream.name)))?.config;
     if (!existing) {
-      const kind = { retention: RetentionPolicy.Workqueue, storage: StorageType.File };
-      await manager.streams.add({ ...stream, ...kind, ...mute });
+      await createStream(manager, { ...stream, ...mute }, replicas);
     } else if (
       (mute && !existing.no_ack) ||
       stream.subjects.some((subject) => !existing.subjects.includes(subject))
@@ -51,6 +65,34 @@ export async function ensureStreams(manager: JetStreamManager, permissionsOn: bo
       const subjects = [...new Set([...existing.subjects, ...stream.subjects])];
       await manager.streams.update(stream.name, { subjects, ...mute });
     }
+  }
+}
+
+async function createStream(
+  manager: JetStreamManager,
+  stream: Partial<StreamConfig> & { name: string },
+  replicas: number | undefined,
+): Promise<void> {
+  const wanted = replicas ?? CLUSTER_REPLICAS;
+  try {
+    await manager.streams.add({
+      ...stream,
+      retention: RetentionPolicy.Workqueue,
+      storage: StorageType.File,
+      // At a limit, the default would silently drop the oldest message.
+      discard: DiscardPolicy.New,
+      num_replicas: wanted,
+    });
+  } catch (error) {
+    const code = error instanceof JetStreamApiError ? error.code : 0;
+    if (code === NOT_CLUSTERED && !replicas) return createStream(manager, stream, 1);
+    if (wanted === 1 || ![NOT_CLUSTERED, ...TOO_FEW_SERVERS].includes(code)) throw error;
+    // Never fewer in silence: a server that is only late would leave the stream unreplicated.
+    throw new Error(
+      `${stream.name} cannot have ${wanted} replicas (${messageOf(error)}). ` +
+        "Start more servers, or lower COTEJO_STREAM_REPLICAS.",
+      { cause: error },
+    );
   }
 }
 
