@@ -132,6 +132,7 @@ export async function startMessagesApi(script, { bytesPerToken = 4, contextToken
     const call = {
       number: calls.length + 1,
       request,
+      bytes: raw.length,
       at: Date.now(),
       microUsd: 0,
       status: 200,
