@@ -16,6 +16,7 @@ import {
 } from "#contracts";
 import {
   CotejoError,
+  errorIn,
   invalid,
   messageOf,
   newId,
@@ -197,8 +198,7 @@ export class Bus {
       });
     const reply = message.json<object>();
     if (!("error" in reply)) return contract.reply.parse(reply) as ReplyOf<C>;
-    const { error } = ErrorReply.parse(reply);
-    throw new CotejoError(error.code, error.message);
+    throw errorIn(ErrorReply.parse(reply));
   }
 
   /** Answers a call for every tenant, sharing the load with other replicas. */

@@ -8,7 +8,15 @@ import {
   type CallContract,
   type ReplyOf,
 } from "#contracts";
-import { CotejoError, messageOf, parseInput, parseJson, within, type Stop } from "#runtime";
+import {
+  CotejoError,
+  messageOf,
+  overloadOf,
+  parseInput,
+  parseJson,
+  within,
+  type Stop,
+} from "#runtime";
 import { counter, histogram, traced } from "#telemetry";
 import { headerOf } from "./envelope.ts";
 import type { Holds } from "./holds.ts";
@@ -70,7 +78,7 @@ export function serveCalls<C extends CallContract>(
       const known = error instanceof CotejoError;
       if (!known) log.error({ tenant, call, err: error }, "a call failed");
       outcome = known ? error.code : "internal";
-      const reply = { code: outcome, message: messageOf(error) };
+      const reply = { code: outcome, message: messageOf(error), ...overloadOf(error) };
       if (!nats.isClosed()) message.respond(JSON.stringify({ error: reply }));
     }
     countCall({ call, outcome });
