@@ -30,8 +30,8 @@ export const WebFailure = z.object({
 export type WebFailure = z.infer<typeof WebFailure>;
 
 export const GetWebProvider = defineCall(
-  "internal.library.web.provider",
-  "Who answers web searches.",
+  "api.web-provider",
+  "Who answers the searches of a request that has `web`.",
   z.object({}),
   z.object({ provider: WebProvider, host: z.string().describe("Where queries are sent") }),
 );
