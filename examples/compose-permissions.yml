@@ -1,5 +1,7 @@
 # Add to docker-compose.yml to have NATS read the file that `cotejo permissions` writes.
 services:
   nats:
-    command: -js -sd /data -m 8222 -c /etc/nats/permissions.conf
-    volumes: ["./nats-permissions.conf:/etc/nats/permissions.conf:ro"]
+    command: -m 8222 -c /etc/nats/cotejo.conf
+    volumes:
+      - ./examples/compose-nats.conf:/etc/nats/cotejo.conf:ro
+      - ./nats-permissions.conf:/etc/nats/nats-permissions.conf:ro

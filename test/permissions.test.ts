@@ -4,7 +4,7 @@ import { connect, headers } from "@nats-io/transport-node";
 import { expect, it, onTestFinished } from "vitest";
 import { Bus } from "#bus";
 import { Client } from "#client";
-import { GetBudget, ListRuns, SetBudget } from "#contracts";
+import { GetBudget, GetWebProvider, ListRuns, SetBudget } from "#contracts";
 import { ServerProcess } from "../cli/src/stack/server-process.ts";
 import { cotejo, launch } from "./support/command.ts";
 import { freshDatabase, programOf, startConfiguredNats } from "./support/servers.ts";
@@ -166,6 +166,8 @@ it("holds each tenant to its own subjects, on a server that reads the generated 
   operator.nats.publish("cotejo.v1.acme.internal.work.run.judged", "{}");
   await eventually(() => expect(operator.denied).toHaveLength(1));
   const refusal = { code: "invalid", message: expect.stringMatching(/credentials do not allow/) };
+  // `ask --web` must be able to say where searches go.
+  expect(await asTenant.call(GetWebProvider, "acme", {})).toHaveProperty("host");
   await expect(asTenant.call(SetBudget, "acme", { limitUsd: 9 })).rejects.toMatchObject(refusal);
   await expect(asTenant.call(ListRuns, "globex", {})).rejects.toMatchObject(refusal);
 
@@ -175,6 +177,8 @@ it("holds each tenant to its own subjects, on a server that reads the generated 
   server.reload();
   await expect(globex.nats.closed()).resolves.toBeInstanceOf(Error);
   expect((await acme.call("cotejo.v1.acme.api.budget")).limitUsd).toBe(3);
+  // JetStream outlives the reload, which it does not if only the -js flag asked for it.
+  expect((await streams.info("COTEJO_REQUESTS")).config.no_ack).toBe(true);
 
   writeFileSync(out, "port: 4222\n");
   expect(await permissions("acme")).toMatchObject({ code: 2, stdout: "" });

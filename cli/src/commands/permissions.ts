@@ -57,7 +57,8 @@ export function addPermissions(program: Command, contextOf: ContextOf): void {
 
       const advice = embedded
         ? "It applies from the next start of the embedded NATS."
-        : "Start nats-server with -js and -c on this file, or have it reload.";
+        : "Include it in nats-server's configuration, and start or reload the server. " +
+          "That configuration needs a jetstream block, since a reload can undo the -js flag.";
       note(`Wrote ${out}. ${advice}`);
       for (const [user, password] of users) {
         const unasked = added.length + remove.length > 0 && !wanted.includes(user);
