@@ -1,5 +1,15 @@
 import { describe, expect, it } from "vitest";
-import { Approve, GetRun, GetStats, ListReviews, Overrule, SearchMemory, Submit } from "#contracts";
+import {
+  Approve,
+  GetReview,
+  GetRun,
+  GetStats,
+  ListReviews,
+  Overrule,
+  Reject,
+  SearchMemory,
+  Submit,
+} from "#contracts";
 import {
   EXACT,
   finding,
@@ -97,6 +107,40 @@ describe("a run that goes over its cycle limit", () => {
     await system.ask(INVOICES);
     await eventually(async () => expect((await harder()).status).toBe("complete"));
   });
+});
+
+it("does not let a decision on one pause fall on the next", async () => {
+  const sums = [1, 2, 3].map((n) => use("calculate", { expression: `${n} + 100` }));
+  const system = await startSystem({
+    script: inTurn(...sums, submit([EXACT])),
+    policy: { tools: { calculate: { approval: true } } },
+  });
+  const review = (...args) => cotejo(["review", ...args, "--tenant", "legal"], system.env);
+  const waiting = async () => (await system.call(GetReview, { id: "r" }, "legal")).review;
+  await system.add(HANDBOOK, "legal");
+  await system.call(Submit, { id: "r", question: INVOICES }, "legal");
+  const first = await eventually(waiting);
+
+  const approved = await review("approve", "r", "--pause", String(first.pause));
+  const second = await waiting();
+  expect(second.pause).toBeGreaterThan(first.pause);
+  expect(approved.stderr).toMatch(/Approved: .*1 \+ 100.*paused: .*2 \+ 100/s);
+  expect(approved.stderr).toContain(
+    `\`cotejo review approve r --pause ${second.pause} --tenant legal\``,
+  );
+
+  expect(await review("approve", "r", "--pause", String(first.pause))).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/nothing was decided.*2 \+ 100/),
+  });
+  await expect(
+    system.call(Reject, { id: "r", pause: first.pause, ...SIGNED }, "legal"),
+  ).rejects.toMatchObject({ code: "conflict" });
+  expect(await waiting()).toEqual(second);
+
+  // A caller that names no pause decides the current one.
+  await system.call(Approve, { id: "r", ...SIGNED }, "legal");
+  await eventually(async () => expect((await waiting()).reason).toContain("3 + 100"));
 });
 
 describe("a person", () => {

@@ -3,9 +3,9 @@ import type { Bus } from "#bus";
 import { Client } from "#client";
 import { Alert, CancelRun, Draft, Paused, type Result } from "#contracts";
 import { oneLine } from "#runtime";
-import { show, type Context } from "./command.ts";
+import { batchClient, show, type Context } from "./command.ts";
 import { draftShower } from "./drafts.ts";
-import { exitWith } from "./following.ts";
+import { exitWith, howToDecide } from "./following.ts";
 import { renderResult } from "./render.ts";
 import { note } from "./terminal.ts";
 
@@ -35,6 +35,7 @@ export async function askAll(
 ): Promise<void> {
   const { tenant, signal } = context;
   const unfinished = new Set<string>();
+  const asker = batch ? batchClient(context, bus) : client;
   let done = 0;
 
   async function ask({ request, document }: Ask) {
@@ -44,16 +45,13 @@ export async function askAll(
       bus.listen(Alert, { tenant, runId: id }, ({ reason }) =>
         note(`  alert${batch ? ` in ${id}` : ""}: ${reason}`),
       ),
-      bus.listen(Paused, { tenant, runId: id }, ({ id: paused, reason, until }) => {
-        note(`  paused: ${reason}`);
-        note(
-          `  Run \`cotejo review approve ${paused}\` or \`reject\` by ${until}, or it finishes as partial.`,
-        );
-      }),
+      bus.listen(Paused, { tenant, runId: id }, (paused) =>
+        note(`  paused: ${paused.reason}\n  ${howToDecide(context, paused.id, paused)}`),
+      ),
       ...(batch ? [] : [bus.listen(Draft, { tenant, runId: id }, draftShower())]),
     ];
     unfinished.add(id);
-    const result = await client
+    const result = await asker
       .ask(request, ({ step, message }) => batch || note(`  ${step}: ${oneLine(message)}`))
       .finally(() => listeners.forEach((stop) => stop()));
     unfinished.delete(id);

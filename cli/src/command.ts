@@ -1,10 +1,13 @@
 import type { Command } from "commander";
-import { Client } from "#client";
+import type { Bus } from "#bus";
+import { BatchClient, Client } from "#client";
 import { Name, type Role } from "#contracts";
 import { parseInput } from "#runtime";
 import { Connection } from "./connection.ts";
 import { readSettings, type Settings } from "./settings.ts";
 import { note, print, printJson } from "./terminal.ts";
+
+export const DEFAULT_TENANT = "default";
 
 export const EXIT = { ok: 0, failed: 1, badInput: 2, unavailable: 3, interrupted: 130 } as const;
 
@@ -38,6 +41,14 @@ export function withClient<T>(
     return work(new Client(connection.bus, tenant, signal), connection);
   });
 }
+
+/** Many runs at once may be what fills the queue, so their client waits for room, and says so. */
+export const batchClient = ({ tenant, signal }: Context, bus: Bus) =>
+  new BatchClient(bus, tenant, signal, note);
+
+/** A command for the user to paste, which must reach the same tenant as this one. */
+export const commandLine = ({ tenant }: Context, words: string) =>
+  `cotejo ${words}${tenant === DEFAULT_TENANT ? "" : ` --tenant ${tenant}`}`;
 
 export function show<T>({ json }: Context, value: T, render: (value: T) => string): void {
   if (json) printJson(value);

@@ -1,8 +1,9 @@
 import type { Client } from "#client";
-import { GetMode, GetRun, type Result } from "#contracts";
-import { invalid, sleep } from "#runtime";
-import { EXIT, show, type Context } from "./command.ts";
+import { GetMode, GetReview, GetRun, type Result, type Review } from "#contracts";
+import { CotejoError, invalid, sleep } from "#runtime";
+import { commandLine, EXIT, show, type Context } from "./command.ts";
 import { renderResult, renderSummary } from "./render.ts";
+import { note } from "./terminal.ts";
 
 const POLL_MS = 200;
 
@@ -18,13 +19,30 @@ export function exitWith({ status }: Result): void {
   if (status === "failed" || status === "cancelled") process.exitCode = EXIT.failed;
 }
 
+/** The command names the pause, so that pasting it late cannot decide a later one. */
+export function howToDecide(context: Context, id: string, { pause, until }: Review): string {
+  const approve = commandLine(context, `review approve ${id}${pause ? ` --pause ${pause}` : ""}`);
+  return `Run \`${approve}\` or \`reject\` by ${until}, or it finishes as partial.`;
+}
+
+function unlessDecided(error: unknown): undefined {
+  if (!(error instanceof CotejoError && error.code === "conflict")) throw error;
+}
+
 /** Stays until a run finishes or pauses, since this command may be what runs its services. */
 export async function follow(context: Context, client: Client, id: string): Promise<void> {
   for (;;) {
     const { result, ...summary } = await client.call(GetRun, { id });
     if (result) exitWith(result);
     if (result) return show(context, result, renderResult);
-    if (summary.status === "paused") return show(context, summary, renderSummary);
+    const paused =
+      summary.status === "paused" && (await client.call(GetReview, { id }).catch(unlessDecided));
+    if (paused) {
+      show(context, summary, renderSummary);
+      return note(
+        `  paused: ${paused.review.reason}\n  ${howToDecide(context, id, paused.review)}`,
+      );
+    }
     await sleep(POLL_MS, context.signal);
   }
 }

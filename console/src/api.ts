@@ -50,10 +50,10 @@ export const api = {
 
   reviews: (skip: number) => get<typeof C.ListReviews>("reviews", { skip }),
   review: (id: string) => get<typeof C.GetReview>(`reviews/${at(id)}`),
-  approve: (id: string, body: { reason: string; addBudgetUsd: number | undefined }) =>
+  approve: (id: string, body: Omit<BodyOf<typeof C.Approve>, "id" | "by">) =>
     post<typeof C.Approve>(`reviews/${at(id)}/approve`, body),
-  reject: (id: string, reason: string) =>
-    post<typeof C.Reject>(`reviews/${at(id)}/reject`, { reason }),
+  reject: (id: string, body: Omit<BodyOf<typeof C.Reject>, "id" | "by">) =>
+    post<typeof C.Reject>(`reviews/${at(id)}/reject`, body),
 
   memories: (query: Query) => get<typeof C.ListMemories>("memories", query),
   searchMemory: (query: string) =>

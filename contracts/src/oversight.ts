@@ -15,10 +15,20 @@ export const Signature = z.object({
 });
 export type Signature = z.infer<typeof Signature>;
 
+const Pause = z.int().positive().optional();
+
 export const Review = z.object({
+  pause: Pause.describe("Tells this pause from the run's others. A later one has a higher number"),
   cause: z.enum(["cycles", "failures", "approval"]),
   reason: z.string(),
   until: z.iso.datetime().describe("When the run finishes as partial, unless a person decides"),
+});
+export type Review = z.infer<typeof Review>;
+
+const OfPause = OfRun.extend({
+  pause: Pause.describe(
+    "The pause that was reviewed. If the run is at another, this is a conflict",
+  ),
 });
 
 export const Paused = defineEvent(
@@ -73,14 +83,14 @@ export const GetReview = defineCall(
 export const Approve = defineCall(
   "admin.review.approve",
   "Resume a paused run from its checkpoint.",
-  Signature.extend({ ...OfRun.shape, addBudgetUsd: Usd.optional() }),
+  Signature.extend({ ...OfPause.shape, addBudgetUsd: Usd.optional() }),
   RunSummary,
 );
 
 export const Reject = defineCall(
   "admin.review.reject",
   "Finish a paused run with the findings that it has.",
-  Signature.extend(OfRun.shape),
+  Signature.extend(OfPause.shape),
   Result,
 );
 

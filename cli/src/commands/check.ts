@@ -4,12 +4,18 @@ import { Mode, type Verdict } from "#contracts";
 import { invalid, messageOf, oneLine } from "#runtime";
 import { docsOption, parseDollars, userOption } from "../arguments.ts";
 import { announce } from "../checking/announce.ts";
-import { checkRows, rolesFor, uploadAlone, type CheckOptions } from "../checking/batches.ts";
+import {
+  batchesOf,
+  checkRows,
+  rolesFor,
+  uploadAlone,
+  type CheckOptions,
+} from "../checking/batches.ts";
 import { claimsInput, reportInput, type Input } from "../checking/input.ts";
 import { renderTally, renderVerdict } from "../checking/render.ts";
 import type { Row } from "../checking/row.ts";
 import { cancelRuns } from "../asking.ts";
-import { EXIT, withClient, type Context, type ContextOf } from "../command.ts";
+import { batchClient, EXIT, withClient, type Context, type ContextOf } from "../command.ts";
 import { listDocuments, readDocuments, type ListedFile } from "../files/documents.ts";
 import { dollars } from "../render.ts";
 import { note, print, printJson } from "../terminal.ts";
@@ -95,7 +101,9 @@ async function check(context: Context, input: Input, options: Options): Promise<
     const unfinished = new Set<string>();
     try {
       const request = { ...asked, mode, documentSets, unfinished };
-      return await showVerdicts(context, client, { ...input, rows }, request, options);
+      // A check that fits in one run is refused at once by a full queue.
+      const checker = batchesOf(rows).length > 1 ? batchClient(context, bus) : client;
+      return await showVerdicts(context, checker, { ...input, rows }, request, options);
     } finally {
       await cancelRuns(bus, context.tenant, unfinished);
     }

@@ -3,7 +3,7 @@ import { Option, type Command } from "commander";
 import type { Client } from "#client";
 import { Name, RemoveDocument, SnapshotId, type FileReport } from "#contracts";
 import { CotejoError, invalid, parseInput } from "#runtime";
-import { show, withClient, type ContextOf } from "../command.ts";
+import { commandLine, show, withClient, type ContextOf } from "../command.ts";
 import { listDocuments, type ListedFile } from "../files/documents.ts";
 import { uploadDocuments } from "../files/upload.ts";
 import { note } from "../terminal.ts";
@@ -63,7 +63,10 @@ export function addDocs(program: Command, contextOf: ContextOf): void {
           const tags = collections.length > 0 && { collections };
           show(context, { source, status, reason, ...tags }, renderReport);
         }
-        if (isEmpty) note("There are no documents yet. Add some with `cotejo docs add PATH`.");
+        if (isEmpty)
+          note(
+            `There are no documents yet. Add some with \`${commandLine(context, "docs add PATH")}\`.`,
+          );
       });
     });
 

@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import type { Client } from "#client";
 import { MAX_HITS, Role, type Scope } from "#contracts";
 import { invalid, newId } from "#runtime";
-import { show, withClient, type Context, type ContextOf } from "../command.ts";
+import { batchClient, show, withClient, type Context, type ContextOf } from "../command.ts";
 import { addClaims } from "../evaluation/claims.ts";
 import { readDataSet, type Case, type DataSet } from "../evaluation/data-set.ts";
 import { inOwnTenant, renderFigures } from "../evaluation/running.ts";
@@ -79,7 +79,8 @@ async function evaluate(context: Context, evaluation: Evaluation, set: DataSet, 
   const cases = evaluation.casesOf(set);
   if (cases.length === 0) throw invalid("No question has a relevant document to find.");
   const files = await listDocuments([set.corpusPath]);
-  await withClient(context, evaluation.roles, async (client) => {
+  await withClient(context, evaluation.roles, async (_, { bus }) => {
+    const client = batchClient(context, bus);
     const scope = await uploadScope(client, files);
     const searcher = new Searcher(client, scope);
     const { documents, gaps, retrieval } = await searcher.index();

@@ -23,7 +23,14 @@ import {
 } from "#contracts";
 import { invalid, isOutage, outlast, parseInput, plural } from "#runtime";
 import { parseCount, parseId, userOption } from "../arguments.ts";
-import { show, showAll, withClient, type Context, type ContextOf } from "../command.ts";
+import {
+  commandLine,
+  show,
+  showAll,
+  withClient,
+  type Context,
+  type ContextOf,
+} from "../command.ts";
 import { batchesOf, lineOf, readMemories } from "../memories/file.ts";
 import { renderInFull, renderMemory } from "../memories/render.ts";
 import { withLibrary } from "../outdated.ts";
@@ -71,16 +78,16 @@ function callAndShow<C extends CallContract>(
   context: Context,
   contract: C,
   body: z.input<C["body"]>,
-  render: (reply: ReplyOf<C>) => string,
+  render: (reply: ReplyOf<C>, context: Context) => string,
 ) {
   parseInput(contract.body, body, "request");
   return withMemory(context, async (client) =>
-    show(context, await client.call(contract, body, CALL_MS), render),
+    show(context, await client.call(contract, body, CALL_MS), (reply) => render(reply, context)),
   );
 }
 
-function renderStored(memory: Memory): string {
-  const hint = `\nIt is not recalled until \`cotejo memory release ${memory.id}\`.`;
+function renderStored(memory: Memory, context: Context): string {
+  const hint = `\nIt is not recalled until \`${commandLine(context, `memory release ${memory.id}`)}\`.`;
   return renderMemory(memory) + (memory.status === "quarantined" ? hint : "");
 }
 

@@ -15,21 +15,32 @@ import {
   type InReview,
 } from "#contracts";
 import { invalid, parseInput } from "#runtime";
-import { parseDollars, parseId } from "../arguments.ts";
-import { show, showAll, withClient, type ContextOf } from "../command.ts";
-import { follow, paged, requireProvider } from "../following.ts";
+import { parseCount, parseDollars, parseId } from "../arguments.ts";
+import { show, showAll, withClient, type Context, type ContextOf } from "../command.ts";
+import { follow, howToDecide, paged, requireProvider } from "../following.ts";
 import { renderResult, renderSummary, renderTraceEntry } from "../render.ts";
+import { note } from "../terminal.ts";
 
 interface Signed {
   by?: string;
   reason?: string;
 }
 
+interface Decided extends Signed {
+  pause?: number;
+}
+
 const signatureOf = ({ by, reason = "No reason was given." }: Signed) =>
   parseInput(Signature, { by: by ?? userInfo().username, reason }, "decision");
 
-const renderReview = (run: InReview) =>
-  `${renderSummary(run)}\n    ${run.review.reason} It waits until ${run.review.until}.`;
+const renderReview = (context: Context, run: InReview) =>
+  [renderSummary(run), run.review.reason, howToDecide(context, run.id, run.review)].join("\n    ");
+
+const pauseOption = () =>
+  new Option(
+    "--pause <n>",
+    "decide only this pause, as `review list` numbers it (default: the current one)",
+  ).argParser(parseCount);
 
 export const traceOf = (client: Client, id: string) =>
   paged(async (skip) => (await client.call(GetTrace, { id, skip })).entries);
@@ -52,7 +63,12 @@ export function addReview(program: Command, contextOf: ContextOf): void {
       const context = contextOf(command);
       return withClient(context, ["gatekeeper"], (client) => {
         const runs = paged(async (skip) => (await client.call(ListReviews, { skip })).runs);
-        return showAll(context, runs, renderReview, "No run is waiting for review.");
+        return showAll(
+          context,
+          runs,
+          (run) => renderReview(context, run),
+          "No run is waiting for review.",
+        );
       });
     });
 
@@ -70,7 +86,7 @@ export function addReview(program: Command, contextOf: ContextOf): void {
           ({ verdict, claim }) => `  ${verdict}: ${claim}`,
         );
         const lines = [
-          renderReview(run),
+          renderReview(context, run),
           "",
           "Findings:",
           ...(findings.length > 0 ? findings : ["  none yet"]),
@@ -82,25 +98,29 @@ export function addReview(program: Command, contextOf: ContextOf): void {
     });
 
   decision("approve", "resume a paused run from its checkpoint, and wait for it")
+    .addOption(pauseOption())
     .option("--reason <text>", "why")
     .option("--add-budget <usd>", "dollars to add to the run's budget", parseDollars)
-    .action((id: string, options: Signed & { addBudget?: number }, command: Command) => {
+    .action((id: string, options: Decided & { addBudget?: number }, command: Command) => {
       const context = contextOf(command);
       const approval = { id, addBudgetUsd: options.addBudget, ...signatureOf(options) };
       return withClient(context, Role.options, async (client) => {
-        await client.call(GetReview, { id });
+        const { review: current } = await client.call(GetReview, { id });
         // Resumed with no model to call, an agent's run could only fail.
         if ((await client.call(GetRun, { id })).mode === "agent") await requireProvider(client);
-        await client.call(Approve, approval);
+        // Always named, so that an approval which is sent again cannot pass the next pause too.
+        await client.call(Approve, { ...approval, pause: options.pause ?? current.pause });
+        note(`Approved: ${current.reason}`);
         await follow(context, client, id);
       });
     });
 
   decision("reject", "finish a paused run with the findings that it has")
+    .addOption(pauseOption())
     .option("--reason <text>", "why")
-    .action((id: string, options: Signed, command: Command) => {
+    .action((id: string, options: Decided, command: Command) => {
       const context = contextOf(command);
-      const rejection = { id, ...signatureOf(options) };
+      const rejection = { id, pause: options.pause, ...signatureOf(options) };
       return withClient(context, ["gatekeeper"], async (client) =>
         show(context, await client.call(Reject, rejection), renderResult),
       );

@@ -4,7 +4,7 @@ import { invalid } from "#runtime";
 import { parseDollars } from "../arguments.ts";
 import { announce } from "../checking/announce.ts";
 import { checkRows, rolesFor } from "../checking/batches.ts";
-import { show, withClient, type Context, type ContextOf } from "../command.ts";
+import { batchClient, show, withClient, type Context, type ContextOf } from "../command.ts";
 import { note } from "../terminal.ts";
 import { claimMeasures, type Scored } from "./claim-measures.ts";
 import { halfOf, HALVES, readClaims } from "./data-set.ts";
@@ -44,7 +44,8 @@ async function evaluate(context: Context, folder: string, options: Options): Pro
     .map(({ source: text, ...row }) => ({ ...row, evidence: [{ text }] }));
   if (rows.length === 0) throw invalid(`No claim of ${folder} is in the ${half} half.`);
 
-  await withClient(context, rolesFor(rows), async (client) => {
+  await withClient(context, rolesFor(rows), async (_, { bus }) => {
+    const client = batchClient(context, bus);
     const asked = { mode, strict, budgetUsd };
     await announce(client, rows, [], asked);
     const scored: Scored[] = [];

@@ -18,7 +18,7 @@ export const ReviewChoice = ({ run, onDecided }: { run: InReview; onDecided: () 
       {run.review.reason} <span class="soft">{t.review.until(moment(run.review.until))}</span>
     </p>
     {/* A dialog that was opened for one pause must not decide the next. */}
-    <div class="row" key={run.review.until + run.review.reason}>
+    <div class="row" key={run.review.pause}>
       <Decision
         look="primary"
         label={t.review.approve}
@@ -27,6 +27,7 @@ export const ReviewChoice = ({ run, onDecided }: { run: InReview; onDecided: () 
         onConfirm={(fields) =>
           api
             .approve(run.id, {
+              pause: run.review.pause,
               reason: fields("reason"),
               addBudgetUsd: optionalNumber(fields("add")),
             })
@@ -44,7 +45,9 @@ export const ReviewChoice = ({ run, onDecided }: { run: InReview; onDecided: () 
         label={t.review.reject}
         title={t.review.rejectTitle}
         confirm={t.review.reject}
-        onConfirm={(fields) => api.reject(run.id, fields("reason")).then(onDecided)}
+        onConfirm={(fields) =>
+          api.reject(run.id, { pause: run.review.pause, reason: fields("reason") }).then(onDecided)
+        }
       >
         <ReasonField />
       </Decision>

@@ -10,17 +10,14 @@ import {
 import { toMicroUsd } from "#model";
 import type { Stop } from "#runtime";
 import type { Gatekeeper } from "./gatekeeper.ts";
-import { approve, overrule, reject, reviewOf } from "./review.ts";
+import { approve, atPause, overrule, pauseOf, reject } from "./review.ts";
 import { storedResultOf, summaryOf } from "./run-api.ts";
 import { NOTHING_CHECKED, type Run } from "./run.ts";
 import { noSuchRun } from "./runs.ts";
 
 const PAGE = 50;
 
-function inReview(run: Run): InReview {
-  const { cause, reason, until } = reviewOf(run);
-  return { ...summaryOf(run), review: { cause, reason, until: new Date(until).toISOString() } };
-}
+const inReview = (run: Run): InReview => ({ ...summaryOf(run), review: pauseOf(run) });
 
 /** The review queue, and people's verdicts on findings. */
 export function serveReviewApi({
@@ -54,15 +51,21 @@ export function serveReviewApi({
       return { ...inReview(run), findings: [...passed], rejected: [...rejected] };
     }),
 
-    bus.serve(Approve, async ({ id: runId, addBudgetUsd = 0, by, reason }, tenant) => {
+    bus.serve(Approve, async ({ id: runId, pause, addBudgetUsd = 0, by, reason }, tenant) => {
       const more = { microUsd: toMicroUsd(addBudgetUsd), cycles: policy.run(tenant).cycles };
       return summaryOf(
-        await change({ tenant, runId }, (run) => approve(run, { by, reason }, more, now())),
+        await change({ tenant, runId }, (run) =>
+          approve(atPause(run, pause), { by, reason }, more, now()),
+        ),
       );
     }),
 
-    bus.serve(Reject, async ({ id: runId, by, reason }, tenant) =>
-      storedResultOf(await change({ tenant, runId }, (run) => reject(run, { by, reason }, now()))),
+    bus.serve(Reject, async ({ id: runId, pause, by, reason }, tenant) =>
+      storedResultOf(
+        await change({ tenant, runId }, (run) =>
+          reject(atPause(run, pause), { by, reason }, now()),
+        ),
+      ),
     ),
 
     bus.serve(Overrule, async (ruling, tenant) =>

@@ -1,13 +1,29 @@
-import type { BodyOf, Finding, Overrule, Signature } from "#contracts";
+import type { BodyOf, Finding, Overrule, Review, Signature } from "#contracts";
 import { CotejoError, invalid } from "#runtime";
 import { HARD_CYCLE_CAP } from "./cycle-limit.ts";
 import { finish } from "./lifecycle.ts";
 import { withFindings } from "./result.ts";
 import { noting, type Run } from "./run.ts";
 
-export function reviewOf({ id, review }: Run) {
+function reviewOf({ id, review }: Run) {
   if (!review) throw new CotejoError("conflict", `Run ${id} is not waiting for review.`);
   return review;
+}
+
+/** A pause ends a round, and no round passes while it lasts, so the round's number names it. */
+export function pauseOf(run: Run): Review {
+  const { cause, reason, until } = reviewOf(run);
+  return { pause: run.round, cause, reason, until: new Date(until).toISOString() };
+}
+
+/** A decision on one pause must not fall on a later one, which its reviewer has not seen. */
+export function atPause(run: Run, seen: number | undefined): Run {
+  const { pause, reason } = pauseOf(run);
+  if (seen === undefined || seen === pause) return run;
+  throw new CotejoError(
+    "conflict",
+    `Run ${run.id} is at pause ${pause}, not ${seen}, so nothing was decided. It now waits on this: ${reason}`,
+  );
 }
 
 /** One person's objection stands, whatever others accept. */
