@@ -70,6 +70,11 @@ describe("the embedded stack", () => {
     await mongo.close();
     expect(statSync(join(env.COTEJO_HOME, "mongod", "access.json")).mode & 0o077).toBe(0);
 
+    // One that runs beside it takes another port, for itself alone.
+    const beside = await up(env);
+    expect(beside.urls.http).not.toBe(first.urls.http);
+    await beside.stop();
+
     await first.stop("SIGKILL");
     const second = await up(env);
     expect(second.urls).toEqual(first.urls);
@@ -145,6 +150,17 @@ describe("ask, on a running stack", () => {
       ["b c", "insufficient_evidence"],
       [undefined, "complete"],
     ]);
+  });
+
+  it("says so when the running researcher lacks the provider that is set here", async () => {
+    const system = await startSystem();
+    const env = { ...system.env, ANTHROPIC_API_KEY: API_KEY };
+    const [asked, doctor] = await Promise.all([
+      cotejo(["ask", INVOICES], env),
+      cotejo(["doctor"], env),
+    ]);
+    expect(asked.stderr).toMatch(/Mode: extractive.*\n.*was started without one/);
+    expect(doctor.stdout).toMatch(/mode +agent.*running in extractive mode/s);
   });
 
   it("puts a question to each document of a collection, and says how many it consulted", async () => {
@@ -225,6 +241,7 @@ describe("bad input", () => {
     [["ask", "Why?"], { NATS_URL: "localhost" }, "NATS_URL: must be a URL"],
     [["ask", "Why?"], { COTEJO_SLOTS: "many" }, "COTEJO_SLOTS: must be a whole number"],
     [["ask", "Why?"], { COTEJO_POLICY: "package.json" }, "Invalid policy file"],
+    [["ask", "How", "long?"], {}, "Put the question in quotes"],
     [["serve", "cook"], {}, "Allowed choices are gatekeeper"],
   ])("%j with %j exits 2 with one line", async (args, env, message) => {
     const { code, stdout, stderr } = await cotejo(args, { ...newHome(), ...env });

@@ -22,11 +22,18 @@ export const parseCount = (text: string) =>
     "number",
   );
 
+const LIMIT_NAMES = Object.keys(RunAllowances.shape);
+
 /** Adds one `NAME=VALUE` to a request's limits. A tool's calls are `toolCalls.TOOL=VALUE`. */
 export function parseLimit(text: string, earlier: RunAllowances = {}): RunAllowances {
   const [, name, tool, written] = /^(\w+)(?:\.([^=]+))?=(.+)$/.exec(text) ?? [];
   if (!name || !written)
     throw invalid(`Invalid limit: "${text}" is not NAME=VALUE, such as seconds=60.`);
+  if (name === "usd") throw invalid("Invalid limit: dollars are set with --budget.");
+  if (!LIMIT_NAMES.includes(name))
+    throw invalid(`Invalid limit: ${name} is not one of ${LIMIT_NAMES.join(", ")}.`);
+  if (tool && name !== "toolCalls")
+    throw invalid(`Invalid limit: only toolCalls takes a tool, as in toolCalls.${tool}=5.`);
   const value = /^[\d.]+$/.test(written) ? Number(written) : written;
   const entry = name === "toolCalls" ? { ...earlier.toolCalls, [tool ?? "*"]: value } : value;
   return parseInput(RunAllowances, { ...earlier, [name]: entry }, "limit");
@@ -52,4 +59,14 @@ export async function rowsOf(
   }
   if (question !== undefined) throw invalid("Give a question or --questions, not both.");
   return readQuestions(file);
+}
+
+/** Commander says what is wrong with a command line. For the usual slips, this adds the cure. */
+export function withUsageHint(message: string): string {
+  const hint = /too many arguments for '(ask|search)'/.test(message)
+    ? "Put the question in quotes, and repeat --docs for each path."
+    : /too many arguments.*Expected [1-9]/.test(message)
+      ? "Put text that has spaces in quotes."
+      : /unknown command '\S+ .*\?'/.test(message) && 'To ask it, run: cotejo ask "QUESTION"';
+  return hint ? `${message.trimEnd().replace(/\.?$/, ".")} ${hint}\n` : message;
 }

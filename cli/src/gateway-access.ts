@@ -8,10 +8,20 @@ import { choosePort, isFree } from "./stack/ports.ts";
 const Kept = z.object({
   format: z.literal(1),
   port: z.int().optional(),
+  /** The `up` that last listened on the port. */
+  pid: z.int().positive().optional(),
   tokens: z.array(z.object({ tenant: z.string(), token: z.string() })),
 });
 
 const unusable = (error: unknown) => invalid(`COTEJO_HOME cannot be used: ${messageOf(error)}`);
+
+function isAnotherProcess(pid: number): boolean {
+  try {
+    return pid !== process.pid && process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
 
 async function keep(path: string, kept: z.infer<typeof Kept>): Promise<void> {
   try {
@@ -49,6 +59,9 @@ export async function gatewayAccess(
   }
 
   const others = kept?.tokens.filter((entry) => entry.tenant !== tenant) ?? [];
-  await keep(path, { format: 1, port, tokens: [...others, { tenant, token }] });
+  // A second `up` beside the first must not move the address that clients know.
+  const shared = kept?.pid && !usual && isAnotherProcess(kept.pid);
+  const listener = shared ? { port: kept.port, pid: kept.pid } : { port, pid: process.pid };
+  await keep(path, { format: 1, ...listener, tokens: [...others, { tenant, token }] });
   return { port, token };
 }

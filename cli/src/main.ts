@@ -2,7 +2,8 @@ import { setMaxListeners } from "node:events";
 import { Command, CommanderError } from "commander";
 import { CotejoError, messageOf } from "#runtime";
 import manifest from "../../package.json" with { type: "json" };
-import { contextWith, EXIT } from "./command.ts";
+import { withUsageHint } from "./arguments.ts";
+import { contextWith, DEFAULT_TENANT, EXIT } from "./command.ts";
 import { addAsk } from "./commands/ask.ts";
 import { addBudget } from "./commands/budget.ts";
 import { addCheck } from "./commands/check.ts";
@@ -50,9 +51,10 @@ for (const stream of [process.stdout, process.stderr])
 const program = new Command("cotejo")
   .description("Answers questions from your documents, and checks each claim against its source.")
   .version(manifest.version)
-  .option("--tenant <name>", "whose documents, runs and budget to use", "default")
+  .option("--tenant <name>", "whose documents, runs and budget to use", DEFAULT_TENANT)
   .option("--json", "print JSON, one value a line")
   .configureHelp({ showGlobalOptions: true })
+  .configureOutput({ outputError: (message, write) => write(withUsageHint(message)) })
   .addHelpText("after", EXIT_CODES)
   .exitOverride();
 for (const add of [

@@ -15,7 +15,7 @@ import { withModelsLoading } from "#services/library";
 import { SEARCH_PRICES_USD } from "#web";
 import { docsOption, parseDollars, parseId, parseLimit, rowsOf, userOption } from "../arguments.ts";
 import { askAll } from "../asking.ts";
-import { withClient, type ContextOf } from "../command.ts";
+import { commandLine, withClient, type Context, type ContextOf } from "../command.ts";
 import { listDocuments, type ListedFile } from "../files/documents.ts";
 import { scopeOf } from "../files/upload.ts";
 import { requireProvider } from "../following.ts";
@@ -101,7 +101,7 @@ export function addAsk(program: Command, contextOf: ContextOf): void {
 
       await withClient(starting, Role.options, async (client, { bus }) => {
         const scopes = await scopesOf(client, files, options);
-        const mode = await announce(client, options, rows.length * scopes.length);
+        const mode = await announce(context, client, options, rows.length * scopes.length);
         const shared = {
           mode,
           web,
@@ -121,7 +121,7 @@ export function addAsk(program: Command, contextOf: ContextOf): void {
             request: { ...row, ...shared, documentSets, id: id ?? idOf(batch, index) },
           }));
         await askAll(context, client, bus, asks, batch !== undefined);
-        if (batch) note(`To export these: cotejo runs export --batch ${batch}`);
+        if (batch) note(`To export these: ${commandLine(context, `runs export --batch ${batch}`)}`);
       });
     });
 }
@@ -144,7 +144,12 @@ async function scopesOf(
 }
 
 /** Says where text will go and what it may cost, and returns the mode that was promised. */
-async function announce(client: Client, options: AskOptions, runs: number): Promise<Mode> {
+async function announce(
+  { settings }: Context,
+  client: Client,
+  options: AskOptions,
+  runs: number,
+): Promise<Mode> {
   const [stack, budget, web] = await Promise.all([
     client.call(GetMode, {}),
     client.call(GetBudget, {}),
@@ -158,6 +163,8 @@ async function announce(client: Client, options: AskOptions, runs: number): Prom
     note(
       `Mode: extractive. No text is sent to a model provider${free ? ", and it costs nothing" : ""}.`,
     );
+    if (settings.researcher && !options.mode)
+      note("A model provider is set here, but the running researcher was started without one.");
   } else {
     if (!stack.provider) await requireProvider(client);
     note(`Mode: agent, with ${stack.model}. Questions and passages are sent to ${stack.provider}.`);

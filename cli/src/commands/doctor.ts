@@ -1,7 +1,7 @@
 import { constants } from "node:fs";
 import { access, mkdir } from "node:fs/promises";
 import type { Command } from "commander";
-import { Role } from "#contracts";
+import { GetMode, Role } from "#contracts";
 import { messageOf, withoutCredentials } from "#runtime";
 import { pricesWith } from "#services/gatekeeper";
 import { openStore } from "#store";
@@ -96,6 +96,9 @@ async function checkServers({ settings, signal }: Context): Promise<string> {
       throw new Error(`Not running: ${missing.join(", ")}.`);
     const running = Role.options.filter((role) => !missing.includes(role));
     const servers = `NATS ${bus.serverVersion}${connection.mongodbUrl ? " and MongoDB answer" : " answers"}`;
-    return `${servers}; ${running.length > 0 ? `running: ${running.join(", ")}` : "services start with each command"}`;
+    if (running.length === 0) return `${servers}; services start with each command`;
+    // They keep the settings that they were started with, which may not be this command's.
+    const stack = running.includes("researcher") && (await bus.call(GetMode, settings.tenant, {}));
+    return `${servers}; running${stack ? ` in ${stack.mode} mode` : ""}: ${running.join(", ")}`;
   });
 }
