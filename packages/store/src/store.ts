@@ -1,6 +1,7 @@
 import type { IndexDescription, MongoClient } from "mongodb";
 import { invalid, messageOf, outage, withoutCredentials } from "#runtime";
 import { Collection, type Migration } from "./collection.ts";
+import { connectionType } from "./connection-type.ts";
 import { loadDriver } from "./driver.ts";
 import { groupCommit, inTime } from "./group-commit.ts";
 import { dropTenant, keysOf, type Keyed } from "./keys.ts";
@@ -80,6 +81,8 @@ async function connect(url: string, deadlineMs: number): Promise<MongoClient> {
       // Without the journal, a killed mongod forgets writes that it has acknowledged.
       writeConcern: { w: "majority", journal: true },
       readPreference: "primary",
+      // Not "majority": just after a failover, that view can lack writes that were acknowledged.
+      readConcern: { level: "local" },
       // The driver ignores `timeoutMS`, so each wait has its own deadline.
       socketTimeoutMS: deadlineMs,
       connectTimeoutMS: deadlineMs,
@@ -90,6 +93,8 @@ async function connect(url: string, deadlineMs: number): Promise<MongoClient> {
       heartbeatFrequencyMS: 1_000,
       ignoreUndefined: true,
       maxPoolSize: 16,
+      // Spread, since the driver leaves this option out of its types.
+      ...{ connectionType: connectionType() },
     });
   } catch (error) {
     const message = `Cannot connect to MongoDB at ${withoutCredentials(url)}: ${messageOf(error)}`;
