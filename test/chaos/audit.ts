@@ -95,7 +95,7 @@ function breachesOfTenant({ dayUsd }, { spentUsd, heldUsd }, runs, counted, days
   ];
 }
 
-const NEVER_SENT = { accepted: false, vanished: false, results: [], entries: [] };
+const NEVER_SENT = { results: [], entries: [] };
 
 export function audit(evidence) {
   const { workload, records, log, budgets, installationHeldUsd, faults, days } = evidence;
@@ -148,6 +148,8 @@ export function audit(evidence) {
       ),
       spenders: seen.length - askers.length,
       budgetsExhausted: seen.filter(({ result }) => result?.status === "budget_exhausted").length,
+      refusedAsFull: seen.filter(({ record }) => record.refusedAsFull).length,
+      slowestRunSeconds: Math.max(...seen.map(({ record }) => record.tookMs ?? 0)) / 1_000,
     },
     remarks: [
       ...breaches.map(({ whose, counter, reason }) => `${counter}: ${whose}: ${reason}`),

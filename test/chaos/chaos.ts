@@ -76,7 +76,12 @@ async function storm({ faults, ask }, schedule, arrivals, gapMs) {
 
 function arrivalsOf({ askers, bursts }) {
   const spread = (groups) => groups.map((runs, n) => ({ runs, at: (n + 0.5) / groups.length }));
-  return [...spread(askers.filter((run) => !run.heldAt).map((run) => [run])), ...spread(bursts)]
+  const alone = askers.filter((run) => !run.heldAt && run.crowd === undefined);
+  const crowds = [...new Set(askers.flatMap(({ crowd }) => crowd ?? []))].map((crowd) =>
+    askers.filter((run) => run.crowd === crowd),
+  );
+  return [alone.map((run) => [run]), bursts, crowds]
+    .flatMap(spread)
     .sort((a, b) => a.at - b.at)
     .map(({ runs }) => runs);
 }

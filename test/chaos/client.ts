@@ -33,13 +33,20 @@ export async function openClient({ natsUrl, httpUrl, tokens }) {
   const nats = await connectNats(natsUrl, "chaos");
   const over = new AbortController();
   setMaxListeners(0, over.signal);
-  /** By id: `{accepted, vanished, results, entries}`, with each distinct result as JSON. */
+  /** By id. `results` has every result that was heard or read, and `entries` the run's trail. */
   const records = new Map();
   const pause = (ms) => sleep(ms, undefined, { signal: over.signal }).catch(() => {});
 
   function hear(record, result) {
     record.accepted = true;
-    if (result) record.results.push(result);
+    if (!result) return;
+    record.results.push(result);
+    record.tookMs ??= Date.now() - record.sentAt;
+  }
+
+  /** A clear refusal names the limit, and says when to try again. */
+  function hearRefusal(record, { limit, retryAfterSeconds }) {
+    if (limit === "queue" && retryAfterSeconds > 0) record.refusedAsFull = true;
   }
 
   nats.subscribe("cotejo.v1.*.event.*.*", {
@@ -48,6 +55,7 @@ export async function openClient({ natsUrl, httpUrl, tokens }) {
       const record = records.get(id);
       if (record && type === "accepted") hear(record);
       if (record && type === "finished") hear(record, message.json());
+      if (record && type === "refused") hearRefusal(record, message.json());
     },
   });
   await nats.flush();
@@ -69,7 +77,7 @@ export async function openClient({ natsUrl, httpUrl, tokens }) {
       .then(async (response) => {
         const reply = await response.json();
         if (response.ok) return reply;
-        return { error: { code: response.status === 404 ? "not_found" : reply.code } };
+        return { error: { ...reply, code: response.status === 404 ? "not_found" : undefined } };
       })
       .catch(({ message }) => ({ error: { message } }));
   const insist = (tenant, name, body) =>
@@ -87,7 +95,8 @@ export async function openClient({ natsUrl, httpUrl, tokens }) {
     const reply = await (overHttp(run)
       ? http(run.tenant, "/runs", request)
       : call(run.tenant, "submit", request));
-    if (!reply.error) hear(record);
+    if (reply.error) hearRefusal(record, reply.error);
+    else hear(record);
   }
 
   function read(record, { error, result }) {
@@ -101,7 +110,7 @@ export async function openClient({ natsUrl, httpUrl, tokens }) {
 
     /** It never resends what was accepted, since that would bring a lost run back. */
     async ask(run) {
-      const record = { accepted: false, vanished: false, results: [], entries: [] };
+      const record = { sentAt: Date.now(), results: [], entries: [] };
       records.set(run.id, record);
       while (!record.accepted && !over.signal.aborted) {
         await send(run, record);

@@ -10,6 +10,9 @@ const SPENDERS_PER_BURST = 3;
 /** Less than the runs that these bind would spend, if nothing stopped them. */
 const TIGHT = { runUsd: 0.12, dayUsd: 0.25 };
 
+/** A crowd arrives all at once, from a tenant whose queue has room for few of them. */
+const CROWD = { tenant: "crowded", everyRuns: 200, size: 12, waitingRuns: 3 };
+
 const KINDS = { invented: 0.08, renumbered: 0.08, overstated: 0.08, plan: 0.05 };
 const CHANNELS = { queue: 0.35, http: 0.25 };
 
@@ -58,6 +61,7 @@ function runOf(site, fields) {
  * are further runs that spend all they can: some against a run's budget, and some against a tenant's.
  */
 export function workloadOf({ seed, runs, drilled, bursts: burstCount }) {
+  const isInCrowd = (site) => site % CROWD.everyRuns >= CROWD.everyRuns - CROWD.size;
   const askers = Array.from({ length: runs }, (_, site) =>
     runOf(site, {
       tenant: TENANTS[site % TENANTS.length],
@@ -67,6 +71,7 @@ export function workloadOf({ seed, runs, drilled, bursts: burstCount }) {
             kind: drawn(KINDS, seed, "kind", site) ?? "honest",
             channel: drawn(CHANNELS, seed, "channel", site) ?? "call",
           }),
+      ...(isInCrowd(site) && { tenant: CROWD.tenant, crowd: Math.floor(site / CROWD.everyRuns) }),
     }),
   );
   let site = runs;
@@ -79,14 +84,16 @@ export function workloadOf({ seed, runs, drilled, bursts: burstCount }) {
   const all = [...askers, ...bursts.flat()];
   const tenants = [...new Set(all.map(({ tenant }) => tenant))].map((name) => ({
     name,
-    dayUsd: TENANTS.includes(name) ? ROOMY_DAY_USD : TIGHT.dayUsd,
+    dayUsd: name.startsWith("tight") ? TIGHT.dayUsd : ROOMY_DAY_USD,
     files: filesAbout(all.filter(({ tenant }) => tenant === name)),
   }));
+  const policyOf = ({ name, dayUsd }) => ({
+    day: { usd: dayUsd },
+    ...(name === CROWD.tenant && { queue: { waitingRuns: CROWD.waitingRuns } }),
+  });
   const policy = {
     installation: { day: { usd: 10 * ROOMY_DAY_USD } },
-    tenants: Object.fromEntries(
-      tenants.map(({ name, dayUsd }) => [name, { day: { usd: dayUsd } }]),
-    ),
+    tenants: Object.fromEntries(tenants.map((tenant) => [tenant.name, policyOf(tenant)])),
   };
   return { askers, bursts, all, tenants, policy };
 }

@@ -5,6 +5,7 @@ import {
   JetStreamApiError,
   RetentionPolicy,
   StorageType,
+  type ConsumerInfo,
   type JetStreamManager,
   type StreamConfig,
 } from "@nats-io/jetstream";
@@ -17,6 +18,8 @@ const CLUSTER_REPLICAS = 3;
 /** JetStream's codes: the server is in no cluster, or the cluster has too few servers with room. */
 const NOT_CLUSTERED = 10_074;
 const TOO_FEW_SERVERS = [10_005, 10_023];
+/** The rest wait for the next sweep. */
+const STRANDED_AT_ONCE = 100;
 
 const REQUESTS = {
   name: "COTEJO_REQUESTS",
@@ -129,16 +132,46 @@ export async function backlogOf(manager: JetStreamManager, queue: QueueContract)
   return { waiting: Object.values(state.subjects ?? {}).reduce((a, b) => a + b, 0), active: 0 };
 }
 
+/** After a failover, a consumer's place can point at another queue's message, and it delivers that. */
+export const isOfQueue = (subject: string, { path }: QueueContract) =>
+  consumerOf(subject) === consumerOf(path);
+
+/** The subjects of the jobs that are with a worker, or that will reach one. */
 export async function liveSubjects(manager: JetStreamManager, queues: readonly QueueContract[]) {
   const { state } = await manager.streams.info(WORK.name, { subjects_filter: ">" });
-  const live = new Set<string>();
-  for (const name of queues.map(({ path }) => consumerOf(path))) {
-    const consumer = await orMissing(manager.consumers.info(WORK.name, name));
-    // A killed server can keep a message that its consumer believes it is done with.
-    if (consumer && consumer.num_pending + consumer.num_ack_pending === 0) continue;
-    for (const subject of Object.keys(state.subjects ?? {})) {
-      if (consumerOf(subject) === name) live.add(subject);
-    }
+  const stored = Object.entries(state.subjects ?? {});
+  const live = queues.map(async (queue) => {
+    const own = stored.filter(([subject]) => isOfQueue(subject, queue));
+    if (own.length === 0) return [];
+    const consumer = await orMissing(manager.consumers.info(WORK.name, consumerOf(queue.path)));
+    if (!consumer) return own;
+    const stranded = await dropStranded(manager, queue, consumer, state.first_seq);
+    if (consumer.num_pending + consumer.num_ack_pending === 0) return [];
+    return own.filter(([subject, count]) => count > stranded.filter((s) => s === subject).length);
+  });
+  return new Set((await Promise.all(live)).flat().map(([subject]) => subject));
+}
+
+/**
+ * A killed server or a failover can keep a message that its consumer believes it is done with. It
+ * would never be delivered, and would pass for its run's job. Returns the subjects of such messages.
+ */
+async function dropStranded(
+  { streams }: JetStreamManager,
+  queue: QueueContract,
+  { ack_floor, delivered, num_ack_pending }: ConsumerInfo,
+  firstSeq: number,
+): Promise<string[]> {
+  const doneTo = (num_ack_pending === 0 ? delivered : ack_floor).stream_seq;
+  const subjects: string[] = [];
+  for (let seq = firstSeq; seq <= doneTo && subjects.length < STRANDED_AT_ONCE;) {
+    const next = { seq, next_by_subj: patternOf(queue) };
+    const message = await streams.getMessage(WORK.name, next);
+    if (!message || message.seq > doneTo) break;
+    // Another replica may have been quicker.
+    await streams.deleteMessage(WORK.name, message.seq, false).catch(() => {});
+    subjects.push(message.subject);
+    seq = message.seq + 1;
   }
-  return live;
+  return subjects;
 }
