@@ -28,6 +28,8 @@ const PATIENCE_MS = 30_000;
 const LISTING_TIMEOUT_MS = 30_000;
 /** Events are not kept, so a client also asks now and then in case it missed the last. */
 const POLL_MS = 2_000;
+/** A long silence is most likely a long queue, and all of its clients are asking. */
+const SLOWEST_POLL_MS = 10_000;
 
 type OnProgress = (progress: BodyOf<typeof Progress>) => void;
 
@@ -135,8 +137,12 @@ export class Client {
     const over = new AbortController();
     const leave = () => over.abort(this.#signal?.reason);
     let heard: Result | undefined;
+    let progressed = false;
     const listeners = [
-      this.#bus.listen(Progress, address, onProgress),
+      this.#bus.listen(Progress, address, (progress) => {
+        progressed = true;
+        onProgress(progress);
+      }),
       this.#bus.listen(Finished, address, (result) => {
         heard = result;
         over.abort();
@@ -145,9 +151,11 @@ export class Client {
     this.#signal?.addEventListener("abort", leave);
     try {
       let { result } = await begin();
-      while (!result) {
-        await sleep(POLL_MS, over.signal).catch(() => {});
-        result = heard ?? (await this.#storedResult(id));
+      for (let pauseMs = POLL_MS; !result;) {
+        progressed = false;
+        await sleep(pauseMs, over.signal).catch(() => {});
+        pauseMs = progressed ? POLL_MS : Math.min(1.5 * pauseMs, SLOWEST_POLL_MS);
+        result = heard ?? (progressed ? undefined : await this.#storedResult(id));
       }
       return result;
     } finally {
