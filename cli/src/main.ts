@@ -30,7 +30,7 @@ Exit codes:
   0    done, whether or not the documents held an answer
   1    a run failed or was cancelled, doctor or verify found a problem, or Cotejo has a bug
   2    bad input or a bad setting
-  3    a server or a service is unavailable
+  3    a server or a service is unavailable, or the queue is full
   130  interrupted`;
 
 const interruption = new AbortController();
