@@ -5,8 +5,7 @@ import { parseArgs } from "node:util";
 import { Role } from "#contracts";
 import { within } from "#runtime";
 import { API_KEY, startMessagesApi } from "../fakes/messages-api.ts";
-import { callerOf } from "../support/gateway.ts";
-import { median, megabytes, startInstallation } from "./endurance/installation.ts";
+import { median, megabytes, print, startInstallation } from "./endurance/installation.ts";
 import { AGREEMENTS, ROUND, script } from "./endurance/mixed-load.ts";
 
 const { values: flags } = parseArgs({
@@ -33,25 +32,6 @@ const installation = await startInstallation({
   policy: { installation: { day }, defaults: { day } },
   env: { ANTHROPIC_BASE_URL: provider.url, ANTHROPIC_API_KEY: API_KEY },
 });
-
-async function tenantOf(tenant, url) {
-  const [client, token] = [installation.client(tenant), await installation.tokenFor(tenant)];
-  await client.addDocuments(AGREEMENTS);
-  async function tool(name, input) {
-    const params = { name, arguments: input };
-    const reply = await fetch(`${url}/mcp`, {
-      method: "POST",
-      headers: {
-        authorization: `Bearer ${token}`,
-        accept: "application/json, text/event-stream",
-        "content-type": "application/json",
-      },
-      body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params }),
-    });
-    return reply.text();
-  }
-  return { tenant, client, tool, http: callerOf(url, token), bare: installation.bare };
-}
 
 async function countAll(services) {
   const [server, jetStream, mongod, metrics] = await Promise.all([
@@ -113,7 +93,10 @@ function growthOf(samples, role) {
 
 try {
   const services = await Promise.all([...Role.options, "gateway"].map(installation.serve));
-  const tenants = await Promise.all(TENANTS.map((name) => tenantOf(name, services.at(-1).http)));
+  const tenants = await Promise.all(
+    TENANTS.map((name) => installation.tenant(name, services.at(-1).http)),
+  );
+  await Promise.all(tenants.map(({ client }) => client.addDocuments(AGREEMENTS)));
   const { tally, during } = loadOn(tenants);
 
   async function atRest() {
@@ -158,10 +141,7 @@ try {
       (count) => after[count] <= before[count],
     ),
   };
-  for (const rows of [roles, counts, [summary]]) {
-    if (flags.json) for (const row of rows) console.log(JSON.stringify(row));
-    else console.table(rows);
-  }
+  for (const rows of [roles, counts, [summary]]) print(rows, flags.json);
   if (!summary.memoryFlat || !summary.busFlat || tally.failed > 0) process.exitCode = 1;
 } finally {
   provider.close();

@@ -7,6 +7,7 @@ import { Bus, connectNats } from "#bus";
 import { Client } from "#client";
 import { choosePort } from "../../../cli/src/stack/ports.ts";
 import { cotejo, folderWith, launch } from "../../support/command.ts";
+import { callerOf } from "../../support/gateway.ts";
 import { startConfiguredNats, startEmbedded } from "../../support/servers.ts";
 
 const LOOPBACK = "127.0.0.1";
@@ -14,6 +15,24 @@ const PROBE = new URL("probe.js", import.meta.url);
 
 export const megabytes = (bytes) => Number((bytes / 1e6).toFixed(1));
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
+
+export const toolCall = (name, json) =>
+  `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"${name}","arguments":${json}}}`;
+
+/** Posts one message of MCP, and gives the text of the reply. */
+const mcpOf = (url, token) => async (body) => {
+  const headers = {
+    authorization: `Bearer ${token}`,
+    accept: "application/json, text/event-stream",
+    "content-type": "application/json",
+  };
+  return (await fetch(`${url}/mcp`, { method: "POST", headers, body })).text();
+};
+
+export function print(rows, asJson) {
+  if (asJson) for (const row of rows) console.log(JSON.stringify(row));
+  else console.table(rows);
+}
 
 export async function startInstallation({ policy = {}, env: extra = {} } = {}) {
   const monitor = `${LOOPBACK}:${await choosePort(LOOPBACK)}`;
@@ -53,10 +72,13 @@ export async function startInstallation({ policy = {}, env: extra = {} } = {}) {
       pid: child.pid,
       errors: () => child.output.stderr.split("\n").filter(Boolean),
       metrics: async () => (await fetch(`http://${LOOPBACK}:${port}/metrics`)).text(),
-      /** In bytes: `rss`, and `live`, which is the heap and buffers that outlast a collection. */
+      /**
+       * In bytes: `rss`, and `live`, which is the heap and buffers that outlast a collection. With
+       * COUNT_ALLOCATION set it is only `allocated`, and nothing is collected.
+       */
       async memory({ snapshot = false } = {}) {
         child.output.stdout = "";
-        child.signal(snapshot ? "SIGHUP" : "SIGUSR2");
+        child.signal(snapshot ? "SIGURG" : "SIGUSR2");
         while (!child.output.stdout.endsWith("\n")) {
           if (await Promise.race([sleep(10), child.ended]))
             throw new Error(`The ${role} has exited: ${child.output.stderr}`);
@@ -69,15 +91,16 @@ export async function startInstallation({ policy = {}, env: extra = {} } = {}) {
 
   return {
     env,
-    bus,
-    bare,
     db: mongo.db(),
     serve,
-    client: (tenant = "default") => new Client(bus, tenant),
     natsReport: async (page) => (await fetch(`http://${monitor}/${page}`)).json(),
-    async tokenFor(tenant) {
+    /** A tenant's ways in: its client, a bare connection, HTTP, and MCP's tools. */
+    async tenant(tenant, gatewayUrl) {
       const args = ["tokens", "create", "--json", "--user", "ana", "--role", "operator"];
-      return (await cotejo([...args, "--tenant", tenant], env)).json[0].token;
+      const [{ token }] = (await cotejo([...args, "--tenant", tenant], env)).json;
+      const [http, mcp] = [callerOf(gatewayUrl, token), mcpOf(gatewayUrl, token)];
+      const tool = (name, input) => mcp(toolCall(name, JSON.stringify(input)));
+      return { tenant, client: new Client(bus, tenant), bare, http, mcp, tool };
     },
     async stop() {
       await Promise.all([...running].map((child) => child.stop("SIGKILL")));

@@ -1,8 +1,23 @@
-// Loaded into a service before its own code. On a signal it collects garbage and prints its memory.
+// Loaded into a service before its own code. On a signal it prints its memory.
 import { setTimeout as sleep } from "node:timers/promises";
-import { writeHeapSnapshot } from "node:v8";
+import { GCProfiler, writeHeapSnapshot } from "node:v8";
+
+const { HEAP_SNAPSHOTS: folder, COUNT_ALLOCATION } = process.env;
+const collections = COUNT_ALLOCATION && new GCProfiler();
+if (collections) collections.start();
+let freed = 0;
+let snapshots = 0;
+
+/** All that the heap has held since the start, garbage included. */
+function allocated() {
+  for (const { beforeGC, afterGC } of collections.stop().statistics)
+    freed += beforeGC.heapStatistics.usedHeapSize - afterGC.heapStatistics.usedHeapSize;
+  collections.start();
+  return freed + process.memoryUsage().heapUsed;
+}
 
 async function report(snapshotPath) {
+  if (collections) return console.log(JSON.stringify({ allocated: allocated() }));
   // What a finalizer or a weak reference lets go of is freed only by a later collection.
   for (let pass = 0; pass < 2; pass++) {
     globalThis.gc();
@@ -13,8 +28,5 @@ async function report(snapshotPath) {
   console.log(JSON.stringify({ rss, live: heapUsed + external }));
 }
 
-const [role, folder] = [process.argv[3], process.env.HEAP_SNAPSHOTS];
-let snapshots = 0;
 process.on("SIGUSR2", () => void report());
-if (folder)
-  process.on("SIGHUP", () => void report(`${folder}/${role}-${++snapshots}.heapsnapshot`));
+process.on("SIGURG", () => void report(`${folder}/${process.argv[3]}-${++snapshots}.heapsnapshot`));
