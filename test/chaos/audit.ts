@@ -77,15 +77,19 @@ function breachesOfRun({ run, record, calls, billed, cost }, files, { faults, ac
   breaches.push(["overspent", excess(billed, allowed), "its bill is over its budget or its cost"]);
   for (const claim of new Set(results.flatMap((one) => uncheckedIn(run, one, calls, files))))
     breaches.push(["uncheckedPassed", 1, `it passed ${JSON.stringify(claim)}`]);
-  if (results.length > 0)
-    breaches.push(["leakedHolds", openLeases(entries).length, "a lease was never settled"]);
+  breaches.push(["leakedHolds", openLeases(entries).length, "a lease was never settled"]);
   return breaches;
 }
 
 /** `days` is how many UTC days the test touched. A tenant's ledger shows only the last. */
-function breachesOfTenant({ dayUsd }, { spentUsd, heldUsd }, runs, counted, days) {
-  const billed = total(runs, (one) => one.billed);
-  const allowed = days > 1 ? days * micro(dayUsd) : Math.min(micro(dayUsd), micro(spentUsd));
+function breachesOfTenant({ dayUsd }, { spentUsd, heldUsd, at }, runs, counted, days) {
+  // A run that is lost may have gone on calling since the ledger was read.
+  const billed = total(
+    runs.flatMap((one) => one.calls),
+    ({ call }) => (call.at < at) * call.microUsd,
+  );
+  const allowed =
+    days > 1 ? days * micro(dayUsd) : Math.min(micro(dayUsd), micro(spentUsd + heldUsd));
   const finished = runs.every(({ cost }) => cost !== undefined);
   const kept = finished && micro(spentUsd) > total(runs, ({ cost }) => cost);
   return [

@@ -20,13 +20,15 @@ const USUAL = {
   stallMs: 5_000,
   /** From one fault to the next. */
   gapMs: 3_000,
-  /** How long after the last repair a run may take, before it counts as lost. */
-  patienceMs: 90_000,
+  /** After the last repair, open runs count as lost once none has finished for this long. */
+  patienceMs: 60_000,
   /** How long the sweeper gets to find a stray hold, which it leaves alone for five seconds. */
   sweepMs: 20_000,
   drilled: 16,
   note: () => {},
 };
+/** However steadily runs finish, the wait for the last ends after this many times the patience. */
+const MOST_PATIENCE = 5;
 const RUNS_PER_PASS = 350;
 const RUNS_PER_BURST = 50;
 const WORKERS = ["researcher", "critic"];
@@ -86,6 +88,16 @@ function arrivalsOf({ askers, bursts }) {
     .map(({ runs }) => runs);
 }
 
+async function lastResults(records, patienceMs) {
+  const countOpen = () =>
+    [...records.values()].filter(({ results }) => results.length === 0).length;
+  const giveUpAt = Date.now() + MOST_PATIENCE * patienceMs;
+  for (let open = countOpen(); open > 0 && Date.now() < giveUpAt; open = countOpen()) {
+    const moved = until("a result", () => countOpen() < open, patienceMs);
+    if (!(await moved.catch(() => false))) return;
+  }
+}
+
 /** The ledgers once they hold nothing, or as they are when the sweeper has had its time. */
 async function ledgersOf({ deployment, client }, { tenants }, sweepMs) {
   const giveUpAt = Date.now() + sweepMs;
@@ -123,9 +135,7 @@ async function exercise({ deployment, provider, workload }, options) {
     await faults.repaired();
 
     options.note("Every fault is repaired.");
-    const finished = () => [...client.records.values()].every(({ results }) => results.length > 0);
-    // The audit counts a run that is still open as lost.
-    await until("the last results", finished, options.patienceMs).catch(() => {});
+    await lastResults(client.records, options.patienceMs);
     client.giveUp();
     options.note("Counting.");
     const ledgers = await ledgersOf(parts, workload, options.sweepMs);
@@ -176,7 +186,7 @@ export async function runChaos(given) {
   }
 
   const defects = [
-    ...deployment.members.filter((one) => one.crashes > 0).map(({ name }) => `${name} crashed`),
+    ...deployment.members.filter((one) => one.crashes > 0).map(({ name }) => `crashed: ${name}`),
     ...provider.calls.flatMap(({ malformed }) => (malformed ? `malformed: ${malformed}` : [])),
   ];
   const seconds = Math.round((Date.now() - startedAt) / 1_000);

@@ -8,9 +8,9 @@ import { until } from "./child.ts";
 import { requestOf } from "./workload.ts";
 
 const CALL_MS = 5_000;
-const RESEND_MS = 1_000;
+const resendMs = (attempt) => Math.min(1_000 * 2 ** attempt, 5_000);
 /** Events are not kept, so a client also asks. */
-const POLL_MS = 3_000;
+const pollMs = (attempt) => Math.min(3_000 * 2 ** attempt, 12_000);
 
 export async function upload(natsUrl, tenants) {
   const bus = await Bus.connect(natsUrl, pino({ enabled: false }), { asClient: true });
@@ -112,17 +112,18 @@ export async function openClient({ natsUrl, httpUrl, tokens }) {
     async ask(run) {
       const record = { sentAt: Date.now(), results: [], entries: [] };
       records.set(run.id, record);
-      while (!record.accepted && !over.signal.aborted) {
+      for (let attempt = 0; !record.accepted && !over.signal.aborted; attempt++) {
         await send(run, record);
-        if (!record.accepted) await pause(RESEND_MS);
+        if (!record.accepted) await pause(resendMs(attempt));
       }
-      for (await pause(POLL_MS); record.results.length === 0 && !over.signal.aborted;) {
-        const { tenant, id } = run;
+      const { tenant, id } = run;
+      for (let attempt = 0; ; attempt++) {
+        await pause(pollMs(attempt));
+        if (record.results.length > 0 || over.signal.aborted) return;
         read(
           record,
           await (overHttp(run) ? http(tenant, `/runs/${id}`) : call(tenant, "get", { id })),
         );
-        await pause(POLL_MS);
       }
     },
 
@@ -133,7 +134,8 @@ export async function openClient({ natsUrl, httpUrl, tokens }) {
       const reply = await insist(tenant, "get", { id });
       read(record, reply);
       record.vanished ||= record.results.length > 0 && !reply.result;
-      for (const runId of [id, ...(reply.result?.plan ?? []).map((step) => step.id)]) {
+      if (!reply.result) return;
+      for (const runId of [id, ...(reply.result.plan ?? []).map((step) => step.id)]) {
         for (let skip = 0, entries; entries?.length !== 0; skip += entries.length) {
           ({ entries = [] } = await insist(tenant, "trace", { id: runId, skip }));
           record.entries.push(...entries);
@@ -141,7 +143,7 @@ export async function openClient({ natsUrl, httpUrl, tokens }) {
       }
     },
 
-    budget: (tenant) => insist(tenant, "budget"),
+    budget: async (tenant) => ({ at: Date.now(), ...(await insist(tenant, "budget")) }),
     giveUp: () => over.abort(),
     close: () => nats.close(),
   };

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { runChaos } from "./chaos.ts";
 
-const REMARKS_SHOWN = 60;
+const REMARKS_OF_A_KIND = 15;
 
 const wholeNumber = (least, most) => (text) => {
   if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
@@ -28,8 +28,12 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => p
 
 const note = (text) => console.error(`${new Date().toISOString().slice(11, 23)} ${text}`);
 const { passed, report, remarks } = await runChaos({ ...options, note });
-for (const remark of remarks.slice(0, REMARKS_SHOWN)) console.error(remark);
-if (remarks.length > REMARKS_SHOWN) console.error(`…and ${remarks.length - REMARKS_SHOWN} more.`);
+for (const kind of new Set(remarks.map((remark) => remark.split(":")[0]))) {
+  const alike = remarks.filter((remark) => remark.startsWith(kind));
+  for (const remark of alike.slice(0, REMARKS_OF_A_KIND)) console.error(remark);
+  if (alike.length > REMARKS_OF_A_KIND)
+    console.error(`…and ${alike.length - REMARKS_OF_A_KIND} more`);
+}
 if (json) console.log(JSON.stringify(report));
 else console.table(report);
 process.exitCode = passed ? 0 : 1;
