@@ -25,11 +25,19 @@ export const FUNCTION_WORDS: Record<Language, ReadonlySet<string>> = {
     todos tras tu tus tuvo u un una unas uno unos y ya yo`),
 };
 
+/** Text without these is folded and split several times quicker. */
+const BEYOND_ASCII = /[^ -~\t\n]/;
+
 /** Lower case, without accents or ligatures. The ñ stays, since "año" is not "ano". */
 export const fold = (text: string) =>
-  text.normalize("NFKD").toLowerCase().replaceAll("n\u0303", "ñ").replace(/\p{M}/gu, "");
+  BEYOND_ASCII.test(text)
+    ? text.normalize("NFKD").toLowerCase().replaceAll("n\u0303", "ñ").replace(/\p{M}/gu, "")
+    : text.toLowerCase();
 
-export const wordsOf = (text: string): string[] => fold(text).match(/[\p{L}\p{N}]+/gu) ?? [];
+export const wordsOf = (text: string): string[] =>
+  (BEYOND_ASCII.test(text)
+    ? fold(text).match(/[\p{L}\p{N}]+/gu)
+    : text.toLowerCase().match(/[a-z0-9]+/g)) ?? [];
 
 export function languageOf(text: string, words = wordsOf(text)): Language {
   let spanish = /[¿¡]/.test(text) ? 2 : 0;

@@ -10,30 +10,32 @@ const plain = (character: string) =>
     .replace(/[\u00AD\u200B]/, "")
     .replace(/\s/, " ");
 
-/** The plain form of a text, with the range of the original behind each of its units. */
-function plainForm(text: string) {
-  let form = "";
-  const origins: Range[] = [];
-  let start = 0;
+/** Nearly all of most texts is printable ASCII, which stays as it is but for the double quote. */
+const CHANGEABLE = /[^ !#-~]/gu;
+
+const plainText = (text: string) => text.replace(CHANGEABLE, plain).replace(/ {2,}/g, " ");
+
+/** The range of a text behind units `from` to `to` of its plain form. */
+function originOf(text: string, from: number, to: number): Range {
+  const range = { start: 0, end: 0 };
+  let [length, afterSpace] = [0, false];
   for (const character of text) {
-    const origin = { start, end: (start += character.length) };
-    const units = plain(character);
-    if (units === " " && form.endsWith(" ")) continue;
-    form += units;
-    for (let i = 0; i < units.length; i++) origins.push(origin);
+    if (length >= to) break;
+    if (length <= from) range.start = range.end;
+    range.end += character.length;
+    const units = character >= " " && character <= "~" ? character : plain(character);
+    if (!units || (units === " " && afterSpace)) continue;
+    length += units.length;
+    afterSpace = units === " ";
   }
-  return { form, origins };
+  return range;
 }
 
-export const sameWords = (a: string, b: string) =>
-  plainForm(a).form.trim() === plainForm(b).form.trim();
+export const sameWords = (a: string, b: string) => plainText(a).trim() === plainText(b).trim();
 
 /** Where a quote stands in a text, allowing for spacing, ligatures, dashes and quotation marks. */
 export function findQuote(text: string, quote: string): Range | undefined {
-  const wanted = plainForm(quote).form.trim();
-  if (!wanted) return undefined;
-  const { form, origins } = plainForm(text);
-  const at = form.indexOf(wanted);
-  const [first, last] = [origins[at], origins[at + wanted.length - 1]];
-  return first && last && { start: first.start, end: last.end };
+  const wanted = plainText(quote).trim();
+  const at = wanted ? plainText(text).indexOf(wanted) : -1;
+  return at < 0 ? undefined : originOf(text, at, at + wanted.length);
 }

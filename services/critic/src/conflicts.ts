@@ -13,7 +13,7 @@ import type { Case } from "./case.ts";
 import { dateOf } from "./dates.ts";
 import type { LocalChecker } from "./local-checker.ts";
 import { evidenceAt, excerptText, headingAt, type SourceText } from "./source-text.ts";
-import { comparable, haveSameSubject, type Statement } from "./subjects.ts";
+import { comparable, haveSameSubject, namesSubjectOf, type Statement } from "./subjects.ts";
 
 /** Enough that a source's own passages, which match best, leave room for others'. */
 const PASSAGES_SEARCHED = 12;
@@ -87,10 +87,12 @@ async function conflictsWith(
 ): Promise<Disagreement[]> {
   const search = { scope, query: ours.text, limit: PASSAGES_SEARCHED, lexical: true };
   const { passages } = await bus.call(SearchPassages, tenant, search);
+  const isNear = namesSubjectOf(ours);
   const candidates = passages
-    .filter(({ snapshot }) => snapshot !== ours.of.snapshot)
+    .filter(({ snapshot, text }) => snapshot !== ours.of.snapshot && isNear(text))
     .flatMap((hit) => sentencesIn(excerptText(hit, { ...hit, before: "", after: "" })))
-    .concat(cited.filter(({ of }) => of.snapshot !== ours.of.snapshot));
+    .concat(cited.filter(({ of }) => of.snapshot !== ours.of.snapshot))
+    .filter(({ text }) => isNear(text));
   // A source that has our sentence too agrees with it, whatever else it lists.
   const agreeing = candidates.filter(({ text }) => sameWords(text, ours.text));
   const rivals = candidates.filter(

@@ -26,6 +26,7 @@ const GROUPS = new Map(
     [...termsOf(english, "en"), ...termsOf(spanish, "es")].map((stem) => [stem, `#${group}`]),
   ),
 );
+const grouped = (stem: string) => GROUPS.get(stem) ?? stem;
 const FILLERS = new Set(["never", "cannot", "now", "one", "nunca", "ahora"]);
 
 const YEAR = /^(?:1[5-9]|20)\d\d$/;
@@ -63,7 +64,20 @@ function topicOf(text: string): string[] {
   const numeric = new Set(figuresIn(text).flatMap(({ written }) => wordsOf(written)));
   const words = wordsOf(text).filter((word) => !numeric.has(word) && !FILLERS.has(word));
   const stems = termsOf(words.join(" "), languageOf(text));
-  return [...new Set(stems.map((stem) => GROUPS.get(stem) ?? stem))];
+  return [...new Set(stems.map(grouped))];
+}
+
+/** A quick first test: a sentence on the same subject has at least our first content word. */
+export function namesSubjectOf(ours: Statement): (text: string) => boolean {
+  const [first = ""] = topicOf(coreOf(ours));
+  // A stem keeps its word's initial, which spares stemming most words.
+  const initial = first.startsWith("#") ? "" : first.charAt(0);
+  return (text) => {
+    const words = wordsOf(text)
+      .filter((word) => word.startsWith(initial))
+      .join(" ");
+    return [...termsOf(words, "en"), ...termsOf(words, "es")].map(grouped).includes(first);
+  };
 }
 
 const mentions = ({ source, heading, text }: Statement, name: string) =>
