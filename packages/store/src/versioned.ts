@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { Document } from "mongodb";
 import { batchedByKey, outage } from "#runtime";
@@ -7,6 +8,11 @@ const CONTENTION_DEADLINE_MS = 10_000;
 
 /** A pure decision. It may run again on newer state, and must not alter the state it is given. */
 export type Change<T, Answer> = (state: T | undefined) => readonly [T | undefined, Answer];
+
+interface Queued<T> {
+  readonly change: Change<T, unknown>;
+  readonly likelyNew: boolean;
+}
 
 interface Loaded<T> {
   readonly state: T;
@@ -34,9 +40,12 @@ export class Versioned<T extends object> {
     this.#lastSeen = rows.erasing(new LRUCache<string, Loaded<T>>({ max: cachedDocuments }));
   }
 
-  /** Answers only when a journaled write has confirmed the state that the answer rests on. */
-  async update<Answer>(id: string, change: Change<T, Answer>): Promise<Answer> {
-    const { answer } = await this.#apply(id, change);
+  /**
+   * Answers only when a journaled write has confirmed the state that the answer rests on. For a
+   * document that is `likelyNew`, it tries to insert before it reads.
+   */
+  async update<Answer>(id: string, change: Change<T, Answer>, likelyNew = false): Promise<Answer> {
+    const { answer } = await this.#apply(id, { change, likelyNew });
     return answer as Answer;
   }
 
@@ -53,12 +62,13 @@ export class Versioned<T extends object> {
     this.#lastSeen.delete(id);
   }
 
-  readonly #apply = batchedByKey<Change<T, unknown>, { answer: unknown }>(async (id, changes) => {
+  readonly #apply = batchedByKey<Queued<T>, { answer: unknown }>(async (id, changes) => {
     const giveUpAt = Date.now() + CONTENTION_DEADLINE_MS;
-    let loaded = this.#lastSeen.get(id) ?? (await this.#load(id));
+    let loaded = this.#lastSeen.get(id);
+    if (!loaded && !changes.every(({ likelyNew }) => likelyNew)) loaded = await this.#load(id);
     for (;;) {
       let state = loaded?.state;
-      const answers = changes.map((change) => {
+      const answers = changes.map(({ change }) => {
         try {
           const [next, answer] = change(state);
           state = next ?? state;
@@ -85,7 +95,9 @@ export class Versioned<T extends object> {
   async #write(id: string, before: Loaded<T> | undefined, state: T): Promise<boolean> {
     // An unchanged document keeps its version, so that confirming it disturbs no other writer.
     const unchanged = before?.state === state && !before.outdated;
-    const version = (before?.version ?? 0) + (unchanged ? 0 : 1);
+    // A new one is random. A read can see a write that a crash or a failover then undoes, and a
+    // counter would give that write's number to a different state.
+    const version = unchanged ? before.version : randomInt(2 ** 48 - 1);
     // Null matches a document from before its collection had versions.
     const condition = { version: before?.version ?? null };
     let written: boolean;
@@ -104,11 +116,14 @@ function difference(before: Document, after: Document, version: number): Documen
   const add = (operator: string, field: string, value: unknown) => {
     (update[operator] ??= {})[field] = value;
   };
-  for (const field of Object.keys({ ...before, ...after })) {
-    const [old, value]: unknown[] = [before[field], after[field]];
-    if (old === value) continue;
-    if (value === undefined) add("$unset", field, "");
-    else if (Array.isArray(old) && Array.isArray(value) && old.every((x, i) => x === value[i])) {
+  for (const field in before) {
+    if (after[field] === undefined && before[field] !== undefined) add("$unset", field, "");
+  }
+  for (const field in after) {
+    const old: unknown = before[field];
+    const value: unknown = after[field];
+    if (old === value || value === undefined) continue;
+    if (Array.isArray(old) && Array.isArray(value) && old.every((x, i) => x === value[i])) {
       add("$push", field, { $each: value.slice(old.length) });
     } else add("$set", field, value);
   }
