@@ -287,9 +287,12 @@ describe("the context", () => {
     });
     const nextPage = (request) =>
       /read (a1:\d+)\]\n<\/page>(?![^]*<page)/.exec(toldIn(request))?.[1];
-    const searches = Array.from({ length: 12 }, (_, turn) =>
-      together(...Array.from({ length: 7 }, (_, n) => search(`topic${7 * turn + n}`))),
-    );
+    // The last topic has a turn to itself, since one turn's searches number their passages as they end.
+    const topics = Array.from({ length: 83 }, (_, n) => search(`topic${n}`));
+    const searches = [
+      ...Array.from({ length: 12 }, (_, turn) => together(...topics.slice(7 * turn, 7 * turn + 7))),
+      search("topic83"),
+    ];
     const rest = inOrder(...searches, use("read", { passage: "p500" }), (request) =>
       submit([findingIn(request, LAST)]),
     );

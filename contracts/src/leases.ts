@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Effort } from "./budgets.ts";
+import { ReportCycle } from "./cycles.ts";
 import { defineCall } from "./define.ts";
 import { Name } from "./subjects.ts";
 import { Advice, Interruption } from "./work.ts";
@@ -56,6 +57,28 @@ export const Holder = z.discriminatedUnion("role", [
 ]);
 export type Holder = z.infer<typeof Holder>;
 
+export const FailureReport = z.object({
+  kind: z.enum(["provider", "parse", "tool", "agent"]),
+  reason: z.string(),
+  retry: z.boolean(),
+  retryAfterMs: z.int().optional(),
+  outage: z
+    .enum(["erring", "unreachable"])
+    .optional()
+    .describe("Absent when the request was at fault, which says nothing of the service's health"),
+});
+export type FailureReport = z.infer<typeof FailureReport>;
+
+export const Settlement = z.object({
+  leaseId: Name,
+  outcome: z
+    .enum(["used", "released", "unknown"])
+    .describe("A released lease costs nothing, and an unknown one all that it held"),
+  usage: Usage.optional(),
+  failure: FailureReport.optional(),
+});
+export type Settlement = z.infer<typeof Settlement>;
+
 export const LeaseRequest = z.object({
   runId: Name,
   leaseId: Name,
@@ -65,6 +88,8 @@ export const LeaseRequest = z.object({
     .boolean()
     .optional()
     .describe("The run would sooner do without than wait out an outage"),
+  settlements: z.array(Settlement).optional().describe("Of earlier leases, to share this write"),
+  cycle: ReportCycle.body.optional().describe("The last cycle, for the same reason"),
 });
 export type LeaseRequest = z.infer<typeof LeaseRequest>;
 
@@ -87,6 +112,9 @@ export const LeaseReply = z.discriminatedUnion("outcome", [
     .object({ outcome: z.literal("denied"), reason: z.string() })
     .describe("This call only; the run goes on"),
   z.object({ outcome: z.literal("superseded") }),
+  z
+    .object({ outcome: z.literal("report") })
+    .describe("The cycle has a ruling to hear first, so it must be reported on its own"),
 ]);
 export type LeaseReply = z.infer<typeof LeaseReply>;
 
@@ -103,28 +131,6 @@ export const GetModelLimits = defineCall(
   z.object({ model: z.string() }),
   z.object({ contextTokens: Tokens.optional() }),
 );
-
-export const FailureReport = z.object({
-  kind: z.enum(["provider", "parse", "tool", "agent"]),
-  reason: z.string(),
-  retry: z.boolean(),
-  retryAfterMs: z.int().optional(),
-  outage: z
-    .enum(["erring", "unreachable"])
-    .optional()
-    .describe("Absent when the request was at fault, which says nothing of the service's health"),
-});
-export type FailureReport = z.infer<typeof FailureReport>;
-
-export const Settlement = z.object({
-  leaseId: Name,
-  outcome: z
-    .enum(["used", "released", "unknown"])
-    .describe("A released lease costs nothing, and an unknown one all that it held"),
-  usage: Usage.optional(),
-  failure: FailureReport.optional(),
-});
-export type Settlement = z.infer<typeof Settlement>;
 
 export const Settle = defineCall(
   "internal.settle",

@@ -42,6 +42,8 @@ export class NoResponder extends CotejoError {
 export interface BusOptions extends NatsAccess {
   /** It only calls and listens, as a tenant's credentials allow, and serves nothing. */
   readonly asClient?: boolean | undefined;
+  /** For streams that do not exist yet. The default is three on a cluster, and else one. */
+  readonly streamReplicas?: number | undefined;
 }
 
 /** Any event of a run, as it came. */
@@ -55,6 +57,7 @@ interface Link {
   readonly nats: NatsConnection;
   readonly asClient: boolean;
   readonly permissionsOn: boolean;
+  readonly streamReplicas: number | undefined;
   readonly holds: Holds;
   manager?: Promise<JetStreamManager> | undefined;
 }
@@ -82,11 +85,15 @@ export class Bus {
   }
 
   static async connect(url: string, log: Logger, options: BusOptions = {}): Promise<Bus> {
-    const { asClient = false, ...access } = options;
+    const { asClient = false, streamReplicas, ...access } = options;
     const nats = await connectNats(url, "cotejo", access);
     try {
       const permissionsOn = !asClient && (await hasPermissions(nats));
-      return new Bus({ nats, asClient, permissionsOn, holds: new Holds() }, log, "client");
+      return new Bus(
+        { nats, asClient, permissionsOn, streamReplicas, holds: new Holds() },
+        log,
+        "client",
+      );
     } catch (error) {
       await nats.close();
       throw busFailure(error);
@@ -233,7 +240,7 @@ export class Bus {
     return (this.#link.manager ??= (async () => {
       try {
         const manager = await jetstreamManager(this.#nats);
-        await ensureStreams(manager, this.permissionsOn);
+        await ensureStreams(manager, this.permissionsOn, this.#link.streamReplicas);
         return manager;
       } catch (error) {
         this.#link.manager = undefined;

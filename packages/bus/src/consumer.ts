@@ -5,7 +5,7 @@ import type { QueueContract } from "#contracts";
 import { messageOf, outlast, sleep, type Stop } from "#runtime";
 import { busFailure, type Bus } from "./bus.ts";
 import { deliver, startCounting, type Handler, type Tuning } from "./delivery.ts";
-import { ensureConsumer } from "./streams.ts";
+import { ensureConsumer, isOfQueue } from "./streams.ts";
 
 const PULL_MS = 5_000;
 
@@ -26,8 +26,8 @@ export async function consume<C extends QueueContract>(
 ): Promise<Stop> {
   startCounting(queue);
   const draining = new AbortController();
-  const outOfTime = new AbortController();
-  setMaxListeners(0, draining.signal, outOfTime.signal);
+  const outOfTime = new Set<() => void>();
+  setMaxListeners(0, draining.signal);
   const inHand = new Set<Promise<void>>();
   let slotFreed = () => {};
   let pull: ConsumerMessages | undefined;
@@ -40,7 +40,12 @@ export async function consume<C extends QueueContract>(
   let consumer = await outlast(() => open(false), { forMs: 3_000 });
 
   function take(message: JsMsg) {
-    const signals = { draining: draining.signal, outOfTime: outOfTime.signal };
+    if (!isOfQueue(message.subject, queue)) {
+      // Its own queue has had it, or else the sweeper will requeue its run.
+      log.warn({ queue: queue.path, subject: message.subject }, "dropped another queue's job");
+      return message.term();
+    }
+    const signals = { draining: draining.signal, outOfTime };
     const crowded = () => inHand.size >= tuning.slots;
     const handling = deliver({ bus, log, tuning, crowded, ...signals }, queue, message, handler)
       .catch((error: unknown) => log.warn({ reason: messageOf(error) }, "left a job on the bus"))
@@ -75,7 +80,7 @@ export async function consume<C extends QueueContract>(
     draining.abort();
     pull?.stop();
     slotFreed();
-    const timer = setTimeout(() => outOfTime.abort(), tuning.drainMs);
+    const timer = setTimeout(() => outOfTime.forEach((giveUp) => giveUp()), tuning.drainMs);
     await pulling;
     await Promise.all(inHand);
     clearTimeout(timer);

@@ -11,7 +11,6 @@ import {
   type RunAddress,
 } from "#contracts";
 import {
-  aborted,
   backoffMs,
   clip,
   CotejoError,
@@ -70,6 +69,8 @@ export interface Job extends RunAddress {
   readonly crowded: () => boolean;
   /** Restarts the stall deadline. */
   progressed(): void;
+  /** Aborts `signal`, and leaves it to the handler how the job ends. */
+  withdraw(reason: Error): void;
 }
 
 export type Handler<C extends QueueContract> = (body: BodyOf<C>, job: Job) => Promise<void>;
@@ -84,7 +85,8 @@ interface Context {
   readonly log: Logger;
   readonly tuning: Tuning;
   readonly draining: AbortSignal;
-  readonly outOfTime: AbortSignal;
+  /** What to call when the time to drain is over. */
+  readonly outOfTime: Set<() => void>;
   readonly crowded: () => boolean;
 }
 
@@ -212,23 +214,35 @@ async function settle<C extends QueueContract>(
 async function withHeartbeats(
   { tuning, outOfTime }: Context,
   message: JsMsg,
-  work: (watch: Pick<Job, "signal" | "progressed">, abort: () => void) => Promise<void>,
+  work: (
+    watch: Pick<Job, "signal" | "progressed" | "withdraw">,
+    abort: () => void,
+  ) => Promise<void>,
 ): Promise<void> {
   const watch = new AbortController();
-  setMaxListeners(0, watch.signal);
-  const giveUp = () => watch.abort(new Error("The job made no progress in time."));
+  const { signal } = watch;
+  setMaxListeners(0, signal);
+  const withdraw = (reason: Error) => watch.abort(reason);
+  let abandon: (reason: unknown) => void;
+  function giveUp() {
+    withdraw(new Error("The job made no progress in time."));
+    abandon(signal.reason);
+  }
   const stall = setTimeout(giveUp, tuning.stallMs);
   const heartbeat = setInterval(() => message.working(), tuning.ackWaitMs / 4);
-  outOfTime.addEventListener("abort", giveUp);
+  outOfTime.add(giveUp);
   try {
-    await Promise.race([
-      work({ signal: watch.signal, progressed: () => void stall.refresh() }, giveUp),
-      aborted(watch.signal).then(() => watch.signal.throwIfAborted()),
-    ]);
+    await new Promise((resolve, reject) => {
+      abandon = reject;
+      work({ signal, withdraw, progressed: () => void stall.refresh() }, giveUp).then(
+        resolve,
+        reject,
+      );
+    });
   } finally {
     clearTimeout(stall);
     clearInterval(heartbeat);
-    outOfTime.removeEventListener("abort", giveUp);
+    outOfTime.delete(giveUp);
   }
 }
 

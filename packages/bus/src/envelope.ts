@@ -1,4 +1,4 @@
-import { headers, Match, type MsgHdrs } from "@nats-io/transport-node";
+import { Match, MsgHdrsImpl, type MsgHdrs } from "@nats-io/transport-node";
 import type { RunAddress } from "#contracts";
 import { currentTrace } from "#telemetry";
 
@@ -8,23 +8,22 @@ export const typeOf = ({ path }: { path: string }) => path.replace(".{id}", "");
 /** The headers of a call, which has none outside a trace. */
 export function traceHeaders(): MsgHdrs | undefined {
   const traceparent = currentTrace();
-  if (!traceparent) return undefined;
-  const fields = headers();
-  fields.set("traceparent", traceparent);
-  return fields;
+  return traceparent ? MsgHdrsImpl.fromRecord({ traceparent: [traceparent] }) : undefined;
 }
 
-/** The headers of an event or a job. */
+/** The headers of an event or a job. They hold names and ids only, so nothing needs escaping. */
 export function envelope(contract: { path: string }, run: RunAddress, key: string): MsgHdrs {
   const type = typeOf(contract);
-  const fields = traceHeaders() ?? headers();
-  fields.set("ce-specversion", "1.0");
-  fields.set("ce-id", `${run.runId}:${type}:${key}`);
-  fields.set("ce-source", `/cotejo/${run.tenant}`);
-  fields.set("ce-type", `cotejo.v1.${type}`);
-  fields.set("ce-subject", run.runId);
-  fields.set("ce-time", new Date().toISOString());
-  return fields;
+  const traceparent = currentTrace();
+  return MsgHdrsImpl.fromRecord({
+    "ce-specversion": ["1.0"],
+    "ce-id": [`${run.runId}:${type}:${key}`],
+    "ce-source": [`/cotejo/${run.tenant}`],
+    "ce-type": [`cotejo.v1.${type}`],
+    "ce-subject": [run.runId],
+    "ce-time": [new Date().toISOString()],
+    ...(traceparent && { traceparent: [traceparent] }),
+  });
 }
 
 /** Headers are optional, so ones that cannot be decoded count as none. */

@@ -1,7 +1,7 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { z } from "zod";
 import type { Usage } from "#contracts";
-import { messageOf } from "#runtime";
+import { messageOf, whenAborted } from "#runtime";
 import { claudeFailure } from "./claude-failure.ts";
 import type { Drafter } from "./drafter.ts";
 import { Failure, parseFailure } from "./failure.ts";
@@ -43,13 +43,16 @@ type Request = Anthropic.MessageCreateParamsNonStreaming;
 export async function exchange(client: Anthropic, request: Request, terms: Terms) {
   const { drafter, timeoutMs } = terms;
   // The SDK's timeout ends with the headers, and a body can stall too.
-  const deadline = AbortSignal.timeout(timeoutMs);
-  const signal = AbortSignal.any([terms.signal, deadline]);
+  const attempt = new AbortController();
+  const { signal } = attempt;
+  const abort = () => attempt.abort(terms.signal.reason);
+  const deadline = setTimeout(abort, timeoutMs);
+  const unlink = whenAborted(terms.signal, abort);
   try {
     const reply = await receive(client, request, { ...terms, signal }).catch((error: unknown) => {
       if (error instanceof Failure) throw error;
       const late = new Error(`it took over ${Math.round(timeoutMs / 1_000)} seconds`);
-      throw claudeFailure(deadline.aborted ? late : error, terms.stream);
+      throw claudeFailure(signal.aborted && !terms.signal.aborted ? late : error, terms.stream);
     });
     if (KEPT.has(reply.stopReason)) drafter?.flush();
     else drafter?.discard(`The model stopped early (${reply.stopReason}).`);
@@ -57,6 +60,9 @@ export async function exchange(client: Anthropic, request: Request, terms: Terms
   } catch (error) {
     drafter?.discard(terms.signal.aborted ? "The call was stopped." : messageOf(error));
     throw error;
+  } finally {
+    clearTimeout(deadline);
+    unlink();
   }
 }
 

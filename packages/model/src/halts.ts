@@ -1,16 +1,32 @@
 import { Superseded, type Bus, type Job } from "#bus";
 import { Halted } from "#contracts";
 
-/** Does a job under a signal that also aborts when its run is cancelled or ends elsewhere. */
-export async function untilHalted(bus: Bus, job: Job, work: (job: Job) => Promise<void>) {
-  const halt = new AbortController();
-  const stopListening = bus.listen(Halted, job, () => halt.abort(new Superseded()));
-  try {
-    await work({ ...job, signal: AbortSignal.any([job.signal, halt.signal]) });
-  } catch (error) {
-    // The run has its result, so the job is done with.
-    if (!halt.signal.aborted) throw error;
-  } finally {
-    stopListening();
+/** One subscription serves all of a worker's jobs, since few runs are halted. */
+export class Halts {
+  readonly #inHand = new Map<Job, () => void>();
+  readonly stop: () => void;
+
+  constructor(bus: Bus) {
+    this.stop = bus.listen(Halted, "all", (_, { tenant, runId }) => {
+      for (const [job, halt] of this.#inHand)
+        if (job.runId === runId && job.tenant === tenant) halt();
+    });
+  }
+
+  /** Does a job, and aborts it if its run is cancelled or ends elsewhere. */
+  async watch(job: Job, work: () => Promise<void>): Promise<void> {
+    let halted = false;
+    this.#inHand.set(job, () => {
+      halted = true;
+      job.withdraw(new Superseded());
+    });
+    try {
+      await work();
+    } catch (error) {
+      // The run has its result, so the job is done with.
+      if (!halted) throw error;
+    } finally {
+      this.#inHand.delete(job);
+    }
   }
 }

@@ -5,9 +5,9 @@ export {
   parseFailure,
   statusFailure,
 } from "./failure.ts";
-export { untilHalted } from "./halts.ts";
+export { Halts } from "./halts.ts";
 export { freshBound, totalTokens, type Measured } from "./input-bound.ts";
-export { Crowded, Interrupted, Lessee, type ToolUse } from "./lessee.ts";
+export { Crowded, Interrupted, Lessee, RulingDue, type ToolUse } from "./lessee.ts";
 export type { Model, Prompt, ProviderSettings, Reply, RoleModels } from "./model.ts";
 export { ContextOverflow } from "./overflow.ts";
 export * from "./prices.ts";

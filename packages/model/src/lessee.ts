@@ -25,6 +25,8 @@ const MAX_BILLED_FAILURES = 3;
 const BACKOFF = { baseMs: 500, capMs: 8_000 };
 /** Shorter waits are for others' holds, and are not worth a word. */
 const NOTABLE_WAIT_MS = 500;
+/** A settlement waits this long for a lease to travel with, since its hold may be blocking others. */
+const OWED_MS = 1_000;
 const INPUT_CHARS = { harmless: 300, other: 4_000 };
 
 /** The run may not go on. What it has found so far still goes to the critic. */
@@ -43,15 +45,20 @@ export class Crowded extends Error {
   override readonly name = "Crowded";
 }
 
+/** The gatekeeper has a ruling on the cycle that came with a call, and has not granted the call. */
+export class RulingDue extends Error {
+  override readonly name = "RulingDue";
+}
+
 export type Granted = Grant & { readonly leaseId: string };
 
 /** An optional call is tried once, and is not waited for through an outage. */
-export type Wanted = Pick<LeaseRequest, "call" | "optional"> & {
+export type Wanted = Pick<LeaseRequest, "call" | "optional" | "cycle"> & {
   /** Lowers the number of attempts that the policy allows. */
   readonly attempts?: number | undefined;
 };
 
-export interface ToolUse extends Omit<Wanted, "call"> {
+export interface ToolUse extends Omit<Wanted, "call" | "cycle"> {
   readonly provider?: string | undefined;
   readonly name: string;
   readonly effects?: Effects | undefined;
@@ -73,6 +80,10 @@ export class Lessee {
   readonly #bus: Bus;
   readonly #holder: Holder;
   readonly #audience: RunAddress;
+  #owed: Settlement[] = [];
+  #overdue: NodeJS.Timeout | undefined;
+  /** Overdue settlements that are on their way. */
+  #paying: Promise<unknown> = Promise.resolve();
 
   /** `announceAs` is the run whose clients hear of progress and drafts: for a step, its parent. */
   constructor(
@@ -107,7 +118,7 @@ export class Lessee {
    */
   async attempt<T>(wanted: Wanted, send: (grant: Granted) => Promise<T>): Promise<T> {
     for (let attempt = 1, billed = 0; ; attempt++) {
-      const grant = await this.#acquire(wanted);
+      const grant = await this.#acquire(attempt === 1 ? wanted : { ...wanted, cycle: undefined });
       const { leaseId } = grant;
       try {
         return await this.#traced(wanted, leaseId, () => send(grant));
@@ -134,6 +145,23 @@ export class Lessee {
     this.job.progressed();
   }
 
+  /** Settles with the next request for a lease, which saves a write. The job must end with `payUp`. */
+  owe(settlement: Settlement): void {
+    this.#owed.push(settlement);
+    this.#overdue ??= setTimeout(() => void this.payUp().catch(() => {}), OWED_MS);
+  }
+
+  async payUp(): Promise<void> {
+    const sent = this.#takeOwed().map((settlement) => this.settle(settlement));
+    await (this.#paying = Promise.all([this.#paying, ...sent]));
+  }
+
+  #takeOwed(): Settlement[] {
+    clearTimeout(this.#overdue);
+    this.#overdue = undefined;
+    return this.#owed.splice(0);
+  }
+
   /** Runs a tool under a lease. Throws a `Failure` if it fails, or if the gatekeeper denies it. */
   tool<T>(
     { name, effects, provider, input, risky, optional, attempts }: ToolUse,
@@ -157,7 +185,7 @@ export class Lessee {
           outage: "erring",
         });
       });
-      await this.settle({ leaseId, outcome: "used" });
+      this.owe({ leaseId, outcome: "used" });
       return value;
     });
   }
@@ -177,7 +205,9 @@ export class Lessee {
       this.job.signal.throwIfAborted();
       const reply = await outlast(() => this.#request(wanted), { signal: this.job.draining });
       this.job.progressed();
+      wanted = { ...wanted, cycle: undefined };
       if (reply.outcome === "granted") return reply;
+      if (reply.outcome === "report") throw new RulingDue();
       if (reply.outcome === "superseded") throw new Superseded();
       if (reply.outcome === "refused") throw new Interrupted(reply.cause, reply.reason);
       if (reply.outcome === "denied") throw agentFailure(reply.reason);
@@ -189,14 +219,17 @@ export class Lessee {
     }
   }
 
-  async #request({ call, optional }: Wanted): Promise<LeaseReply & { leaseId: string }> {
+  async #request({ call, optional, cycle }: Wanted): Promise<LeaseReply & { leaseId: string }> {
     const { tenant, runId } = this.job;
-    const request = { call, optional, runId, leaseId: newId(), holder: this.#holder };
+    const [leaseId, owed] = [newId(), this.#takeOwed()];
+    const request = { call, optional, cycle, runId, leaseId, holder: this.#holder };
+    const settlements = owed.length > 0 ? owed : undefined;
     try {
-      return { ...(await this.#bus.call(Lease, tenant, request)), leaseId: request.leaseId };
+      return { ...(await this.#bus.call(Lease, tenant, { ...request, settlements })), leaseId };
     } catch (error) {
       // It may have been granted with the reply lost. No call was made, so it costs nothing.
-      await this.settle({ leaseId: request.leaseId, outcome: "released" });
+      const unsure = [...owed, { leaseId, outcome: "released" } as const];
+      await Promise.all(unsure.map((settlement) => this.settle(settlement)));
       throw error;
     }
   }

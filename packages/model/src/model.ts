@@ -1,5 +1,5 @@
 import Anthropic from "@anthropic-ai/sdk";
-import type { Effort, Settlement } from "#contracts";
+import type { Effort, LeaseRequest, Settlement } from "#contracts";
 import { isOutage, withoutCredentials } from "#runtime";
 import { StreamRefused } from "./claude-failure.ts";
 import { Drafter } from "./drafter.ts";
@@ -47,6 +47,8 @@ export interface CallOptions {
   readonly measured?: Measured | undefined;
   /** The run can do without the call: it is tried once, and not waited for through an outage. */
   readonly optional?: boolean;
+  /** Reported with the request for the lease. If it has a ruling, the call throws `RulingDue`. */
+  readonly cycle?: LeaseRequest["cycle"];
   /** Stores the reply, so that it is never paid for twice. */
   readonly record?: (reply: Reply) => Promise<void>;
 }
@@ -119,7 +121,7 @@ export class Model {
 
   /** Throws `Interrupted` when no attempt succeeds: a `ContextOverflow`, if a shorter prompt would. */
   async call(lessee: Lessee, prompt: Prompt, options: CallOptions): Promise<Reply> {
-    const { purpose, maxOutputTokens, effort, measured, optional } = options;
+    const { purpose, maxOutputTokens, effort, measured, optional, cycle, record } = options;
     const model = this.nameFor(purpose);
     const call = {
       kind: "model",
@@ -133,12 +135,17 @@ export class Model {
       effort,
     } as const;
     const reply = await lessee
-      .attempt({ call, optional }, (grant) => this.#send(lessee, prompt, options, grant))
+      .attempt({ call, optional, cycle }, (grant) => this.#send(lessee, prompt, options, grant))
       .catch((error: unknown) => {
         if (error instanceof Overflowed) throw new ContextOverflow(error);
         throw error instanceof Failure ? new Interrupted("failed", error.message) : error;
       });
-    await Promise.all([options.record?.(reply), lessee.settle(reply.settlement)]);
+    if (!record) await lessee.settle(reply.settlement);
+    else {
+      // The record holds the settlement too, so a crash cannot lose it while it is owed.
+      lessee.owe(reply.settlement);
+      await record(reply);
+    }
     return reply;
   }
 

@@ -13,12 +13,16 @@ export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   await delay(ms, undefined, { signal }).catch(() => signal?.throwIfAborted());
 }
 
+/** Returns the way to stop listening. On Node 20, `AbortSignal.any` is slow and has none. */
+export function whenAborted(signal: AbortSignal, listener: () => void): () => void {
+  if (signal.aborted) listener();
+  else signal.addEventListener("abort", listener, { once: true });
+  return () => signal.removeEventListener("abort", listener);
+}
+
 /** Resolves when the signal aborts. */
 export const aborted = (signal: AbortSignal) =>
-  new Promise<void>((resolve) => {
-    if (signal.aborted) resolve();
-    else signal.addEventListener("abort", () => resolve(), { once: true });
-  });
+  new Promise<void>((resolve) => void whenAborted(signal, () => resolve()));
 
 /** Doubles from `baseMs` for attempt 0. Jitter keeps replicas from retrying in step. */
 export function backoffMs(attempt: number, baseMs: number, capMs: number, random = Math.random()) {

@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 
 export const sha256 = (data: string | Uint8Array) =>
@@ -7,7 +7,11 @@ export const sha256 = (data: string | Uint8Array) =>
 /** A short id that is the same for equal values. */
 export const digest = (value: unknown) => sha256(JSON.stringify(value)).slice(0, 32);
 
-export const newId = () => randomBytes(10).toString("hex");
+/** 80 random bits. They come from a UUID, since Node buffers the entropy for those. */
+export function newId(): string {
+  const uuid = randomUUID();
+  return uuid.slice(0, 8) + uuid.slice(-12);
+}
 
 /** UTF-8, or UTF-16 with a byte-order mark. Other bytes become U+FFFD. Lines end in `\n`. */
 export const decodeText = (bytes: Uint8Array) => legacyHookDecode(bytes).replace(/\r\n?/g, "\n");

@@ -2,7 +2,7 @@ import { consume, Superseded, type Job, type Worker } from "#bus";
 import { CheckAdmitted, CompareClaims, GetCheckMode, Proposed } from "#contracts";
 import type { Decider } from "#decider";
 import type { LocalModelSettings } from "#local-models";
-import { untilHalted, type Model } from "#model";
+import { Halts, type Model } from "#model";
 import { digest, messageOf, stopAll, within, type Stop } from "#runtime";
 import type { Store } from "#store";
 import { Cascade } from "./cascade.ts";
@@ -40,16 +40,17 @@ export async function startCritic(
   const defaultMode = model ? ("agent" as const) : ("extractive" as const);
   const critic = { bus, cascade, checker, decider, defaultMode, texts: new WholeTexts(bus, store) };
 
-  const haltably = (job: Job, work: (job: Job) => Promise<void>) =>
-    untilHalted(bus, job, work).catch((error: unknown) => {
+  const halts = new Halts(bus);
+  const haltably = (job: Job, work: () => Promise<void>) =>
+    halts.watch(job, work).catch((error: unknown) => {
       // The run is past this round, so no critic has anything more to do with the job.
       if (!(error instanceof Superseded)) throw error;
     });
 
   const stops = await Promise.all([
-    consume(worker, Proposed, (body, job) => haltably(job, (own) => review(critic, body, own))),
+    consume(worker, Proposed, (body, job) => haltably(job, () => review(critic, body, job))),
     consume(worker, CheckAdmitted, (body, job) =>
-      haltably(job, (own) => check(critic, body.job, own)),
+      haltably(job, () => check(critic, body.job, job)),
     ),
   ]);
   stops.push(
@@ -71,5 +72,11 @@ export async function startCritic(
     }),
   );
   // The jobs in hand need the model until they end.
-  return [() => stopAll(stops).finally(() => checker.stop())];
+  return [
+    () =>
+      stopAll(stops).finally(() => {
+        halts.stop();
+        checker.stop();
+      }),
+  ];
 }

@@ -1,9 +1,9 @@
 import type { LeaseRequest, RunAddress } from "#contracts";
-import { batchedByKey } from "#runtime";
 import { keyOf, type Versioned } from "#store";
 import { CLOSED, passage, record, takeProbe, type Breaker, type Outcome } from "./breaker.ts";
 import { INSTALLATION } from "./ledgers.ts";
 import type { BreakerPolicy } from "./policy.ts";
+import { Recent } from "./recent.ts";
 
 /** A waiting run asks again this often, so that it notices a cancellation or its deadline. */
 const MAX_WAIT_MS = 1_000;
@@ -36,6 +36,7 @@ export const probeOf = ({ tenant, runId }: RunAddress, leaseId: string) =>
 export class Breakers {
   readonly #breakers: Versioned<Breaker>;
   readonly #policy: BreakerPolicy;
+  readonly #recent = new Recent<Breaker>();
 
   constructor(breakers: Versioned<Breaker>, policy: BreakerPolicy) {
     this.#breakers = breakers;
@@ -44,7 +45,7 @@ export class Breakers {
 
   /** What stands in a call's way, and which breakers it would be the probe of. */
   async check(circuits: string[], now: number): Promise<{ blockage?: Blockage; probes: string[] }> {
-    const passages = (await this.#read(circuits)).map(({ circuit, breaker }) => ({
+    const passages = (await this.#read(circuits, now)).map(({ circuit, breaker }) => ({
       circuit,
       ...passage(breaker, now),
     }));
@@ -81,7 +82,7 @@ export class Breakers {
   }
 
   async record(circuits: readonly string[], outcome: Outcome, now: number): Promise<void> {
-    const recording = (await this.#read(circuits)).flatMap(({ circuit, breaker: stored }) => {
+    const recording = (await this.#read(circuits, now)).flatMap(({ circuit, breaker: stored }) => {
       // An error reply is about the model, and no reply at all is about the provider.
       const name = nameOf(circuit);
       const about =
@@ -96,23 +97,21 @@ export class Breakers {
       const change = (breaker: Breaker) => record(breaker, own, this.#policy, now);
       // Nearly every call succeeds through a closed breaker, and that needs no write.
       if (change(stored) === stored) return [];
-      return this.#breakers.update(circuit, (breaker = CLOSED) => [change(breaker), undefined]);
+      return this.#breakers
+        .update(circuit, (breaker = CLOSED) => [change(breaker), undefined])
+        .finally(() => this.#recent.forget(circuit));
     });
     await Promise.all(recording);
   }
 
-  #read(circuits: readonly string[]) {
-    return this.#readTogether(JSON.stringify(circuits), circuits);
+  /** A breaker that was sound a moment ago is taken to be so still. Any other is read again. */
+  #read(circuits: readonly string[], now: number) {
+    const reads = circuits.map(async (circuit) => {
+      const read = async () => (await this.#breakers.read(circuit)) ?? CLOSED;
+      const recent = await this.#recent.get(circuit, now, read);
+      const sound = recent.failures === 0 && passage(recent, now).is === "clear";
+      return { circuit, breaker: sound ? recent : await read() };
+    });
+    return Promise.all(reads);
   }
-
-  /** Calls that arrive together and answer to the same breakers share one look at them. */
-  readonly #readTogether = batchedByKey(async (_key, callers: (readonly string[])[]) => {
-    const [circuits = []] = callers;
-    const reads = circuits.map(async (circuit) => ({
-      circuit,
-      breaker: (await this.#breakers.read(circuit)) ?? CLOSED,
-    }));
-    const breakers = await Promise.all(reads);
-    return callers.map(() => breakers);
-  });
 }

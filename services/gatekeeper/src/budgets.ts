@@ -1,23 +1,31 @@
+import { sleep } from "#runtime";
 import { keyOf, type Collection } from "#store";
 import type { Amounts } from "./money.ts";
 import type { Policy } from "./policy.ts";
+import { Recent, RECENT_MS } from "./recent.ts";
 
 /** Each tenant's daily limits: the policy's, with the dollars that `budget set` has stored. */
 export class Budgets {
   readonly #stored: Collection<{ microUsd: number }>;
   readonly #policy: Policy;
+  readonly #recent = new Recent<Amounts>();
 
   constructor(stored: Collection<{ microUsd: number }>, policy: Policy) {
     this.#stored = stored;
     this.#policy = policy;
   }
 
-  /** Never cached, so that a change binds every replica from its next lease. */
+  recentDay(tenant: string, now: number): Promise<Amounts> {
+    return this.#recent.get(tenant, now, () => this.day(tenant));
+  }
+
   async day(tenant: string): Promise<Amounts> {
     return { ...this.#policy.day(tenant), ...(await this.#stored.get(keyOf(tenant))) };
   }
 
+  /** Once this returns, the limit binds every replica: none can still be using an earlier read. */
   async set(tenant: string, microUsd: number): Promise<void> {
     await this.#stored.replace(keyOf(tenant), { microUsd });
+    await sleep(RECENT_MS);
   }
 }

@@ -15,6 +15,7 @@ import {
 import { batchedByKey, clip, messageOf } from "#runtime";
 import { withTrace } from "#telemetry";
 import { admit, announced, finish, offer } from "./lifecycle.ts";
+import { pauseOf } from "./review.ts";
 import {
   followedAt,
   isRunning,
@@ -89,13 +90,7 @@ export class Dispatcher {
     const { id, result, review, round } = run;
     if (result) this.#bus.emit(Finished, addressOf(run), result, "result");
     if (!review) return;
-    const { cause, reason, until } = review;
-    this.#bus.emit(
-      Paused,
-      followedAt(run),
-      { id, cause, reason, until: new Date(until).toISOString() },
-      `${id}.${round}`,
-    );
+    this.#bus.emit(Paused, followedAt(run), { id, ...pauseOf(run) }, `${id}.${round}`);
   }
 
   /** Starts the steps that are to run, or stops them if the run is ending. */
@@ -145,7 +140,8 @@ export class Dispatcher {
       forMemory && this.#bus.enqueue(Passed, address, forMemory, String(run.amendments ?? 0)),
       run.strategy && this.#bus.enqueue(Closed, address, {}, "result"),
     ]);
-    this.#bus.emit(Halted, address, {});
+    // A complete run has been through its last worker's hands.
+    if (result.status !== "complete") this.#bus.emit(Halted, address, {});
   }
 
   readonly #offerQuestions = this.#offerer(Admitted, having("check", false));

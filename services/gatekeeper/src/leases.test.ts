@@ -38,14 +38,14 @@ const ACTIONS = fc.array(
         critic: fc.boolean(),
       }),
     },
-    { weight: 5, arbitrary: action("settle", { used: fc.nat(100) }) },
+    { weight: 5, arbitrary: action("settle", { used: fc.nat(100), withLease: fc.boolean() }) },
     { weight: 2, arbitrary: action("repeat") },
     { weight: 1, arbitrary: action("give up") },
     { weight: 1, arbitrary: action("wait", { ms: fc.constantFrom(6_000, 400_000) }) },
     { weight: 1, arbitrary: action("sweep") },
     { weight: 1, arbitrary: fc.oneof(action("reclaim"), action("cancel")) },
   ),
-  { minLength: 150, maxLength: 400 },
+  { minLength: 200, maxLength: 400 },
 );
 
 async function simulate(actions) {
@@ -109,8 +109,7 @@ async function simulate(actions) {
     gatekeeper.leases.settle(attempt.address, { leaseId: attempt.leaseId, ...settlement });
   const handlers = {
     step: ({ pick, fault }) => simulation.step(pick, fault),
-    lease({ pick, size, critic }) {
-      const address = RUNS[pick % RUNS.length];
+    lease({ pick, size, critic, address = RUNS[pick % RUNS.length], settlements }) {
       const attempt = { address, leaseId: `l${attempts.length}`, state: "asked" };
       attempts.push(attempt);
       const holder = critic
@@ -131,6 +130,7 @@ async function simulate(actions) {
           leaseId: attempt.leaseId,
           holder,
           call,
+          settlements,
         });
         if (reply.outcome !== "granted" || attempt.state !== "asked") return;
         // The provider may bill all of it, until a settlement says that it billed less.
@@ -138,19 +138,18 @@ async function simulate(actions) {
         billed += 50 + attempt.output;
       });
     },
-    settle({ pick, used }) {
+    settle({ pick, used, withLease }) {
       const attempt = attempts.findLast(({ state }) => state === "called");
       if (!attempt) return undefined;
       const output = Math.floor((attempt.output * used) / 100);
       attempt.state = "settled";
       billed -= attempt.output - output;
-      return send(
-        pick,
-        settle(attempt, {
-          outcome: "used",
-          usage: { input: 50, cacheRead: 0, cacheWrite: 0, output },
-        }),
-      );
+      const { address, leaseId } = attempt;
+      const usage = { input: 50, cacheRead: 0, cacheWrite: 0, output };
+      const settlement = { leaseId, outcome: "used", usage };
+      return withLease
+        ? handlers.lease({ pick, size: 200 + 20 * used, address, settlements: [settlement] })
+        : send(pick, settle(attempt, settlement));
     },
     "give up"({ pick }) {
       const attempt = attempts.findLast(({ state }) => state === "asked");

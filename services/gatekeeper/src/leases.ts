@@ -1,5 +1,6 @@
 import type { LeaseReply, LeaseRequest, RunAddress, Settlement } from "#contracts";
 import { newId } from "#runtime";
+import { catchUp } from "./arrears.ts";
 import { circuitsOf, probeOf, type Breakers } from "./breakers.ts";
 import type { Budgets } from "./budgets.ts";
 import { CALL_TIMEOUT_MS, decideLease, refuse, usableBy, type Terms } from "./leasing.ts";
@@ -33,20 +34,33 @@ export class Leases {
     this.#parts = parts;
   }
 
-  async request(tenant: string, request: LeaseRequest): Promise<LeaseReply> {
+  async request(tenant: string, asked: LeaseRequest): Promise<LeaseReply> {
     const { runs, ledgers, budgets, breakers, policy } = this.#parts;
+    const { settlements, cycle, ...request } = asked;
     const { runId, leaseId } = request;
     const address = { tenant, runId };
     const now = this.#parts.now();
     const day = dayOf(now);
-    const decide = async (terms: Terms) =>
-      (await runs.decide(address, (run) => decideLease(run, request, terms, now))).answer;
+    const decide = async (terms: Terms) => {
+      const { answer } = await runs.decide(address, (before) => {
+        const [run, instead] = catchUp(before, asked, policy, now);
+        return instead ? [run, instead] : decideLease(run, request, terms, now);
+      });
+      return answer;
+    };
+    // Arrears share the write of a plain grant. They could change any other answer, so they go first.
+    const inArrears = settlements !== undefined || cycle !== undefined;
+    const inTwoSteps = async () => {
+      const { answer } = await runs.decide(address, (run) => catchUp(run, asked, policy, now));
+      return answer ?? this.request(tenant, request);
+    };
 
     const [{ call, probes, ...route }, dayLimits] = await Promise.all([
       this.#route(tenant, request.call, now),
-      budgets.day(tenant),
+      budgets.recentDay(tenant, now),
     ]);
     const quote = quoteFor(call, policy);
+    if (inArrears && (typeof quote === "string" || call !== request.call)) return inTwoSteps();
     if (typeof quote === "string") {
       const refusal = { cause: "failed", reason: quote } as const;
       return (await runs.decide(address, (run) => refuse(run, request, refusal, now))).answer;
@@ -54,14 +68,18 @@ export class Leases {
 
     // What this replica last saw is enough to size a call that plainly fits.
     const draftBy = async (how: "peek" | "read") => {
-      const { run, sized } = await this.#size(how, address, request, quote, dayLimits, day);
-      const terms = { ...sized, ...route };
-      const [after, forecast] = decideLease(run, request, terms, now);
+      const seen = await runs[how](address);
+      if (!seen) throw noSuchRun(address);
+      const [run, instead] = catchUp(seen, asked, policy, now);
+      const terms = { ...(await this.#size(how, run, request, quote, dayLimits, day)), ...route };
+      const [after, forecast] = instead ? [run, instead] : decideLease(run, request, terms, now);
       return { terms, forecast, idle: after === run, pool: run.parent?.pool };
     };
     let draft = await draftBy("peek");
-    if (draft.forecast.outcome !== "granted" || draft.terms.grant.squeezed)
+    if (draft.forecast.outcome !== "granted" || draft.terms.grant.squeezed) {
+      if (inArrears) return inTwoSteps();
       draft = await draftBy("read");
+    }
     const { terms, forecast, idle, pool } = draft;
     // Waiting takes nothing, so a read may justify it. That keeps waiters off the hot ledger.
     if (forecast.outcome === "wait" && idle) return forecast;
@@ -153,18 +171,16 @@ export class Leases {
   /** Sizes the call to what is unspent. Others' holds make it wait, and never make it smaller. */
   async #size(
     how: "peek" | "read",
-    address: RunAddress,
+    run: Run,
     request: LeaseRequest,
     quote: Quote,
     dayLimits: Amounts,
     day: string,
   ) {
-    const { runs, ledgers, policy } = this.#parts;
+    const { ledgers, policy } = this.#parts;
     const { criticShare: share, attempts: maxAttempts } = policy.guards;
     const reserve = { share, microUsd: quote.judgeMicroUsd };
-    const { tenant } = address;
-    const run = await runs[how](address);
-    if (!run) throw noSuchRun(address);
+    const { tenant } = run;
     const owners = [
       { owner: tenant, period: day, whose: "The tenant's daily", limits: dayLimits },
       {
@@ -199,7 +215,7 @@ export class Leases {
       accounts.every(({ usable, account }) => !overrun(usable, account.spent, amountsAt(output))),
     );
     const amounts = amountsAt(size);
-    const sized = {
+    return {
       amounts,
       reserve,
       grant: {
@@ -212,6 +228,5 @@ export class Leases {
       shrinkable: size > quote.least,
       shared: shared.map((one) => ({ ...one, fit: fit(one.account, one.usable, amounts) })),
     };
-    return { run, sized };
   }
 }

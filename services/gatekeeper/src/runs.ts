@@ -60,19 +60,20 @@ export class Runs {
   }
 
   create<Answer>({ tenant, runId }: RunAddress, decide: (run: Run | undefined) => [Run, Answer]) {
-    return this.#runs.update(keyOf(tenant, runId), (existing) => {
+    const change = (existing: Run | undefined) => {
       const [run, answer] = decide(existing);
-      return [run, { run, answer }];
-    });
+      return [run, { run, answer }] as const;
+    };
+    return this.#runs.update(keyOf(tenant, runId), change, true);
   }
 
   async decide<Answer>(address: RunAddress, decide: (run: Run) => [Run, Answer]) {
-    const { run, answer: decided } = await this.create(address, (before) => {
+    const key = keyOf(address.tenant, address.runId);
+    const { before, run, answer } = await this.#runs.update(key, (before) => {
       if (!before) throw noSuchRun(address);
-      const [after, answer] = decide(before);
-      return [after, { before, answer }];
+      const [run, answer] = decide(before);
+      return [run, { before, run, answer }];
     });
-    const { before, answer } = decided;
     countChange(before, run);
     // If this fails or the process dies, the sweeper finds the hold and charges it from the trail.
     const followUps = run.trail.slice(before.trail.length).flatMap((entry) => {

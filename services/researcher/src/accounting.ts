@@ -1,5 +1,5 @@
 import { Superseded } from "#bus";
-import { ReportCycle, type CycleReport } from "#contracts";
+import { ReportCycle, type BodyOf, type CycleReport, type CycleRuling } from "#contracts";
 import { adviceThat, consult } from "#decider";
 import { outlast } from "#runtime";
 import { STALL_WINDOW } from "./acting.ts";
@@ -7,40 +7,49 @@ import type { Agent, Turn } from "./agent.ts";
 import type { Checkpoint } from "./checkpoints.ts";
 import { evidenceOf } from "./notebook.ts";
 
-/** Tells the gatekeeper what the cycle did. It rules the same on a repeat, so this needs no checkpoint. */
-export async function account(
-  agent: Agent,
+export type Report = BodyOf<typeof ReportCycle>;
+
+/** What the last cycle did. The gatekeeper rules the same on a repeat, so this needs no checkpoint. */
+export async function reportOf(
+  { assignment, decider, lessee }: Agent,
   { tools }: Turn,
   state: Checkpoint,
   calls: CycleReport["calls"],
-): Promise<Checkpoint> {
-  const { bus, assignment, decider, lessee } = agent;
+): Promise<Report> {
   const { question, fence } = assignment;
-  const { tenant, runId, draining } = lessee.job;
   const stall =
     state.recent.length < STALL_WINDOW
       ? undefined
       : await consult(decider, "stalled", { question, cycles: [...state.recent] }, lessee);
-  const evidence = { before: state.reportedEvidence, after: evidenceOf(state) };
-  const report = {
-    runId,
+  return {
+    runId: lessee.job.runId,
     fence,
     index: state.cycles,
     calls,
-    evidence,
+    evidence: { before: state.reportedEvidence, after: evidenceOf(state) },
     tools: tools.map(({ name }) => name),
     stalled: stall && adviceThat(stall.value, stall),
   };
+}
+
+export async function rulingOn({ bus, lessee }: Agent, report: Report): Promise<CycleRuling> {
+  const { tenant, draining } = lessee.job;
   const { ruling } = await outlast(() => bus.call(ReportCycle, tenant, report), {
     signal: draining,
   });
   if (!ruling) throw new Superseded();
-  return {
-    ...state,
-    unreported: undefined,
-    reportedEvidence: evidence.after,
-    notices: [...state.notices, ...ruling.notices],
-    standing: [...new Set([...state.standing, ...ruling.notices])],
-    interruption: ruling.interruption,
-  };
+  return ruling;
 }
+
+export const reported = (
+  state: Checkpoint,
+  { evidence }: Report,
+  { notices, interruption }: CycleRuling = { notices: [] },
+): Checkpoint => ({
+  ...state,
+  unreported: undefined,
+  reportedEvidence: evidence.after,
+  notices: [...state.notices, ...notices],
+  standing: [...new Set([...state.standing, ...notices])],
+  interruption,
+});

@@ -1,15 +1,14 @@
 import type { Bus } from "#bus";
 import type { Assignment, Briefing, Effort, Proposal } from "#contracts";
 import type { Decider } from "#decider";
-import { ContextOverflow, Interrupted, type Lessee, type Model } from "#model";
-import { digest } from "#runtime";
-import { account } from "./accounting.ts";
+import { ContextOverflow, Interrupted, RulingDue, type Lessee, type Model } from "#model";
+import { reported, reportOf, rulingOn, type Report } from "./accounting.ts";
 import { act } from "./acting.ts";
 import { using, type Checkpoint, type Checkpoints } from "./checkpoints.ts";
 import { compact } from "./context/compaction.ts";
 import { goalOf } from "./context/goal.ts";
 import { open } from "./context/opening.ts";
-import { isDear, roomOf, type Prefix, type Room } from "./context/room.ts";
+import { isDear, measureOf, roomOf, type Prefix, type Room } from "./context/room.ts";
 import { messagesOf, pendingCalls, tell } from "./conversation.ts";
 import { afterDirect, mannerOf } from "./direct.ts";
 import { RESEARCH_PROMPT } from "./prompts/research.ts";
@@ -60,22 +59,38 @@ export async function research(agent: Agent): Promise<Proposal> {
     return checkpoints.save(lessee.job, state);
   };
 
+  /** Few cycles have a ruling, so the report travels with the lease of the next call. */
+  async function account(turn: Turn, report: Report) {
+    const before = state;
+    if (!isSpent(agent, turn, before)) {
+      state = reported(before, report);
+      try {
+        return await reason(agent, turn, state, save, report);
+      } catch (error) {
+        if (!(error instanceof RulingDue)) throw error;
+      }
+    }
+    state = reported(before, report, await rulingOn(agent, report));
+  }
+
   const tools = toolsOf(agent, state);
   const prefix = { system: RESEARCH_PROMPT.text, tools: tools.map(describeTool) };
-  const fixed = { tools, prefix, key: digest(prefix), goal: goalOf(assignment, agent.briefing) };
+  const { key, bytes } = measureOf(prefix);
+  const fixed = { tools, prefix, key, goal: goalOf(assignment, agent.briefing) };
   const window = await model.contextTokens(lessee);
 
   while (state.answered === undefined && !state.interruption) {
     // A stopping service hands the run over here, where nothing is lost.
     lessee.job.draining.throwIfAborted();
-    const turn = { ...fixed, room: roomOf(state, prefix, fixed.goal, window) };
+    const turn = { ...fixed, room: roomOf(state, bytes, fixed.goal, window) };
     const calls = pendingCalls(state);
     try {
       if (calls.length > 0)
         await save(afterDirect(agent, await act(agent, turn, state, calls, save), calls));
       else if (turn.room.hopeless) throw new Interrupted("truncated", TOO_SMALL);
       else if (state.history.length === 0) await save(await open(agent, turn, state));
-      else if (state.unreported) state = await account(agent, turn, state, state.unreported);
+      else if (state.unreported)
+        await account(turn, await reportOf(agent, turn, state, state.unreported));
       else if (isSpent(agent, turn, state)) await compact(agent, turn, state, save);
       else await reason(agent, turn, state, save);
     } catch (error) {
@@ -103,7 +118,7 @@ function isSpent({ assignment }: Agent, { key, room }: Turn, state: Checkpoint):
   return room.overflows || isDear(room, assignment.cycles - state.cycles);
 }
 
-async function reason(agent: Agent, turn: Turn, state: Checkpoint, save: Save) {
+async function reason(agent: Agent, turn: Turn, state: Checkpoint, save: Save, cycle?: Report) {
   const { assignment, lessee, model } = agent;
   const { prefix, room } = turn;
   lessee.report("model", `asking ${model.name}`);
@@ -123,6 +138,7 @@ async function reason(agent: Agent, turn: Turn, state: Checkpoint, save: Save) {
       // Writing the cache costs extra, and a direct answer is not expected to read it.
       cache: state.manner === "loop",
       measured: state.measured,
+      cycle,
       record: (reply) => save(withReply(asked, reply, turn, assignment.question)),
     },
   );

@@ -95,11 +95,12 @@ export class Checkpoints {
 
   /** Takes the checkpoint over, so that the job's last holder can no longer write to it. */
   resume(job: Job, { fence }: Assignment): Promise<Checkpoint> {
-    return this.#checkpoints.update(keyOf(job.tenant, job.runId), (stored) => {
+    const takeOver = (stored: Checkpoint | undefined) => {
       if (stored && stored.fence > fence) throw new Superseded();
       const taken = { ...(stored ?? BLANK), fence };
-      return [taken, taken];
-    });
+      return [taken, taken] as const;
+    };
+    return this.#checkpoints.update(keyOf(job.tenant, job.runId), takeOver, fence === 1);
   }
 
   /** Outlasts an outage, because the step may have been paid for. */

@@ -31,6 +31,8 @@ export const describeCall = ({ name, input }: Call) =>
 
 /** The calls that the model has made and that have no result yet. */
 export function pendingCalls(state: Checkpoint): Call[] {
+  // Results are most of the history, and not worth parsing to learn that they hold no call.
+  if (state.history.at(-1)?.startsWith('{"role":"user"')) return [];
   const last = lastOf(state);
   return last ? callsIn(last) : [];
 }

@@ -13,7 +13,7 @@ import {
   type Proposal,
 } from "#contracts";
 import type { Decider } from "#decider";
-import { Crowded, Interrupted, Lessee, untilHalted, type Model } from "#model";
+import { Crowded, Halts, Interrupted, Lessee, type Model } from "#model";
 import type { Stop } from "#runtime";
 import type { Store } from "#store";
 import type { ResearcherSettings } from "./settings.ts";
@@ -93,6 +93,8 @@ export async function startResearcher(
     } catch (error) {
       if (!(error instanceof Interrupted)) throw error;
       return { ...NOTHING_FOUND, interruption: error.interruption };
+    } finally {
+      await lessee.payUp();
     }
   }
 
@@ -131,15 +133,16 @@ export async function startResearcher(
     return steady ? { ...proposal, basis } : proposal;
   }
 
+  const halts = new Halts(bus);
   const stopWorking = await consume(worker, Admitted, ({ job: number }, job) =>
-    untilHalted(bus, job, async (haltable) => {
+    halts.watch(job, async () => {
       const { tenant, runId, messageKey } = job;
       const claim = { runId, job: number, messageKey, defaultMode };
       const { assignment } = await bus.call(ClaimJob, tenant, claim);
       if (!assignment) return;
       const { mode, round, question, passed, scope, parent } = assignment;
       try {
-        const proposal = await propose(assignment, haltable);
+        const proposal = await propose(assignment, job);
         if (!proposal) return;
         await bus.enqueue(
           Proposed,
@@ -154,7 +157,10 @@ export async function startResearcher(
     }),
   );
   return [
-    () => stopWorking().then(() => mcp.close()),
+    () =>
+      stopWorking()
+        .then(halts.stop)
+        .then(() => mcp.close()),
     await consume(worker, Closed, async (_, job) => {
       await Promise.all([checkpoints.remove(job), strategies.forget(job)]);
     }),

@@ -1,4 +1,5 @@
 import type { Prompt } from "#model";
+import { digest } from "#runtime";
 import type { Checkpoint } from "../checkpoints.ts";
 import { bytesOf } from "./view.ts";
 
@@ -21,24 +22,38 @@ const AFTER_OVERFLOW = 0.6;
 /** The start of every request of a run. */
 export type Prefix = Required<Pick<Prompt, "system" | "tools">>;
 
+let lastMeasured: { prefix: Prefix; key: string; bytes: number } | undefined;
+
+/** A prefix's digest and size. Nearly every run has the same one as the run before. */
+export function measureOf(prefix: Prefix) {
+  const { system, tools } = lastMeasured?.prefix ?? {};
+  const same =
+    system === prefix.system &&
+    tools?.length === prefix.tools.length &&
+    tools.every((tool, index) => tool === prefix.tools[index]);
+  if (!lastMeasured || !same)
+    lastMeasured = { prefix, key: digest(prefix), bytes: bytesOf(prefix) };
+  return lastMeasured;
+}
+
 export type Room = ReturnType<typeof roomOf>;
 
 /** How a conversation stands against the model's window, as far as can be told without asking. */
-export function roomOf(state: Checkpoint, prefix: Prefix, goal: string, modelTokens: number) {
+export function roomOf(state: Checkpoint, prefixBytes: number, goal: string, modelTokens: number) {
   const { history, measured, notices, misfires } = state;
   const window = Math.min(modelTokens, state.window ?? Infinity);
   const outputTokens = Math.min(MAX_OUTPUT_TOKENS * (1 + misfires), Math.floor(window / 4));
-  const sum = (texts: readonly string[]) => Buffer.byteLength(texts.join(""));
+  const sum = (texts: readonly string[]) =>
+    texts.reduce((bytes, text) => bytes + Buffer.byteLength(text), 0);
 
   // Text that the provider has counted as denser than usual is taken to stay so.
-  const fixed = bytesOf(prefix);
-  const counted = fixed + sum(history.slice(0, measured?.messages ?? 0));
+  const counted = prefixBytes + sum(history.slice(0, measured?.messages ?? 0));
   const density = Math.min(
     BYTES_PER_TOKEN,
     measured?.tokens ? counted / measured.tokens : Infinity,
   );
   const added = sum([...history.slice(measured?.messages ?? 0), ...notices]);
-  const prefixTokens = FRAMING_TOKENS + fixed / BYTES_PER_TOKEN;
+  const prefixTokens = FRAMING_TOKENS + prefixBytes / BYTES_PER_TOKEN;
   const inputTokens = Math.ceil((measured?.tokens || prefixTokens) + added / density);
 
   const freshBytes = Math.floor((window - outputTokens - prefixTokens) * density) - bytesOf(goal);

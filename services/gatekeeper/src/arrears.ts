@@ -1,0 +1,28 @@
+import type { LeaseReply, LeaseRequest } from "#contracts";
+import { ruleOnCycle } from "./lifecycle.ts";
+import type { Policy } from "./policy.ts";
+import type { Run } from "./run.ts";
+import { settle } from "./settling.ts";
+
+/** What a worker had yet to tell when it asked for a lease. */
+type Arrears = Pick<LeaseRequest, "settlements" | "cycle">;
+
+/**
+ * Takes in the settlements, and the cycle if nothing follows from it. Any other cycle changes what
+ * the worker is about to ask, so it comes with the reply that ends the request.
+ */
+export function catchUp(
+  before: Run,
+  { settlements = [], cycle }: Arrears,
+  policy: Policy,
+  now: number,
+): [Run, LeaseReply | undefined] {
+  const run = settlements.reduce(
+    (state, settlement) => settle(state, settlement, (model) => policy.model(model), now),
+    before,
+  );
+  if (!cycle) return [run, undefined];
+  const [watched, ruling] = ruleOnCycle(run, cycle, policy.guards, now);
+  const quiet = ruling?.notices.length === 0 && !ruling.interruption;
+  return quiet ? [watched, undefined] : [run, { outcome: "report" }];
+}
