@@ -31,7 +31,7 @@ export async function startMessagesApi(script, { bytesPerToken = 4, contextToken
   const tokensIn = (text) => Math.ceil(Buffer.byteLength(text) / bytesPerToken);
 
   const promptTokens = (request, count = Infinity) =>
-    tokensIn(prefixOf(request, count)) + (request.tools ? 346 : 8);
+    Math.ceil(prefixOf(request, count).bytes / bytesPerToken) + (request.tools ? 346 : 8);
 
   function inputUsage(request) {
     const total = promptTokens(request);

@@ -38,27 +38,27 @@ const BANNED_KEYWORDS =
 export const blocksOf = ({ content }) =>
   typeof content === "string" ? [{ type: "text", text: content }] : content;
 
-const withoutCacheMarks = (key, value) => (key === "cache_control" ? undefined : value);
+const CACHE_MARK = /,"cache_control":\{[^}]*\}|(?<=\{)"cache_control":\{[^}]*\},/g;
 
-/** Everything that precedes message `count`, as the API counts it. */
-export const prefixOf = (request, count) =>
-  JSON.stringify(
-    [request.tools, request.system, ...request.messages.slice(0, count)],
-    withoutCacheMarks,
-  );
+const prefixes = new WeakMap();
 
-const signatures = new WeakMap();
-
-/** A hash of the same. Each extends the one before, so a long conversation is read only once. */
-export function signatureOf(request, count) {
-  if (!signatures.has(request)) {
+/** The size and a hash of everything that precedes message `count`, as the API counts it. */
+export function prefixOf(request, count) {
+  if (!prefixes.has(request)) {
     const hash = createHash("sha256");
-    const next = (part) =>
-      hash.update(JSON.stringify(part, withoutCacheMarks)).copy().digest("base64");
-    signatures.set(request, [[request.tools, request.system], ...request.messages].map(next));
+    let bytes = -1;
+    // Each extends the one before, so a long conversation is read only once.
+    const next = (part) => {
+      const json = JSON.stringify(part).replace(CACHE_MARK, "");
+      bytes += 1 + Buffer.byteLength(json);
+      return { bytes, signature: hash.update(json).copy().digest("base64") };
+    };
+    prefixes.set(request, [[request.tools, request.system], ...request.messages].map(next));
   }
-  return signatures.get(request)[Math.min(count, request.messages.length)];
+  return prefixes.get(request)[Math.min(count, request.messages.length)];
 }
+
+export const signatureOf = (request, count) => prefixOf(request, count).signature;
 
 function schemaProblem(schema) {
   if (typeof schema !== "object" || schema === null) return undefined;

@@ -1,6 +1,7 @@
 // The work of a run with nothing around it: Cotejo's prompts, tools and ranking, called directly.
 import Anthropic from "@anthropic-ai/sdk";
 import { headed, queryTermsOf, rank, Segment } from "#search";
+import { assemble } from "../../../packages/model/src/stream.ts";
 import { JUDGE_PROMPT } from "../../../services/critic/src/prompts/judge.ts";
 import { RESEARCH_PROMPT } from "../../../services/researcher/src/prompts/research.ts";
 import { describeTool } from "../../../services/researcher/src/tool.ts";
@@ -43,10 +44,10 @@ export async function reason(messages) {
     tools,
     cache_control: CACHED,
     output_config: { effort: "medium" },
+    stream: true,
   };
-  const { content } = await (process.env.STREAM === "on"
-    ? client.messages.stream(request).finalMessage()
-    : client.messages.create(request));
+  // Cotejo streams these. Its way of joining the events costs less than the SDK's own helper.
+  const { content } = await assemble(await client.messages.create(request), { add() {} });
   return { role: "assistant", content };
 }
 
