@@ -3,7 +3,8 @@ import { rmSync } from "node:fs";
 import { pino } from "pino";
 import { Bus } from "#bus";
 import { Client } from "#client";
-import { Role } from "#contracts";
+import { Closed, Passed, Role } from "#contracts";
+import { sleep } from "#runtime";
 import { API_KEY } from "../../fakes/messages-api.ts";
 import { folderWith, launch } from "../../support/command.ts";
 import { claimFor, DOCUMENTS, MODEL, questionFor, SEARCHES_PER_RUN } from "./workload.ts";
@@ -11,7 +12,7 @@ import { claimFor, DOCUMENTS, MODEL, questionFor, SEARCHES_PER_RUN } from "./wor
 const DAY = { usd: 100_000 };
 const POLICY = { installation: { day: DAY }, defaults: { day: DAY } };
 
-export async function install({ nats, mongodbUrl, provider, env = {}, memory = false }) {
+export async function install({ nats, mongodbUrl, provider, memory }) {
   const home = folderWith({ "policy.json": JSON.stringify(POLICY) });
   const settings = {
     COTEJO_HOME: home,
@@ -20,7 +21,6 @@ export async function install({ nats, mongodbUrl, provider, env = {}, memory = f
     MONGODB_URL: mongodbUrl,
     ANTHROPIC_BASE_URL: provider.url,
     ANTHROPIC_API_KEY: API_KEY,
-    ...env,
   };
   const bus = await Bus.connect(nats.url, pino({ level: "silent" }));
   const client = new Client(bus, "default");
@@ -43,7 +43,7 @@ export async function install({ nats, mongodbUrl, provider, env = {}, memory = f
       throw new Error(`Cotejo got run ${run} wrong: ${JSON.stringify(result)}`);
   }
 
-  async function serve(role, overrides = {}) {
+  async function serve(role, overrides) {
     const child = { role, ...launch(["serve", role, "--json"], { ...settings, ...overrides }) };
     processes.push(child);
     await child.ready();
@@ -52,15 +52,18 @@ export async function install({ nats, mongodbUrl, provider, env = {}, memory = f
 
   return {
     bus,
-    client,
-    processes,
+    mongodbUrl,
     serve,
     requestFor,
     verify,
     ask: async (run) => verify(run, await client.ask(requestFor(run))),
-    /** `overrides` holds the settings of single roles. */
-    async start(overrides = {}, roles = Role.options) {
-      await Promise.all(roles.map((role) => serve(role, overrides[role])));
+    pids: () => Object.fromEntries(processes.map(({ role, pid }) => [role, pid])),
+    /** Waits for the work that follows results, so that none of it falls in the peer's time. */
+    async idle() {
+      while ((await bus.queuedSubjects([Closed, Passed])).size > 0) await sleep(50);
+    },
+    async start(settingsOf = (_role) => ({})) {
+      await Promise.all(Role.options.map((role) => serve(role, settingsOf(role))));
       const files = DOCUMENTS.map(({ name, sections }) => {
         const text = sections.map(({ heading, text }) => `## ${heading}\n\n${text}\n`).join("\n");
         return { name, origin: name, bytes: Buffer.from(text) };

@@ -1,140 +1,110 @@
 // Cotejo and LangGraph.js in turn, on the same servers and the same fake provider.
 import { parseArgs } from "node:util";
-import { freshDatabase, startEmbedded } from "../../support/servers.ts";
+import { freshDatabase } from "../../support/servers.ts";
 import { startChild } from "./child.ts";
-import { install } from "./installation.ts";
-import { drive } from "./load.ts";
+import { drive, summarise } from "./load.ts";
+import { report, round } from "./report.ts";
+import { withStage } from "./stage.ts";
 import { bytesIn, cpuMsOf } from "./usage.ts";
 import { CALLS_PER_RUN } from "./workload.ts";
 
-const { values: options } = parseArgs({
+const { values: flags } = parseArgs({
   options: {
     json: { type: "boolean" },
-    memory: { type: "boolean" },
-    stream: { type: "boolean" },
-    only: { type: "string" },
-    solo: { type: "boolean" },
+    memory: { type: "boolean", default: false },
+    "peer-processes": { type: "string", default: "1" },
   },
 });
-const WARM_UP = { concurrency: 50, modelLatencyMs: 0, runs: 300 };
+const peerCount = Number(flags["peer-processes"]);
+if (![1, 2, 5, 10].includes(peerCount)) throw new Error("--peer-processes must be 1, 2, 5 or 10.");
+
+const WARM_UP = { concurrency: 100, modelLatencyMs: 0, runs: 800 };
 const LOADS = [
-  { concurrency: 1, modelLatencyMs: 200, runs: 10 },
-  { concurrency: 50, modelLatencyMs: 0, runs: 600 },
-  { concurrency: 500, modelLatencyMs: 0, runs: 1_500 },
   { concurrency: 500, modelLatencyMs: 200, runs: 1_500 },
-].filter((_, i) => !options.only || options.only.includes(i));
+  { concurrency: 500, modelLatencyMs: 0, runs: 1_500 },
+  { concurrency: 50, modelLatencyMs: 0, runs: 800 },
+  { concurrency: 1, modelLatencyMs: 200, runs: 12 },
+];
 
-const [nats, mongod, provider] = await Promise.all([
-  startEmbedded("nats-server"),
-  startEmbedded("mongod"),
-  startChild("provider.ts"),
-]);
-const urls = { cotejo: freshDatabase(mongod.url), peer: freshDatabase(mongod.url) };
-const env = { COTEJO_SLOTS: "500" };
-const cotejo = await install({
-  nats,
-  mongodbUrl: urls.cotejo,
-  provider,
-  env,
-  memory: options.memory,
-});
-const peer = await startChild("peer.ts", {
-  MONGODB_URL: urls.peer,
-  PROVIDER_URL: provider.url,
-  STREAM: options.stream ? "on" : "off",
-});
-const round = (value, digits = 1) => Number(value.toFixed(digits));
-let first = 0;
+const sum = (values) => values.reduce((a, b) => a + b, 0);
 
-async function measure(side, load) {
-  const pids = {
-    provider: provider.pid,
-    mongod: mongod.pid(),
-    ...(side === "cotejo"
-      ? {
-          nats: nats.pid(),
-          client: process.pid,
-          ...Object.fromEntries(cotejo.processes.map(({ role, pid }) => [role, pid])),
-        }
-      : { graph: peer.pid }),
-  };
-  const order = { ...load, first, bare: side === "bare" };
-  first += load.runs;
-  await provider.ask({ researchMs: load.modelLatencyMs, judgeMs: load.modelLatencyMs });
-  const bytesBefore = await bytesIn(urls[side] ?? urls.peer);
-  const before = Object.values(pids).map(cpuMsOf);
-  const mc = process.env.TOP && (await (await import("mongodb")).MongoClient.connect(mongod.url));
-  const snap = async () => {
-    const a = mc.db("admin");
-    const s = await a.command({ serverStatus: 1 });
-    const o = {};
-    for (const [k, v] of Object.entries(s.metrics.commands)) o[k] = Number(v.total ?? 0);
-    o.syncs = Number(s.wiredTiger.log["log sync operations"]);
-    o.logKb = Number(s.wiredTiger.log["log bytes written"]) / 1024;
-    for (const [k, v] of Object.entries(s.opcounters)) o["op." + k] = Number(v);
-    for (const [k, v] of Object.entries((await a.command({ top: 1 })).totals))
-      if (v.total)
-        for (const t of ["queries", "update", "insert", "remove", "commands"]) {
-          o[k.split(".")[1] + "." + t + ".n"] = Number(v[t].count);
-          o[k.split(".")[1] + "." + t + ".ms"] = Number(v[t].time) / 1000;
-        }
-    return o;
-  };
-  const s0 = mc && (await snap());
-  const timing = await (side === "cotejo" ? drive(order, cotejo.ask) : peer.ask(order));
-  const cpu = Object.entries(pids).map(([name, pid], i) => [
-    name,
-    round((cpuMsOf(pid) - before[i]) / load.runs),
-  ]);
-  if (mc) {
-    const s1 = await snap();
-    console.log(
-      Object.keys(s1)
-        .map((k) => [k, round((s1[k] - (s0[k] ?? 0)) / load.runs, 2)])
-        .filter(([, v]) => v > 0.04)
-        .join(" "),
-    );
-    await mc.close();
-  }
-  const served = await provider.ask({});
-  if (served.calls !== CALLS_PER_RUN * load.runs)
-    throw new Error(`${side} made ${served.calls} calls in ${load.runs} runs.`);
-  const bytes = Math.round(((await bytesIn(urls[side] ?? urls.peer)) - bytesBefore) / load.runs);
-  console.log(
-    side,
-    load.concurrency,
-    load.modelLatencyMs,
-    round(timing.runsPerSecond),
-    JSON.stringify(timing.latencyMs),
-    cpu.join(" "),
-    "=",
-    round(cpu.reduce((s, [, v]) => s + v, 0)),
-    bytes,
-    Math.round(served.requestBytes / load.runs),
+await withStage({ memory: flags.memory }, async ({ nats, mongod, provider, cotejo }) => {
+  // Enough slots that, like the peer, it has every run in progress at once.
+  await cotejo.start(() => ({ COTEJO_SLOTS: "500" }));
+  const peerUrl = freshDatabase(mongod.url);
+  const env = { MONGODB_URL: peerUrl, PROVIDER_URL: provider.url };
+  const peers = await Promise.all(
+    Array.from({ length: peerCount }, () => startChild("peer.ts", env)),
   );
-}
-try {
-  await cotejo.start(
-    process.env.PROF
-      ? Object.fromEntries(
-          process.env.PROF.split(",").map((r) => [
-            r,
-            { NODE_OPTIONS: `--require /tmp/prof.cjs`, PROF_NAME: r },
-          ]),
-        )
-      : {},
-  );
-  const sides = options.solo ? ["cotejo"] : ["bare", "peer", "cotejo"];
-  for (const load of [WARM_UP, WARM_UP, ...LOADS]) {
-    const prof = cotejo.processes.filter(
-      (p) => load !== WARM_UP && process.env.PROF?.includes(p.role),
-    );
-    prof.forEach((p) => p.signal("SIGUSR2"));
-    for (const side of sides) await measure(side, load);
-    prof.forEach((p) => p.signal("SIGUSR2"));
-    if (prof.length) await new Promise((r) => setTimeout(r, 2500));
+
+  async function onPeers({ first, runs, concurrency }, bare) {
+    const used = peers.slice(0, concurrency);
+    const share = { runs: runs / used.length, concurrency: concurrency / used.length, bare };
+    const parts = used.map((peer, n) => peer.ask({ ...share, first: first + n * share.runs }));
+    return (await Promise.all(parts)).flat();
   }
-} finally {
-  await Promise.all([cotejo.stop(), peer.stop(), provider.stop()]);
-  await Promise.all([nats.stop(), mongod.stop()]);
-}
+
+  const shared = { provider: provider.pid, mongod: mongod.pid() };
+  const peerPids = Object.fromEntries(peers.map(({ pid }, n) => [`peer${n + 1}`, pid]));
+  const sides = {
+    cotejo: {
+      run: (load) => drive(load, cotejo.ask),
+      url: cotejo.mongodbUrl,
+      pids: { ...shared, nats: nats.pid(), client: process.pid, ...cotejo.pids() },
+    },
+    peer: { run: (load) => onPeers(load, false), url: peerUrl, pids: { ...shared, ...peerPids } },
+    sdk: { run: (load) => onPeers(load, true), url: peerUrl, pids: peerPids },
+  };
+
+  let first = 0;
+  async function measure({ run, url, pids }, load) {
+    const { runs, modelLatencyMs } = load;
+    await provider.ask({ researchMs: modelLatencyMs, judgeMs: modelLatencyMs });
+    const bytesBefore = await bytesIn(url);
+    const cpuBefore = Object.values(pids).map(cpuMsOf);
+    const timing = await summarise(() => run({ ...load, first }));
+    first += runs;
+    const cpuMs = Object.entries(pids).map(([name, pid], n) => [
+      name,
+      (cpuMsOf(pid) - cpuBefore[n]) / runs,
+    ]);
+    const { calls, requestBytes } = await provider.ask({});
+    if (calls !== CALLS_PER_RUN * runs) throw new Error(`${runs} runs made ${calls} model calls.`);
+    await cotejo.idle();
+    return {
+      ...timing,
+      bytes: Math.round(((await bytesIn(url)) - bytesBefore) / runs),
+      requestBytes: Math.round(requestBytes / runs),
+      cpuMs: { total: sum(cpuMs.map(([, ms]) => ms)), ...Object.fromEntries(cpuMs) },
+    };
+  }
+
+  for (const side of Object.values(sides)) await measure(side, WARM_UP);
+  const sdkMs = (await measure(sides.sdk, WARM_UP)).cpuMs.total;
+  const detailsOf = (name, { latencyMs, bytes, requestBytes, cpuMs }) => ({
+    [`${name}LatencyMs`]: latencyMs,
+    [`${name}BytesPerRun`]: bytes,
+    [`${name}BytesSentToModel`]: requestBytes,
+    [`${name}CpuMsPerRun`]: round(cpuMs, 1),
+    [`${name}CpuShare`]: round({
+      sdk: sdkMs / cpuMs.total,
+      provider: cpuMs.provider / cpuMs.total,
+    }),
+  });
+
+  for (const load of LOADS) {
+    const theirs = await measure(sides.peer, load);
+    const ours = await measure(sides.cotejo, load);
+    report(flags.json, {
+      concurrency: load.concurrency,
+      modelLatencyMs: load.modelLatencyMs,
+      cotejoRunsPerSecond: round(ours.runsPerSecond),
+      peerRunsPerSecond: round(theirs.runsPerSecond),
+      ratio: round(ours.runsPerSecond / theirs.runsPerSecond),
+      runs: load.runs,
+      ...detailsOf("cotejo", ours),
+      ...detailsOf("peer", theirs),
+    });
+  }
+  await Promise.all(peers.map((peer) => peer.stop()));
+});

@@ -17,6 +17,9 @@ const provider = await startMessagesApi((request, call) => {
 /** Sets the latencies, and answers with what has been served since the last order. */
 obey({ url: provider.url }, async (next) => {
   const served = tally;
-  [delays, tally] = [{ ...delays, ...next }, { calls: 0, requestBytes: 0 }];
+  [delays, tally] = [
+    { ...delays, ...next },
+    { calls: 0, requestBytes: 0 },
+  ];
   return served;
 });

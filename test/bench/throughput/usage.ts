@@ -3,14 +3,16 @@ import { existsSync, readFileSync } from "node:fs";
 import { MongoClient } from "mongodb";
 
 const MS_PER_TICK = 10;
-const proc = (pid, file) => (existsSync("/proc") ? readFileSync(`/proc/${pid}/${file}`, "utf8") : "");
+const proc = (pid, file) =>
+  existsSync("/proc") ? readFileSync(`/proc/${pid}/${file}`, "utf8") : "";
 
 export function cpuMsOf(pid) {
   const [user, system] = proc(pid, "stat").split(") ").at(-1).split(" ").slice(11);
   return (Number(user) + Number(system)) * MS_PER_TICK;
 }
 
-export const residentMbOf = (pid) => Number(/VmRSS:\s*(\d+)/.exec(proc(pid, "status"))?.[1]) / 1_024;
+export const residentMbOf = (pid) =>
+  Number(/VmRSS:\s*(\d+)/.exec(proc(pid, "status"))?.[1]) / 1_024;
 
 /** The size of all documents as BSON, before compression and without indexes. */
 export async function bytesIn(url) {
