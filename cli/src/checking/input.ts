@@ -1,6 +1,5 @@
-import { readFile, stat } from "node:fs/promises";
 import { isUtf8 } from "node:buffer";
-import { buffer } from "node:stream/consumers";
+import { createReadStream } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
 import { formatOf } from "#contracts";
 import { decodeText, invalid } from "#runtime";
@@ -33,13 +32,20 @@ export async function reportInput(path: string, elsewhere: boolean): Promise<Inp
   return { path, asked: {}, ...(await resolveLinks(claims, path, elsewhere)) };
 }
 
+/** It counts as it reads, since standard input and a pipe have no size to ask for. */
+async function bytesOf(path: string, maxMib: number): Promise<Buffer> {
+  const stream: AsyncIterable<Buffer> = path === "-" ? process.stdin : createReadStream(path);
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    if ((size += chunk.length) > maxMib * 2 ** 20) throw new Error(`it is over ${maxMib} MiB`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
 async function textOf(path: string, maxMib: number): Promise<string> {
-  const read = async () => {
-    if (path === "-") return buffer(process.stdin);
-    if ((await stat(path)).size > maxMib * 2 ** 20) throw new Error(`it is over ${maxMib} MiB`);
-    return readFile(path);
-  };
-  const bytes = await read().catch(cannotRead(path));
+  const bytes = await bytesOf(path, maxMib).catch(cannotRead(path));
   const text = decodeText(bytes);
   // Valid UTF-8 may hold U+FFFD itself, as text copied from the web often does.
   const garbled = isUtf8(bytes) ? text.indexOf("\0") : text.search(/[\0\uFFFD]/);
