@@ -1,10 +1,11 @@
-import { jetstreamManager } from "@nats-io/jetstream";
+import { AckPolicy, jetstreamManager } from "@nats-io/jetstream";
 import { expect, it, onTestFinished } from "vitest";
 import { Admitted, Closed } from "#contracts";
 import { startServer } from "../../../test/support/servers.ts";
 import { eventually, silent } from "../../../test/support/system.ts";
 import { Bus } from "./bus.ts";
 import { connectNats } from "./connect.ts";
+import { consume } from "./consumer.ts";
 import { ensureConsumer, ensureStreams } from "./streams.ts";
 
 const WORK = "COTEJO_WORK";
@@ -50,4 +51,19 @@ it("drops a message that its consumer is done with, although the queue is busy",
     expect(live.map((subject) => subject.split(".")[5]).sort()).toEqual(["active", "waiting"]);
   }, 5_000);
   expect((await manager.streams.info(WORK)).state.messages).toBe(3);
+});
+
+it("never hands a worker the job of another queue", async () => {
+  const { bus, manager, send } = await start();
+  await send("live");
+  await send("over", Closed);
+  // With no filter, it delivers what a consumer can after a failover.
+  await manager.consumers.add(WORK, { durable_name: "closed", ack_policy: AckPolicy.Explicit });
+  const closed = [];
+  const tuning = { slots: 1, ackWaitMs: 30_000, stallMs: 60_000, drainMs: 0 };
+  const stop = await consume({ bus, log: silent, tuning }, Closed, async (_, { runId }) => {
+    closed.push(runId);
+  });
+  await eventually(() => expect(closed).toContain("over")).finally(stop);
+  expect(closed).toEqual(["over"]);
 });

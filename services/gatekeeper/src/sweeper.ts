@@ -81,11 +81,14 @@ export function createSweeper({
   }
 
   async function offerQueuedRuns() {
-    const queues = await rows.aggregate<{ _id: { tenant: string; check: boolean } }>([
+    // Sorted as the index is, so that MongoDB skips from tenant to tenant and reads no run.
+    const tenants = await rows.aggregate<{ _id: string }>([
       { $match: { stage: "queued" } },
-      { $group: { _id: { tenant: "$tenant", check: { $gt: ["$check.digest", null] } } } },
+      { $sort: { stage: 1, tenant: 1 } },
+      { $group: { _id: "$tenant" } },
     ]);
-    for (const { _id: queue } of queues) dispatcher.offerQueued(queue);
+    for (const { _id: tenant } of tenants)
+      for (const check of [false, true]) dispatcher.offerQueued({ tenant, check });
   }
 
   return async () => {
