@@ -36,6 +36,14 @@ export const GetWebProvider = defineCall(
   z.object({ provider: WebProvider, host: z.string().describe("Where queries are sent") }),
 );
 
+/** Researchers keep to this subject, which a library that is not upgraded yet also answers. */
+export const LookUpWebProvider = defineCall(
+  "internal.library.web.provider",
+  "Who answers web searches.",
+  GetWebProvider.body,
+  GetWebProvider.reply,
+);
+
 const Query = z.string().max(LIMITS.questionChars);
 
 export const SearchWeb = defineCall(
