@@ -13,6 +13,7 @@ import {
   Role,
   SearchMemory,
 } from "#contracts";
+import { Tokens } from "#services/gateway";
 import { EXACT, inTurn, INVOICES, submit } from "./fakes/scripts.ts";
 import { HANDBOOK, startSystem } from "./support/system.ts";
 
@@ -65,14 +66,28 @@ const fieldsOf = (schema, path) => [
 
 describe("a program written for the first version", () => {
   const today = new Map([["error", { schema: contracts.ErrorReply, toClient: true }]]);
-  for (const { kind, path, body, reply } of Object.values(contracts)) {
+  for (const { kind, path, body, reply } of [
+    ...Object.values(contracts),
+    ...Role.options.map(contracts.pingOf),
+  ]) {
     const name = path?.replace(".{id}", "");
     if (body) today.set(name, { schema: body, toClient: kind === "event" });
     if (reply) today.set(`${name}.reply`, { schema: reply, toClient: true });
   }
 
+  const promised = ["contracts-v1", "contracts-v1-additions"].flatMap((name) =>
+    fixture(name, JSON.parse),
+  );
+
+  it("is held to a snapshot of every public subject", () => {
+    const unheld = [...today.keys()].filter(
+      (name) => !name.startsWith("internal.") && !promised.some((old) => old.name === name),
+    );
+    expect(unheld).toEqual([]);
+  });
+
   it("finds every subject and field, has its requests accepted, and can read what it is sent", () => {
-    const problems = fixture("contracts-v1", JSON.parse).flatMap(({ name, schema: old }) => {
+    const problems = promised.flatMap(({ name, schema: old }) => {
       if (!today.has(name)) return [`${name} is gone`];
       const { schema, toClient } = today.get(name);
       const now = z.toJSONSchema(schema, { io: "input", target: "draft-7" });
@@ -103,7 +118,9 @@ describe("a program written for the first version", () => {
 
 it("opens all that the first version stored, and finishes the run that it left paused", async () => {
   const system = await startSystem({ script: inTurn(submit([EXACT])), roles: [] });
-  const lines = fixture("stored-v1", (line) => BSON.EJSON.parse(line));
+  const lines = ["stored-v1", "stored-v1-additions"].flatMap((name) =>
+    fixture(name, (line) => BSON.EJSON.parse(line)),
+  );
   for (const { collection, index, document } of lines) {
     if (document?.review)
       Object.assign(document, {
@@ -126,6 +143,9 @@ it("opens all that the first version stored, and finishes the run that it left p
     expect((await system.client().showDocument({ source })).text).toBe(text);
   expect((await system.call(GetBudget)).limitUsd).toBe(25);
   expect((await system.call(ListDeadLetters)).letters).toHaveLength(1);
+  const token = `cotejo.default.${"0".repeat(20)}.${"0".repeat(64)}`;
+  const tokens = await Tokens.open(system.store);
+  expect(await tokens.bearerOf(token)).toMatchObject({ user: "ana", role: "asker" });
   const recalled = async (query) =>
     (await system.call(SearchMemory, { query })).memories.map(({ content }) => content);
   expect(await recalled("plazas")).toEqual(["El aparcamiento tiene 42 plazas."]);

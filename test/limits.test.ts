@@ -154,6 +154,8 @@ it("refuses what is too long or too deep at every entrance, and takes what is at
   expect((await call("api.check", { claims })).error).toMatchObject({ code: "invalid" });
   expect((await http("POST /v1/checks", { claims })).status).toBe(400);
   expect((await tool("check", { claims })).content[0].text).toContain("100");
+  const huge = [{ claim: "It is red.", evidence: [{ text: "x".repeat(900_000) }] }];
+  expect((await tool("check", { claims: huge })).content[0].text).toContain("over 800000 bytes");
 });
 
 it("keeps the oldest requests when their stream fills with no gatekeeper, and refuses the newest", async () => {

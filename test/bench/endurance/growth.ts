@@ -1,22 +1,27 @@
 // Sends inputs that are each ten times the last, and measures the time and memory that they take.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { newId } from "#runtime";
+import { newId, sleep } from "#runtime";
 import { docxOf, pdfOf, word, xlsxOf } from "../../support/documents.ts";
 import { median, megabytes } from "./installation.ts";
 
-const LINE_CHARS = 75;
+const LINE_CHARS = 69;
 const PLACES = ["Sevilla", "Leeds", "Quito", "Boston", "Vigo", "Perth", "Lima"];
 
 const range = (count, make) => Array.from({ length: Math.ceil(count) }, (_, n) => make(n));
+/** Numbers have one width, so that ten times the lines are ten times the characters. */
+const wide = (n) => 100_000 + n;
 const lineOf = (n) =>
-  `The depot in ${PLACES[n % 7]} sent ${n} crates of item${n % 997} to its client.`;
+  `The depot in ${PLACES[n % 7]} sent ${wide(n)} crates of item${wide(n % 997)} to its client.`;
 /** They start with a new id, so that no cache has seen them. */
 const linesOf = (chars) => [`Report ${newId()}.`, ...range(chars / LINE_CHARS, lineOf)];
 const inGroups = (lines, size) =>
   range(lines.length / size, (n) => lines.slice(n * size, (n + 1) * size));
 const paragraphs = (lines) => inGroups(lines, 6).map((group) => group.join(" "));
-const table = (lines) => [["id", "note", "crates"], ...lines.map((line, n) => [`r${n}`, line, n])];
+const table = (lines) => [
+  ["id", "note", "crates"],
+  ...lines.map((line, n) => [`r${wide(n)}`, line, wide(n)]),
+];
 
 const FILES = {
   md: (lines) =>
@@ -69,7 +74,7 @@ export const INPUTS = [
     sizes: [7_500, 75_000, 750_000],
     prepare({ client }, chars) {
       const text = paragraphs(linesOf(chars)).join("\n\n");
-      const claim = "The depot in Vigo sent its client 60 crates of item60.";
+      const claim = "The depot in Vigo sent its client 100060 crates of item100060.";
       return () => finished(client.check({ claims: [{ id: "1", claim, evidence: [{ text }] }] }));
     },
   },
@@ -84,7 +89,7 @@ export const INPUTS = [
   },
   ...Object.entries(FILES).map(([format, fileOf]) => ({
     input: `${format}, characters`,
-    sizes: [30_000, 300_000, 3_000_000],
+    sizes: [20_000, 200_000, 2_000_000],
     isFile: true,
     async prepare({ client }, chars) {
       const [name, bytes] = [`file.${format}`, Buffer.from(await fileOf(linesOf(chars)))];
@@ -130,7 +135,7 @@ function peakOfChildren(pid) {
 }
 
 export async function measureGrowth(
-  { input, sizes, prepare, isFile, repeats = isFile ? 1 : 5 },
+  { input, sizes, prepare, isFile, repeats = isFile ? 3 : 5 },
   as,
   services,
 ) {
@@ -154,6 +159,8 @@ export async function measureGrowth(
   }
 
   const measured = [];
+  // A reader that is still there would bring the last format's peak with it.
+  if (isFile) while (peakOfChildren(library.pid) > 0) await sleep(100);
   await once(sizes[0]);
   for (const size of sizes) {
     const tries = [];

@@ -9,7 +9,6 @@ const SITES = 40;
 const SLOWLY = "Take your time.";
 
 const factOf = (n) => `The deposit for project site${n % SITES} is ${100 + (n % SITES)} euros.`;
-/** Answers are seldom reused, since the library keeps changing. */
 const questionOf = (n) => `What is the deposit for project site${n % SITES}?`;
 
 export const AGREEMENTS = Array.from({ length: SITES }, (_, n) => {
@@ -35,7 +34,9 @@ export function script(request, call) {
 /** `as` has a tenant's name, its client on the bus, its caller over HTTP, and a bare connection. */
 const ACTIONS = {
   async agentRun({ client }, n, id) {
-    const request = { id, question: questionOf(n), user: `user${n % 50}`, strategy: "loop" };
+    // A new question, so that no answer is reused. Its facts repeat, so that memory stops learning.
+    const question = `${questionOf(n)} It is for case ${n}.`;
+    const request = { id, question, user: `user${n % 5}`, strategy: "loop" };
     assert.equal((await client.ask(request)).status, "complete");
   },
   async streamedRun({ http }, n, id) {

@@ -15,7 +15,7 @@ import {
   SubmitCheck,
   type Scope,
 } from "#contracts";
-import { isOutage, newId } from "#runtime";
+import { isOutage, newId, parseInput } from "#runtime";
 import { search, SearchRequest } from "../search.ts";
 import { cancelOnceKnown } from "./cancel.ts";
 import { progressFor } from "./progress.ts";
@@ -174,6 +174,8 @@ export function mcpServerOf(host: Host): McpServer {
       },
       ({ collection: named, claims: given, ...request }, context) => {
         const claims = given.map((claim, index) => ({ ...claim, id: claim.id ?? `${index + 1}` }));
+        // Past the bus's own limit, the gatekeeper would never get to say what is too long.
+        parseInput(CheckRequest, { claims }, "request");
         return run(context, named, (client, common) =>
           client.call(SubmitCheck, { ...request, ...common, claims, user }),
         );
