@@ -7,6 +7,7 @@ import { audit, holds } from "./audit.ts";
 import { until } from "./child.ts";
 import { openClient, upload } from "./client.ts";
 import { deploymentOf } from "./deployment.ts";
+import { timeRecoveries } from "./drills.ts";
 import { Faults, scheduleOf } from "./faults.ts";
 import { startProvider } from "./provider.ts";
 import { workloadOf } from "./workload.ts";
@@ -31,36 +32,17 @@ const USUAL = {
 const MOST_PATIENCE = 5;
 const RUNS_PER_PASS = 350;
 const RUNS_PER_BURST = 50;
-const WORKERS = ["researcher", "critic"];
-
-/** Kills a worker of each kind in the middle of its calls, and leaves it dead until they are repeated. */
-async function timeTakeover({ deployment, provider, faults, ask }, runs) {
-  runs.forEach(ask);
-  const held = () => provider.log.filter((entry) => entry.held);
-  await until("the calls that a kill will interrupt", () => held().length === runs.length);
-  const interrupted = (role) => held().filter((one) => one.role === role && one.call.abandoned);
-  const repeatOf = (first) => provider.log.find((one) => one.step === first.step && one !== first);
-  const seconds = WORKERS.map(async (role) => {
-    const group = deployment.services.find(({ kind }) => kind === role);
-    const [member] = group.members;
-    const resumed = until(
-      `the ${role}'s calls to be repeated`,
-      () => interrupted(role).length > 0 && interrupted(role).every(repeatOf),
-    );
-    const kill = { group, name: role, find: () => member, signal: "SIGKILL", downUntil: resumed };
-    const { from } = await faults.inflict(kill);
-    await resumed;
-    return (Math.max(...interrupted(role).map((one) => repeatOf(one).call.at)) - from) / 1_000;
-  });
-  return Math.max(...(await Promise.all(seconds).finally(provider.releaseHeld)));
-}
+/** With more runs open than this, the next fault waits a little. Else most would finish in peace. */
+const BACKLOG = { runs: 200, waitMs: 3_000 };
 
 /** Spreads the runs evenly over the faults, so that each fault finds runs at every stage. */
-async function storm({ faults, ask }, schedule, arrivals, gapMs) {
+async function storm({ faults, client, ask }, schedule, arrivals, gapMs) {
   const waiting = [...schedule];
   for (let step = 0; step < schedule.length; step++) {
     const boundary = (n) => Math.floor((n * arrivals.length) / schedule.length);
     const due = arrivals.slice(boundary(step), boundary(step + 1));
+    const caughtUp = () => client.countOpen() <= BACKLOG.runs;
+    await until("the backlog to shrink", caughtUp, BACKLOG.waitMs).catch(() => {});
     // A fault whose target is still down gives way to the next, so that the load does not pause.
     const free = Math.max(
       0,
@@ -78,7 +60,7 @@ async function storm({ faults, ask }, schedule, arrivals, gapMs) {
 
 function arrivalsOf({ askers, bursts }) {
   const spread = (groups) => groups.map((runs, n) => ({ runs, at: (n + 0.5) / groups.length }));
-  const alone = askers.filter((run) => !run.heldAt && run.crowd === undefined);
+  const alone = askers.filter((run) => !run.drill && run.crowd === undefined);
   const crowds = [...new Set(askers.flatMap(({ crowd }) => crowd ?? []))].map((crowd) =>
     askers.filter((run) => run.crowd === crowd),
   );
@@ -88,9 +70,7 @@ function arrivalsOf({ askers, bursts }) {
     .map(({ runs }) => runs);
 }
 
-async function lastResults(records, patienceMs) {
-  const countOpen = () =>
-    [...records.values()].filter(({ results }) => results.length === 0).length;
+async function lastResults({ countOpen }, patienceMs) {
   const giveUpAt = Date.now() + MOST_PATIENCE * patienceMs;
   for (let open = countOpen(); open > 0 && Date.now() < giveUpAt; open = countOpen()) {
     const moved = until("a result", () => countOpen() < open, patienceMs);
@@ -127,15 +107,14 @@ async function exercise({ deployment, provider, workload }, options) {
   const faults = new Faults(options.note);
   const parts = { deployment, provider, client, faults, ask: (run) => void client.ask(run) };
   try {
-    const drilled = workload.askers.filter((run) => run.heldAt);
-    const resumeSeconds = drilled.length > 0 ? await timeTakeover(parts, drilled) : undefined;
+    const recoveries = await timeRecoveries(parts, workload.askers);
     const schedule = scheduleOf(deployment, options);
     if (schedule.length > 0) await storm(parts, schedule, arrivalsOf(workload), options.gapMs);
     else arrivalsOf(workload).flat().forEach(parts.ask);
     await faults.repaired();
 
-    options.note("Every fault is repaired.");
-    await lastResults(client.records, options.patienceMs);
+    options.note(`Every fault is repaired, and ${client.countOpen()} runs are open.`);
+    await lastResults(client, options.patienceMs);
     client.giveUp();
     options.note("Counting.");
     const ledgers = await ledgersOf(parts, workload, options.sweepMs);
@@ -150,7 +129,7 @@ async function exercise({ deployment, provider, workload }, options) {
       days: new Date().getUTCDate() === firstDay ? 1 : 2,
     });
     const setUp = { natsServer: client.serverVersion, streamReplicas: await nats.replicas() };
-    return { report: { ...counters, resumeSeconds, ...exposure, ...setUp }, remarks };
+    return { report: { ...counters, ...recoveries, ...exposure, ...setUp }, remarks };
   } finally {
     client.giveUp();
     await faults.repaired().catch(() => {});

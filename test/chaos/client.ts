@@ -106,6 +106,7 @@ export async function openClient({ natsUrl, httpUrl, tokens }) {
 
   return {
     records,
+    countOpen: () => [...records.values()].filter(({ results }) => results.length === 0).length,
     serverVersion: nats.info.version,
 
     /** It never resends what was accepted, since that would bring a lost run back. */

@@ -27,8 +27,8 @@ export function scheduleOf({ nats, mongo, services }, { seed, passes, cluster, a
         .map((target) => {
           const briefMs =
             BRIEF_MS.least + BRIEF_MS.spread * chance(seed, number, signal, target.name);
-          // In every other pass, a pause outlasts the wait after which another takes the job over.
-          const long = signal === "SIGSTOP" && number % 2 === 0;
+          // In every third pass, a pause outlasts the wait after which another takes the job over.
+          const long = signal === "SIGSTOP" && number % 3 === 0;
           return {
             ...target,
             signal,

@@ -88,7 +88,7 @@ export async function startProvider({ all }, { seed, stallMs, troubled }) {
       const attempt = (attempts.get(step) ?? 0) + 1;
       attempts.set(step, attempt);
       const trouble =
-        troubled && !run.heldAt ? drawn(TROUBLE_SHARES, seed, "trouble", step, attempt) : undefined;
+        troubled && !run.drill ? drawn(TROUBLE_SHARES, seed, "trouble", step, attempt) : undefined;
       const held = run.heldAt === role && attempt === 1 && turnOf(request) === 0;
       log.push({ id: run.id, role, step, claims, trouble, held, call });
       if (held) await released;

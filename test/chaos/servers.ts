@@ -9,9 +9,9 @@ import { Child, until } from "./child.ts";
 const HOST = "127.0.0.1";
 const ASK_MS = 2_000;
 const LEADERS = {
+  "nats work stream leader": (jsz) => streamIn(jsz, "COTEJO_WORK").cluster.leader,
   "nats meta leader": (jsz) => jsz.meta_cluster.leader,
   "nats request stream leader": (jsz) => streamIn(jsz, "COTEJO_REQUESTS").cluster.leader,
-  "nats work stream leader": (jsz) => streamIn(jsz, "COTEJO_WORK").cluster.leader,
   "nats consumer leader": (jsz) =>
     streamIn(jsz, "COTEJO_WORK").consumer_detail.find(({ name }) => name === "admitted").cluster
       .leader,

@@ -6,6 +6,7 @@ const TENANTS = ["north", "south"];
 /** The product's default. */
 const RUN_USD = 0.5;
 const ROOMY_DAY_USD = 10_000;
+const FAILOVER_RUNS = 4;
 const SPENDERS_PER_BURST = 3;
 /** Less than the runs that these bind would spend, if nothing stopped them. */
 const TIGHT = { runUsd: 0.12, dayUsd: 0.25 };
@@ -53,24 +54,27 @@ function runOf(site, fields) {
     channel: "call",
     budgetUsd: RUN_USD,
     ...fields,
+    kind: fields.kind ?? "honest",
   };
 }
 
 /**
- * `askers` are scripted to end complete, and the first `drilled` of them time a takeover. `bursts`
- * are further runs that spend all they can: some against a run's budget, and some against a tenant's.
+ * `askers` are scripted to end complete. The first `drilled` time a takeover, and on a cluster the
+ * next few time a failover. `bursts` are further runs that spend all they can: some against a
+ * run's budget, and some against a tenant's.
  */
-export function workloadOf({ seed, runs, drilled, bursts: burstCount }) {
+export function workloadOf({ seed, runs, drilled, cluster, bursts: burstCount }) {
   const isInCrowd = (site) => site % CROWD.everyRuns >= CROWD.everyRuns - CROWD.size;
+  const mannerOf = (site) => {
+    if (site < drilled) return { drill: "takeover", heldAt: site % 2 ? "critic" : "researcher" };
+    if (cluster && site < drilled + FAILOVER_RUNS) return { drill: "failover" };
+    const channel = drawn(CHANNELS, seed, "channel", site) ?? "call";
+    return { kind: drawn(KINDS, seed, "kind", site), channel };
+  };
   const askers = Array.from({ length: runs }, (_, site) =>
     runOf(site, {
       tenant: TENANTS[site % TENANTS.length],
-      ...(site < drilled
-        ? { kind: "honest", heldAt: site % 2 ? "critic" : "researcher" }
-        : {
-            kind: drawn(KINDS, seed, "kind", site) ?? "honest",
-            channel: drawn(CHANNELS, seed, "channel", site) ?? "call",
-          }),
+      ...mannerOf(site),
       ...(isInCrowd(site) && { tenant: CROWD.tenant, crowd: Math.floor(site / CROWD.everyRuns) }),
     }),
   );
