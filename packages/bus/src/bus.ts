@@ -27,6 +27,7 @@ import {
 } from "#runtime";
 import { connectNats, type NatsAccess } from "./connect.ts";
 import { envelope, traceHeaders } from "./envelope.ts";
+import { gatherWrites } from "./gathering.ts";
 import { Holds } from "./holds.ts";
 import { hasPermissions, inboxOf, isTenantCall } from "./replies.ts";
 import { serveCalls, type CallHandler } from "./serving.ts";
@@ -87,6 +88,7 @@ export class Bus {
   static async connect(url: string, log: Logger, options: BusOptions = {}): Promise<Bus> {
     const { asClient = false, streamReplicas, ...access } = options;
     const nats = await connectNats(url, "cotejo", access);
+    gatherWrites(nats);
     try {
       const permissionsOn = !asClient && (await hasPermissions(nats));
       return new Bus(

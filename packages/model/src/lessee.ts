@@ -18,6 +18,7 @@ import {
 } from "#contracts";
 import { backoffMs, clip, digest, isOutage, messageOf, newId, outlast, sleep } from "#runtime";
 import { currentTrace, traced } from "#telemetry";
+import { Arrears } from "./arrears.ts";
 import { agentFailure, Failure } from "./failure.ts";
 
 /** An attempt that may have been billed is charged in full, so few of those are made. */
@@ -25,8 +26,6 @@ const MAX_BILLED_FAILURES = 3;
 const BACKOFF = { baseMs: 500, capMs: 8_000 };
 /** Shorter waits are for others' holds, and are not worth a word. */
 const NOTABLE_WAIT_MS = 500;
-/** A settlement waits this long for a lease to travel with, since its hold may be blocking others. */
-const OWED_MS = 1_000;
 const INPUT_CHARS = { harmless: 300, other: 4_000 };
 
 /** The run may not go on. What it has found so far still goes to the critic. */
@@ -77,13 +76,10 @@ function describeInput(input: unknown, effects: Effects | undefined): string {
 /** A worker's side of lease, call, settle, for one job. */
 export class Lessee {
   readonly job: Job;
+  readonly arrears = new Arrears((settlement) => this.settle(settlement));
   readonly #bus: Bus;
   readonly #holder: Holder;
   readonly #audience: RunAddress;
-  #owed: Settlement[] = [];
-  #overdue: NodeJS.Timeout | undefined;
-  /** Overdue settlements that are on their way. */
-  #paying: Promise<unknown> = Promise.resolve();
 
   /** `announceAs` is the run whose clients hear of progress and drafts: for a step, its parent. */
   constructor(
@@ -120,6 +116,10 @@ export class Lessee {
     for (let attempt = 1, billed = 0; ; attempt++) {
       const grant = await this.#acquire(attempt === 1 ? wanted : { ...wanted, cycle: undefined });
       const { leaseId } = grant;
+      await this.arrears.recorded.catch(async (error: unknown) => {
+        await this.settle({ leaseId, outcome: "released" });
+        throw error;
+      });
       try {
         return await this.#traced(wanted, leaseId, () => send(grant));
       } catch (error) {
@@ -145,23 +145,6 @@ export class Lessee {
     this.job.progressed();
   }
 
-  /** Settles with the next request for a lease, which saves a write. The job must end with `payUp`. */
-  owe(settlement: Settlement): void {
-    this.#owed.push(settlement);
-    this.#overdue ??= setTimeout(() => void this.payUp().catch(() => {}), OWED_MS);
-  }
-
-  async payUp(): Promise<void> {
-    const sent = this.#takeOwed().map((settlement) => this.settle(settlement));
-    await (this.#paying = Promise.all([this.#paying, ...sent]));
-  }
-
-  #takeOwed(): Settlement[] {
-    clearTimeout(this.#overdue);
-    this.#overdue = undefined;
-    return this.#owed.splice(0);
-  }
-
   /** Runs a tool under a lease. Throws a `Failure` if it fails, or if the gatekeeper denies it. */
   tool<T>(
     { name, effects, provider, input, risky, optional, attempts }: ToolUse,
@@ -185,7 +168,7 @@ export class Lessee {
           outage: "erring",
         });
       });
-      this.owe({ leaseId, outcome: "used" });
+      this.arrears.owe({ leaseId, outcome: "used" });
       return value;
     });
   }
@@ -221,7 +204,7 @@ export class Lessee {
 
   async #request({ call, optional, cycle }: Wanted): Promise<LeaseReply & { leaseId: string }> {
     const { tenant, runId } = this.job;
-    const [leaseId, owed] = [newId(), this.#takeOwed()];
+    const [leaseId, owed] = [newId(), await this.arrears.handOver()];
     const request = { call, optional, cycle, runId, leaseId, holder: this.#holder };
     const settlements = owed.length > 0 ? owed : undefined;
     try {

@@ -50,7 +50,7 @@ export interface CallOptions {
   /** Reported with the request for the lease. If it has a ruling, the call throws `RulingDue`. */
   readonly cycle?: LeaseRequest["cycle"];
   /** Stores the reply, so that it is never paid for twice. */
-  readonly record?: (reply: Reply) => Promise<void>;
+  readonly record?: (reply: Reply) => Promise<void> | void;
 }
 
 export interface Reply {
@@ -140,12 +140,10 @@ export class Model {
         if (error instanceof Overflowed) throw new ContextOverflow(error);
         throw error instanceof Failure ? new Interrupted("failed", error.message) : error;
       });
-    if (!record) await lessee.settle(reply.settlement);
-    else {
-      // The record holds the settlement too, so a crash cannot lose it while it is owed.
-      lessee.owe(reply.settlement);
-      await record(reply);
-    }
+    lessee.arrears.owe(reply.settlement);
+    // A record holds the settlement too. Without one, a crash would lose it while it waits.
+    if (record) await record(reply);
+    else lessee.arrears.sendOwed();
     return reply;
   }
 

@@ -115,7 +115,7 @@ it("never builds on a write that it read, and that a failover then undid", async
   await add(new Versioned(things), 1);
   const durable = await things.get("t:a");
   await add(new Versioned(things), 10);
-  await reader.read("t:a");
+  await reader.peek("t:a");
   await things.replace("t:a", durable);
   await add(new Versioned(things), 100);
   await add(reader, 1_000);

@@ -35,9 +35,16 @@ export class Versioned<T extends object> {
   /** Only a guess at the stored state: the version check catches a stale one. */
   readonly #lastSeen: LRUCache<string, Loaded<T>>;
 
-  constructor(rows: Rows<T>, cachedDocuments = 2_000) {
+  /** `extraOf` says how many ordinary documents a big one counts as in the cache, besides itself. */
+  constructor(rows: Rows<T>, cachedDocuments = 2_000, extraOf = (_state: T) => 0) {
     this.#rows = rows;
-    this.#lastSeen = rows.erasing(new LRUCache<string, Loaded<T>>({ max: cachedDocuments }));
+    this.#lastSeen = rows.erasing(
+      new LRUCache<string, Loaded<T>>({
+        max: cachedDocuments,
+        maxSize: cachedDocuments,
+        sizeCalculation: ({ state }) => 1 + Math.floor(extraOf(state)),
+      }),
+    );
   }
 
   /**
@@ -49,13 +56,14 @@ export class Versioned<T extends object> {
     return answer as Answer;
   }
 
+  /** It caches nothing new, since most of what is only read will never be changed. */
   async read(id: string): Promise<T | undefined> {
-    return (await this.#load(id))?.state;
+    return (await this.#load(id, this.#lastSeen.has(id)))?.state;
   }
 
   /** Possibly stale, and so never the grounds for a decision. */
   async peek(id: string): Promise<T | undefined> {
-    return this.#lastSeen.get(id)?.state ?? this.read(id);
+    return (this.#lastSeen.get(id) ?? (await this.#load(id)))?.state;
   }
 
   forget(id: string): void {
@@ -83,12 +91,12 @@ export class Versioned<T extends object> {
     }
   });
 
-  async #load(id: string): Promise<Loaded<T> | undefined> {
+  async #load(id: string, keep = true): Promise<Loaded<T> | undefined> {
     const row = await this.#rows.getWithFormat(id);
     if (!row) return void this.#lastSeen.delete(id);
     const { version, ...state } = row.document;
     const loaded = { state: state as T, version, outdated: row.format < this.#rows.format };
-    this.#lastSeen.set(id, loaded);
+    if (keep) this.#lastSeen.set(id, loaded);
     return loaded;
   }
 

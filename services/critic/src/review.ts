@@ -97,6 +97,8 @@ export async function review(
   // Extraction chose one side by its wording alone, so the answer quotes the other too.
   const otherSides =
     mode === "extractive" ? await judge(otherSidesOf(conflicts, findings)) : undefined;
+  // The verdicts may end the run, which charges any open lease in full.
+  await lessee.arrears.clear();
   await hand({
     ...proposal,
     findings: otherSides

@@ -42,11 +42,11 @@ export class Leases {
     const now = this.#parts.now();
     const day = dayOf(now);
     const decide = async (terms: Terms) => {
-      const { answer } = await runs.decide(address, (before) => {
+      const decision = (before: Run): [Run, LeaseReply] => {
         const [run, instead] = catchUp(before, asked, policy, now);
         return instead ? [run, instead] : decideLease(run, request, terms, now);
-      });
-      return answer;
+      };
+      return (await runs.decide(address, decision, ({ outcome }) => outcome === "granted")).answer;
     };
     // Arrears share the write of a plain grant. They could change any other answer, so they go first.
     const inArrears = settlements !== undefined || cycle !== undefined;

@@ -1,6 +1,6 @@
 import type { RunAddress } from "#contracts";
 import { CotejoError } from "#runtime";
-import { keyOf, type Collection, type Store, type Versioned } from "#store";
+import { keyOf, Versioned, type Collection, type Store } from "#store";
 import { probeOf, type Breakers } from "./breakers.ts";
 import { countChange } from "./counters.ts";
 import type { Ledgers } from "./ledgers.ts";
@@ -39,6 +39,18 @@ export const openRunRows = (store: Store): Promise<RunRows> =>
     ],
   });
 
+const CACHED_RUNS = 2_000;
+const USUAL_RUN_CHARS = 16_000;
+
+/** A waiting check holds its caller's text, which can be the size of fifty other runs. */
+const charsOf = ({ check }: Run) =>
+  (check?.request?.claims ?? [])
+    .flatMap(({ claim, evidence }) => [claim, ...evidence.flatMap((e) => [e.text, e.quote])])
+    .reduce((chars, text = "") => chars + text.length, 0);
+
+export const cachedRuns = (rows: RunRows) =>
+  new Versioned<Run>(rows, CACHED_RUNS, (run) => charsOf(run) / USUAL_RUN_CHARS);
+
 /** Applies pure decisions to stored runs, and passes what they settle on to the ledgers and breakers. */
 export class Runs {
   readonly #runs: Versioned<Run>;
@@ -67,7 +79,12 @@ export class Runs {
     return this.#runs.update(keyOf(tenant, runId), change, true);
   }
 
-  async decide<Answer>(address: RunAddress, decide: (run: Run) => [Run, Answer]) {
+  /** With an answer that is `urgent`, the ledgers and breakers are told in the background. */
+  async decide<Answer>(
+    address: RunAddress,
+    decide: (run: Run) => [Run, Answer],
+    urgent?: (answer: Answer) => boolean,
+  ) {
     const key = keyOf(address.tenant, address.runId);
     const { before, run, answer } = await this.#runs.update(key, (before) => {
       if (!before) throw noSuchRun(address);
@@ -81,7 +98,8 @@ export class Runs {
         entry.type === "settled" && before.holds.find(({ leaseId }) => leaseId === entry.leaseId);
       return held ? [this.post(address.tenant, entry), this.#report(run, held, entry)] : [];
     });
-    await Promise.all(followUps);
+    if (urgent?.(answer)) void Promise.allSettled(followUps);
+    else await Promise.all(followUps);
     return { run, answer };
   }
 

@@ -15,7 +15,7 @@ import { Policy, type PolicyFile } from "./policy.ts";
 import { applyRetention } from "./retention.ts";
 import { serveReviewApi } from "./review-api.ts";
 import { serveRunApi } from "./run-api.ts";
-import { openRunRows, Runs } from "./runs.ts";
+import { cachedRuns, openRunRows, Runs } from "./runs.ts";
 import { serveStats } from "./stats.ts";
 import { createSweeper } from "./sweeper.ts";
 import { serveWorkers } from "./worker-api.ts";
@@ -35,7 +35,7 @@ export async function openAccounts(store: Store, file: PolicyFile, now: () => nu
     name: "gatekeeper_breakers",
   });
   const breakers = new Breakers(new Versioned<Breaker>(breakerRows), policy.breaker);
-  const runs = new Runs(new Versioned(rows), ledgers, breakers);
+  const runs = new Runs(cachedRuns(rows), ledgers, breakers);
   const parts = { runs, ledgers, budgets, breakers, policy, now };
   return { ...parts, rows, breakerRows, leases: new Leases(parts) };
 }

@@ -54,9 +54,13 @@ export async function research(agent: Agent): Promise<Proposal> {
   state = { ...state, manner: state.manner ?? mannerOf(agent) };
   if (state.settlement) await lessee.settle(state.settlement);
   if (state.round < assignment.round) state = await nextRound(agent, state);
+  const record = (next: Checkpoint) => {
+    const stored = (state = { ...next, searched: sources.searched ?? next.searched });
+    lessee.arrears.record(() => checkpoints.save(lessee.job, stored));
+  };
   const save: Save = (next) => {
-    state = { ...next, searched: sources.searched ?? next.searched };
-    return checkpoints.save(lessee.job, state);
+    record(next);
+    return lessee.arrears.recorded;
   };
 
   /** Few cycles have a ruling, so the report travels with the lease of the next call. */
@@ -65,7 +69,7 @@ export async function research(agent: Agent): Promise<Proposal> {
     if (!isSpent(agent, turn, before)) {
       state = reported(before, report);
       try {
-        return await reason(agent, turn, state, save, report);
+        return await reason(agent, turn, state, record, report);
       } catch (error) {
         if (!(error instanceof RulingDue)) throw error;
       }
@@ -86,13 +90,13 @@ export async function research(agent: Agent): Promise<Proposal> {
     const calls = pendingCalls(state);
     try {
       if (calls.length > 0)
-        await save(afterDirect(agent, await act(agent, turn, state, calls, save), calls));
+        record(afterDirect(agent, await act(agent, turn, state, calls, save), calls));
       else if (turn.room.hopeless) throw new Interrupted("truncated", TOO_SMALL);
-      else if (state.history.length === 0) await save(await open(agent, turn, state));
+      else if (state.history.length === 0) record(await open(agent, turn, state));
       else if (state.unreported)
         await account(turn, await reportOf(agent, turn, state, state.unreported));
       else if (isSpent(agent, turn, state)) await compact(agent, turn, state, save);
-      else await reason(agent, turn, state, save);
+      else await reason(agent, turn, state, record);
     } catch (error) {
       if (!(error instanceof Interrupted)) throw error;
       await save(
@@ -118,7 +122,13 @@ function isSpent({ assignment }: Agent, { key, room }: Turn, state: Checkpoint):
   return room.overflows || isDear(room, assignment.cycles - state.cycles);
 }
 
-async function reason(agent: Agent, turn: Turn, state: Checkpoint, save: Save, cycle?: Report) {
+async function reason(
+  agent: Agent,
+  turn: Turn,
+  state: Checkpoint,
+  record: (next: Checkpoint) => void,
+  cycle?: Report,
+) {
   const { assignment, lessee, model } = agent;
   const { prefix, room } = turn;
   lessee.report("model", `asking ${model.name}`);
@@ -139,7 +149,7 @@ async function reason(agent: Agent, turn: Turn, state: Checkpoint, save: Save, c
       cache: state.manner === "loop",
       measured: state.measured,
       cycle,
-      record: (reply) => save(withReply(asked, reply, turn, assignment.question)),
+      record: (reply) => record(withReply(asked, reply, turn, assignment.question)),
     },
   );
 }
