@@ -42,18 +42,22 @@ export interface Referral {
   readonly local: Ruling;
 }
 
-export function batchesOf(referrals: readonly Referral[]): Referral[][] {
-  const batches: Referral[][] = [];
+/** Each referral with what the judge is shown of it. */
+type Batch = { referral: Referral; shown: string }[];
+
+export function batchesOf(referrals: readonly Referral[]): Batch[] {
+  const batches: Batch[] = [];
   let room = 0;
   for (const referral of referrals) {
-    const { length } = describe(referral, 0);
+    const shown = describe(referral);
+    const { length } = shown;
     // A claim must be shown whole, so one that gives orders is kept away from the others.
     const alone = isInstruction(referral.case.claim);
     if (alone || length > room || batches.at(-1)?.length === BATCH.cases) {
       batches.push([]);
       room = BATCH.chars;
     }
-    batches.at(-1)?.push(referral);
+    batches.at(-1)?.push({ referral, shown });
     room = alone ? 0 : room - length;
   }
   return batches;
@@ -66,13 +70,14 @@ export function batchesOf(referrals: readonly Referral[]): Referral[][] {
 export async function judge(
   model: Model,
   lessee: Lessee,
-  batch: readonly Referral[],
+  batch: Batch,
 ): Promise<Map<Referral, Ruling>> {
+  const cases = batch.map(({ shown }, index) => `<case number="${index + 1}">\n${shown}\n</case>`);
   const reply = await model.call(
     lessee,
     {
       system: JUDGE_PROMPT.text,
-      messages: [{ role: "user", content: batch.map(describe).join("\n") }],
+      messages: [{ role: "user", content: cases.join("\n") }],
       format: { type: "json_schema", schema: SCHEMA },
     },
     { purpose: "judge", maxOutputTokens: 2_048 + 256 * batch.length, effort: "low" },
@@ -82,7 +87,7 @@ export async function judge(
   }
   const verdicts = verdictsIn(reply);
   const rulings = new Map<Referral, Ruling>();
-  for (const [index, referral] of batch.entries()) {
+  for (const [index, { referral }] of batch.entries()) {
     const [given, second] = verdicts.filter((verdict) => verdict.case === index + 1);
     if (!given || second) continue;
     rulings.set(referral, {
@@ -122,13 +127,13 @@ const data = (text: string) =>
       .reduceRight((rest, { start, end }) => `${rest.slice(0, start)}[…]${rest.slice(end)}`, text),
   );
 
-function describe({ case: { claim, citations }, local }: Referral, index: number): string {
+function describe({ case: { claim, citations }, local }: Referral): string {
   const sources = citations.map((citation, source) => {
     const title = clip(`${citation.of.source} ${sourceOf(citation).heading ?? ""}`.trim(), 300);
     const spans = local.spans.filter((span) => span.source === source);
     return `<source>\n<title>${data(title)}</title>\n${excerptOf(citation, spans)}\n</source>`;
   });
-  return `<case number="${index + 1}">\n<claim>${escaped(claim)}</claim>\n${sources.join("\n")}\n</case>`;
+  return `<claim>${escaped(claim)}</claim>\n${sources.join("\n")}`;
 }
 
 function excerptOf({ of: { text }, quote }: Citation, likeliest: readonly Range[]): string {

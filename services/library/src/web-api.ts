@@ -1,4 +1,10 @@
-import { FetchPage, GetWebProvider, SearchWeb, type WebFailure } from "#contracts";
+import {
+  FetchPage,
+  GetWebProvider,
+  LookUpWebProvider,
+  SearchWeb,
+  type WebFailure,
+} from "#contracts";
 import { stopAll, type Stop } from "#runtime";
 import { openWeb, searchHostOf, sourceOf, WebError, type Web } from "#web";
 import type { Library } from "./library.ts";
@@ -14,7 +20,9 @@ export async function serveWeb(library: Library): Promise<Stop[]> {
   const pages = new WebPages(library, web);
 
   const stops = [
-    bus.serve(GetWebProvider, () => ({ provider, host: searchHostOf(settings) })),
+    ...[GetWebProvider, LookUpWebProvider].map((call) =>
+      bus.serve(call, () => ({ provider, host: searchHostOf(settings) })),
+    ),
     bus.serve(SearchWeb, async (search, tenant) => {
       try {
         return { outcome: "found" as const, urls: await (await web()).search(search) };

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { LIMITS, type Claim, type Evidence } from "#contracts";
 import { agentFailure } from "#model";
 import { clip, oneLine, unescapeTags } from "#runtime";
-import { findQuote } from "#search";
+import { codePointLength, findQuote } from "#search";
 import { evidenceFor } from "./evidence.ts";
 import { listOf } from "./salvage.ts";
 import { defineTool, PassageId, WITHIN_RUN, type ToolContext } from "./tool.ts";
@@ -89,7 +89,11 @@ async function locate(
     findQuote(text, written) ? written : [bare, recased].find((q) => standsWholeIn(text, q));
   const at = async (id: string | undefined) => {
     const place = notebook.passage(id ?? "");
-    return place && { place, text: await sources.textAt(place) };
+    if (!place) return undefined;
+    // Escaping for the prompt cannot always be undone, and where it was not, the length differs.
+    const shown = inView.get(id ?? "");
+    const intact = shown !== undefined && codePointLength(shown) === place.end - place.start;
+    return { place, text: intact ? shown : await sources.textAt(place) };
   };
 
   let found = await at(cited.passage);

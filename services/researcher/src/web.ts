@@ -1,7 +1,7 @@
 import { NoResponder, type Bus } from "#bus";
 import {
   FetchPage,
-  GetWebProvider,
+  LookUpWebProvider,
   SearchWeb,
   WEB_LIMITS,
   type Effects,
@@ -55,7 +55,7 @@ export class Web {
 
   static async open(bus: Bus, lessee: Lessee, question: string): Promise<Web> {
     const { tenant, draining } = lessee.job;
-    const { provider } = await outlast(() => bus.call(GetWebProvider, tenant, {}), {
+    const { provider } = await outlast(() => bus.call(LookUpWebProvider, tenant, {}), {
       signal: draining,
     });
     return new Web(bus, lessee, question, provider);
