@@ -106,33 +106,38 @@ async function expectWhole({ http }, kept) {
   });
 }
 
-/** With the services stopped for the backup, no call is lost and none is repeated. */
-async function backUpAtRest(heading, placeOf) {
-  const [backUp, restore] = commandsUnder(heading);
-  const [provider, old, fresh] = await Promise.all([startProvider(), placeOf(), placeOf()]);
-  const env = { ...provider.env, COTEJO_SLOTS: "1" };
-  const before = await up({ ...env, ...old });
-  const kept = await fill(before, provider);
-  await before.stop();
-  expect(provider.slowCalls()).toHaveLength(1);
-  provider.searchMs = 0;
-
-  await backUp(old);
-  await restore(fresh);
-  const budget = await expectWhole(await up({ ...env, ...fresh }, before.token), kept);
-  expect(provider.slowCalls()).toHaveLength(4);
-  expect(budget.spentUsd).toBeCloseTo(provider.billedUsd(), 4);
+async function withStandalone() {
+  const mongod = await startEmbedded("mongod");
+  onTestFinished(() => mongod.stop());
+  return { COTEJO_HOME: scratch(), MONGODB_URL: mongod.url };
 }
 
-it("restores the embedded stack's home, and finishes its runs on an empty NATS", () =>
-  backUpAtRest("The embedded stack", () => ({ COTEJO_HOME: join(scratch(), "home") })));
+it.for([
+  {
+    heading: "The embedded stack",
+    placeOf: () => ({ COTEJO_HOME: join(scratch(), "home") }),
+    canRun: true,
+  },
+  { heading: "A standalone MongoDB", placeOf: withStandalone, canRun: hasTools },
+])(
+  "$heading is restored whole onto an empty NATS, and repeats no call",
+  async ({ heading, placeOf, canRun }, { skip }) => {
+    skip(!canRun, "mongodump is not on PATH");
+    const [backUp, restore] = commandsUnder(heading);
+    const [provider, old, fresh] = await Promise.all([startProvider(), placeOf(), placeOf()]);
+    const env = { ...provider.env, COTEJO_SLOTS: "1" };
+    const before = await up({ ...env, ...old });
+    const kept = await fill(before, provider);
+    await before.stop();
+    expect(provider.slowCalls()).toHaveLength(1);
+    provider.searchMs = 0;
 
-it.runIf(hasTools)("restores a dump of a standalone MongoDB", () =>
-  backUpAtRest("A standalone MongoDB", async () => {
-    const mongod = await startEmbedded("mongod");
-    onTestFinished(() => mongod.stop());
-    return { COTEJO_HOME: scratch(), MONGODB_URL: mongod.url };
-  }),
+    await backUp(old);
+    await restore(fresh);
+    const budget = await expectWhole(await up({ ...env, ...fresh }, before.token), kept);
+    expect(provider.slowCalls()).toHaveLength(4);
+    expect(budget.spentUsd).toBeCloseTo(provider.billedUsd(), 4);
+  },
 );
 
 async function startReplicaSet() {

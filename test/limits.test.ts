@@ -36,10 +36,11 @@ async function entrancesOf(system, tenant = "default") {
         await system.bare.request(`cotejo.v1.${tenant}.${path}`, textOf(body), { timeout: 9e3 })
       ).json(),
     /** Gives the first event that follows. */
-    publish(path, id, body) {
+    publish: async (path, id, body) => {
       const heard = system.eventsOf(id).length;
       system.bare.publish(`cotejo.v1.${tenant}.${path}`, textOf(body));
-      return eventually(() => system.eventsOf(id)[heard] ?? expect.unreachable());
+      await eventually(() => expect(system.eventsOf(id).length).toBeGreaterThan(heard));
+      return system.eventsOf(id)[heard];
     },
   };
 }
@@ -136,6 +137,10 @@ it("refuses what is too long or too deep at every entrance, and takes what is at
     [nested("x", 100_000), "nested more than 64 levels"],
     [long("x", LIMITS.questionChars + 1), "longer than 4000 characters"],
     [JSON.stringify({ id: "x", question: "Why?", limits: unknown }), "Unrecognized keys"],
+    [
+      JSON.stringify({ id: "x", question: "Why?", limits: { toolCalls: unknown } }),
+      "than 100 tools",
+    ],
   ]) {
     const message = expect.stringMatching(new RegExp(`^.{0,99}${cause}.{0,400}$`));
     expect(await call("api.submit", body)).toEqual({ error: { code: "invalid", message } });

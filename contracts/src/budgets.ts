@@ -12,14 +12,25 @@ const Seconds = z
 export const Effort = z.enum(["low", "medium", "high", "xhigh", "max"]);
 export type Effort = z.infer<typeof Effort>;
 
+const MAX_TOOLS = 100;
+const ToolCalls = z
+  .record(z.union([Name, z.literal("*")]), Count)
+  .refine((calls) => Object.keys(calls).length <= MAX_TOOLS, `names more than ${MAX_TOOLS} tools`);
+
+/** One too many is enough to refuse, and checking 80,000 names would take a second. */
+function firstTools(calls: Record<string, number>) {
+  const names = typeof calls === "object" ? Object.keys(calls ?? {}) : [];
+  if (names.length <= MAX_TOOLS) return calls;
+  return Object.fromEntries(names.slice(0, MAX_TOOLS + 1).map((name) => [name, calls[name]]));
+}
+
 /** What both a run and a tenant's day can be limited in, besides dollars. */
 export const Allowances = z
   .strictObject({
     tokens: Count,
     modelCalls: Count,
     toolCalls: z
-      .record(z.union([Name, z.literal("*")]), Count)
-      .refine((calls) => Object.keys(calls).length <= 100, "names more than 100 tools")
+      .preprocess(firstTools, ToolCalls)
       .describe("Calls of each tool. `*` stands for each tool that is not named"),
     seconds: Seconds,
   })

@@ -83,6 +83,17 @@ it("sees what other replicas have let in, at its next count", async () => {
   expect(await room.enter("a")).toMatchObject({ limit: "queue" });
 });
 
+it("does not refuse over a run that a count saw while it was being let in", async () => {
+  const { room, world } = roomWith({ defaults: { queue: { waitingRuns: 2 } } });
+  const place = await room.enter("a");
+  Object.assign(world, { stored: { a: 1 }, now: 1_001 });
+  (await room.enter("b"))(false);
+  await turn();
+  place(true);
+  expect(await room.enter("a")).toBeTypeOf("function");
+  expect(await room.enter("a")).toMatchObject({ limit: "queue" });
+});
+
 it("holds a tenant to its rate, which a resend does not use up", async () => {
   const { room, world } = roomWith({ tenants: { a: { queue: { requestsPerMinute: 2 } } } });
   for (const used of [true, false, false, true]) (await room.enter("a"))(used);

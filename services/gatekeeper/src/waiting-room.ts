@@ -16,8 +16,12 @@ class Tally {
   readonly byTenant = new Map<string, number>();
   total = 0;
 
+  of(tenant: string): number {
+    return this.byTenant.get(tenant) ?? 0;
+  }
+
   add(tenant: string, runs: number): void {
-    const sum = (this.byTenant.get(tenant) ?? 0) + runs;
+    const sum = this.of(tenant) + runs;
     if (sum === 0) this.byTenant.delete(tenant);
     else this.byTenant.set(tenant, sum);
     this.total += runs;
@@ -28,6 +32,8 @@ class Tally {
     return this;
   }
 }
+
+const NOBODY = new Tally();
 
 /** Room for one request. Its holder says once whether a run was made of it. */
 export type Place = (used: boolean) => void;
@@ -53,6 +59,8 @@ export class WaitingRoom {
   #waiting = new Tally();
   /** What the count under way may miss. */
   #uncounted: Tally | undefined;
+  /** What the last count may have missed, and so may also have been counted twice. */
+  #inDoubt = NOBODY;
   #counting: Promise<void> | undefined;
   #counted: { at: number; tookMs: number } | undefined;
 
@@ -66,6 +74,9 @@ export class WaitingRoom {
     if (!this.#counted || (this.#fullFor(tenant, waitingRuns) && this.#isOlderThan(REFUSAL_MS)))
       await this.#recount();
     else if (!this.#counting && this.#isOlderThan(RECOUNT_MS)) this.#recount().catch(onError);
+
+    if (this.#fullFor(tenant, waitingRuns) && !this.#fullFor(tenant, waitingRuns, this.#inDoubt))
+      await this.#recount();
 
     const full = this.#fullFor(tenant, waitingRuns);
     if (full) return refusal(`The queue is full: ${full}`, "queue", RETRY_AFTER_SECONDS);
@@ -90,11 +101,11 @@ export class WaitingRoom {
     this.#uncounted?.add(tenant, runs);
   }
 
-  #fullFor(tenant: string, most: number): string | undefined {
-    if ((this.#waiting.byTenant.get(tenant) ?? 0) >= most)
+  #fullFor(tenant: string, most: number, less = NOBODY): string | undefined {
+    if (this.#waiting.of(tenant) - less.of(tenant) >= most)
       return `tenant ${tenant} may have ${plural(most, "run")} waiting`;
     const { waitingRuns } = this.#parts.policy;
-    if (this.#waiting.total < waitingRuns) return undefined;
+    if (this.#waiting.total - less.total < waitingRuns) return undefined;
     return `the installation may have ${plural(waitingRuns, "run")} waiting`;
   }
 
@@ -115,6 +126,7 @@ export class WaitingRoom {
     const uncounted = (this.#uncounted = new Tally().addAll(this.#entering.byTenant));
     const stored = await count();
     this.#waiting = new Tally().addAll(stored).addAll(uncounted.byTenant);
+    this.#inDoubt = uncounted;
     this.#counted = { at: now(), tookMs: now() - startedAt };
   }
 }

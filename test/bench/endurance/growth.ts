@@ -83,7 +83,7 @@ export const INPUTS = [
     sizes: [6, 60],
     prepare({ client, http }, levels) {
       const lists = Array(1_000).fill("[".repeat(levels) + "]".repeat(levels));
-      const body = `{"question":"Why?","memory":false,"extra":[${lists}]}`;
+      const body = `{"question":"Why?","memory":false,"extra":[${lists.join()}]}`;
       return async () => finished(client.result((await http("POST /v1/runs", body)).body.id));
     },
   },

@@ -74,7 +74,7 @@ export async function measureRefusals({ env }, { plain, full, hasty }) {
   await everywhere("question of 900,000", /longer than 4000/, long(900_000));
   const tooMany = `"claims":${claims(CHECK_LIMITS.claims + 1)}`;
   await everywhere("201 claims", /200/, tooMany, plain, "check");
-  const mistaken = `"claims":[{"id":"1","claim":"","evidence":[${Array(450_000).fill(0)}]}]`;
+  const mistaken = `"claims":[{"id":"1","claim":"","evidence":[${Array(450_000).fill(0).join()}]}]`;
   await everywhere("450,000 mistakes", /evidence/, mistaken, plain, "check");
   await everywhere("65 levels", /nested/, `${QUESTION},"x":${brackets(LIMITS.jsonDepth)}`);
   await everywhere("450,000 levels", /nested/, `${QUESTION},"x":${brackets(450_000)}`);
