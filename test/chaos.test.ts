@@ -14,7 +14,7 @@ it("keeps every promise while each service and server is killed and paused", asy
     gapMs: 1_200,
     keep: false,
   });
-  expect(passed, remarks.join("\n")).toBe(true);
+  expect(passed || remarks).toBe(true);
   expect(report).toMatchObject({ runs: 60, faults: 14 });
   for (const tried of ["providerFaults", "liesRejected", "budgetsExhausted"])
     expect(report[tried]).toBeGreaterThan(0);

@@ -25,10 +25,16 @@ function evidence() {
   const budget = { spentUsd: 0.1, heldUsd: 0, at: 99_000 };
   const faults = [];
   return {
-    ...{ workload, log, faults, ackWaitMs: 10_000, days: 1, installationHeldUsd: 0 },
+    workload,
+    log,
+    faults,
+    ackWaitMs: 10_000,
+    days: 1,
+    installationHeldUsd: 0,
     records: new Map([[id, record]]),
     budgets: { [name]: budget },
-    ...{ record, budget },
+    record,
+    budget,
     repeat: (at) => log.push({ ...judged, call: { at, microUsd: 30_000 } }),
     fault: (kind, from) => faults.push({ kind, from, to: from + 1_000 }),
   };

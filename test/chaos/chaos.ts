@@ -132,7 +132,6 @@ async function exercise({ deployment, provider, workload }, options) {
     return { report: { ...counters, ...recoveries, ...exposure, ...setUp }, remarks };
   } finally {
     client.giveUp();
-    await faults.repaired().catch(() => {});
     await client.close();
   }
 }

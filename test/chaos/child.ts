@@ -15,17 +15,16 @@ process.on("exit", () => alive.forEach((child) => child.kill("SIGKILL")));
 /** Repeats `look` until it returns something. What it throws counts as not yet. */
 export async function until(what, look, forMs = START_MS) {
   const giveUpAt = Date.now() + forMs;
-  for (let reason = ""; Date.now() < giveUpAt || fail(what, reason); await sleep(100)) {
+  let reason = "";
+  do {
     try {
       const seen = await look();
       if (seen) return seen;
     } catch (error) {
       reason = error.message;
     }
-  }
-}
-
-function fail(what, reason) {
+    await sleep(100);
+  } while (Date.now() < giveUpAt);
   throw new Error(`Gave up waiting for ${what}. ${reason}`);
 }
 
@@ -33,6 +32,7 @@ function fail(what, reason) {
 export class Child {
   #launch;
   #process;
+  #retired = false;
   /** How often it ended when nobody had asked it to. */
   crashes = 0;
 
@@ -42,11 +42,11 @@ export class Child {
   }
 
   async start() {
+    if (this.#retired) return;
     const { program, args, env, folder, isReady } = this.#launch;
     const log = openSync(join(folder, `${this.name}.log`), "a");
     const child = spawn(program, args, { env, stdio: ["ignore", "pipe", log] });
     closeSync(log);
-    await once(child, "spawn");
     this.#process = child;
     alive.add(child);
     let printed = "";
@@ -54,6 +54,10 @@ export class Child {
     child.once("exit", () => {
       alive.delete(child);
       if (!child.killed) this.crashes++;
+    });
+    await once(child, "spawn").catch((error) => {
+      alive.delete(child);
+      throw error;
     });
     await until(`${this.name} to start`, async () => !alive.has(child) || isReady(printed));
     if (!alive.has(child) && !child.killed) {
@@ -68,7 +72,13 @@ export class Child {
     if (alive.has(this.#process)) sendSignal(this.#process.pid, signal);
   }
 
-  async stop(signal = "SIGKILL") {
+  /** Ends it for good, although a repair may still be under way. */
+  retire() {
+    this.#retired = true;
+    return this.stop("SIGKILL");
+  }
+
+  async stop(signal) {
     const child = this.#process;
     if (!alive.has(child)) return;
     child.kill(signal);

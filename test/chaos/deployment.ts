@@ -64,6 +64,6 @@ export async function deploymentOf(options, { folder, policy, providerUrl }) {
       if (made.code !== 0) throw new Error(made.stderr);
       return made.json[0].token;
     },
-    stop: () => Promise.all(members.map((member) => member.stop())),
+    stop: () => Promise.all(members.map((member) => member.retire())),
   };
 }

@@ -1,8 +1,11 @@
 // Times recovery from one death, before the other faults begin and could blur it.
+import { setTimeout as sleep } from "node:timers/promises";
 import { until } from "./child.ts";
 
 const WORKERS = ["researcher", "critic"];
-const secondsSince = (from, to) => (to - from) / 1_000;
+/** By then the provider has seen a dead worker's connections close. */
+const HANG_UP_MS = 1_000;
+const secondsBetween = (from, to) => (to - from) / 1_000;
 
 /** Kills a worker of each kind in the middle of its calls, and leaves it dead until they are repeated. */
 async function timeTakeover({ deployment, provider, faults, ask }, runs) {
@@ -13,15 +16,26 @@ async function timeTakeover({ deployment, provider, faults, ask }, runs) {
   const repeatOf = (first) => provider.log.find((one) => one.step === first.step && one !== first);
   const seconds = WORKERS.map(async (role) => {
     const group = deployment.services.find(({ kind }) => kind === role);
-    const [member] = group.members;
-    const resumed = until(
-      `the ${role}'s calls to be repeated`,
-      () => interrupted(role).length > 0 && interrupted(role).every(repeatOf),
-    );
-    const kill = { group, name: role, find: () => member, signal: "SIGKILL", downUntil: resumed };
-    const { from } = await faults.inflict(kill);
-    await resumed;
-    return secondsSince(from, Math.max(...interrupted(role).map((one) => repeatOf(one).call.at)));
+    // The bus chooses who gets the jobs, and may have given a replica none.
+    for (const member of group.members) {
+      const { from, revive } = await faults.killUntilRevived({
+        group,
+        name: role,
+        find: () => member,
+      });
+      try {
+        await sleep(HANG_UP_MS);
+        if (interrupted(role).length === 0) continue;
+        await until(`the ${role}'s calls to be repeated`, () => interrupted(role).every(repeatOf));
+        return secondsBetween(
+          from,
+          Math.max(...interrupted(role).map((one) => repeatOf(one).call.at)),
+        );
+      } finally {
+        revive();
+      }
+    }
+    throw new Error(`No ${role} had a call in flight.`);
   });
   return Math.max(...(await Promise.all(seconds).finally(provider.releaseHeld)));
 }
@@ -29,18 +43,15 @@ async function timeTakeover({ deployment, provider, faults, ask }, runs) {
 /** Kills a leader in each cluster at once, and leaves both dead until new runs have finished. */
 async function timeFailover({ deployment: { nats, mongo }, client, faults, ask }, runs) {
   await until("the earlier runs", () => client.countOpen() === 0);
-  let revive;
-  const downUntil = new Promise((resolve) => (revive = resolve));
-  const kills = [nats, mongo].map((group) =>
-    faults.inflict({ group, ...group.leaders[0], signal: "SIGKILL", downUntil }),
+  const kills = await Promise.all(
+    [nats, mongo].map((group) => faults.killUntilRevived({ group, ...group.leaders[0] })),
   );
   try {
-    const [{ from }] = await Promise.all(kills);
     runs.forEach(ask);
     await until("runs to finish without the dead leaders", () => client.countOpen() === 0);
-    return secondsSince(from, Date.now());
+    return secondsBetween(Math.min(...kills.map(({ from }) => from)), Date.now());
   } finally {
-    revive();
+    for (const { revive } of kills) revive();
   }
 }
 

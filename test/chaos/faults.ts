@@ -89,6 +89,13 @@ export class Faults {
     return fault;
   }
 
+  async killUntilRevived(target) {
+    let revive;
+    const downUntil = new Promise((resolve) => (revive = resolve));
+    const { from } = await this.inflict({ ...target, signal: "SIGKILL", downUntil });
+    return { from, revive };
+  }
+
   isUnderRepair({ group }) {
     return this.log.some(({ kind, to }) => kind === group.kind && to === Infinity);
   }

@@ -76,6 +76,8 @@ export async function openStore(url: string, deadlineMs = 10_000): Promise<Store
 
 async function connect(url: string, deadlineMs: number): Promise<MongoClient> {
   const driver = await loadDriver();
+  // The driver leaves this option out of its types.
+  const unlisted = { connectionType: connectionType() };
   try {
     return await driver.MongoClient.connect(url, {
       // Without the journal, a killed mongod forgets writes that it has acknowledged.
@@ -93,8 +95,7 @@ async function connect(url: string, deadlineMs: number): Promise<MongoClient> {
       heartbeatFrequencyMS: 1_000,
       ignoreUndefined: true,
       maxPoolSize: 16,
-      // Spread, since the driver leaves this option out of its types.
-      ...{ connectionType: connectionType() },
+      ...unlisted,
     });
   } catch (error) {
     const message = `Cannot connect to MongoDB at ${withoutCredentials(url)}: ${messageOf(error)}`;
