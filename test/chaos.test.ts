@@ -12,6 +12,7 @@ it("keeps every promise while each service and server is killed and paused", asy
     ackWaitMs: 3_000,
     stallMs: 3_000,
     gapMs: 1_200,
+    lullMs: 500,
     keep: false,
   });
   expect(passed || remarks).toBe(true);

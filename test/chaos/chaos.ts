@@ -20,7 +20,9 @@ const USUAL = {
   /** The product's default is 90 seconds. */
   stallMs: 5_000,
   /** From one fault to the next. */
-  gapMs: 3_000,
+  gapMs: 2_500,
+  /** The longest that a fault waits for work to flow again. */
+  lullMs: 6_000,
   /** After the last repair, open runs count as lost once none has finished for this long. */
   patienceMs: 60_000,
   /** How long the sweeper gets to find a stray hold, which it leaves alone for five seconds. */
@@ -32,17 +34,23 @@ const USUAL = {
 const MOST_PATIENCE = 5;
 const RUNS_PER_PASS = 350;
 const RUNS_PER_BURST = 50;
-/** With more runs open than this, the next fault waits a little. Else most would finish in peace. */
-const BACKLOG = { runs: 200, waitMs: 3_000 };
+/** Work is flowing if the provider was called this lately, and no more than this many runs are open. */
+const FLOW = { callMs: 1_000, backlog: 250 };
 
 /** Spreads the runs evenly over the faults, so that each fault finds runs at every stage. */
-async function storm({ faults, client, ask }, schedule, arrivals, gapMs) {
+async function storm({ faults, client, provider, ask }, schedule, arrivals, { gapMs, lullMs }) {
+  const isFlowing = () =>
+    Date.now() - provider.log.at(-1)?.call.at < FLOW.callMs && client.countOpen() <= FLOW.backlog;
+  async function strike(fault) {
+    await sleep(gapMs / 2);
+    // A fault that lands on a standstill interrupts nothing.
+    await until("work to flow", isFlowing, lullMs).catch(() => {});
+    await faults.inflict(fault);
+  }
   const waiting = [...schedule];
   for (let step = 0; step < schedule.length; step++) {
     const boundary = (n) => Math.floor((n * arrivals.length) / schedule.length);
     const due = arrivals.slice(boundary(step), boundary(step + 1));
-    const caughtUp = () => client.countOpen() <= BACKLOG.runs;
-    await until("the backlog to shrink", caughtUp, BACKLOG.waitMs).catch(() => {});
     // A fault whose target is still down gives way to the next, so that the load does not pause.
     const free = Math.max(
       0,
@@ -51,7 +59,7 @@ async function storm({ faults, client, ask }, schedule, arrivals, gapMs) {
     const [fault] = waiting.splice(free, 1);
     await faults.repaired(fault.group);
     await Promise.all([
-      sleep(gapMs / 2).then(() => faults.inflict(fault)),
+      strike(fault),
       sleep(gapMs),
       ...due.map((runs, n) => sleep((n * gapMs) / due.length).then(() => runs.forEach(ask))),
     ]);
@@ -109,7 +117,7 @@ async function exercise({ deployment, provider, workload }, options) {
   try {
     const recoveries = await timeRecoveries(parts, workload.askers);
     const schedule = scheduleOf(deployment, options);
-    if (schedule.length > 0) await storm(parts, schedule, arrivalsOf(workload), options.gapMs);
+    if (schedule.length > 0) await storm(parts, schedule, arrivalsOf(workload), options);
     else arrivalsOf(workload).flat().forEach(parts.ask);
     await faults.repaired();
 

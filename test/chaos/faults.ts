@@ -28,7 +28,9 @@ export function scheduleOf({ nats, mongo, services }, { seed, passes, cluster, a
           const briefMs =
             BRIEF_MS.least + BRIEF_MS.spread * chance(seed, number, signal, target.name);
           // In every third pass, a pause outlasts the wait after which another takes the job over.
-          const long = signal === "SIGSTOP" && number % 3 === 0;
+          // On a cluster only leaders pause so long, which is enough for them to be deposed.
+          const long =
+            signal === "SIGSTOP" && number % 3 === 0 && (!cluster || "leaders" in target.group);
           return {
             ...target,
             signal,
