@@ -51,17 +51,25 @@ it("never passes a limit, however counts and writes interleave, and has room aga
         count: () => world.answerCount(),
         wait: () => (world.now += 20_000),
       };
-      for (const [action, tenant] of [...steps, ["count"]]) {
+      for (const [action, tenant] of steps) {
         void actions[action](tenant);
         await turn();
         expect(Math.max(stored.a, stored.b)).toBeLessThanOrEqual(3);
         expect(stored.a + stored.b).toBeLessThanOrEqual(5);
       }
+      // A request may wait for one count, and then for another that settles a doubt.
+      async function answerCounts() {
+        for (let counts = 0; counts < 3; counts++) {
+          world.answerCount();
+          await turn();
+        }
+      }
+      await answerCounts();
       while (places.length > 0) actions.store();
       Object.assign(stored, { a: 0, b: 0 });
       actions.wait();
       const last = room.enter("a");
-      world.answerCount();
+      await answerCounts();
       expect(await last).toBeTypeOf("function");
     },
   );
