@@ -1,7 +1,7 @@
 // A strict fake of the Claude Messages API, for the real SDK to talk to. It keeps its own bill.
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { text as readBody } from "node:stream/consumers";
+import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { MODELS, prefixOf, problemWith, signatureOf } from "./messages-rules.ts";
 
@@ -127,7 +127,8 @@ export async function startMessagesApi(script, { bytesPerToken = 4, contextToken
   }
 
   async function answer(incoming, response) {
-    const raw = await readBody(incoming);
+    let raw = "";
+    await finished(incoming.setEncoding("utf8").on("data", (text) => (raw += text)));
     const request = JSON.parse(raw || "{}");
     const call = {
       number: calls.length + 1,

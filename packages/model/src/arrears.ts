@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Settlement } from "#contracts";
 import { allSettled } from "#runtime";
 
@@ -8,6 +9,7 @@ const OWED_MS = 1_000;
 export class Arrears {
   readonly #settle: (settlement: Settlement) => Promise<void>;
   readonly #owed: Settlement[] = [];
+  #latest: (() => Promise<void>) | undefined;
   #overdue: NodeJS.Timeout | undefined;
   #settling: Promise<unknown> = Promise.resolve();
   #recording: Promise<void> = Promise.resolve();
@@ -40,9 +42,18 @@ export class Arrears {
     this.#settling.catch(() => {});
   }
 
-  /** Writes in order, while the next lease is asked for. No call is made until `recorded`. */
+  /**
+   * Writes the job's whole state while the next lease is asked for. No call is made until
+   * `recorded`. A write that has not begun gives way to a later one.
+   */
   record(write: () => Promise<void>): void {
-    this.#recording = this.#recording.then(write);
+    this.#latest = write;
+    this.#recording = this.#recording.then(async () => {
+      await nextTurn();
+      const latest = this.#latest;
+      this.#latest = undefined;
+      await latest?.();
+    });
     this.#recording.catch(() => {});
   }
 

@@ -1,7 +1,10 @@
 import { z } from "zod";
 import type { Drafter } from "./drafter.ts";
 
-const Fields = z.record(z.string(), z.unknown());
+/** Not `z.record`, which would copy every delta. */
+const Fields = z.custom<Record<string, unknown>>(
+  (value) => typeof value === "object" && value !== null && !Array.isArray(value),
+);
 const Block = z.looseObject({ type: z.string() });
 type Block = z.infer<typeof Block>;
 

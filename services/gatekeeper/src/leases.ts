@@ -1,6 +1,6 @@
 import type { LeaseReply, LeaseRequest, RunAddress, Settlement } from "#contracts";
 import { newId } from "#runtime";
-import { catchUp } from "./arrears.ts";
+import { catchUp } from "./catching-up.ts";
 import { circuitsOf, probeOf, type Breakers } from "./breakers.ts";
 import type { Budgets } from "./budgets.ts";
 import { CALL_TIMEOUT_MS, decideLease, refuse, usableBy, type Terms } from "./leasing.ts";

@@ -49,7 +49,10 @@ const charsOf = ({ check }: Run) =>
     .reduce((chars, text = "") => chars + text.length, 0);
 
 export const cachedRuns = (rows: RunRows) =>
-  new Versioned<Run>(rows, CACHED_RUNS, (run) => charsOf(run) / USUAL_RUN_CHARS);
+  new Versioned<Run>(rows, CACHED_RUNS, (run) =>
+    // A finished run counts as too big to keep, since hardly any is changed again.
+    run.stage === "finished" ? CACHED_RUNS : charsOf(run) / USUAL_RUN_CHARS,
+  );
 
 /** Applies pure decisions to stored runs, and passes what they settle on to the ledgers and breakers. */
 export class Runs {

@@ -18,7 +18,8 @@ const { values: flags } = parseArgs({
 const peerCount = Number(flags["peer-processes"]);
 if (![1, 2, 5, 10].includes(peerCount)) throw new Error("--peer-processes must be 1, 2, 5 or 10.");
 
-const WARM_UP = { concurrency: 100, modelLatencyMs: 0, runs: 800 };
+const WARM_UP = { concurrency: 250, modelLatencyMs: 0, runs: 500 };
+const WARM_UP_MS = 45_000;
 const LOADS = [
   { concurrency: 500, modelLatencyMs: 200, runs: 1_500 },
   { concurrency: 500, modelLatencyMs: 0, runs: 1_500 },
@@ -79,7 +80,11 @@ await withStage({ memory: flags.memory }, async ({ nats, mongod, provider, cotej
     };
   }
 
-  for (const side of Object.values(sides)) await measure(side, WARM_UP);
+  // Each side gets the same time to compile its code and grow its heaps.
+  for (const side of [sides.cotejo, sides.peer]) {
+    for (const until = Date.now() + WARM_UP_MS; Date.now() < until;) await measure(side, WARM_UP);
+  }
+  await measure(sides.sdk, WARM_UP);
   const sdkMs = (await measure(sides.sdk, WARM_UP)).cpuMs.total;
   const detailsOf = (name, { latencyMs, bytes, requestBytes, cpuMs }) => ({
     [`${name}LatencyMs`]: latencyMs,
