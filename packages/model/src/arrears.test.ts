@@ -31,7 +31,7 @@ it("holds a request back until the settlements before it have arrived", async ()
   const { arrears } = opened(() => new Promise((resolve) => (arrive = resolve)));
   arrears.owe(used("a"));
   arrears.sendOwed();
-  const handed = vi.fn();
+  const handed = vi.fn<() => void>();
   const handing = arrears.handOver().then(handed);
   await turn();
   expect(handed).not.toHaveBeenCalled();
@@ -54,7 +54,7 @@ it("writes one state at a time, and only the latest of those that wait", async (
 
 it("writes nothing after a write that failed, and still settles", async () => {
   const { sent, arrears } = opened();
-  const later = vi.fn();
+  const later = vi.fn<() => void>();
   arrears.record(() => Promise.reject(new Error("superseded")));
   await expect(arrears.recorded).rejects.toThrow("superseded");
   arrears.record(later);
