@@ -165,6 +165,24 @@ describe("a critic", () => {
     expect((await asking).status).toBe("complete");
   });
 
+  it("pays for one verdict when a requeued run's first proposal turns up after all", async () => {
+    const system = await startSystem({
+      script: (request) => ({ ...inTurn(FOUND)(request), delayMs: isJudge(request) ? 500 : 0 }),
+      roles: ["gatekeeper", "researcher", "library", "memory"],
+    });
+    const proposals = (count) =>
+      eventually(async () => expect((await system.bus.backlog(Proposed)).waiting).toBe(count));
+    const asking = system.ask(INVOICES, { id: "twice" });
+    await proposals(1);
+    const requeued = { $set: { stage: "queued" }, $inc: { version: 1 } };
+    await system.db.collection("gatekeeper_runs").updateOne({ id: "twice" }, requeued);
+    await proposals(2);
+    await system.host("critic");
+
+    expect((await asking).status).toBe("complete");
+    expect(system.provider.calls.filter(({ request }) => isJudge(request))).toHaveLength(1);
+  });
+
   it("drops the job of a run that was cancelled while it queued", async () => {
     const system = await startSystem({
       script: inTurn(FOUND),

@@ -51,6 +51,7 @@ export const Holder = z.discriminatedUnion("role", [
   z.object({ role: z.literal("researcher"), round: z.int(), fence: z.int() }),
   z.object({
     role: z.literal("critic"),
+    job: z.int().optional().describe("The job that made the proposal. A check has none"),
     round: z.int(),
     delivery: Name.describe("New each time that a critic takes the job"),
   }),
@@ -76,6 +77,7 @@ export const Settlement = z.object({
     .describe("A released lease costs nothing, and an unknown one all that it held"),
   usage: Usage.optional(),
   failure: FailureReport.optional(),
+  lateMs: z.int().nonnegative().optional().describe("How long ago the call ended"),
 });
 export type Settlement = z.infer<typeof Settlement>;
 
@@ -121,6 +123,14 @@ export type LeaseReply = z.infer<typeof LeaseReply>;
 export const Lease = defineCall(
   "internal.lease",
   "Leave to make one attempt at one call.",
+  LeaseRequest,
+  LeaseReply,
+);
+
+/** Apart from `Lease`, so that it never reaches an older gatekeeper that would ignore the arrears. */
+export const LeaseInArrears = defineCall(
+  "internal.lease-in-arrears",
+  "A lease, asked for together with earlier settlements or a cycle's report.",
   LeaseRequest,
   LeaseReply,
 );

@@ -16,7 +16,7 @@ it("gives each settlement to one request, and sends it alone if none comes", asy
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
   const { sent, arrears } = opened();
   arrears.owe(used("a"));
-  expect(await arrears.handOver()).toEqual([used("a")]);
+  expect(await arrears.handOver()).toEqual([{ ...used("a"), lateMs: expect.any(Number) }]);
   arrears.owe(used("b"));
   vi.advanceTimersByTime(1_000);
   expect(sent).toEqual(["b"]);

@@ -8,7 +8,7 @@ const OWED_MS = 1_000;
 /** What a job has put off so as not to wait for it: settlements, and writes of its own state. */
 export class Arrears {
   readonly #settle: (settlement: Settlement) => Promise<void>;
-  readonly #owed: Settlement[] = [];
+  readonly #owed: { settlement: Settlement; since: number }[] = [];
   #latest: (() => Promise<void>) | undefined;
   #overdue: NodeJS.Timeout | undefined;
   #settling: Promise<unknown> = Promise.resolve();
@@ -20,7 +20,7 @@ export class Arrears {
 
   /** Settles with the next request for a lease, which saves a write. */
   owe(settlement: Settlement): void {
-    this.#owed.push(settlement);
+    this.#owed.push({ settlement, since: performance.now() });
     this.#overdue ??= setTimeout(() => this.sendOwed(), OWED_MS);
   }
 
@@ -33,7 +33,12 @@ export class Arrears {
   #takeOwed(): Settlement[] {
     clearTimeout(this.#overdue);
     this.#overdue = undefined;
-    return this.#owed.splice(0);
+    return this.#owed
+      .splice(0)
+      .map(({ settlement, since }) => ({
+        ...settlement,
+        lateMs: Math.floor(performance.now() - since),
+      }));
   }
 
   sendOwed(): void {

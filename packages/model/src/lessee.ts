@@ -3,6 +3,7 @@ import {
   Draft,
   GetModelLimits,
   Lease,
+  LeaseInArrears,
   Progress,
   Settle,
   type Advice,
@@ -169,6 +170,8 @@ export class Lessee {
         });
       });
       this.arrears.owe({ leaseId, outcome: "used" });
+      // Only a researcher is about to ask for another lease.
+      if (this.#holder.role === "critic") this.arrears.sendOwed();
       return value;
     });
   }
@@ -207,8 +210,9 @@ export class Lessee {
     const [leaseId, owed] = [newId(), await this.arrears.handOver()];
     const request = { call, optional, cycle, runId, leaseId, holder: this.#holder };
     const settlements = owed.length > 0 ? owed : undefined;
+    const contract = (settlements ?? cycle) ? LeaseInArrears : Lease;
     try {
-      return { ...(await this.#bus.call(Lease, tenant, { ...request, settlements })), leaseId };
+      return { ...(await this.#bus.call(contract, tenant, { ...request, settlements })), leaseId };
     } catch (error) {
       // It may have been granted with the reply lost. No call was made, so it costs nothing.
       const unsure = [...owed, { leaseId, outcome: "released" } as const];

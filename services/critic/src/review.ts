@@ -57,7 +57,8 @@ export async function review(
     bus.enqueue(Judged, job, body, String(proposal.job));
   if (proposal.delegated) return hand({ ...proposal, findings: [] });
 
-  const holder = { role: "critic", round: proposal.round, delivery: newId() } as const;
+  const { round, job: number } = proposal;
+  const holder = { role: "critic", round, job: number, delivery: newId() } as const;
   const lessee = new Lessee(bus, job, holder, { announceAs: parent });
   const leaned = proposedClaims[0]?.evidence[0] ?? proposal.leaned;
 

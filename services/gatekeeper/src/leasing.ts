@@ -39,6 +39,8 @@ const describe = ({ call }: LeaseRequest) =>
 function isCurrent(run: Run, { holder, leaseId }: LeaseRequest): boolean {
   if (run.result || holder.round !== run.round) return false;
   if (holder.role === "researcher" && holder.fence !== run.fence) return false;
+  // A proposal that was taken for lost can turn up beside the one that replaced it.
+  if (holder.role === "critic" && (holder.job ?? run.job) !== run.job) return false;
   // A lease id is good for one answer, even if its release overtook it.
   return !run.holds.some((held) => held.leaseId === leaseId) && !settlementOf(run, leaseId);
 }
@@ -114,7 +116,10 @@ function guarded(
   const { reason } = ruling;
   if (ruling.is === "denied") return refuse(run, request, { reason }, now);
   if (run.approved?.includes(call.fingerprint)) return undefined;
-  const awaiting = run.awaiting ?? { fingerprint: call.fingerprint, reason };
+  // A worker that died may have asked for a call that its successor will never make.
+  const { fence } = holder;
+  const awaiting =
+    run.awaiting?.fence === fence ? run.awaiting : { fingerprint: call.fingerprint, reason, fence };
   return refuse({ ...run, awaiting }, request, { cause: "approval", reason }, now);
 }
 

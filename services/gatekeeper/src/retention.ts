@@ -30,7 +30,6 @@ export async function applyRetention({
     for (let full = true; full;) {
       const page = await rows.find(old, { fields: ["tenant", "id", "parent"], limit: PAGE });
       await Promise.all(page.map(apply));
-      for (const run of page) runs.forget(addressOf(run));
       full = page.length === PAGE;
     }
   }

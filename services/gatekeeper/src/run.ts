@@ -128,7 +128,8 @@ export interface Run {
 
   readonly watch?: Watch | undefined;
   /** The tool call that waits for approval, and those that have it and are not made yet. */
-  readonly awaiting?: { readonly fingerprint: string; readonly reason: string } | undefined;
+  readonly awaiting?:
+    { readonly fingerprint: string; readonly reason: string; readonly fence?: number } | undefined;
   readonly approved?: readonly string[] | undefined;
   readonly review?:
     | { cause: "cycles" | "failures" | "approval"; reason: string; at: number; until: number }

@@ -82,7 +82,7 @@ export class Runs {
     return this.#runs.update(keyOf(tenant, runId), change, true);
   }
 
-  /** With an answer that is `urgent`, the ledgers and breakers are told in the background. */
+  /** With an answer that is `urgent`, the ledgers are told in the background. */
   async decide<Answer>(
     address: RunAddress,
     decide: (run: Run) => [Run, Answer],
@@ -95,14 +95,17 @@ export class Runs {
       return [run, { before, run, answer }];
     });
     countChange(before, run);
-    // If this fails or the process dies, the sweeper finds the hold and charges it from the trail.
-    const followUps = run.trail.slice(before.trail.length).flatMap((entry) => {
+    const settled = run.trail.slice(before.trail.length).flatMap((entry) => {
       const held =
         entry.type === "settled" && before.holds.find(({ leaseId }) => leaseId === entry.leaseId);
-      return held ? [this.post(address.tenant, entry), this.#report(run, held, entry)] : [];
+      return held ? { held, entry } : [];
     });
-    if (urgent?.(answer)) void Promise.allSettled(followUps);
-    else await Promise.all(followUps);
+    // If this fails or the process dies, the sweeper finds the hold and charges it from the trail.
+    const posted = Promise.all(settled.map(({ entry }) => this.post(address.tenant, entry)));
+    await Promise.all([
+      urgent?.(answer) ? void posted.catch(() => {}) : posted,
+      ...settled.map(({ held, entry }) => this.#report(run, held, entry)),
+    ]);
     return { run, answer };
   }
 

@@ -12,7 +12,7 @@ export const settlementOf = (run: Run, leaseId: string) =>
 /** Closes a lease, once. One that was never granted is recorded too, so that it never will be. */
 export function settle(
   run: Run,
-  { leaseId, outcome, usage, failure }: Settlement,
+  { leaseId, outcome, usage, failure, lateMs }: Settlement,
   prices: (model: string) => ModelEntry | undefined,
   now: number,
 ): Run {
@@ -32,6 +32,7 @@ export function settle(
     held,
     { outcome, amounts, failure },
     now,
+    lateMs,
   );
 }
 
@@ -50,9 +51,10 @@ function close(
   { leaseId, ledger, model, at, expiresAt, amounts: heldAmounts }: RunHold,
   closing: Pick<Settled, "outcome" | "amounts" | "failure">,
   now: number,
+  lateMs = 0,
 ): Run {
   // Time cannot be known beforehand, so a lease holds a token amount and is charged what it took.
-  const time = "ms" in heldAmounts && { ms: Math.max(0, Math.min(now, expiresAt) - at) };
+  const time = "ms" in heldAmounts && { ms: Math.max(0, Math.min(now - lateMs, expiresAt) - at) };
   const amounts: Amounts = { ...closing.amounts, ...time };
   const called =
     model !== undefined && closing.outcome !== "released" && !run.models.includes(model);

@@ -8,6 +8,7 @@ import {
   GetModelLimits,
   Judged,
   Lease,
+  LeaseInArrears,
   ParkRun,
   ReportCycle,
   ReuseAnswer,
@@ -119,7 +120,9 @@ export async function serveWorkers({
       contextTokens: policy.model(model)?.contextTokens,
     })),
 
-    bus.serve(Lease, (request, tenant) => leases.request(tenant, request)),
+    ...[Lease, LeaseInArrears].map((call) =>
+      bus.serve(call, (request, tenant) => leases.request(tenant, request)),
+    ),
 
     bus.serve(Settle, async ({ runId, ...settlement }, tenant) => {
       await leases.settle({ tenant, runId }, settlement);

@@ -49,11 +49,9 @@ export async function act(agent: Agent, turn: Turn, state: Checkpoint, calls: Ca
   const inView = passagesInView(messagesOf(state));
   const context = { job: lessee.job, sources, notebook, inView };
   const begun = [...(state.begun ?? [])];
-  // One write at a time, so that a shorter list never replaces a longer one.
-  let writing = Promise.resolve();
   const begin = ({ id }: Call) => {
     begun.push(id);
-    return (writing = writing.then(() => save({ ...state, begun: [...begun] })));
+    return save({ ...state, begun: [...begun] });
   };
   const aftermath: Aftermath = { reviewed: !!state.results, standing: [], lessons: [], begin };
   let interruption: Interruption | undefined;

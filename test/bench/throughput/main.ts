@@ -5,13 +5,14 @@ import { startChild } from "./child.ts";
 import { drive, summarise } from "./load.ts";
 import { report, round } from "./report.ts";
 import { withStage } from "./stage.ts";
-import { bytesIn, cpuMsOf } from "./usage.ts";
+import { flushAndWeigh, cpuMsOf } from "./usage.ts";
 import { CALLS_PER_RUN } from "./workload.ts";
 
 const { values: flags } = parseArgs({
   options: {
     json: { type: "boolean" },
     memory: { type: "boolean", default: false },
+    "peer-delta": { type: "boolean" },
     "peer-processes": { type: "string", default: "1" },
   },
 });
@@ -33,7 +34,11 @@ await withStage({ memory: flags.memory }, async ({ nats, mongod, provider, cotej
   // Enough slots that, like the peer, it has every run in progress at once.
   await cotejo.start(() => ({ COTEJO_SLOTS: "500" }));
   const peerUrl = freshDatabase(mongod.url);
-  const env = { MONGODB_URL: peerUrl, PROVIDER_URL: provider.url };
+  const env = {
+    MONGODB_URL: peerUrl,
+    PROVIDER_URL: provider.url,
+    DELTA: flags["peer-delta"] ? "on" : "",
+  };
   const peers = await Promise.all(
     Array.from({ length: peerCount }, () => startChild("peer.ts", env)),
   );
@@ -61,7 +66,7 @@ await withStage({ memory: flags.memory }, async ({ nats, mongod, provider, cotej
   async function measure({ run, url, pids }, load) {
     const { runs, modelLatencyMs } = load;
     await provider.ask({ researchMs: modelLatencyMs, judgeMs: modelLatencyMs });
-    const bytesBefore = await bytesIn(url);
+    const bytesBefore = await flushAndWeigh(url);
     const cpuBefore = Object.values(pids).map(cpuMsOf);
     const timing = await summarise(() => run({ ...load, first }));
     first += runs;
@@ -74,7 +79,7 @@ await withStage({ memory: flags.memory }, async ({ nats, mongod, provider, cotej
     await cotejo.idle();
     return {
       ...timing,
-      bytes: Math.round(((await bytesIn(url)) - bytesBefore) / runs),
+      bytes: Math.round(((await flushAndWeigh(url)) - bytesBefore) / runs),
       requestBytes: Math.round(requestBytes / runs),
       cpuMs: { total: sum(cpuMs.map(([, ms]) => ms)), ...Object.fromEntries(cpuMs) },
     };

@@ -1,5 +1,5 @@
 // The run as a LangGraph.js graph that checkpoints each step in MongoDB before the next begins.
-import { Annotation, END, START, StateGraph } from "@langchain/langgraph";
+import { Annotation, DeltaChannel, END, START, StateGraph } from "@langchain/langgraph";
 import { MongoDBSaver } from "@langchain/langgraph-checkpoint-mongodb";
 import { MongoClient } from "mongodb";
 import { obey } from "./child.ts";
@@ -16,7 +16,10 @@ const results = client.db().collection("results");
 
 const State = Annotation.Root({
   question: Annotation(),
-  messages: Annotation({ reducer: (all, added) => all.concat(added), default: () => [] }),
+  // The usual channel stores the whole list at each step, and this one only what was added.
+  messages: process.env.DELTA
+    ? new DeltaChannel((all, writes) => all.concat(...writes))
+    : Annotation({ reducer: (all, added) => all.concat(added), default: () => [] }),
   findings: Annotation(),
 });
 

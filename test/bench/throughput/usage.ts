@@ -14,10 +14,11 @@ export function cpuMsOf(pid) {
 export const residentMbOf = (pid) =>
   Number(/VmRSS:\s*(\d+)/.exec(proc(pid, "status"))?.[1]) / 1_024;
 
-/** The size of all documents as BSON, before compression and without indexes. */
-export async function bytesIn(url) {
+/** Flushes the server, so that no side waits for the other's data, and gives a database's size as BSON. */
+export async function flushAndWeigh(url) {
   const client = new MongoClient(url);
   try {
+    await client.db("admin").command({ fsync: 1 });
     return (await client.db().stats()).dataSize;
   } finally {
     await client.close();
