@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
-import { CancelRun, GetBudget, ListRuns, Proposed, Role, Submit } from "#contracts";
+import { Admitted, CancelRun, GetBudget, ListRuns, Proposed, Role, Submit } from "#contracts";
+import { ensureConsumer } from "../packages/bus/src/streams.ts";
 import {
   finding,
   inTurn,
@@ -216,6 +217,23 @@ describe("the sweeper", () => {
       expect((await system.storedRun("lost")).result?.status).toBe("complete"),
     );
     expect((await system.storedRun("lost")).trail[0].type).toBe("requeued");
+  });
+
+  it("requeues a run whose message is done with, behind one that is never let go of", async () => {
+    const system = await startSystem({ roles: [], env: { COTEJO_ACK_WAIT_MS: "600000" } });
+    // This stream keeps what is acknowledged, as a work queue can after a failover.
+    const manager = await system.bus.manager();
+    await manager.streams.delete("COTEJO_WORK");
+    await manager.streams.add({ name: "COTEJO_WORK", subjects: ["cotejo.v1.*.internal.work.>"] });
+    await system.bus.enqueue(Admitted, { tenant: "default", runId: "held" }, { job: 1 }, "1");
+    const consumer = await ensureConsumer(manager, Admitted, 600_000);
+    await consumer.next();
+    await system.host("gatekeeper");
+    await system.call(Submit, { id: "stranded", question: INVOICES });
+    await (await consumer.next()).ackAck();
+
+    expect((await consumer.next({ expires: 60_000 })).json()).toEqual({ job: 2 });
+    expect((await system.storedRun("stranded")).trail).toMatchObject([{ type: "requeued" }]);
   });
 
   it("leaves alone a run that is only waiting in the queue", async () => {

@@ -47,7 +47,7 @@ it("drops a message that its consumer is done with, although the queue is busy",
   await consumer.next();
 
   await eventually(async () => {
-    const live = [...(await bus.queuedSubjects([Admitted]))];
+    const live = [...(await bus.queuedSubjects([Admitted])).keys()];
     expect(live.map((subject) => subject.split(".")[5]).sort()).toEqual(["active", "waiting"]);
   }, 5_000);
   expect((await manager.streams.info(WORK)).state.messages).toBe(3);
