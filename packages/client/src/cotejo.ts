@@ -4,7 +4,7 @@ import { pino } from "pino";
 import { z } from "zod";
 import { Bus, NatsUrl } from "#bus";
 import { CancelRun, CheckRequest, Name, ResearchRequest, Submit } from "#contracts";
-import { CotejoError, invalid, newId, parseInput } from "#runtime";
+import { CotejoError, invalid, newId, parseInput, whenAborted } from "#runtime";
 import type { ConnectOptions, Cotejo, NewDocument } from "./api.ts";
 import { Client } from "./client.ts";
 
@@ -52,14 +52,11 @@ export async function connect(options: ConnectOptions): Promise<Cotejo> {
     const either = new AbortController();
     setMaxListeners(0, either.signal);
     const stop = () => either.abort(sources.find((source) => source.aborted)?.reason);
-    if (sources.some((source) => source.aborted)) stop();
-    for (const source of sources) source.addEventListener("abort", stop);
+    const links = sources.map((source) => whenAborted(source, stop));
     return {
       client: new Client(bus, tenant, either.signal),
       signal: either.signal,
-      release() {
-        for (const source of sources) source.removeEventListener("abort", stop);
-      },
+      release: () => links.forEach((unlink) => unlink()),
     };
   }
 

@@ -1,6 +1,7 @@
 // Publishes a whole backlog at once, as any service may, and waits for every result.
 import { parseArgs } from "node:util";
 import { Finished, Refused, Research } from "#contracts";
+import { within } from "#runtime";
 import { drive } from "./load.ts";
 import { report, round } from "./report.ts";
 import { withStage } from "./stage.ts";
@@ -9,6 +10,7 @@ import { residentMbOf } from "./usage.ts";
 const { values: flags } = parseArgs({ options: { json: { type: "boolean" } } });
 const [WARM_UP, SMALL, LARGE] = [1_000, 1_000, 10_000];
 const SAMPLE_MS = 500;
+const SLOWEST_RUN_MS = 200;
 
 await withStage({}, async ({ nats, mongod, cotejo }) => {
   await cotejo.start();
@@ -42,10 +44,10 @@ await withStage({}, async ({ nats, mongod, cotejo }) => {
     const startedAt = performance.now();
     const publish = (run) => {
       const request = cotejo.requestFor(run);
-      return bus.enqueue(Research, { tenant: "default", runId: request.id }, request, "request");
+      return bus.enqueue(Research, { tenant: "default", runId: request.id }, request, request.id);
     };
     await Promise.all([
-      resultsOf(requests),
+      within(requests * SLOWEST_RUN_MS, resultsOf(requests)),
       drive({ first, runs: requests, concurrency: 200 }, publish),
     ]).finally(() => clearInterval(sampling));
     first += requests;

@@ -85,12 +85,16 @@ await withStage({ memory: flags.memory }, async ({ nats, mongod, provider, cotej
     };
   }
 
-  // Each side gets the same time to compile its code and grow its heaps.
-  for (const side of [sides.cotejo, sides.peer]) {
+  /** All of a side's loads go together: a process that has stood idle for a minute starts slowly. */
+  async function turnOf(side) {
     for (const until = Date.now() + WARM_UP_MS; Date.now() < until;) await measure(side, WARM_UP);
+    const measured = [];
+    for (const load of LOADS) measured.push(await measure(side, load));
+    return measured;
   }
-  await measure(sides.sdk, WARM_UP);
-  const sdkMs = (await measure(sides.sdk, WARM_UP)).cpuMs.total;
+  const [byCotejo, byPeer] = [await turnOf(sides.cotejo), await turnOf(sides.peer)];
+  const sdkMs = (await measure(sides.sdk, { ...WARM_UP, runs: 1_000 })).cpuMs.total;
+
   const detailsOf = (name, { latencyMs, bytes, requestBytes, cpuMs }) => ({
     [`${name}LatencyMs`]: latencyMs,
     [`${name}BytesPerRun`]: bytes,
@@ -102,9 +106,8 @@ await withStage({ memory: flags.memory }, async ({ nats, mongod, provider, cotej
     }),
   });
 
-  for (const load of LOADS) {
-    const theirs = await measure(sides.peer, load);
-    const ours = await measure(sides.cotejo, load);
+  for (const [index, load] of LOADS.entries()) {
+    const [ours, theirs] = [byCotejo[index], byPeer[index]];
     report(flags.json, {
       concurrency: load.concurrency,
       modelLatencyMs: load.modelLatencyMs,
