@@ -136,7 +136,11 @@ async function exercise({ deployment, provider, workload }, options) {
       ackWaitMs: options.ackWaitMs,
       days: new Date().getUTCDate() === firstDay ? 1 : 2,
     });
-    const setUp = { natsServer: client.serverVersion, streamReplicas: await nats.replicas() };
+    const setUp = {
+      natsServer: client.serverVersion,
+      streamReplicas: await nats.replicas(),
+      natsServersBehind: nats.behind.size,
+    };
     return { report: { ...counters, ...recoveries, ...exposure, ...setUp }, remarks };
   } finally {
     client.giveUp();

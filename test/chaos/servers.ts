@@ -8,6 +8,8 @@ import { Child, until } from "./child.ts";
 
 const HOST = "127.0.0.1";
 const ASK_MS = 2_000;
+/** About 30 seconds. */
+const CATCH_UP_LOOKS = 300;
 const LEADERS = {
   "nats work stream leader": (jsz) => streamIn(jsz, "COTEJO_WORK").cluster.leader,
   "nats meta leader": (jsz) => jsz.meta_cluster.leader,
@@ -42,6 +44,7 @@ export async function natsServers({ program, folder, size }) {
     http: await newPort(),
   }));
   const routes = ports.map(({ route }) => `nats://${HOST}:${route}`);
+  const behind = new Set();
   const members = await several(size, async (n) => {
     const { name, client, route, http } = ports[n - 1];
     const config = {
@@ -54,7 +57,15 @@ export async function natsServers({ program, folder, size }) {
     const path = join(folder, `${name}.conf`);
     await writeFile(path, JSON.stringify(config, null, 2));
     // In a cluster it is healthy once its streams have caught up, and then another may go down.
-    const isReady = async () => (await fetched(http, "/healthz")).ok;
+    let refusals = 0;
+    async function isReady() {
+      const { ok } = await fetched(http, "/healthz");
+      if (!ok && ++refusals < CATCH_UP_LOOKS) return false;
+      // A replica on 2.9.10 can fail to catch up for good. Cotejo must then do with the other two.
+      if (!ok) behind.add(name);
+      refusals = 0;
+      return true;
+    }
     return new Child({ name, program, args: ["-c", path], folder, isReady });
   });
   const state = async ({ http }) =>
@@ -72,6 +83,7 @@ export async function natsServers({ program, folder, size }) {
       name,
       find: leaderBy(leaderIn),
     })),
+    behind,
     replicas: async () => streamIn(await state(ports[0]), "COTEJO_WORK").config.num_replicas,
   };
 }

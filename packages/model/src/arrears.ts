@@ -33,12 +33,10 @@ export class Arrears {
   #takeOwed(): Settlement[] {
     clearTimeout(this.#overdue);
     this.#overdue = undefined;
-    return this.#owed
-      .splice(0)
-      .map(({ settlement, since }) => ({
-        ...settlement,
-        lateMs: Math.floor(performance.now() - since),
-      }));
+    return this.#owed.splice(0).map(({ settlement, since }) => ({
+      ...settlement,
+      lateMs: Math.floor(performance.now() - since),
+    }));
   }
 
   sendOwed(): void {
