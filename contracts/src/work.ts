@@ -166,6 +166,15 @@ export const Halted = defineEvent(
   z.object({}),
 );
 
+export const JobCustody = defineEvent(
+  "internal.custody.{id}",
+  "Asks who has a job that was delivered again, or with `heldAs`, says that the sender has it.",
+  z.object({
+    messageKey: z.string(),
+    heldAs: z.int().optional().describe("Which delivery. The holder of an earlier one lets go"),
+  }),
+);
+
 export const DeadLetter = z.object({
   subject: z.string(),
   reason: z.string(),

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -136,6 +136,9 @@ async function exercise({ deployment, provider, workload }, options) {
       ackWaitMs: options.ackWaitMs,
       days: new Date().getUTCDate() === firstDay ? 1 : 2,
     });
+    // With the logs, this is what it takes to explain a breach.
+    const timeline = { faults: faults.log, calls: provider.log, runs: [...client.records] };
+    writeFileSync(join(deployment.folder, "timeline.json"), JSON.stringify(timeline));
     const setUp = {
       natsServer: client.serverVersion,
       streamReplicas: await nats.replicas(),

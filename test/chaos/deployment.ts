@@ -48,6 +48,7 @@ export async function deploymentOf(options, { folder, policy, providerUrl }) {
   const members = [nats, mongo, ...services].flatMap((group) => group.members);
 
   return {
+    folder,
     nats,
     mongo,
     services,

@@ -1,6 +1,7 @@
+import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it, onTestFinished } from "vitest";
-import { Admitted, Dead } from "#contracts";
+import { Admitted, Dead, JobCustody } from "#contracts";
 import { outage } from "#runtime";
 import { startServer } from "../../../test/support/servers.ts";
 import { eventually, silent } from "../../../test/support/system.ts";
@@ -28,8 +29,10 @@ async function startQueue() {
   const letters = [];
   await work(async (letter) => void letters.push(letter), {}, Dead);
   return {
+    bus,
     work,
     letters,
+    consumers: (await bus.manager()).consumers,
     send: (job) => bus.enqueue(Admitted, { tenant: "t", runId: `r${job}` }, { job }, "key"),
     drained: () =>
       eventually(async () =>
@@ -49,6 +52,40 @@ it("runs a job five times as long as ack_wait once, with two workers", async () 
   await send(1);
   await drained();
   expect(starts).toBe(1);
+});
+
+it.each([1, 2])("runs a job once although the server misses heartbeats: %i workers", async (n) => {
+  const { work, send, drained, consumers } = await startQueue();
+  let starts = 0;
+  const redelivered = async () =>
+    expect(
+      (await consumers.info("COTEJO_WORK", "admitted")).delivered.consumer_seq,
+    ).toBeGreaterThan(1);
+  const slow = async () => {
+    starts++;
+    await eventually(redelivered);
+    await sleep(ACK_WAIT_MS);
+  };
+  // With one slot each, it is the other worker that is given the job again.
+  for (let worker = 0; worker < n; worker++) await work(slow, { ackWaitMs: 60_000, slots: 3 - n });
+  await consumers.update("COTEJO_WORK", "admitted", { ack_wait: 200e6 });
+  await send(1);
+  await drained();
+  expect(starts).toBe(1);
+});
+
+it("lets go of a job that a later delivery has taken over, and does not acknowledge it", async () => {
+  const { bus, work, send, drained } = await startQueue();
+  const reasons = [];
+  await work(async (_, job) => {
+    if (reasons.length > 0) return void reasons.push("delivered again");
+    bus.emit(JobCustody, job, { messageKey: job.messageKey, heldAs: 2 });
+    await once(job.signal, "abort");
+    reasons.push(job.signal.reason.name);
+  });
+  await send(1);
+  await drained();
+  expect(reasons).toEqual(["Superseded", "delivered again"]);
 });
 
 it("takes no more jobs than it has slots, and each once", async () => {

@@ -4,6 +4,7 @@ import type { Logger } from "pino";
 import type { QueueContract } from "#contracts";
 import { messageOf, outlast, sleep, type Stop } from "#runtime";
 import { busFailure, type Bus } from "./bus.ts";
+import { Custody } from "./custody.ts";
 import { deliver, startCounting, type Handler, type Tuning } from "./delivery.ts";
 import { ensureConsumer, isOfQueue } from "./streams.ts";
 
@@ -38,6 +39,9 @@ export async function consume<C extends QueueContract>(
     );
   // Replicas that start together race to create the consumer, and the loser tries again.
   let consumer = await outlast(() => open(false), { forMs: 3_000 });
+  const custody = new Custody(bus, tuning.ackWaitMs);
+  const crowded = () => inHand.size >= tuning.slots;
+  const context = { bus, log, tuning, custody, crowded, draining: draining.signal, outOfTime };
 
   function take(message: JsMsg) {
     if (!isOfQueue(message.subject, queue)) {
@@ -45,9 +49,7 @@ export async function consume<C extends QueueContract>(
       log.warn({ queue: queue.path, subject: message.subject }, "dropped another queue's job");
       return message.term();
     }
-    const signals = { draining: draining.signal, outOfTime };
-    const crowded = () => inHand.size >= tuning.slots;
-    const handling = deliver({ bus, log, tuning, crowded, ...signals }, queue, message, handler)
+    const handling = deliver(context, queue, message, handler)
       .catch((error: unknown) => log.warn({ reason: messageOf(error) }, "left a job on the bus"))
       .finally(() => {
         inHand.delete(handling);
@@ -84,5 +86,6 @@ export async function consume<C extends QueueContract>(
     await pulling;
     await Promise.all(inHand);
     clearTimeout(timer);
+    custody.stop();
   };
 }

@@ -23,6 +23,7 @@ import {
 } from "#runtime";
 import { counter, histogram, traced, withTrace } from "#telemetry";
 import type { Bus } from "./bus.ts";
+import type { Custody, Delivery } from "./custody.ts";
 import { headerOf, typeOf } from "./envelope.ts";
 
 /** Deliveries after which a handler's error makes a dead letter. */
@@ -84,10 +85,17 @@ interface Context {
   readonly bus: Bus;
   readonly log: Logger;
   readonly tuning: Tuning;
+  readonly custody: Custody;
   readonly draining: AbortSignal;
   /** What to call when the time to drain is over. */
   readonly outOfTime: Set<() => void>;
   readonly crowded: () => boolean;
+}
+
+interface Received extends Delivery {
+  readonly message: JsMsg;
+  /** As the subject has them. In `run`, those that are not valid have been replaced. */
+  readonly tokens: ReturnType<typeof tokensOf>;
 }
 
 /** Handles one delivery, and then acknowledges it, retries it later or makes it a dead letter. */
@@ -98,17 +106,6 @@ export async function deliver<C extends QueueContract>(
   handler: Handler<C>,
 ): Promise<void> {
   const startedAt = performance.now();
-  const outcome = await settle(context, queue, message, handler);
-  countJob({ queue: typeOf(queue), outcome });
-  timeJob({ queue: typeOf(queue) }, (performance.now() - startedAt) / 1_000);
-}
-
-async function settle<C extends QueueContract>(
-  context: Context,
-  queue: C,
-  message: JsMsg,
-  handler: Handler<C>,
-): Promise<Outcome> {
   const { stream, streamSequence, timestampNanos, deliveryCount } = message.info;
   const messageKey = digest([stream, streamSequence, timestampNanos]).slice(0, 20);
   const tokens = tokensOf(queue, message.subject);
@@ -116,6 +113,20 @@ async function settle<C extends QueueContract>(
     tenant: Name.safeParse(tokens.tenant).data ?? NO_TENANT,
     runId: Name.safeParse(tokens.runId).data ?? messageKey,
   };
+  const delivery = { message, messageKey, count: deliveryCount, tokens, run };
+  const work = () => settle(context, queue, delivery, handler);
+  const outcome = (await context.custody.unlessTaken(delivery, work)) ?? "handed_on";
+  countJob({ queue: typeOf(queue), outcome });
+  timeJob({ queue: typeOf(queue) }, (performance.now() - startedAt) / 1_000);
+}
+
+async function settle<C extends QueueContract>(
+  context: Context,
+  queue: C,
+  delivery: Received,
+  handler: Handler<C>,
+): Promise<Outcome> {
+  const { message, messageKey, count: deliveryCount, tokens, run } = delivery;
   const log = context.log.child({ ...run, queue: queue.path });
 
   const parent = headerOf(message, "traceparent");
@@ -170,7 +181,7 @@ async function settle<C extends QueueContract>(
   };
   const span = { service: context.bus.role, name: typeOf(queue), parent, attributes };
   const work = () =>
-    withHeartbeats(context, message, (watch, abort) => {
+    withHeartbeats(context, delivery, (watch, abort) => {
       const job = {
         ...run,
         ...watch,
@@ -213,7 +224,7 @@ async function settle<C extends QueueContract>(
 /** Keeps the message ours while the work makes progress, and gives up on work that hangs. */
 async function withHeartbeats(
   { tuning, outOfTime }: Context,
-  message: JsMsg,
+  delivery: Received,
   work: (
     watch: Pick<Job, "signal" | "progressed" | "withdraw">,
     abort: () => void,
@@ -224,12 +235,14 @@ async function withHeartbeats(
   setMaxListeners(0, signal);
   const withdraw = (reason: Error) => watch.abort(reason);
   let abandon: (reason: unknown) => void;
-  function giveUp() {
-    withdraw(new Error("The job made no progress in time."));
+  function end(reason: Error) {
+    withdraw(reason);
     abandon(signal.reason);
   }
+  const giveUp = () => end(new Error("The job made no progress in time."));
+  delivery.letGo = () => end(new Superseded());
   const stall = setTimeout(giveUp, tuning.stallMs);
-  const heartbeat = setInterval(() => message.working(), tuning.ackWaitMs / 4);
+  const heartbeat = setInterval(() => delivery.message.working(), tuning.ackWaitMs / 4);
   outOfTime.add(giveUp);
   try {
     await new Promise((resolve, reject) => {
