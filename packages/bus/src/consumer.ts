@@ -5,7 +5,8 @@ import type { QueueContract } from "#contracts";
 import { messageOf, outlast, sleep, type Stop } from "#runtime";
 import { busFailure, type Bus } from "./bus.ts";
 import { Custody } from "./custody.ts";
-import { deliver, startCounting, type Handler, type Tuning } from "./delivery.ts";
+import { deliver, startCounting } from "./delivery.ts";
+import type { Handler, Tuning } from "./job.ts";
 import { ensureConsumer, isOfQueue } from "./streams.ts";
 
 const PULL_MS = 5_000;

@@ -1,15 +1,6 @@
-import { setMaxListeners } from "node:events";
 import type { JsMsg } from "@nats-io/jetstream";
 import type { Logger } from "pino";
-import {
-  Dead,
-  LIMITS,
-  Name,
-  tokensOf,
-  type BodyOf,
-  type QueueContract,
-  type RunAddress,
-} from "#contracts";
+import { Dead, LIMITS, Name, tokensOf, type BodyOf, type QueueContract } from "#contracts";
 import {
   backoffMs,
   clip,
@@ -25,6 +16,8 @@ import { counter, histogram, traced, withTrace } from "#telemetry";
 import type { Bus } from "./bus.ts";
 import type { Custody, Delivery } from "./custody.ts";
 import { headerOf, typeOf } from "./envelope.ts";
+import { withHeartbeats, type Deadlines } from "./heartbeats.ts";
+import { Superseded, type Handler } from "./job.ts";
 
 /** Deliveries after which a handler's error makes a dead letter. */
 const MAX_FAILURES = 5;
@@ -48,47 +41,11 @@ export function startCounting(queue: QueueContract): void {
   for (const outcome of OUTCOMES) countJob({ queue: typeOf(queue), outcome }, 0);
 }
 
-export interface Tuning {
-  readonly slots: number;
-  /** How long the bus waits for a silent worker before it gives the job to another. */
-  readonly ackWaitMs: number;
-  /** How long a job may go without progress before its heartbeats stop. */
-  readonly stallMs: number;
-  /** How long jobs in hand get to reach a checkpoint when the service stops. */
-  readonly drainMs: number;
-}
-
-export interface Job extends RunAddress {
-  /** The same for every delivery of this message, and for no other message. */
-  readonly messageKey: string;
-  readonly log: Logger;
-  /** Aborts when the job has stalled, or the time to drain is over. */
-  readonly signal: AbortSignal;
-  /** Aborts when the service starts to drain. Wait on this where nothing would be lost. */
-  readonly draining: AbortSignal;
-  /** Whether the worker has no free slot. */
-  readonly crowded: () => boolean;
-  /** Restarts the stall deadline. */
-  progressed(): void;
-  /** Aborts `signal`, and leaves it to the handler how the job ends. */
-  withdraw(reason: Error): void;
-}
-
-export type Handler<C extends QueueContract> = (body: BodyOf<C>, job: Job) => Promise<void>;
-
-/** Another worker has this job, or its run is over. The message is no longer ours to answer. */
-export class Superseded extends Error {
-  override readonly name = "Superseded";
-}
-
-interface Context {
+interface Context extends Deadlines {
   readonly bus: Bus;
   readonly log: Logger;
-  readonly tuning: Tuning;
   readonly custody: Custody;
   readonly draining: AbortSignal;
-  /** What to call when the time to drain is over. */
-  readonly outOfTime: Set<() => void>;
   readonly crowded: () => boolean;
 }
 
@@ -218,44 +175,6 @@ async function settle<C extends QueueContract>(
     log.warn({ err: error, deliveryCount }, "a job failed, and will be tried again");
     message.nak(backoffMs(deliveryCount - 1, context.tuning.ackWaitMs / 20, 30_000));
     return "retried";
-  }
-}
-
-/** Keeps the message ours while the work makes progress, and gives up on work that hangs. */
-async function withHeartbeats(
-  { tuning, outOfTime }: Context,
-  delivery: Received,
-  work: (
-    watch: Pick<Job, "signal" | "progressed" | "withdraw">,
-    abort: () => void,
-  ) => Promise<void>,
-): Promise<void> {
-  const watch = new AbortController();
-  const { signal } = watch;
-  setMaxListeners(0, signal);
-  const withdraw = (reason: Error) => watch.abort(reason);
-  let abandon: (reason: unknown) => void;
-  function end(reason: Error) {
-    withdraw(reason);
-    abandon(signal.reason);
-  }
-  const giveUp = () => end(new Error("The job made no progress in time."));
-  delivery.letGo = () => end(new Superseded());
-  const stall = setTimeout(giveUp, tuning.stallMs);
-  const heartbeat = setInterval(() => delivery.message.working(), tuning.ackWaitMs / 4);
-  outOfTime.add(giveUp);
-  try {
-    await new Promise((resolve, reject) => {
-      abandon = reject;
-      work({ signal, withdraw, progressed: () => void stall.refresh() }, giveUp).then(
-        resolve,
-        reject,
-      );
-    });
-  } finally {
-    clearTimeout(stall);
-    clearInterval(heartbeat);
-    outOfTime.delete(giveUp);
   }
 }
 

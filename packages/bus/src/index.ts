@@ -1,6 +1,6 @@
 export { Bus, NoResponder } from "./bus.ts";
 export { connectNats, NatsUrl, readNatsAccess } from "./connect.ts";
 export { consume, type Worker } from "./consumer.ts";
-export { Superseded, type Job, type Tuning } from "./delivery.ts";
+export { Superseded, type Job, type Tuning } from "./job.ts";
 export { PERMISSIONS } from "./permissions.ts";
 export { inboxOf } from "./replies.ts";

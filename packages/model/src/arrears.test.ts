@@ -39,27 +39,3 @@ it("holds a request back until the settlements before it have arrived", async ()
   await handing;
   expect(handed).toHaveBeenCalledWith([]);
 });
-
-it("writes one state at a time, and only the latest of those that wait", async () => {
-  const { arrears } = opened();
-  const written = [];
-  let endFirst;
-  arrears.record(() => new Promise((resolve) => (endFirst = resolve)).then(() => written.push(1)));
-  await vi.waitFor(() => expect(endFirst).toBeDefined());
-  for (const state of [2, 3]) arrears.record(async () => void written.push(state));
-  endFirst();
-  await arrears.recorded;
-  expect(written).toEqual([1, 3]);
-});
-
-it("writes nothing after a write that failed, and still settles", async () => {
-  const { sent, arrears } = opened();
-  const later = vi.fn<() => void>();
-  arrears.record(() => Promise.reject(new Error("superseded")));
-  await expect(arrears.recorded).rejects.toThrow("superseded");
-  arrears.record(later);
-  arrears.owe(used("a"));
-  await expect(arrears.clear()).rejects.toThrow("superseded");
-  expect(later).not.toHaveBeenCalled();
-  expect(sent).toEqual(["a"]);
-});

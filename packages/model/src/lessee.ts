@@ -17,10 +17,21 @@ import {
   type RunAddress,
   type Settlement,
 } from "#contracts";
-import { backoffMs, clip, digest, isOutage, messageOf, newId, outlast, sleep } from "#runtime";
+import {
+  allSettled,
+  backoffMs,
+  clip,
+  digest,
+  isOutage,
+  messageOf,
+  newId,
+  outlast,
+  sleep,
+} from "#runtime";
 import { currentTrace, traced } from "#telemetry";
 import { Arrears } from "./arrears.ts";
 import { agentFailure, Failure } from "./failure.ts";
+import { Recorder } from "./recorder.ts";
 
 /** An attempt that may have been billed is charged in full, so few of those are made. */
 const MAX_BILLED_FAILURES = 3;
@@ -78,6 +89,7 @@ function describeInput(input: unknown, effects: Effects | undefined): string {
 export class Lessee {
   readonly job: Job;
   readonly arrears = new Arrears((settlement) => this.settle(settlement));
+  readonly recorder = new Recorder();
   readonly #bus: Bus;
   readonly #holder: Holder;
   readonly #audience: RunAddress;
@@ -117,7 +129,7 @@ export class Lessee {
     for (let attempt = 1, billed = 0; ; attempt++) {
       const grant = await this.#acquire(attempt === 1 ? wanted : { ...wanted, cycle: undefined });
       const { leaseId } = grant;
-      await this.arrears.recorded.catch(async (error: unknown) => {
+      await this.recorder.recorded.catch(async (error: unknown) => {
         await this.settle({ leaseId, outcome: "released" });
         throw error;
       });
@@ -144,6 +156,11 @@ export class Lessee {
     const { tenant, runId, signal } = this.job;
     await outlast(() => this.#bus.call(Settle, tenant, { ...settlement, runId }), { signal });
     this.job.progressed();
+  }
+
+  /** Waits for what was put off. A job must end with this. */
+  async close(): Promise<void> {
+    await allSettled([this.recorder.recorded, this.arrears.clear()]);
   }
 
   /** Runs a tool under a lease. Throws a `Failure` if it fails, or if the gatekeeper denies it. */

@@ -17,10 +17,10 @@ export type Commit = (write: Write) => Promise<boolean>;
 export const storeOutage = (error: unknown) =>
   outage(`MongoDB is unavailable: ${messageOf(error)}`, error);
 
-/** One flush of the journal serves every write that queued during the one before. */
 export const inTime = <Answer>(deadlineMs: number, pending: Promise<Answer>): Promise<Answer> =>
   within(deadlineMs, pending).catch((error: unknown) => Promise.reject(storeOutage(error)));
 
+/** One flush of the journal serves every write that queued during the one before. */
 export function groupCommit(client: MongoClient, deadlineMs: number): Commit {
   return batched<Write, boolean>(async (writes) => {
     try {

@@ -71,7 +71,7 @@ export async function check(
   const passed = claims.filter(({ verdict }) => verdict === "supported").length;
   lessee.report("critic", `passed ${passed} of ${plural(claims.length, "claim")}`);
   const body = { claims: fitted(claims), prompts, interruption };
-  await lessee.arrears.clear();
+  await lessee.close();
   await bus.enqueue(ClaimsChecked, job, body, String(queued));
 }
 

@@ -99,7 +99,7 @@ export async function review(
   const otherSides =
     mode === "extractive" ? await judge(otherSidesOf(conflicts, findings)) : undefined;
   // The verdicts may end the run, which charges any open lease in full.
-  await lessee.arrears.clear();
+  await lessee.close();
   await hand({
     ...proposal,
     findings: otherSides

@@ -81,7 +81,6 @@ export class Dispatcher {
     else this.replay(run);
     await this.#bus.flush();
     await this.#runs.change(address, (current) => announced(current, run));
-    this.#runs.forget(address);
     this.#log.info({ ...address, status: result?.status }, ONCE_ANNOUNCED[run.stage]);
   }
 

@@ -133,9 +133,4 @@ export class Runs {
       at,
     );
   }
-
-  /** Frees the memory of a run that will not change again. */
-  forget({ tenant, runId }: RunAddress): void {
-    this.#runs.forget(keyOf(tenant, runId));
-  }
 }

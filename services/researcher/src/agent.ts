@@ -56,11 +56,11 @@ export async function research(agent: Agent): Promise<Proposal> {
   if (state.round < assignment.round) state = await nextRound(agent, state);
   const record = (next: Checkpoint) => {
     const stored = (state = { ...next, searched: sources.searched ?? next.searched });
-    lessee.arrears.record(() => checkpoints.save(lessee.job, stored));
+    lessee.recorder.record(() => checkpoints.save(lessee.job, stored));
   };
   const save: Save = (next) => {
     record(next);
-    return lessee.arrears.recorded;
+    return lessee.recorder.recorded;
   };
 
   /** Few cycles have a ruling, so the report travels with the lease of the next call. */

@@ -94,7 +94,7 @@ export async function startResearcher(
       if (!(error instanceof Interrupted)) throw error;
       return { ...NOTHING_FOUND, interruption: error.interruption };
     } finally {
-      await lessee.arrears.clear();
+      await lessee.close();
     }
   }
 
