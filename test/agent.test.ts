@@ -1,5 +1,7 @@
-import { describe, expect, it } from "vitest";
-import { CancelRun, GetBudget, SearchMemory } from "#contracts";
+import { describe, expect, it, vi } from "vitest";
+import { Bus } from "#bus";
+import { CancelRun, GetBudget, GetSourceSize, SearchMemory } from "#contracts";
+import { outage } from "#runtime";
 import {
   EXACT,
   finding,
@@ -241,6 +243,21 @@ describe("agent mode", () => {
 });
 
 describe("a run's money", () => {
+  it("pays the judge once although the library fails while it is thinking", async () => {
+    const script = (request) =>
+      isJudge(request) ? { ...verdicts(request), delayMs: 1_000 } : submit([REWORDED]);
+    const system = await startSystem({ script });
+    const call = system.bus.call.bind(system.bus);
+    let asked = 0;
+    vi.spyOn(Bus.prototype, "call").mockImplementation((contract, ...rest) => {
+      const fails = contract === GetSourceSize && asked++ === 0;
+      return fails ? Promise.reject(outage("The library is away.")) : call(contract, ...rest);
+    });
+    expect(await system.ask(INVOICES)).toMatchObject({ status: "complete" });
+    expect(asked).toBeGreaterThan(1);
+    expect(system.provider.calls).toHaveLength(2);
+  });
+
   it("ends in budget_exhausted with the findings checked so far", async () => {
     const script = (request) => {
       if (isJudge(request)) return verdicts(request);

@@ -13,7 +13,7 @@ import {
 } from "#contracts";
 import { adviceThat, consult, type Decider } from "#decider";
 import { Lessee } from "#model";
-import { newId, plural } from "#runtime";
+import { allSettled, newId, plural } from "#runtime";
 import { indexOfCodePoint } from "#search";
 import type { Cascade } from "./cascade.ts";
 import {
@@ -79,7 +79,8 @@ export async function review(
     const upheld = cases.filter((one) => rulingOn(one).verdict === "supported");
     return { findings, upheld, ...rest };
   }
-  const [size, { findings, upheld, prompts, interruption }] = await Promise.all([
+  // A failure has the job tried again, which must not begin beside a call that is being paid for.
+  const [size, { findings, upheld, prompts, interruption }] = await allSettled([
     leaned && bus.call(GetSourceSize, job.tenant, { snapshot: leaned.snapshot }),
     judge(proposedClaims),
   ]);
@@ -88,7 +89,7 @@ export async function review(
     lessee.report("critic", `passed ${passed.length} of ${plural(findings.length, "finding")}`);
 
   const state = { question, findings: [...passedBefore, ...passed.map(statementOf)] };
-  const [conflicts, answers] = await Promise.all([
+  const [conflicts, answers] = await allSettled([
     findConflicts({ bus, checker, tenant: job.tenant, scope, question }, upheld),
     // Extractive mode has weighed relevance itself.
     mode === "agent" && state.findings.length > 0
