@@ -7,6 +7,7 @@ import { startServer } from "../../../test/support/servers.ts";
 import { eventually, silent } from "../../../test/support/system.ts";
 import { Bus } from "./bus.ts";
 import { consume } from "./consumer.ts";
+import { Custody } from "./custody.ts";
 
 const ACK_WAIT_MS = 600;
 
@@ -86,6 +87,17 @@ it("lets go of a job that a later delivery has taken over, and does not acknowle
   await send(1);
   await drained();
   expect(reasons).toEqual(["Superseded", "delivered again"]);
+});
+
+it("leaves a delivery that it reads only after another worker has taken the job over", async () => {
+  const { bus } = await startQueue();
+  const [waking, holder] = [new Custody(bus, 60_000), new Custody(bus, ACK_WAIT_MS)];
+  const delivery = (count) => ({ run: { tenant: "t", runId: "r" }, messageKey: "m", count });
+  const outcome = await holder.unlessTaken(delivery(2), async () => {
+    await bus.flush();
+    return { ofWaking: await waking.unlessTaken(delivery(1), async () => "worked") };
+  });
+  expect(outcome).toEqual({ ofWaking: undefined });
 });
 
 it("takes no more jobs than it has slots, and each once", async () => {

@@ -1,5 +1,8 @@
+import { LRUCache } from "lru-cache";
 import { JobCustody, type RunAddress } from "#contracts";
 import type { Bus } from "./bus.ts";
+
+const REMEMBERED_TAKEOVERS = 10_000;
 
 export interface Delivery {
   readonly run: RunAddress;
@@ -20,13 +23,17 @@ export class Custody {
   readonly #ackWaitMs: number;
   readonly #held = new Map<string, Delivery>();
   readonly #askedAbout = new Map<string, (taken: boolean) => void>();
+  /** A worker that wakes from a pause hears of a takeover before it reads its own, earlier delivery. */
+  readonly #lastDeclared: LRUCache<string, number>;
 
   constructor(bus: Bus, ackWaitMs: number) {
     this.#bus = bus;
     this.#ackWaitMs = ackWaitMs;
+    this.#lastDeclared = new LRUCache({ max: REMEMBERED_TAKEOVERS, ttl: ackWaitMs });
     this.stop = bus.listen(JobCustody, "all", ({ messageKey, heldAs }) => {
       const own = this.#held.get(messageKey);
       if (heldAs === undefined) return own && this.#declare(own);
+      this.#lastDeclared.set(messageKey, heldAs);
       this.#askedAbout.get(messageKey)?.(true);
       if (own && own.count < heldAs) own.letGo?.();
     });
@@ -36,6 +43,7 @@ export class Custody {
   async unlessTaken<T>(delivery: Delivery, work: () => Promise<T>): Promise<T | undefined> {
     const { messageKey, count } = delivery;
     if (this.#held.has(messageKey) || this.#askedAbout.has(messageKey)) return undefined;
+    if (count < (this.#lastDeclared.get(messageKey) ?? 0)) return undefined;
     let declaring: NodeJS.Timeout | undefined;
     if (count > 1) {
       if (await this.#isTakenElsewhere(delivery)) return undefined;

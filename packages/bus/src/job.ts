@@ -15,7 +15,7 @@ export interface Job extends RunAddress {
   /** The same for every delivery of this message, and for no other message. */
   readonly messageKey: string;
   readonly log: Logger;
-  /** Aborts when the job has stalled, or the time to drain is over. */
+  /** Aborts when the job has stalled or been taken over, or the time to drain is over. */
   readonly signal: AbortSignal;
   /** Aborts when the service starts to drain. Wait on this where nothing would be lost. */
   readonly draining: AbortSignal;

@@ -56,7 +56,7 @@ export const offer = (run: Run): Run =>
     : run;
 
 /**
- * A redelivery takes the job over: the bus only redelivers when heartbeats have stopped.
+ * A redelivery takes the job over: its worker has found that no other answers for it.
  * `history` holds the cycles of the tenant's latest agent runs.
  */
 export function claim(
