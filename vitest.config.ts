@@ -2,6 +2,8 @@ import { configDefaults, defineConfig } from "vitest/config";
 
 /** These change what a whole process shares: its tracer and metrics, and its clock. */
 const ALONE = ["test/monitoring.test.ts", "services/library/src/turns.test.ts"];
+/** It counts every takeover that no fault explains, so other tests must not starve its workers. */
+const LAST = ["test/chaos.test.ts"];
 
 const shared = { testTimeout: 90_000, hookTimeout: 90_000, restoreMocks: true, unstubEnvs: true };
 
@@ -17,9 +19,10 @@ export default defineConfig({
           ...shared,
           name: "together",
           isolate: false,
-          exclude: [...configDefaults.exclude, ...ALONE],
+          exclude: [...configDefaults.exclude, ...ALONE, ...LAST],
         },
       },
+      { test: { ...shared, name: "last", include: LAST, sequence: { groupOrder: 1 } } },
     ],
   },
 });

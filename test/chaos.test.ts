@@ -13,7 +13,6 @@ it("keeps every promise while each service and server is killed and paused", asy
     stallMs: 3_000,
     gapMs: 1_200,
     lullMs: 500,
-    keep: false,
   });
   expect(passed || remarks).toBe(true);
   expect(report).toMatchObject({ runs: 60, faults: 14 });
@@ -35,4 +34,4 @@ it("fails when the critic, the budget check and the ledger are switched off", as
   expect(report).toMatchObject({ lost: 0, duplicated: 0 });
   for (const counter of ["uncheckedPassed", "overspentUsd", "leakedHolds"])
     expect(report[counter]).toBeGreaterThan(0);
-});
+}, 180_000);

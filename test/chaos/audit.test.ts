@@ -56,6 +56,15 @@ it.each([
     (e) => [e.repeat(25_000), e.repeat(30_000), e.fault("critic", 21_000)],
     { duplicated: 1 },
   ],
+  [
+    "two repeats after a long fault and a short one",
+    (e) => {
+      e.faults.push({ kind: "nats-server", from: 20_500, to: 40_000 });
+      e.fault("critic", 21_000);
+      for (const at of [35_000, 45_000]) e.repeat(at);
+    },
+    {},
+  ],
   ["a bill over the cost", (e) => (e.log[0].call.microUsd = 150_000), { overspentUsd: 0.05 }],
   ["a bill over the ledger", (e) => (e.budget.spentUsd = 0.02), { overspentUsd: 0.01 }],
   ["a claim that no judge saw", (e) => (e.log[0].trouble = "reset"), { uncheckedPassed: 1 }],

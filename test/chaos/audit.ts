@@ -41,7 +41,8 @@ function uncheckedIn({ truths, lie }, result, calls, files) {
 
 /** Each fault explains one repeat of a call at most, and only if it came between the two. */
 function unexplainedRepeats(calls, faults, ackWaitMs) {
-  const unused = new Set(faults);
+  // The one that ends first is of least use to a later repeat.
+  const unused = new Set(faults.toSorted((a, b) => a.to - b.to));
   return calls.slice(1).filter(({ role, call }, index) => {
     const cause = [...unused].find(
       ({ kind, from, to }) =>
