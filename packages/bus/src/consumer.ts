@@ -7,9 +7,8 @@ import { busFailure, type Bus } from "./bus.ts";
 import { Custody } from "./custody.ts";
 import { deliver, startCounting } from "./delivery.ts";
 import type { Handler, Tuning } from "./job.ts";
+import { pullJobs } from "./pulls.ts";
 import { ensureConsumer, isOfQueue } from "./streams.ts";
-
-const PULL_MS = 5_000;
 
 export interface Worker {
   readonly bus: Bus;
@@ -67,7 +66,7 @@ export async function consume<C extends QueueContract>(
         continue;
       }
       try {
-        pull = await consumer.fetch({ max_messages: free, expires: PULL_MS });
+        pull = await pullJobs(consumer, free);
         if (draining.signal.aborted) pull.stop();
         for await (const message of pull) take(message);
       } catch (error) {
