@@ -5,7 +5,7 @@ import { startChild } from "./child.ts";
 import { drive, summarise } from "./load.ts";
 import { report, round } from "./report.ts";
 import { withStage } from "./stage.ts";
-import { flushAndWeigh, cpuMsOf } from "./usage.ts";
+import { cpuMsOf, flushAndWeigh, machineMs } from "./usage.ts";
 import { CALLS_PER_RUN } from "./workload.ts";
 
 const { values: flags } = parseArgs({
@@ -29,6 +29,8 @@ const LOADS = [
 ];
 
 const sum = (values) => values.reduce((a, b) => a + b, 0);
+const since = (before, now) =>
+  Object.fromEntries(Object.entries(now).map(([name, value]) => [name, value - before[name]]));
 
 await withStage({ memory: flags.memory }, async ({ nats, mongod, provider, cotejo }) => {
   // Enough slots that, like the peer, it has every run in progress at once.
@@ -66,9 +68,10 @@ await withStage({ memory: flags.memory }, async ({ nats, mongod, provider, cotej
   async function measure({ run, url, pids }, load) {
     const { runs, modelLatencyMs } = load;
     await provider.ask({ researchMs: modelLatencyMs, judgeMs: modelLatencyMs });
-    const bytesBefore = await flushAndWeigh(url);
-    const cpuBefore = Object.values(pids).map(cpuMsOf);
+    const storeBefore = await flushAndWeigh(url);
+    const [cpuBefore, machineBefore] = [Object.values(pids).map(cpuMsOf), machineMs()];
     const timing = await summarise(() => run({ ...load, first }));
+    const machine = since(machineBefore, machineMs());
     first += runs;
     const cpuMs = Object.entries(pids).map(([name, pid], n) => [
       name,
@@ -77,9 +80,15 @@ await withStage({ memory: flags.memory }, async ({ nats, mongod, provider, cotej
     const { calls, requestBytes } = await provider.ask({});
     if (calls !== CALLS_PER_RUN * runs) throw new Error(`${runs} runs made ${calls} model calls.`);
     await cotejo.idle();
+    const stored = since(storeBefore, await flushAndWeigh(url));
     return {
       ...timing,
-      bytes: Math.round(((await flushAndWeigh(url)) - bytesBefore) / runs),
+      bytes: Math.round(stored.bytes / runs),
+      conditions: {
+        idleShare: machine.idle / machine.total,
+        stolenShare: machine.stolen / machine.total,
+        journalFlushMs: stored.flushMs / stored.flushes,
+      },
       requestBytes: Math.round(requestBytes / runs),
       cpuMs: { total: sum(cpuMs.map(([, ms]) => ms)), ...Object.fromEntries(cpuMs) },
     };
@@ -95,7 +104,7 @@ await withStage({ memory: flags.memory }, async ({ nats, mongod, provider, cotej
   const [byCotejo, byPeer] = [await turnOf(sides.cotejo), await turnOf(sides.peer)];
   const sdkMs = (await measure(sides.sdk, { ...WARM_UP, runs: 1_000 })).cpuMs.total;
 
-  const detailsOf = (name, { latencyMs, bytes, requestBytes, cpuMs }) => ({
+  const detailsOf = (name, { latencyMs, bytes, requestBytes, cpuMs, conditions }) => ({
     [`${name}LatencyMs`]: latencyMs,
     [`${name}BytesPerRun`]: bytes,
     [`${name}BytesSentToModel`]: requestBytes,
@@ -104,6 +113,7 @@ await withStage({ memory: flags.memory }, async ({ nats, mongod, provider, cotej
       sdk: sdkMs / cpuMs.total,
       provider: cpuMs.provider / cpuMs.total,
     }),
+    [`${name}Machine`]: round(conditions),
   });
 
   for (const [index, load] of LOADS.entries()) {

@@ -14,12 +14,28 @@ export function cpuMsOf(pid) {
 export const residentMbOf = (pid) =>
   Number(/VmRSS:\s*(\d+)/.exec(proc(pid, "status"))?.[1]) / 1_024;
 
-/** Flushes the server, so that no side waits for the other's data, and gives a database's size as BSON. */
+/** The time that all cores have had, that they had nothing to do, and that the host kept from them. */
+export function machineMs() {
+  const ticks = proc(".", "stat").split(/\s+/, 9).slice(1);
+  const ms = ticks.map((count) => Number(count) * MS_PER_TICK);
+  const [idle, waitingForDisk, , , stolen] = ms.slice(3);
+  return { total: ms.reduce((a, b) => a + b, 0), idle: idle + waitingForDisk, stolen };
+}
+
+/**
+ * Flushes the server, so that no side waits for the other's data. Gives a database's size as BSON,
+ * and the server's flushes of its journal so far.
+ */
 export async function flushAndWeigh(url) {
   const client = new MongoClient(url);
   try {
     await client.db("admin").command({ fsync: 1 });
-    return (await client.db().stats()).dataSize;
+    const { log } = (await client.db("admin").command({ serverStatus: 1 })).wiredTiger;
+    return {
+      bytes: (await client.db().stats()).dataSize,
+      flushes: log["log sync operations"],
+      flushMs: log["log sync time duration (usecs)"] / 1_000,
+    };
   } finally {
     await client.close();
   }
