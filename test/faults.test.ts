@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { Admitted, CancelRun, GetBudget, ListRuns, Proposed, Role, Submit } from "#contracts";
 import { ensureConsumer } from "../packages/bus/src/streams.ts";
 import {
@@ -7,6 +7,7 @@ import {
   inTurn,
   INVOICES,
   isJudge,
+  questionOf,
   REWORDED,
   submit,
   turnOf,
@@ -219,21 +220,34 @@ describe("the sweeper", () => {
     expect((await system.storedRun("lost")).trail[0].type).toBe("requeued");
   });
 
-  it("requeues a run whose message is done with, behind one that is never let go of", async () => {
-    const system = await startSystem({ roles: [], env: { COTEJO_ACK_WAIT_MS: "600000" } });
-    // This stream keeps what is acknowledged, as a work queue can after a failover.
-    const manager = await system.bus.manager();
-    await manager.streams.delete("COTEJO_WORK");
-    await manager.streams.add({ name: "COTEJO_WORK", subjects: ["cotejo.v1.*.internal.work.>"] });
-    await system.bus.enqueue(Admitted, { tenant: "default", runId: "held" }, { job: 1 }, "1");
-    const consumer = await ensureConsumer(manager, Admitted, 600_000);
-    await consumer.next();
-    await system.host("gatekeeper");
-    await system.call(Submit, { id: "stranded", question: INVOICES });
-    await (await consumer.next()).ackAck();
+  it("requeues a run whose message no worker has, and not one that is only slow", async () => {
+    let letSlowEnd;
+    const slowMayEnd = new Promise((resolve) => (letSlowEnd = resolve));
+    const system = await startSystem({
+      script: async (request) => {
+        if (questionOf(request)?.endsWith("slowly?")) await slowMayEnd;
+        return inTurn(FOUND)(request);
+      },
+      roles: withoutResearcher,
+      env: { COTEJO_ACK_WAIT_MS: "5000" },
+    });
+    // Like a consumer whose replica lacks the message, this never lets it be delivered again.
+    const consumer = await ensureConsumer(await system.bus.manager(), Admitted, 5_000);
+    const asking = system.ask(INVOICES, { id: "stuck" });
+    const stuck = await consumer.next();
+    const keeping = setInterval(() => stuck.working(), 100);
+    onTestFinished(() => clearInterval(keeping));
+    const slow = system.ask(`${INVOICES} And slowly?`, { id: "slow", memory: false });
+    await system.host("researcher");
 
-    expect((await consumer.next({ expires: 60_000 })).json()).toEqual({ job: 2 });
-    expect((await system.storedRun("stranded")).trail).toMatchObject([{ type: "requeued" }]);
+    expect((await asking).status).toBe("complete");
+    await sleep(4_500);
+    letSlowEnd();
+    expect((await slow).status).toBe("complete");
+    const requeuesOf = async (id) =>
+      (await system.storedRun(id)).trail.filter(({ type }) => type === "requeued");
+    expect(await requeuesOf("stuck")).toMatchObject([{ reason: "No worker had its message." }]);
+    expect(await requeuesOf("slow")).toEqual([]);
   });
 
   it("leaves alone a run that is only waiting in the queue", async () => {

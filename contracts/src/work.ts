@@ -175,6 +175,22 @@ export const JobCustody = defineEvent(
   }),
 );
 
+export const RollCalled = defineEvent(
+  "internal.roll.{id}.called",
+  "Asks every worker which jobs it has.",
+  z.object({}),
+);
+
+export const JobsInHand = defineEvent(
+  "internal.roll.{id}.answered",
+  "The jobs that one worker has from one queue.",
+  z.object({
+    queue: z.string(),
+    worker: z.string(),
+    jobs: z.array(z.string()).describe("Hashes of their subjects"),
+  }),
+);
+
 export const DeadLetter = z.object({
   subject: z.string(),
   reason: z.string(),

@@ -31,7 +31,7 @@ import { gatherWrites } from "./gathering.ts";
 import { Holds } from "./holds.ts";
 import { hasPermissions, inboxOf, isTenantCall } from "./replies.ts";
 import { serveCalls, type CallHandler } from "./serving.ts";
-import { backlogOf, ensureStreams, liveSubjects, type Presence } from "./streams.ts";
+import { backlogOf, ensureStreams, liveSubjects, type Whereabouts } from "./streams.ts";
 
 const CALL_TIMEOUT_MS = 5_000;
 
@@ -222,7 +222,7 @@ export class Bus {
   }
 
   /** The subjects of the jobs in some queues, whether waiting or being worked on. */
-  async queuedSubjects(queues: readonly QueueContract[]): Promise<Map<string, Presence>> {
+  async queuedSubjects(queues: readonly QueueContract[]): Promise<Map<string, Whereabouts>> {
     const manager = await this.manager();
     return liveSubjects(manager, queues).catch((error: unknown) =>
       Promise.reject(busFailure(error)),

@@ -8,6 +8,7 @@ import { Custody } from "./custody.ts";
 import { deliver, startCounting } from "./delivery.ts";
 import type { Handler, Tuning } from "./job.ts";
 import { pullJobs } from "./pulls.ts";
+import { answerRollCalls } from "./roll-call.ts";
 import { ensureConsumer, isOfQueue } from "./streams.ts";
 
 export interface Worker {
@@ -29,7 +30,8 @@ export async function consume<C extends QueueContract>(
   const draining = new AbortController();
   const outOfTime = new Set<() => void>();
   setMaxListeners(0, draining.signal);
-  const inHand = new Set<Promise<void>>();
+  /** The subject of each job. */
+  const inHand = new Map<Promise<void>, string>();
   let slotFreed = () => {};
   let pull: ConsumerMessages | undefined;
 
@@ -40,6 +42,7 @@ export async function consume<C extends QueueContract>(
   // Replicas that start together race to create the consumer, and the loser tries again.
   let consumer = await outlast(() => open(false), { forMs: 3_000 });
   const custody = new Custody(bus, tuning.ackWaitMs);
+  const stopAnswering = answerRollCalls(bus, queue, () => [...inHand.values()]);
   const crowded = () => inHand.size >= tuning.slots;
   const context = { bus, log, tuning, custody, crowded, draining: draining.signal, outOfTime };
 
@@ -55,7 +58,7 @@ export async function consume<C extends QueueContract>(
         inHand.delete(handling);
         slotFreed();
       });
-    inHand.add(handling);
+    inHand.set(handling, message.subject);
   }
 
   const pulling = (async () => {
@@ -84,8 +87,9 @@ export async function consume<C extends QueueContract>(
     slotFreed();
     const timer = setTimeout(() => outOfTime.forEach((giveUp) => giveUp()), tuning.drainMs);
     await pulling;
-    await Promise.all(inHand);
+    await Promise.all(inHand.keys());
     clearTimeout(timer);
     custody.stop();
+    stopAnswering();
   };
 }

@@ -9,7 +9,7 @@ import {
   type JetStreamManager,
   type StreamConfig,
 } from "@nats-io/jetstream";
-import { nanos } from "@nats-io/transport-node";
+import { millis, nanos } from "@nats-io/transport-node";
 import { Check, patternOf, Research, type QueueContract } from "#contracts";
 import { messageOf } from "#runtime";
 
@@ -136,30 +136,31 @@ export async function backlogOf(manager: JetStreamManager, queue: QueueContract)
 export const isOfQueue = (subject: string, { path }: QueueContract) =>
   consumerOf(subject) === consumerOf(path);
 
-/** A `doubtful` job is one of several, of which some are with a worker and some are done with. */
-export type Presence = "live" | "doubtful";
+export interface Whereabouts {
+  readonly queue: string;
+  /** How many workers have a free slot. While one has, no job should be waiting. */
+  readonly askingWorkers: number;
+  readonly ackWaitMs: number;
+}
 
-/** The subjects of the jobs that are with a worker, or that will reach one. */
+/** The subjects of the jobs that, by the server's account, are with a worker or will reach one. */
 export async function liveSubjects(manager: JetStreamManager, queues: readonly QueueContract[]) {
-  const look = async () => (await manager.streams.info(WORK.name, { subjects_filter: ">" })).state;
-  const state = await look();
+  const { state } = await manager.streams.info(WORK.name, { subjects_filter: ">" });
   const stored = Object.entries(state.subjects ?? {});
-  const live = queues.map(async (queue): Promise<[string, Presence][]> => {
+  const live = queues.map(async (queue): Promise<[string, Whereabouts][]> => {
     const own = stored.filter(([subject]) => isOfQueue(subject, queue));
-    const all = (presence: Presence, jobs = own) =>
-      jobs.map(([subject]): [string, Presence] => [subject, presence]);
     if (own.length === 0) return [];
     const consumer = await orMissing(manager.consumers.info(WORK.name, consumerOf(queue.path)));
-    if (!consumer) return all("live");
-    const stranded = await dropStranded(manager, queue, consumer, state.first_seq);
-    const { num_pending: waiting, num_ack_pending: active } = consumer;
-    if (waiting + active === 0) return [];
-    const left = own.filter(([name, count]) => count > stranded.filter((s) => s === name).length);
-    if (waiting > 0 || left.length <= active) return all("live", left);
-    // One job that the consumer never lets go of hides all the stranded ones behind it. Those stay
-    // in the stream, unlike jobs that were only finished while we looked.
-    const { subjects: later = {} } = await look();
-    return all(left.filter(([name]) => later[name]).length > active ? "doubtful" : "live", left);
+    const stranded = consumer ? await dropStranded(manager, queue, consumer, state.first_seq) : [];
+    if (consumer && consumer.num_pending + consumer.num_ack_pending === 0) return [];
+    const whereabouts = {
+      queue: queue.path,
+      askingWorkers: consumer?.num_waiting ?? 0,
+      ackWaitMs: millis(consumer?.config.ack_wait ?? 0),
+    };
+    return own
+      .filter(([subject, count]) => count > stranded.filter((one) => one === subject).length)
+      .map(([subject]) => [subject, whereabouts]);
   });
   return new Map((await Promise.all(live)).flat());
 }

@@ -1,3 +1,4 @@
+import type { RollCall } from "#bus";
 import {
   Admitted,
   CheckAdmitted,
@@ -16,15 +17,11 @@ import { addressOf } from "./runs.ts";
 /** A run in flight always has a message in one of these: each is sent before the last is acknowledged. */
 const CARRIERS = [Admitted, Proposed, Judged, CheckAdmitted, ClaimsChecked, Dead];
 
-const DOUBTFUL_SWEEPS = 8;
-const STRANDED = "The bus could not say whether a worker had its message.";
+export const SWEEP_MS = 2_000;
+const DISOWNED = "No worker had its message.";
 
-/** Only once, and never during a call, since a worker may well have the job and only be slow. */
-function restart(run: Run, job: number, now: number): Run {
-  const before = run.trail.some((entry) => entry.type === "requeued" && entry.reason === STRANDED);
-  const calling = run.holds.some(({ expiresAt }) => expiresAt > now);
-  return before || calling ? run : requeue(run, job, STRANDED, now);
-}
+/** Longer than it takes to deliver a dead worker's job again, or than a worker may be frozen. */
+const sweepsToWait = (ackWaitMs: number) => Math.max(4, (1.5 * ackWaitMs) / SWEEP_MS);
 
 const isOverdue = ({ deadline = Infinity }: Pick<Run, "deadline">, now: number) =>
   now > deadline + GRACE_MS;
@@ -34,12 +31,15 @@ function endIfOverdue(run: Run, now: number): Run {
   return run.overtime ? finish(run, pastDeadline(run), now) : withOvertime(run, now);
 }
 
-/** The part of a sweep that ends overdue runs, and requeues those whose message is gone. */
-export function createRescue({ worker: { bus }, runs, rows, dispatcher, now }: Gatekeeper) {
+/** The part of a sweep that ends overdue runs, and requeues those whose message is gone or stuck. */
+export function createRescue(
+  { worker: { bus }, runs, rows, dispatcher, now }: Gatekeeper,
+  rollCall: RollCall,
+) {
   /** Jobs that had no message at the last sweep. Once may be a handover that was under way. */
   let missing = new Set<string>();
-  /** For each state of a run, how many sweeps have found it with only a doubtful message. */
-  let doubts = new Map<string, number>();
+  /** For each state of a run, at how many sweeps in a row no worker had its messages. */
+  let disowned = new Map<string, number>();
 
   return async () => {
     const inFlight = await rows.find(
@@ -47,20 +47,28 @@ export function createRescue({ worker: { bus }, runs, rows, dispatcher, now }: G
       { fields: ["tenant", "id", "job", "deadline", "version"] },
     );
     const onBus = inFlight.length > 0 ? await bus.queuedSubjects(CARRIERS) : undefined;
-    const [missingBefore, doubtsBefore] = [missing, doubts];
-    [missing, doubts] = [new Set(), new Map()];
+    const isDisowned = rollCall.takeAnswers();
+    const [missingBefore, disownedBefore] = [missing, disowned];
+    [missing, disowned] = [new Set(), new Map()];
     const rescues = inFlight.map(async (row) => {
       const { tenant, id, job, version } = row;
       const address = addressOf(row);
       if (isOverdue(row, now()))
         return dispatcher.followUp(await runs.change(address, (run) => endIfOverdue(run, now())));
-      const messages = CARRIERS.flatMap((queue) => onBus?.get(subjectOf(queue, tenant, id)) ?? []);
+      const messages = CARRIERS.flatMap((queue) => {
+        const subject = subjectOf(queue, tenant, id);
+        const whereabouts = onBus?.get(subject);
+        return whereabouts ? [{ ...whereabouts, disowned: isDisowned(subject, whereabouts) }] : [];
+      });
       const key = `${tenant}:${id}:${job}`;
       if (messages.length > 0) {
         const state = `${key}:${version}`;
-        const count = (doubtsBefore.get(state) ?? 0) + Number(!messages.includes("live"));
-        if (count >= DOUBTFUL_SWEEPS) await runs.change(address, (run) => restart(run, job, now()));
-        else if (count > 0) doubts.set(state, count);
+        const sweeps = messages.every((one) => one.disowned)
+          ? (disownedBefore.get(state) ?? 0) + 1
+          : 0;
+        disowned.set(state, sweeps);
+        if (messages.every(({ ackWaitMs }) => sweeps >= sweepsToWait(ackWaitMs)))
+          await runs.change(address, (run) => requeue(run, job, DISOWNED, now()));
         return;
       }
       missing.add(key);
@@ -68,5 +76,7 @@ export function createRescue({ worker: { bus }, runs, rows, dispatcher, now }: G
       await runs.change(address, (run) => requeue(run, job, "Its message was lost.", now()));
     });
     await Promise.all(rescues);
+    const standsStill = [...disowned.keys()].some((state) => disownedBefore.has(state));
+    if (standsStill) rollCall.call();
   };
 }

@@ -1,4 +1,4 @@
-import type { Worker } from "#bus";
+import { RollCall, type Worker } from "#bus";
 import { messageOf, repeat, stopAll, type Stop } from "#runtime";
 import { Versioned, type Store } from "#store";
 import { serveBreakers } from "./breaker-api.ts";
@@ -12,6 +12,7 @@ import { startIntake } from "./intake.ts";
 import { Leases } from "./leases.ts";
 import { Ledgers, openLedgerRows } from "./ledgers.ts";
 import { Policy, type PolicyFile } from "./policy.ts";
+import { SWEEP_MS } from "./rescue.ts";
 import { applyRetention } from "./retention.ts";
 import { serveReviewApi } from "./review-api.ts";
 import { serveRunApi } from "./run-api.ts";
@@ -20,7 +21,6 @@ import { serveStats } from "./stats.ts";
 import { createSweeper } from "./sweeper.ts";
 import { serveWorkers } from "./worker-api.ts";
 
-const SWEEP_MS = 2_000;
 const RETENTION_MS = 3_600_000;
 
 export { PolicyFile, pricesWith } from "./policy.ts";
@@ -54,14 +54,16 @@ export async function startGatekeeper(
     startIntake(gatekeeper),
     startDeadLetters(gatekeeper),
   ]);
+  const rollCall = new RollCall(bus);
   const stops = [
     ...started.flat(),
+    async () => rollCall.stop(),
     ...serveRunApi(gatekeeper),
     ...serveReviewApi(gatekeeper),
     serveStats(gatekeeper),
     serveBreakers(gatekeeper),
     watchInstallation(gatekeeper),
-    repeat(SWEEP_MS, createSweeper(gatekeeper), (error) =>
+    repeat(SWEEP_MS, createSweeper(gatekeeper, rollCall), (error) =>
       log.warn({ reason: messageOf(error) }, "a sweep failed"),
     ),
     repeat(
