@@ -66,9 +66,12 @@ export async function startRole(
 ): Promise<Stop> {
   const tuning = tuningOf(settings, hurried);
   const roleLog = log.child({ role });
-  const worker = { bus: bus.as(role, roleLog), log: roleLog, tuning };
+  let begin = () => {};
+  const started = new Promise<void>((resolve) => (begin = resolve));
+  const worker = { bus: bus.as(role, roleLog), log: roleLog, tuning, started };
   const stops = [...(await STARTERS[role](worker, store, settings)), takePart(role, worker, store)];
   const stopPing = bus.serve(pingOf(role), () => ({}));
   await bus.flush();
+  begin();
   return () => stopAll([stopPing, ...stops]);
 }

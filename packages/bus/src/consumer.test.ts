@@ -55,6 +55,24 @@ it("runs a job five times as long as ack_wait once, with two workers", async () 
   expect(starts).toBe(1);
 });
 
+it("takes no job until its role has started, and stops though the role never does", async () => {
+  const { bus, send, drained } = await startQueue();
+  const tuning = { slots: 4, ackWaitMs: ACK_WAIT_MS, stallMs: 60_000, drainMs: 200 };
+  const takenBy = [];
+  const work = (name, started) =>
+    consume({ bus, log: silent, tuning, started }, Admitted, async () => void takenBy.push(name));
+  let begin;
+  const stopFailed = await work("failed", new Promise(() => {}));
+  const stopSlow = await work("slow", new Promise((resolve) => (begin = resolve)));
+  await Promise.all([1, 2, 3].map(send));
+  await sleep(300);
+  expect(takenBy).toEqual([]);
+  begin();
+  await drained();
+  expect(takenBy).toEqual(["slow", "slow", "slow"]);
+  await Promise.all([stopFailed(), stopSlow()]);
+});
+
 it.each([1, 2])("runs a job once although the server misses heartbeats: %i workers", async (n) => {
   const { work, send, drained, consumers } = await startQueue();
   let starts = 0;

@@ -1,4 +1,4 @@
-import { setMaxListeners } from "node:events";
+import { once, setMaxListeners } from "node:events";
 import type { ConsumerMessages, JsMsg } from "@nats-io/jetstream";
 import type { Logger } from "pino";
 import type { QueueContract } from "#contracts";
@@ -15,6 +15,8 @@ export interface Worker {
   readonly bus: Bus;
   readonly log: Logger;
   readonly tuning: Tuning;
+  /** No job is taken before this, since a role that fails halfway through its start drains none. */
+  readonly started?: Promise<void>;
 }
 
 /**
@@ -22,7 +24,7 @@ export interface Worker {
  * in a client's buffer outlives its acknowledgement time and runs twice.
  */
 export async function consume<C extends QueueContract>(
-  { bus, log, tuning }: Worker,
+  { bus, log, tuning, started }: Worker,
   queue: C,
   handler: Handler<C>,
 ): Promise<Stop> {
@@ -62,6 +64,7 @@ export async function consume<C extends QueueContract>(
   }
 
   const pulling = (async () => {
+    await Promise.race([started, once(draining.signal, "abort")]);
     while (!draining.signal.aborted) {
       const free = tuning.slots - inHand.size;
       if (free <= 0) {
