@@ -1,18 +1,15 @@
 // Runs the commands of docs/operations.md as they are written there.
-import { exec, spawn } from "node:child_process";
-import { once } from "node:events";
+import { exec } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { MongoClient } from "mongodb";
 import { expect, it, onTestFinished } from "vitest";
 import which from "which";
-import { choosePort } from "../cli/src/stack/ports.ts";
 import { API_KEY, startMessagesApi } from "./fakes/messages-api.ts";
 import { EXACT, INVOICES, questionOf, submit, turnOf, use } from "./fakes/scripts.ts";
 import { launch } from "./support/command.ts";
 import { callerOf } from "./support/gateway.ts";
-import { programOf, startEmbedded } from "./support/servers.ts";
+import { startEmbedded, startMongodWith } from "./support/servers.ts";
 import { eventually, HANDBOOK, scratch, times } from "./support/system.ts";
 
 const PAGE = readFileSync(new URL("../docs/operations.md", import.meta.url), "utf8");
@@ -141,19 +138,10 @@ it.for([
 );
 
 async function startReplicaSet() {
-  const [port, folder] = [await choosePort("127.0.0.1"), scratch()];
-  const args = [`--dbpath=${folder}`, `--port=${port}`, "--bind_ip=127.0.0.1", "--nounixsocket"];
-  const child = spawn(await programOf("mongod"), [...args, "--replSet=rs"], { stdio: "ignore" });
-  const exited = once(child, "exit");
-  onTestFinished(() => child.kill("SIGKILL") && exited);
-  const host = `127.0.0.1:${port}`;
-  const mongo = new MongoClient(`mongodb://${host}/?directConnection=true`);
-  const admin = mongo.db("admin");
-  await admin.command({ replSetInitiate: { _id: "rs", members: [{ _id: 0, host }] } });
-  await eventually(async () =>
-    expect(await admin.command({ hello: 1 })).toMatchObject({ isWritablePrimary: true }),
-  );
-  await mongo.close();
+  const server = await startMongodWith(["--replSet=rs"]);
+  onTestFinished(() => server.stop());
+  await server.initiate("rs");
+  const { host } = server;
   return {
     COTEJO_HOME: scratch(),
     SERVER_URL: `mongodb://${host}/?replicaSet=rs`,

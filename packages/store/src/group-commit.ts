@@ -3,6 +3,7 @@ import type {
   ClientBulkWriteResult,
   Document,
   MongoClient,
+  WriteConcernSettings,
 } from "mongodb";
 import { batched, messageOf, outage, within } from "#runtime";
 import { loadDriver } from "./driver.ts";
@@ -21,12 +22,17 @@ export const inTime = <Answer>(deadlineMs: number, pending: Promise<Answer>): Pr
   within(deadlineMs, pending).catch((error: unknown) => Promise.reject(storeOutage(error)));
 
 /** One flush of the journal serves every write that queued during the one before. */
-export function groupCommit(client: MongoClient, deadlineMs: number): Commit {
+export function groupCommit(
+  client: MongoClient,
+  writeConcern: WriteConcernSettings,
+  deadlineMs: number,
+): Commit {
   return batched<Write, boolean>(async (writes) => {
     try {
       const writing = client.bulkWrite<Record<string, Document & { _id: string }>>(writes, {
         ordered: false,
         verboseResults: true,
+        writeConcern,
       });
       const result = await within(deadlineMs, writing);
       return writes.map((_, index) => applied(result, index) ?? unanswered());

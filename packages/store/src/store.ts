@@ -1,4 +1,4 @@
-import type { IndexDescription, MongoClient } from "mongodb";
+import type { Document, IndexDescription, MongoClient, WriteConcernSettings } from "mongodb";
 import { invalid, messageOf, outage, withoutCredentials } from "#runtime";
 import { Collection, type Migration } from "./collection.ts";
 import { connectionType } from "./connection-type.ts";
@@ -29,15 +29,16 @@ export interface Store {
 
 export async function openStore(url: string, deadlineMs = 10_000): Promise<Store> {
   const client = await connect(url, deadlineMs);
-  const db = client.db(client.options.dbName === "test" ? "cotejo" : undefined);
-  const { maxWireVersion } = await db.command({ hello: 1 });
-  if (maxWireVersion < MIN_WIRE_VERSION) {
+  const hello = await client.db().command({ hello: 1 });
+  if (hello.maxWireVersion < MIN_WIRE_VERSION) {
     await client.close();
     throw invalid(`MongoDB at ${withoutCredentials(url)} is too old: Cotejo needs 8.0 or newer.`);
   }
+  const writeConcern = durableOn(hello);
+  const db = client.db(client.options.dbName === "test" ? "cotejo" : undefined, { writeConcern });
   // Batches go one at a time, so one that the driver never answered would hold up all the rest.
   const overallMs = 1.5 * deadlineMs;
-  const commit = groupCommit(client, overallMs);
+  const commit = groupCommit(client, writeConcern, overallMs);
   const listeners: ((tenant: string) => void)[] = [];
   const store: Store = {
     async collection<T extends object>({ name, indexes, migrations = [] }: CollectionDefinition) {
@@ -74,14 +75,21 @@ export async function openStore(url: string, deadlineMs = 10_000): Promise<Store
   return store;
 }
 
+/**
+ * Without the journal, a killed mongod forgets writes that it has acknowledged. Asked for a
+ * majority, a standalone server starts a flush of its journal and answers without waiting for it.
+ */
+function durableOn({ setName, msg }: Document): WriteConcernSettings {
+  const standalone = setName === undefined && msg !== "isdbgrid";
+  return { w: standalone ? 1 : "majority", journal: true };
+}
+
 async function connect(url: string, deadlineMs: number): Promise<MongoClient> {
   const driver = await loadDriver();
   // The driver leaves this option out of its types.
   const unlisted = { connectionType: connectionType() };
   try {
     return await driver.MongoClient.connect(url, {
-      // Without the journal, a killed mongod forgets writes that it has acknowledged.
-      writeConcern: { w: "majority", journal: true },
       readPreference: "primary",
       // Not "majority": just after a failover, that view can lack writes that were acknowledged.
       readConcern: { level: "local" },

@@ -8,7 +8,8 @@ import { act, criticise, hasSubmitted, opening, reason } from "./steps.ts";
 import { claimFor, questionFor } from "./workload.ts";
 
 const client = await MongoClient.connect(process.env.MONGODB_URL, {
-  writeConcern: { w: "majority", journal: true },
+  // As Cotejo writes to a standalone server.
+  writeConcern: { w: 1, journal: true },
 });
 const checkpointer = new MongoDBSaver({ client });
 await checkpointer.setup();

@@ -1,0 +1,35 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { expect, it, onTestFinished } from "vitest";
+import { startMongodWith } from "../../../test/support/servers.ts";
+import { openStore } from "./store.ts";
+
+async function open(flags) {
+  const server = await startMongodWith(["--setParameter=enableTestCommands=1", ...flags]);
+  onTestFinished(() => server.stop());
+  await (flags.length > 0 ? server.initiate("rs") : server.admin.command({ ping: 1 }));
+  const store = await openStore(`mongodb://${server.host}/cotejo`, 30_000);
+  onTestFinished(() => store.close());
+  const things = await store.collection({ name: "things" });
+  await things.insert("t:old", { old: true });
+  return { admin: server.admin, things };
+}
+
+it("answers no write until a standalone server has flushed its journal", async () => {
+  const { admin, things } = await open([]);
+  const failPoint = "pauseJournalFlusherBeforeFlush";
+  const { count } = await admin.command({ configureFailPoint: failPoint, mode: "alwaysOn" });
+  await admin.command({ waitForFailPoint: failPoint, timesEntered: count + 1, maxTimeMS: 20_000 });
+  const writes = [things.insert("t:new", {}), things.removeAll({ old: true })];
+  expect(await Promise.race([...writes, sleep(1_000, "unanswered")])).toBe("unanswered");
+  await admin.command({ configureFailPoint: failPoint, mode: "off" });
+  expect(await Promise.all(writes)).toEqual([true, 1]);
+});
+
+it("asks a replica set for a journaled majority", async () => {
+  const { admin, things } = await open(["--replSet=rs"]);
+  const majorities = async () =>
+    (await admin.command({ serverStatus: 1 })).metrics.getLastError.wtime.num;
+  const before = await majorities();
+  for (let n = 0; n < 20; n++) await things.insert(`t:${n}`, {});
+  expect((await majorities()) - before).toBeGreaterThanOrEqual(20);
+});
