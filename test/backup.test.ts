@@ -9,7 +9,8 @@ import { API_KEY, startMessagesApi } from "./fakes/messages-api.ts";
 import { EXACT, INVOICES, questionOf, submit, turnOf, use } from "./fakes/scripts.ts";
 import { launch } from "./support/command.ts";
 import { callerOf } from "./support/gateway.ts";
-import { startEmbedded, startMongodWith } from "./support/servers.ts";
+import { startPrimary } from "./support/mongod.ts";
+import { startEmbedded } from "./support/servers.ts";
 import { eventually, HANDBOOK, scratch, times } from "./support/system.ts";
 
 const PAGE = readFileSync(new URL("../docs/operations.md", import.meta.url), "utf8");
@@ -138,10 +139,7 @@ it.for([
 );
 
 async function startReplicaSet() {
-  const server = await startMongodWith(["--replSet=rs"]);
-  onTestFinished(() => server.stop());
-  await server.initiate("rs");
-  const { host } = server;
+  const { host } = await startPrimary();
   return {
     COTEJO_HOME: scratch(),
     SERVER_URL: `mongodb://${host}/?replicaSet=rs`,

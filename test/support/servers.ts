@@ -3,9 +3,7 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import envPaths from "env-paths";
-import { MongoClient } from "mongodb";
 import { choosePort } from "../../cli/src/stack/ports.ts";
 import { ensureProgram } from "../../cli/src/stack/programs.ts";
 import { ServerProcess } from "../../cli/src/stack/server-process.ts";
@@ -30,33 +28,6 @@ export async function startEmbedded(name) {
     async stop() {
       await server.stop("SIGKILL");
       rmSync(folder, { recursive: true, force: true });
-    },
-  };
-}
-
-/** A mongod with `flags` of the test's own, and a client that is connected to it alone. */
-export async function startMongodWith(flags) {
-  const port = await choosePort("127.0.0.1");
-  const data = mkdtempSync(join(tmpdir(), "cotejo-server-"));
-  const args = [`--dbpath=${data}`, `--port=${port}`, "--bind_ip=127.0.0.1", "--nounixsocket"];
-  const child = spawn(await programOf("mongod"), [...args, ...flags], { stdio: "ignore" });
-  const exited = once(child, "exit");
-  const host = `127.0.0.1:${port}`;
-  const client = new MongoClient(`mongodb://${host}/?directConnection=true`);
-  const admin = client.db("admin");
-  return {
-    host,
-    admin,
-    /** Makes it the primary of a replica set that has no other member. */
-    async initiate(name) {
-      await admin.command({ replSetInitiate: { _id: name, members: [{ _id: 0, host }] } });
-      while (!(await admin.command({ hello: 1 })).isWritablePrimary) await sleep(100);
-    },
-    async stop() {
-      await client.close();
-      child.kill("SIGKILL");
-      await exited;
-      rmSync(data, { recursive: true, force: true });
     },
   };
 }

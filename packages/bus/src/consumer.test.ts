@@ -20,15 +20,19 @@ async function startQueue() {
     await bus.close();
     await server.stop();
   });
-  const work = async (handler, tuning = {}, queue = Admitted) => {
+  const work = async (handler, tuning = {}, { queue = Admitted, started } = {}) => {
     const defaults = { slots: 4, ackWaitMs: ACK_WAIT_MS, stallMs: 60_000, drainMs: 200 };
     stops.push(
-      await consume({ bus, log: silent, tuning: { ...defaults, ...tuning } }, queue, handler),
+      await consume(
+        { bus, log: silent, tuning: { ...defaults, ...tuning }, started },
+        queue,
+        handler,
+      ),
     );
     return stops.at(-1);
   };
   const letters = [];
-  await work(async (letter) => void letters.push(letter), {}, Dead);
+  await work(async (letter) => void letters.push(letter), {}, { queue: Dead });
   return {
     bus,
     work,
@@ -56,14 +60,12 @@ it("runs a job five times as long as ack_wait once, with two workers", async () 
 });
 
 it("takes no job until its role has started, and stops though the role never does", async () => {
-  const { bus, send, drained } = await startQueue();
-  const tuning = { slots: 4, ackWaitMs: ACK_WAIT_MS, stallMs: 60_000, drainMs: 200 };
+  const { work, send, drained } = await startQueue();
   const takenBy = [];
-  const work = (name, started) =>
-    consume({ bus, log: silent, tuning, started }, Admitted, async () => void takenBy.push(name));
+  const workAs = (name, started) => work(async () => void takenBy.push(name), {}, { started });
   let begin;
-  const stopFailed = await work("failed", new Promise(() => {}));
-  const stopSlow = await work("slow", new Promise((resolve) => (begin = resolve)));
+  const stopFailed = await workAs("failed", new Promise(() => {}));
+  const stopSlow = await workAs("slow", new Promise((resolve) => (begin = resolve)));
   await Promise.all([1, 2, 3].map(send));
   await sleep(300);
   expect(takenBy).toEqual([]);

@@ -1,21 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it, onTestFinished } from "vitest";
-import { startMongodWith } from "../../../test/support/servers.ts";
+import { startMongod, startPrimary } from "../../../test/support/mongod.ts";
 import { openStore } from "./store.ts";
 
-async function open(flags) {
-  const server = await startMongodWith(["--setParameter=enableTestCommands=1", ...flags]);
-  onTestFinished(() => server.stop());
-  await (flags.length > 0 ? server.initiate("rs") : server.admin.command({ ping: 1 }));
-  const store = await openStore(`mongodb://${server.host}/cotejo`, 30_000);
+async function open({ host, admin }) {
+  const store = await openStore(`mongodb://${host}/cotejo`, 30_000);
   onTestFinished(() => store.close());
   const things = await store.collection({ name: "things" });
   await things.insert("t:old", { old: true });
-  return { admin: server.admin, things };
+  return { admin, things };
 }
 
 it("answers no write until a standalone server has flushed its journal", async () => {
-  const { admin, things } = await open([]);
+  const { admin, things } = await open(await startMongod("--setParameter=enableTestCommands=1"));
   const failPoint = "pauseJournalFlusherBeforeFlush";
   const { count } = await admin.command({ configureFailPoint: failPoint, mode: "alwaysOn" });
   await admin.command({ waitForFailPoint: failPoint, timesEntered: count + 1, maxTimeMS: 20_000 });
@@ -26,7 +23,7 @@ it("answers no write until a standalone server has flushed its journal", async (
 });
 
 it("asks a replica set for a journaled majority", async () => {
-  const { admin, things } = await open(["--replSet=rs"]);
+  const { admin, things } = await open(await startPrimary());
   const majorities = async () =>
     (await admin.command({ serverStatus: 1 })).metrics.getLastError.wtime.num;
   const before = await majorities();
