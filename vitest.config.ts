@@ -1,7 +1,7 @@
 import { configDefaults, defineConfig } from "vitest/config";
 
 /** These change what a whole process shares: its tracer and metrics, and its clock. */
-const ALONE = ["test/monitoring.test.ts", "services/library/src/turns.test.ts"];
+const ALONE = ["test/monitoring.test.ts", "services/library/src/search/model-queue.test.ts"];
 /** It counts every takeover that no fault explains, so other tests must not starve its workers. */
 const LAST = ["test/chaos.test.ts"];
 

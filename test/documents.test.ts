@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { AddDocuments, LIMITS, ListDocuments, RemoveDocument, ShowDocument } from "#contracts";
 import { sha256 } from "#runtime";
-import { Catalogue } from "../services/library/src/catalogue.ts";
-import { Snapshots } from "../services/library/src/snapshots.ts";
+import { Catalogue } from "../services/library/src/files/catalogue.ts";
+import { Snapshots } from "../services/library/src/snapshots/snapshots.ts";
 import { EXACT, inTurn, submit } from "./fakes/scripts.ts";
 import { cotejo } from "./support/command.ts";
 import { pdfOf } from "./support/documents.ts";
@@ -249,7 +249,7 @@ describe("the library", () => {
     ]);
     expect((await fetched("image/png", latin)).reason).toContain("image/png");
     expect(await system.call(ListDocuments)).toEqual({ files: [] });
-    catalogue.readings.close();
+    catalogue.parsedFiles.close();
   });
 });
 

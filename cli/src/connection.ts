@@ -6,7 +6,7 @@ import {
   invalid,
   messageOf,
   outage,
-  outlast,
+  retryOnOutage,
   repeat,
   stopAll,
   within,
@@ -93,7 +93,7 @@ export class Connection {
         starting && loadDriver(),
       ]);
       const access = { ...settings.natsAccess, asClient: !mongodbUrl && !options.asService };
-      const bus = await outlast(() => Bus.connect(natsUrl, log, access), patienceOf(options));
+      const bus = await retryOnOutage(() => Bus.connect(natsUrl, log, access), patienceOf(options));
       if (bus.permissionsOn) log.info("NATS permissions are on");
       connection = new Connection({ bus, natsUrl, mongodbUrl, log }, settings, options);
       try {
@@ -109,7 +109,7 @@ export class Connection {
   async store(): Promise<Store> {
     const { mongodbUrl } = this;
     if (!mongodbUrl) throw invalid("NATS_URL is set, so running a service needs MONGODB_URL too.");
-    return (this.#store ??= await outlast(() => openStore(mongodbUrl), this.#patience));
+    return (this.#store ??= await retryOnOutage(() => openStore(mongodbUrl), this.#patience));
   }
 
   /** Runs a replica of each role in this process. */
@@ -166,7 +166,7 @@ export class Connection {
    */
   async need(roles: readonly Role[]): Promise<void> {
     if (!this.mongodbUrl)
-      return outlast(() => this.#expect(roles), { ...this.#patience, forMs: 5_000 });
+      return retryOnOutage(() => this.#expect(roles), { ...this.#patience, forMs: 5_000 });
     const cover = async () => this.host(await this.missing(roles));
     await cover();
     this.#stopCovering = repeat(COVER_MS, cover, (error) =>

@@ -29,7 +29,7 @@ export function takePart(
     const release = () => {
       clearTimeout(lapses.get(id));
       lapses.delete(id);
-      bus.holds.release(tenant, id);
+      bus.erasures.release(tenant, id);
     };
     if (step === "release") {
       release();
@@ -38,7 +38,7 @@ export function takePart(
     clearTimeout(lapses.get(id));
     lapses.set(id, setTimeout(release, ERASURE_TIMEOUT_MS).unref());
     // Each step holds, for the sake of a replica that started after the first.
-    await within(STEP_MS, bus.holds.hold(tenant));
+    await within(STEP_MS, bus.erasures.lock(tenant));
     return step === "erase" ? store.erase(tenant, role) : {};
   }
 

@@ -3,7 +3,8 @@ import { Usd } from "./budgets.ts";
 import { defineCall, defineQueue } from "./define.ts";
 import { Scope } from "./documents.ts";
 import { Passage } from "./passages.ts";
-import { CheckedClaim, Mode, SnapshotId } from "./result.ts";
+import { SnapshotId } from "./evidence.ts";
+import { CheckedClaim, Mode } from "./result.ts";
 import { Name } from "./subjects.ts";
 import { Interruption } from "./work.ts";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineCall, defineEvent } from "./define.ts";
 import { LIMITS } from "./limits.ts";
-import { Evidence, SnapshotId } from "./result.ts";
+import { Evidence, SnapshotId } from "./evidence.ts";
 import { Name } from "./subjects.ts";
 
 export * from "./formats.ts";

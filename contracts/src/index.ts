@@ -5,6 +5,7 @@ export * from "./define.ts";
 export * from "./documents.ts";
 export * from "./drafts.ts";
 export * from "./erasure.ts";
+export * from "./evidence.ts";
 export * from "./leases.ts";
 export * from "./limits.ts";
 export * from "./memories.ts";

@@ -127,8 +127,8 @@ export const Lease = defineCall(
   LeaseReply,
 );
 
-/** Apart from `Lease`, so that it never reaches an older gatekeeper that would ignore the arrears. */
-export const LeaseInArrears = defineCall(
+/** Apart from `Lease`, so that it never reaches an older gatekeeper that would ignore what comes with it. */
+export const CombinedLease = defineCall(
   "internal.lease-in-arrears",
   "A lease, asked for together with earlier settlements or a cycle's report.",
   LeaseRequest,

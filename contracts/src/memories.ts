@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineCall, defineEvent } from "./define.ts";
 import { Scope } from "./documents.ts";
 import { LIMITS } from "./limits.ts";
-import { Evidence } from "./result.ts";
+import { Evidence } from "./evidence.ts";
 import { Question } from "./runs.ts";
 import { Name } from "./subjects.ts";
 

@@ -2,7 +2,8 @@ import { z } from "zod";
 import { defineCall } from "./define.ts";
 import { Scope } from "./documents.ts";
 import { LIMITS } from "./limits.ts";
-import { Gap, Searched, SnapshotId, Span } from "./result.ts";
+import { SnapshotId, Span } from "./evidence.ts";
+import { Gap, Searched } from "./result.ts";
 
 export const Passage = Span.extend({
   heading: z.string(),

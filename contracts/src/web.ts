@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineCall } from "./define.ts";
 import { LIMITS } from "./limits.ts";
 import { Passage } from "./passages.ts";
-import { Evidence } from "./result.ts";
+import { Evidence } from "./evidence.ts";
 
 export const WEB_LIMITS = {
   urlChars: 2_048,

@@ -2,18 +2,8 @@ import { z } from "zod";
 import { defineCall, defineEvent, defineQueue } from "./define.ts";
 import { Scope } from "./documents.ts";
 import { LIMITS } from "./limits.ts";
-import {
-  Claim,
-  Disagreement,
-  Finding,
-  Gap,
-  Mode,
-  Searched,
-  SnapshotId,
-  Span,
-  Step,
-  Strategy,
-} from "./result.ts";
+import { SnapshotId, Span } from "./evidence.ts";
+import { Claim, Disagreement, Finding, Gap, Mode, Searched, Step, Strategy } from "./result.ts";
 import { Name, type Role } from "./subjects.ts";
 
 /** Why work ended before the researcher or the critic was done. */
@@ -166,7 +156,7 @@ export const Halted = defineEvent(
   z.object({}),
 );
 
-export const JobCustody = defineEvent(
+export const JobOwner = defineEvent(
   "internal.custody.{id}",
   "Asks who has a job that was delivered again, or with `heldAs`, says that the sender has it.",
   z.object({
@@ -175,7 +165,7 @@ export const JobCustody = defineEvent(
   }),
 );
 
-export const RollCalled = defineEvent(
+export const CensusCalled = defineEvent(
   "internal.roll.{id}.called",
   "Asks every worker which jobs it has.",
   z.object({}),

@@ -5,7 +5,7 @@ import { rmSync } from "node:fs";
 import { MongoClient } from "mongodb";
 import { Client } from "#client";
 import { AddMemory, EmbedTexts, Passed, SearchMemory, SearchPassages } from "#contracts";
-import { newId, outlast, sleep } from "#runtime";
+import { newId, retryOnOutage, sleep } from "#runtime";
 import { Connection } from "../../cli/src/connection.ts";
 import { readSettings } from "../../cli/src/settings.ts";
 import { itemOf } from "../../services/memory/src/item.ts";
@@ -130,7 +130,7 @@ async function measureRecall(bus, db, count, embedding) {
   const texts = await fill(db, tenant, count, [{ source, snapshot, start, end, quote }], embedding);
   const timed = async (query) => {
     const startedAt = performance.now();
-    const reply = await outlast(() => bus.call(SearchMemory, tenant, { query }, 120_000), {
+    const reply = await retryOnOutage(() => bus.call(SearchMemory, tenant, { query }, 120_000), {
       forMs: 60_000,
     });
     return { ms: performance.now() - startedAt, ...reply };

@@ -10,10 +10,10 @@ import { byWordsAndMeaning, toBytes } from "#search";
 import { openStore } from "#store";
 import { Connection } from "../../cli/src/connection.ts";
 import { readSettings } from "../../cli/src/settings.ts";
-import { Catalogue } from "../../services/library/src/catalogue.ts";
-import { Embeddings } from "../../services/library/src/embeddings.ts";
-import { Shelves } from "../../services/library/src/shelves.ts";
-import { Snapshots } from "../../services/library/src/snapshots.ts";
+import { Catalogue } from "../../services/library/src/files/catalogue.ts";
+import { Embeddings } from "../../services/library/src/search/embeddings.ts";
+import { IndexCache } from "../../services/library/src/search/index-cache.ts";
+import { Snapshots } from "../../services/library/src/snapshots/snapshots.ts";
 import { folderWith, launch } from "../support/command.ts";
 
 const SIZES = [10_000, 100_000];
@@ -74,22 +74,22 @@ async function measure({ bus, log }, store, model, tenant, files, madeUp) {
       },
     };
     const snapshots = await Snapshots.open(store);
-    const shelves = new Shelves(await Catalogue.open(store, snapshots), snapshots);
-    const shelf = await shelves.get(tenant, undefined);
-    await (await Embeddings.open(store, counted, log)).fill(tenant, shelf, id).done;
-    return { shelves, shelf, embedded };
+    const indexCache = new IndexCache(await Catalogue.open(store, snapshots), snapshots);
+    const searchIndex = await indexCache.get(tenant, undefined);
+    await (await Embeddings.open(store, counted, log)).fill(tenant, searchIndex, id).done;
+    return { indexCache, searchIndex, embedded };
   }
   const embeddedAtFirst = await start().then(({ embedded }) => embedded);
   const before = heldBytes();
   const [restartMs, replica] = await timed(start);
-  const [mergeMs] = await timed(() => replica.shelf.merge());
+  const [mergeMs] = await timed(() => replica.searchIndex.merge());
   const indexBytes = heldBytes() - before;
 
-  const { shelf } = replica;
+  const { searchIndex } = replica;
   const times = [];
   let agreed = 0;
   for (let n = 0; n < QUERIES; n++) {
-    const { text } = shelf.entryAt(Math.floor(random() * shelf.passages));
+    const { text } = searchIndex.entryAt(Math.floor(random() * searchIndex.passages));
     const query = text.split(" ").slice(2, 12).join(" ");
     // A made-up word is several tokens, so the model gets ten real words in their place.
     const spoken = madeUp
@@ -97,19 +97,21 @@ async function measure({ bus, log }, store, model, tenant, files, madeUp) {
       : query;
     const [ms, vector] = await timed(async () => {
       const bytes = toBytes((await model.run([[spoken]]))[0]);
-      const ranking = byWordsAndMeaning(shelf.scoreWords(query), shelf.vectors, bytes);
-      shelf.hitsOf(ranking.slice(0, 10));
+      const ranking = byWordsAndMeaning(searchIndex.scoreWords(query), searchIndex.vectors, bytes);
+      searchIndex.hitsOf(ranking.slice(0, 10));
       return bytes;
     });
     times.push(ms);
     if (n >= CHECKED_QUERIES) continue;
-    const similarity = shelf.vectors.similarityTo(vector);
-    const tenth = Float64Array.from(shelf.entries.keys(), similarity).sort().at(-10);
-    agreed += shelf.vectors.nearest(vector, 10).filter((row) => similarity(row) >= tenth).length;
+    const similarity = searchIndex.vectors.similarityTo(vector);
+    const tenth = Float64Array.from(searchIndex.entries.keys(), similarity).sort().at(-10);
+    agreed += searchIndex.vectors
+      .nearest(vector, 10)
+      .filter((row) => similarity(row) >= tenth).length;
   }
   times.sort((a, b) => a - b);
   return {
-    passages: shelf.passages,
+    passages: searchIndex.passages,
     vectors: madeUp ? "made up" : "real",
     importSeconds: rounded(importMs / 1_000),
     searchMedianMs: rounded(times[QUERIES / 2]),

@@ -5,6 +5,6 @@ export async function scriptedDecider(answers) {
   const rules = await openDecider(undefined);
   return {
     name: "scripted",
-    decide: async (name, state, lessee) => answers[name] ?? rules.decide(name, state, lessee),
+    decide: async (name, state, leases) => answers[name] ?? rules.decide(name, state, leases),
   };
 }

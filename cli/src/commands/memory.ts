@@ -21,7 +21,7 @@ import {
   type Memory,
   type ReplyOf,
 } from "#contracts";
-import { invalid, isOutage, outlast, parseInput, plural } from "#runtime";
+import { invalid, isOutage, retryOnOutage, parseInput, plural } from "#runtime";
 import { parseCount, parseId, userOption } from "../arguments.ts";
 import {
   commandLine,
@@ -121,10 +121,13 @@ function search(
     if (found.recall.reason && (byMeaning || isWeak)) {
       const wait = byMeaning ? "download" : "load";
       const first = found;
-      found = await outlast(() => bus.call(SearchMemory, tenant, { ...request, wait }, CALL_MS), {
-        signal,
-        forMs: byMeaning ? Infinity : MEANING_PATIENCE_MS,
-      }).catch((error: unknown) => (isOutage(error) ? first : Promise.reject(error)));
+      found = await retryOnOutage(
+        () => bus.call(SearchMemory, tenant, { ...request, wait }, CALL_MS),
+        {
+          signal,
+          forMs: byMeaning ? Infinity : MEANING_PATIENCE_MS,
+        },
+      ).catch((error: unknown) => (isOutage(error) ? first : Promise.reject(error)));
     }
     const { method, reason } = found.recall;
     if (reason)

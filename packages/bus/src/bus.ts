@@ -27,8 +27,8 @@ import {
 } from "#runtime";
 import { connectNats, type NatsAccess } from "./connect.ts";
 import { envelope, traceHeaders } from "./envelope.ts";
-import { gatherWrites } from "./gathering.ts";
-import { Holds } from "./holds.ts";
+import { gatherWrites } from "./gather-writes.ts";
+import { ErasureLocks } from "./erasure-locks.ts";
 import { hasPermissions, inboxOf, isTenantCall } from "./replies.ts";
 import { serveCalls, type CallHandler } from "./serving.ts";
 import { backlogOf, ensureStreams, liveSubjects, type Whereabouts } from "./streams.ts";
@@ -59,7 +59,7 @@ interface Link {
   readonly asClient: boolean;
   readonly permissionsOn: boolean;
   readonly streamReplicas: number | undefined;
-  readonly holds: Holds;
+  readonly erasures: ErasureLocks;
   manager?: Promise<JetStreamManager> | undefined;
 }
 
@@ -92,7 +92,7 @@ export class Bus {
     try {
       const permissionsOn = !asClient && (await hasPermissions(nats));
       return new Bus(
-        { nats, asClient, permissionsOn, streamReplicas, holds: new Holds() },
+        { nats, asClient, permissionsOn, streamReplicas, erasures: new ErasureLocks() },
         log,
         "client",
       );
@@ -107,8 +107,8 @@ export class Bus {
     return new Bus(this.#link, log, role);
   }
 
-  get holds(): Holds {
-    return this.#link.holds;
+  get erasures(): ErasureLocks {
+    return this.#link.erasures;
   }
 
   get serverVersion(): string {
@@ -175,7 +175,7 @@ export class Bus {
   /** Resolves once JetStream has the job. It drops a repeat of `key` for two minutes. */
   async enqueue<C extends QueueContract>(queue: C, run: RunAddress, body: BodyOf<C>, key: string) {
     const subject = subjectOf(queue, run.tenant, run.runId);
-    const msgID = `${subject}:${key}${this.holds.eraOf(run.tenant)}`;
+    const msgID = `${subject}:${key}${this.erasures.eraOf(run.tenant)}`;
     const options = { msgID, headers: envelope(queue, run, key) };
     const manager = await this.manager();
     await manager

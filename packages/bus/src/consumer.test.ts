@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, it, onTestFinished } from "vitest";
-import { Admitted, Dead, JobCustody } from "#contracts";
+import { Admitted, Dead, JobOwner } from "#contracts";
 import { outage } from "#runtime";
 import { startServer } from "../../../test/support/servers.ts";
 import { eventually, silent } from "../../../test/support/system.ts";
 import { Bus } from "./bus.ts";
 import { consume } from "./consumer.ts";
-import { Custody } from "./custody.ts";
+import { JobOwnership } from "./job-ownership.ts";
 
 const ACK_WAIT_MS = 600;
 
@@ -100,7 +100,7 @@ it("lets go of a job that a later delivery has taken over, and does not acknowle
   const reasons = [];
   await work(async (_, job) => {
     if (reasons.length > 0) return void reasons.push("delivered again");
-    bus.emit(JobCustody, job, { messageKey: job.messageKey, heldAs: 2 });
+    bus.emit(JobOwner, job, { messageKey: job.messageKey, heldAs: 2 });
     await once(job.signal, "abort");
     reasons.push(job.signal.reason.name);
   });
@@ -111,7 +111,7 @@ it("lets go of a job that a later delivery has taken over, and does not acknowle
 
 it("leaves a delivery that it reads only after another worker has taken the job over", async () => {
   const { bus } = await startQueue();
-  const [waking, holder] = [new Custody(bus, 60_000), new Custody(bus, ACK_WAIT_MS)];
+  const [waking, holder] = [new JobOwnership(bus, 60_000), new JobOwnership(bus, ACK_WAIT_MS)];
   const delivery = (count) => ({ run: { tenant: "t", runId: "r" }, messageKey: "m", count });
   const outcome = await holder.unlessTaken(delivery(2), async () => {
     await bus.flush();

@@ -2,13 +2,13 @@ import { once, setMaxListeners } from "node:events";
 import type { ConsumerMessages, JsMsg } from "@nats-io/jetstream";
 import type { Logger } from "pino";
 import type { QueueContract } from "#contracts";
-import { messageOf, outlast, sleep, type Stop } from "#runtime";
+import { messageOf, retryOnOutage, sleep, type Stop } from "#runtime";
 import { busFailure, type Bus } from "./bus.ts";
-import { Custody } from "./custody.ts";
+import { JobOwnership } from "./job-ownership.ts";
 import { deliver, startCounting } from "./delivery.ts";
 import type { Handler, Tuning } from "./job.ts";
 import { pullJobs } from "./pulls.ts";
-import { answerRollCalls } from "./roll-call.ts";
+import { answerCensus } from "./job-census.ts";
 import { ensureConsumer, isOfQueue } from "./streams.ts";
 
 export interface Worker {
@@ -42,11 +42,19 @@ export async function consume<C extends QueueContract>(
       (error: unknown) => Promise.reject(busFailure(error, "JetStream")),
     );
   // Replicas that start together race to create the consumer, and the loser tries again.
-  let consumer = await outlast(() => open(false), { forMs: 3_000 });
-  const custody = new Custody(bus, tuning.ackWaitMs);
-  const stopAnswering = answerRollCalls(bus, queue, () => [...inHand.values()]);
-  const crowded = () => inHand.size >= tuning.slots;
-  const context = { bus, log, tuning, custody, crowded, draining: draining.signal, outOfTime };
+  let consumer = await retryOnOutage(() => open(false), { forMs: 3_000 });
+  const ownership = new JobOwnership(bus, tuning.ackWaitMs);
+  const stopAnswering = answerCensus(bus, queue, () => [...inHand.values()]);
+  const slotsAreFull = () => inHand.size >= tuning.slots;
+  const context = {
+    bus,
+    log,
+    tuning,
+    ownership,
+    slotsAreFull,
+    draining: draining.signal,
+    outOfTime,
+  };
 
   function take(message: JsMsg) {
     if (!isOfQueue(message.subject, queue)) {
@@ -92,7 +100,7 @@ export async function consume<C extends QueueContract>(
     await pulling;
     await Promise.all(inHand.keys());
     clearTimeout(timer);
-    custody.stop();
+    ownership.stop();
     stopAnswering();
   };
 }

@@ -8,13 +8,13 @@ import {
   digest,
   isOutage,
   messageOf,
-  outlast,
+  retryOnOutage,
   parseInput,
   parseJson,
 } from "#runtime";
 import { counter, histogram, traced, withTrace } from "#telemetry";
 import type { Bus } from "./bus.ts";
-import type { Custody, Delivery } from "./custody.ts";
+import type { JobOwnership, Delivery } from "./job-ownership.ts";
 import { headerOf, typeOf } from "./envelope.ts";
 import { withHeartbeats, type Deadlines } from "./heartbeats.ts";
 import { Superseded, type Handler } from "./job.ts";
@@ -44,9 +44,9 @@ export function startCounting(queue: QueueContract): void {
 interface Context extends Deadlines {
   readonly bus: Bus;
   readonly log: Logger;
-  readonly custody: Custody;
+  readonly ownership: JobOwnership;
   readonly draining: AbortSignal;
-  readonly crowded: () => boolean;
+  readonly slotsAreFull: () => boolean;
 }
 
 interface Received extends Delivery {
@@ -72,7 +72,7 @@ export async function deliver<C extends QueueContract>(
   };
   const delivery = { message, messageKey, count: deliveryCount, tokens, run };
   const work = () => settle(context, queue, delivery, handler);
-  const outcome = (await context.custody.unlessTaken(delivery, work)) ?? "handed_on";
+  const outcome = (await context.ownership.unlessTaken(delivery, work)) ?? "handed_on";
   countJob({ queue: typeOf(queue), outcome });
   timeJob({ queue: typeOf(queue) }, (performance.now() - startedAt) / 1_000);
 }
@@ -88,7 +88,7 @@ async function settle<C extends QueueContract>(
 
   const parent = headerOf(message, "traceparent");
 
-  const { holds } = context.bus;
+  const { erasures } = context.bus;
 
   /** A tenant that is being erased must leave nothing behind, not even a dead letter. */
   function discard(): Outcome {
@@ -97,7 +97,7 @@ async function settle<C extends QueueContract>(
   }
 
   async function bury(cause: string): Promise<Outcome> {
-    if (holds.has(run.tenant)) return discard();
+    if (erasures.has(run.tenant)) return discard();
     const reason = clip(cause, LIMITS.reasonChars);
     log.warn({ reason }, "dead letter");
     if (queue.path !== Dead.path) {
@@ -145,22 +145,22 @@ async function settle<C extends QueueContract>(
         messageKey,
         log,
         draining: context.draining,
-        crowded: context.crowded,
+        slotsAreFull: context.slotsAreFull,
       };
       // An outage says nothing about the message, so it must not use up its deliveries.
       const attempt = () => {
         watch.signal.throwIfAborted();
         return handler(body, job);
       };
-      const persist = () => outlast(attempt, { signal: context.draining });
-      return holds.run(run.tenant, queue.path, persist, abort);
+      const persist = () => retryOnOutage(attempt, { signal: context.draining });
+      return erasures.run(run.tenant, queue.path, persist, abort);
     });
   try {
     await traced({ ...span, kind: "consumer" }, work);
     message.ack();
     return "done";
   } catch (error) {
-    if (holds.has(run.tenant)) return discard();
+    if (erasures.has(run.tenant)) return discard();
     if (error instanceof Superseded) {
       log.debug("superseded");
       return "handed_on";

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { JsMsg } from "@nats-io/jetstream";
-import type { Delivery } from "./custody.ts";
+import type { Delivery } from "./job-ownership.ts";
 import { Superseded, type Job, type Tuning } from "./job.ts";
 
 export interface Deadlines {

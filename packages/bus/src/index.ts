@@ -4,4 +4,4 @@ export { consume, type Worker } from "./consumer.ts";
 export { Superseded, type Job, type Tuning } from "./job.ts";
 export { PERMISSIONS } from "./permissions.ts";
 export { inboxOf } from "./replies.ts";
-export { RollCall } from "./roll-call.ts";
+export { JobCensus } from "./job-census.ts";

@@ -20,7 +20,7 @@ export interface Job extends RunAddress {
   /** Aborts when the service starts to drain. Wait on this where nothing would be lost. */
   readonly draining: AbortSignal;
   /** Whether the worker has no free slot. */
-  readonly crowded: () => boolean;
+  readonly slotsAreFull: () => boolean;
   /** Restarts the stall deadline. */
   progressed(): void;
   /** Aborts `signal`, and leaves it to the handler how the job ends. */

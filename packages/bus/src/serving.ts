@@ -19,7 +19,7 @@ import {
 } from "#runtime";
 import { counter, histogram, traced } from "#telemetry";
 import { headerOf } from "./envelope.ts";
-import type { Holds } from "./holds.ts";
+import type { ErasureLocks } from "./erasure-locks.ts";
 import { mayReply } from "./replies.ts";
 
 const countCall = counter("cotejo_calls_total", "Calls on the bus, by how they were answered.", [
@@ -37,7 +37,7 @@ interface Server {
   readonly nats: NatsConnection;
   readonly log: Logger;
   readonly role: string;
-  readonly holds: Holds;
+  readonly erasures: ErasureLocks;
   readonly permissionsOn: boolean;
 }
 
@@ -45,7 +45,7 @@ interface Server {
 const isPing = (path: string) => path.includes(".ping.");
 
 export function serveCalls<C extends CallContract>(
-  { nats, log, role, holds, permissionsOn }: Server,
+  { nats, log, role, erasures, permissionsOn }: Server,
   contract: C,
   handler: CallHandler<C>,
 ): Stop {
@@ -56,7 +56,7 @@ export function serveCalls<C extends CallContract>(
     parseInput(Name, tenant, "tenant name");
     const work = async () => {
       const body = parseJson(contract.body, message.string() || "{}", "request") as BodyOf<C>;
-      return holds.run(tenant, call, () => handler(body, tenant));
+      return erasures.run(tenant, call, () => handler(body, tenant));
     };
     if (isPing(call)) return work();
     const parent = headerOf(message, "traceparent");

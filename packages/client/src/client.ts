@@ -17,7 +17,7 @@ import {
   type Result,
   type Scope,
 } from "#contracts";
-import { isOutage, newId, outlast, sleep } from "#runtime";
+import { isOutage, newId, retryOnOutage, sleep } from "#runtime";
 import type { RunEvent } from "./api.ts";
 import { runEvents } from "./run-events.ts";
 import { addFiles, type Added, type AddOptions, type LocalFiles } from "./upload.ts";
@@ -52,7 +52,7 @@ export class Client {
     body: z.input<C["body"]>,
     timeoutMs?: number,
   ): Promise<ReplyOf<C>> {
-    return outlast(() => this.#bus.call(contract, this.#tenant, body, timeoutMs), {
+    return retryOnOutage(() => this.#bus.call(contract, this.#tenant, body, timeoutMs), {
       signal: this.#signal,
       forMs: this.#patienceMs,
     });

@@ -1,5 +1,5 @@
 import type { Advice } from "#contracts";
-import { Failure, Interrupted, type Lessee } from "#model";
+import { Failure, Interrupted, type LeaseClient } from "#model";
 import type { JevSettings } from "./jev.ts";
 import type { Answer, Decider, QuestionName, StateOf } from "./questions.ts";
 import { RULE_DECIDER } from "./rules.ts";
@@ -16,14 +16,14 @@ export async function consult<Name extends QuestionName>(
   decider: Decider,
   name: Name,
   state: StateOf<Name>,
-  lessee: Lessee,
+  leases: LeaseClient,
 ): Promise<Answer<Name> & { by: string }> {
   try {
-    return { ...(await decider.decide(name, state, lessee)), by: decider.name };
+    return { ...(await decider.decide(name, state, leases)), by: decider.name };
   } catch (error) {
     if (!(error instanceof Failure || error instanceof Interrupted)) throw error;
-    lessee.report("decider", `${decider.name} did not answer, so the rules did. ${error.message}`);
-    return consult(RULE_DECIDER, name, state, lessee);
+    leases.report("decider", `${decider.name} did not answer, so the rules did. ${error.message}`);
+    return consult(RULE_DECIDER, name, state, leases);
   }
 }
 

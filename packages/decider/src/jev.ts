@@ -6,7 +6,7 @@ import {
   JEV_MODEL,
   parseFailure,
   statusFailure,
-  type Lessee,
+  type LeaseClient,
 } from "#model";
 import { withoutCredentials } from "#runtime";
 import {
@@ -81,7 +81,7 @@ export class JevDecider implements Decider {
   decide<Name extends QuestionName>(
     name: Name,
     state: StateOf<Name>,
-    lessee: Lessee,
+    leases: LeaseClient,
   ): Promise<Answer<Name>> {
     const [question, answer] = translate(WORDING[name]);
     const request = {
@@ -105,8 +105,8 @@ export class JevDecider implements Decider {
       effort: "low",
     } as const;
 
-    return lessee.attempt({ call, optional: true }, async ({ leaseId, timeoutMs }) => {
-      const options = { signal: lessee.job.signal, timeout: Math.min(timeoutMs, TIMEOUT_MS) };
+    return leases.attempt({ call, optional: true }, async ({ leaseId, timeoutMs }) => {
+      const options = { signal: leases.job.signal, timeout: Math.min(timeoutMs, TIMEOUT_MS) };
       const raw = await this.#client.systemOne(request, options).catch((error: unknown) => {
         throw error instanceof APIError
           ? statusFailure(error.status, error.headers, error.message)
@@ -115,7 +115,7 @@ export class JevDecider implements Decider {
       const reply = Reply.safeParse(raw).data;
       if (!reply) throw parseFailure("Jev's reply does not answer the question that was put.");
       const { input_tokens: input, output_tokens: output } = reply.usage;
-      await lessee.settle({
+      await leases.settle({
         leaseId,
         outcome: "used",
         usage: { input, output, cacheRead: 0, cacheWrite: 0 },

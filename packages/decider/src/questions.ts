@@ -1,5 +1,5 @@
 import type { Effects } from "#contracts";
-import type { Lessee } from "#model";
+import type { LeaseClient } from "#model";
 
 /** The control questions of a run: what each is asked about, and what it answers with. */
 export interface Questions {
@@ -29,7 +29,7 @@ export interface Decider {
   decide<Name extends QuestionName>(
     name: Name,
     state: StateOf<Name>,
-    lessee: Lessee,
+    leases: LeaseClient,
   ): Promise<Answer<Name>>;
 }
 

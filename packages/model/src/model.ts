@@ -6,7 +6,7 @@ import { Drafter } from "./drafter.ts";
 import { exchange } from "./exchange.ts";
 import { Failure } from "./failure.ts";
 import { freshBound, inputBound, totalTokens, type Measured } from "./input-bound.ts";
-import { Interrupted, type Granted, type Lessee } from "./lessee.ts";
+import { Interrupted, type Granted, type LeaseClient } from "./lease-client.ts";
 import { ContextOverflow, Overflowed } from "./overflow.ts";
 
 const MIN_OUTPUT_TOKENS = 1_024;
@@ -101,12 +101,12 @@ export class Model {
   }
 
   /** How many tokens a prompt and its reply may have together. */
-  async contextTokens(lessee: Lessee, purpose: Purpose = "research"): Promise<number> {
+  async contextTokens(leases: LeaseClient, purpose: Purpose = "research"): Promise<number> {
     const model = this.nameFor(purpose);
     const known = this.#windows.get(model);
     if (known && known.until > Date.now()) return known.tokens;
     try {
-      const { contextTokens = USUAL_CONTEXT_TOKENS } = await lessee.limitsOf(model);
+      const { contextTokens = USUAL_CONTEXT_TOKENS } = await leases.limitsOf(model);
       this.#learnWindow(model, contextTokens);
       return contextTokens;
     } catch (error) {
@@ -120,7 +120,7 @@ export class Model {
   }
 
   /** Throws `Interrupted` when no attempt succeeds: a `ContextOverflow`, if a shorter prompt would. */
-  async call(lessee: Lessee, prompt: Prompt, options: CallOptions): Promise<Reply> {
+  async call(leases: LeaseClient, prompt: Prompt, options: CallOptions): Promise<Reply> {
     const { purpose, maxOutputTokens, effort, measured, optional, cycle, record } = options;
     const model = this.nameFor(purpose);
     const call = {
@@ -134,21 +134,21 @@ export class Model {
       minOutputTokens: Math.min(MIN_OUTPUT_TOKENS, maxOutputTokens),
       effort,
     } as const;
-    const reply = await lessee
-      .attempt({ call, optional, cycle }, (grant) => this.#send(lessee, prompt, options, grant))
+    const reply = await leases
+      .attempt({ call, optional, cycle }, (grant) => this.#send(leases, prompt, options, grant))
       .catch((error: unknown) => {
         if (error instanceof Overflowed) throw new ContextOverflow(error);
         throw error instanceof Failure ? new Interrupted("failed", error.message) : error;
       });
-    lessee.arrears.owe(reply.settlement);
+    leases.pending.owe(reply.settlement);
     // A record holds the settlement too. Without one, a crash would lose it while it waits.
     if (record) await record(reply);
-    else lessee.arrears.sendOwed();
+    else leases.pending.sendOwed();
     return reply;
   }
 
   async #send(
-    lessee: Lessee,
+    leases: LeaseClient,
     { system, messages, tools, format }: Prompt,
     { purpose, cache }: CallOptions,
     { leaseId, model = this.name, effort, maxOutputTokens, squeezed, timeoutMs }: Granted,
@@ -165,9 +165,9 @@ export class Model {
         output_config: { ...(effort && { effort }), ...(format && { format }) },
       }),
     };
-    const drafter = STREAMED.has(purpose) ? new Drafter((part) => lessee.draft(part)) : undefined;
+    const drafter = STREAMED.has(purpose) ? new Drafter((part) => leases.draft(part)) : undefined;
     const { content, stopReason, refusalCategory, usage } = await exchange(this.#client, request, {
-      signal: lessee.job.signal,
+      signal: leases.job.signal,
       timeoutMs,
       idleMs: this.#idleMs,
       drafter,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { Failure } from "./failure.ts";
-import { Interrupted } from "./lessee.ts";
+import { Interrupted } from "./lease-client.ts";
 
 /** The words of Claude, of llama-server, and of servers that follow OpenAI's. */
 const TOO_LONG =

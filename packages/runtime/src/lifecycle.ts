@@ -30,7 +30,7 @@ export function backoffMs(attempt: number, baseMs: number, capMs: number, random
 }
 
 /** Repeats an idempotent action for as long as it meets outages. */
-export async function outlast<T>(
+export async function retryOnOutage<T>(
   action: () => Promise<T>,
   { signal, forMs = Infinity }: { signal?: AbortSignal | undefined; forMs?: number },
 ): Promise<T> {

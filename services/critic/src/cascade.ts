@@ -1,6 +1,6 @@
 import pLimit from "p-limit";
 import type { Interruption, Mode } from "#contracts";
-import { Interrupted, type Lessee, type Model } from "#model";
+import { Interrupted, type LeaseClient, type Model } from "#model";
 import { allSettled } from "#runtime";
 import { sourceOf, type Case, type Ruling } from "./case.ts";
 import { batchesOf, judge, type Referral } from "./judge.ts";
@@ -37,7 +37,7 @@ export class Cascade {
 
   async decide(
     cases: readonly Case[],
-    lessee: Lessee,
+    leases: LeaseClient,
     asked: { mode: Mode; strict?: boolean | undefined },
   ): Promise<Outcome> {
     const { settings } = this.#parts;
@@ -48,14 +48,14 @@ export class Cascade {
 
     const limit = pLimit(CLAIMS_AT_ONCE);
     const assessed = await limit
-      .map(cases, async (one) => ({ case: one, local: await this.#assess(one, lessee, options) }))
+      .map(cases, async (one) => ({ case: one, local: await this.#assess(one, leases, options) }))
       .finally(() => limit.clearQueue());
     const rulings = new Map(assessed.map((one) => [one.case, one.local]));
     const referrals = assessed.filter(
       ({ local }) => local.uncertain || (judgeAll && local.verdict === "supported"),
     );
     const judging = model && referrals.length > 0;
-    const interruption = judging ? await this.#refer(referrals, model, lessee, rulings) : undefined;
+    const interruption = judging ? await this.#refer(referrals, model, leases, rulings) : undefined;
     return {
       rulingOn(one) {
         const ruling = rulings.get(one);
@@ -68,7 +68,7 @@ export class Cascade {
     };
   }
 
-  async #assess(one: Case, { job }: Lessee, options: { strict: boolean; rulesOnly: boolean }) {
+  async #assess(one: Case, { job }: LeaseClient, options: { strict: boolean; rulesOnly: boolean }) {
     job.signal.throwIfAborted();
     const { checker, verdicts } = this.#parts;
     const version = [checker.version, options.strict];
@@ -85,11 +85,11 @@ export class Cascade {
   async #refer(
     referrals: readonly Referral[],
     model: Model,
-    lessee: Lessee,
+    leases: LeaseClient,
     rulings: Map<Case, Ruling>,
   ): Promise<Interruption | undefined> {
     const { checker, verdicts } = this.#parts;
-    const { job } = lessee;
+    const { job } = leases;
     // The local checks choose what the judge reads of a long source.
     const version = [JUDGE_PROMPT.version, model.name, checker.version];
     const waiting = new Set(referrals);
@@ -108,7 +108,7 @@ export class Cascade {
     try {
       for (let call = 0; call < JUDGE_CALLS; call++) {
         for (const batch of batchesOf([...waiting])) {
-          const judged = [...(await judge(model, lessee, batch))];
+          const judged = [...(await judge(model, leases, batch))];
           for (const [referral, ruling] of judged) settle(referral, ruling);
           await allSettled(
             judged.map(([one, ruling]) => verdicts.keep(job, one.case, version, ruling)),

@@ -10,7 +10,7 @@ import {
   type Evidence,
   type Mode,
 } from "#contracts";
-import { Lessee } from "#model";
+import { LeaseClient } from "#model";
 import { allSettled, clip, newId, oneLine, plural } from "#runtime";
 import type { Cascade } from "./cascade.ts";
 import {
@@ -56,22 +56,22 @@ export async function check(
   const { request } = await bus.call(ClaimCheck, tenant, claim);
   if (!request) return;
 
-  const lessee = new Lessee(bus, job, { role: "critic", round: 0, delivery: newId() });
-  const open = sourceOpener(bus, texts, lessee, request.documentSets);
+  const leases = new LeaseClient(bus, job, { role: "critic", round: 0, delivery: newId() });
+  const open = sourceOpener(bus, texts, leases, request.documentSets);
   const opened = await allSettled(
     request.claims.map(async (one) => ({ ...one, outcome: await caseOf(one, open) })),
   );
   const cases = opened.flatMap(({ outcome }) => ("citations" in outcome ? outcome : []));
-  const { rulingOn, prompts, interruption } = await cascade.decide(cases, lessee, request);
+  const { rulingOn, prompts, interruption } = await cascade.decide(cases, leases, request);
   const claims = opened.map(({ id, claim: text, outcome }) => ({
     id,
     claim: text,
     ...("citations" in outcome ? concluded(outcome, rulingOn(outcome)) : verdictOf(outcome, [])),
   }));
   const passed = claims.filter(({ verdict }) => verdict === "supported").length;
-  lessee.report("critic", `passed ${passed} of ${plural(claims.length, "claim")}`);
+  leases.report("critic", `passed ${passed} of ${plural(claims.length, "claim")}`);
   const body = { claims: fitted(claims), prompts, interruption };
-  await lessee.close();
+  await leases.close();
   await bus.enqueue(ClaimsChecked, job, body, String(queued));
 }
 

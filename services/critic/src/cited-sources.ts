@@ -13,7 +13,7 @@ import {
   type ReplyOf,
   type Scope,
 } from "#contracts";
-import { Failure, Interrupted, type Lessee } from "#model";
+import { Failure, Interrupted, type LeaseClient } from "#model";
 import { clip } from "#runtime";
 import { keyOf, type Store } from "#store";
 import { sourceOf } from "#web";
@@ -63,17 +63,17 @@ export class WholeTexts {
 }
 
 /** Opens the sources of one check, each of them once. */
-export function sourceOpener(bus: Bus, texts: WholeTexts, lessee: Lessee, usual: Scope) {
-  const { tenant } = lessee.job;
+export function sourceOpener(bus: Bus, texts: WholeTexts, leases: LeaseClient, usual: Scope) {
+  const { tenant } = leases.job;
   const opened = new Map<string, Promise<Opened>>();
   const inTurn = pLimit(FETCHES_AT_ONCE);
 
   async function fetch(url: string): Promise<Found> {
     const source = sourceOf(url);
-    lessee.report("fetch", source);
+    leases.report("fetch", source);
     const use = { name: "fetch", effects: READS_OUTSIDE, attempts: 1, input: { url: source } };
     // A dead link is the claim's fault. As a failure of the tool, a few would end the run.
-    const page = await lessee.tool(use, () =>
+    const page = await leases.tool(use, () =>
       bus.call(FetchPage, tenant, { url, query: "", limit: 1 }, WEB_LIMITS.fetchMs + READING_MS),
     );
     if (page.outcome === "failed") return { source, reason: page.reason };

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "#contracts";
-import { Interrupted, type Lessee, type Model, type Reply } from "#model";
+import { Interrupted, type LeaseClient, type Model, type Reply } from "#model";
 import { clip, escapeTags, oneLine, parseJson } from "#runtime";
 import { sentencesOf, type Range } from "#search";
 import type { Place } from "./assessment.ts";
@@ -69,12 +69,12 @@ export function batchesOf(referrals: readonly Referral[]): Batch[] {
  */
 export async function judge(
   model: Model,
-  lessee: Lessee,
+  leases: LeaseClient,
   batch: Batch,
 ): Promise<Map<Referral, Ruling>> {
   const cases = batch.map(({ shown }, index) => `<case number="${index + 1}">\n${shown}\n</case>`);
   const reply = await model.call(
-    lessee,
+    leases,
     {
       system: JUDGE_PROMPT.text,
       messages: [{ role: "user", content: cases.join("\n") }],

@@ -12,7 +12,7 @@ import {
   type Proposed,
 } from "#contracts";
 import { adviceThat, consult, type Decider } from "#decider";
-import { Lessee } from "#model";
+import { LeaseClient } from "#model";
 import { allSettled, newId, plural } from "#runtime";
 import { indexOfCodePoint } from "#search";
 import type { Cascade } from "./cascade.ts";
@@ -59,7 +59,7 @@ export async function review(
 
   const { round, job: number } = proposal;
   const holder = { role: "critic", round, job: number, delivery: newId() } as const;
-  const lessee = new Lessee(bus, job, holder, { announceAs: parent });
+  const leases = new LeaseClient(bus, job, holder, { announceAs: parent });
   const leaned = proposedClaims[0]?.evidence[0] ?? proposal.leaned;
 
   async function judge(claims: readonly Claim[]) {
@@ -70,7 +70,7 @@ export async function review(
       }),
     );
     const cases = opened.flatMap(({ outcome }) => ("citations" in outcome ? outcome : []));
-    const { rulingOn, ...rest } = await cascade.decide(cases, lessee, { mode });
+    const { rulingOn, ...rest } = await cascade.decide(cases, leases, { mode });
     const findings = opened.map(({ claim, evidence, outcome }): Finding => {
       if (!("citations" in outcome)) return { claim, ...verdictOf(outcome, evidence) };
       const ruling = rulingOn(outcome);
@@ -86,21 +86,21 @@ export async function review(
   ]);
   const passed = findings.filter(isPassed);
   if (findings.length > 0)
-    lessee.report("critic", `passed ${passed.length} of ${plural(findings.length, "finding")}`);
+    leases.report("critic", `passed ${passed.length} of ${plural(findings.length, "finding")}`);
 
   const state = { question, findings: [...passedBefore, ...passed.map(statementOf)] };
   const [conflicts, answers] = await allSettled([
     findConflicts({ bus, checker, tenant: job.tenant, scope, question }, upheld),
     // Extractive mode has weighed relevance itself.
     mode === "agent" && state.findings.length > 0
-      ? consult(decider, "answered", state, lessee)
+      ? consult(decider, "answered", state, leases)
       : undefined,
   ]);
   // Extraction chose one side by its wording alone, so the answer quotes the other too.
   const otherSides =
     mode === "extractive" ? await judge(otherSidesOf(conflicts, findings)) : undefined;
   // The verdicts may end the run, which charges any open lease in full.
-  await lessee.close();
+  await leases.close();
   await hand({
     ...proposal,
     findings: otherSides

@@ -1,5 +1,5 @@
 import type { Job } from "#bus";
-import { digest, outlast } from "#runtime";
+import { digest, retryOnOutage } from "#runtime";
 import { keyOf, type Collection, type Store } from "#store";
 import { sourceOf, type Case, type Ruling } from "./case.ts";
 
@@ -45,7 +45,7 @@ export class Verdicts {
     // The outage or the empty budget behind it may be over by the next time.
     if (ruling.verdict === "not_checked") return;
     const key = keyFor(job.tenant, one, version);
-    await outlast(() => this.#rows.insert(key, { ...ruling, at: new Date() }), job);
+    await retryOnOutage(() => this.#rows.insert(key, { ...ruling, at: new Date() }), job);
   }
 }
 

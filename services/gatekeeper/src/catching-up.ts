@@ -5,7 +5,7 @@ import type { Run } from "./run.ts";
 import { settle } from "./settling.ts";
 
 /** What a worker had yet to tell when it asked for a lease. */
-type Arrears = Pick<LeaseRequest, "settlements" | "cycle">;
+type PendingSettlements = Pick<LeaseRequest, "settlements" | "cycle">;
 
 /**
  * Takes in the settlements, and the cycle if nothing follows from it. Any other cycle changes what
@@ -13,7 +13,7 @@ type Arrears = Pick<LeaseRequest, "settlements" | "cycle">;
  */
 export function catchUp(
   before: Run,
-  { settlements = [], cycle }: Arrears,
+  { settlements = [], cycle }: PendingSettlements,
   policy: Policy,
   now: number,
 ): [Run, LeaseReply | undefined] {

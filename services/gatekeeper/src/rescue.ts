@@ -1,4 +1,4 @@
-import type { RollCall } from "#bus";
+import type { JobCensus } from "#bus";
 import {
   Admitted,
   CheckAdmitted,
@@ -34,7 +34,7 @@ function endIfOverdue(run: Run, now: number): Run {
 /** The part of a sweep that ends overdue runs, and requeues those whose message is gone or stuck. */
 export function createRescue(
   { worker: { bus }, runs, rows, dispatcher, now }: Gatekeeper,
-  rollCall: RollCall,
+  census: JobCensus,
 ) {
   /** Jobs that had no message at the last sweep. Once may be a handover that was under way. */
   let missing = new Set<string>();
@@ -47,7 +47,7 @@ export function createRescue(
       { fields: ["tenant", "id", "job", "deadline", "version"] },
     );
     const onBus = inFlight.length > 0 ? await bus.queuedSubjects(CARRIERS) : undefined;
-    const isDisowned = rollCall.takeAnswers();
+    const isDisowned = census.takeAnswers();
     const [missingBefore, disownedBefore] = [missing, disowned];
     [missing, disowned] = [new Set(), new Map()];
     const rescues = inFlight.map(async (row) => {
@@ -77,6 +77,6 @@ export function createRescue(
     });
     await Promise.all(rescues);
     const standsStill = [...disowned.keys()].some((state) => disownedBefore.has(state));
-    if (standsStill) rollCall.call();
+    if (standsStill) census.call();
   };
 }

@@ -1,4 +1,4 @@
-import { RollCall, type Worker } from "#bus";
+import { JobCensus, type Worker } from "#bus";
 import { messageOf, repeat, stopAll, type Stop } from "#runtime";
 import { Versioned, type Store } from "#store";
 import { serveBreakers } from "./breaker-api.ts";
@@ -54,16 +54,16 @@ export async function startGatekeeper(
     startIntake(gatekeeper),
     startDeadLetters(gatekeeper),
   ]);
-  const rollCall = new RollCall(bus);
+  const census = new JobCensus(bus);
   const stops = [
     ...started.flat(),
-    async () => rollCall.stop(),
+    async () => census.stop(),
     ...serveRunApi(gatekeeper),
     ...serveReviewApi(gatekeeper),
     serveStats(gatekeeper),
     serveBreakers(gatekeeper),
     watchInstallation(gatekeeper),
-    repeat(SWEEP_MS, createSweeper(gatekeeper, rollCall), (error) =>
+    repeat(SWEEP_MS, createSweeper(gatekeeper, census), (error) =>
       log.warn({ reason: messageOf(error) }, "a sweep failed"),
     ),
     repeat(

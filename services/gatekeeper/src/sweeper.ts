@@ -1,4 +1,4 @@
-import type { RollCall } from "#bus";
+import type { JobCensus } from "#bus";
 import { allSettled } from "#runtime";
 import type { Gatekeeper } from "./gatekeeper.ts";
 import { createRescue } from "./rescue.ts";
@@ -7,9 +7,9 @@ import { ONCE_ANNOUNCED } from "./run.ts";
 import { addressOf } from "./runs.ts";
 
 /** Repairs what a crash left undone, from MongoDB alone. Every replica runs it. */
-export function createSweeper(gatekeeper: Gatekeeper, rollCall: RollCall) {
+export function createSweeper(gatekeeper: Gatekeeper, census: JobCensus) {
   const { runs, rows, leases, dispatcher, now } = gatekeeper;
-  const rescueRunsInFlight = createRescue(gatekeeper, rollCall);
+  const rescueRunsInFlight = createRescue(gatekeeper, census);
   /** As of the last sweep. At first sight, the replica that stored a state is probably announcing it. */
   let unannounced = new Set<string>();
 

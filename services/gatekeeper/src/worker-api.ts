@@ -8,7 +8,7 @@ import {
   GetModelLimits,
   Judged,
   Lease,
-  LeaseInArrears,
+  CombinedLease,
   ParkRun,
   ReportCycle,
   ReuseAnswer,
@@ -120,7 +120,7 @@ export async function serveWorkers({
       contextTokens: policy.model(model)?.contextTokens,
     })),
 
-    ...[Lease, LeaseInArrears].map((call) =>
+    ...[Lease, CombinedLease].map((call) =>
       bus.serve(call, (request, tenant) => leases.request(tenant, request)),
     ),
 

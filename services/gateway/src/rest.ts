@@ -6,7 +6,7 @@ import type { Bus } from "#bus";
 import { Client } from "#client";
 import { outage } from "#runtime";
 import { readFileBody, readJsonText } from "./bodies.ts";
-import type { Door } from "./door.ts";
+import type { Auth } from "./auth.ts";
 import { serveEvents } from "./event-streams.ts";
 import { inputOf } from "./input.ts";
 import { nextPage } from "./paging.ts";
@@ -21,7 +21,7 @@ export type HttpContext = Context<{ Bindings: HttpBindings }>;
 export interface Gateway {
   readonly bus: Bus;
   readonly log: Logger;
-  readonly door: Door;
+  readonly auth: Auth;
   readonly version: string;
   /** Aborts when the gateway stops. Streams end then, and other requests finish. */
   readonly stopping: AbortSignal;
@@ -29,7 +29,7 @@ export interface Gateway {
 
 /** Answers one request for a route. */
 export async function answer(route: Route, c: HttpContext, gateway: Gateway) {
-  const { bus, log, door, stopping } = gateway;
+  const { bus, log, auth, stopping } = gateway;
   const { incoming, outgoing } = c.env;
   const over = new AbortController();
   const { signal } = over;
@@ -37,7 +37,7 @@ export async function answer(route: Route, c: HttpContext, gateway: Gateway) {
   outgoing.once("close", end);
 
   const { authorization } = incoming.headers;
-  const bearer = await door.admit(authorization, route.role);
+  const bearer = await auth.admit(authorization, route.role);
   const url = new URL(c.req.url);
   const received = {
     params: c.req.param(),
@@ -54,10 +54,10 @@ export async function answer(route: Route, c: HttpContext, gateway: Gateway) {
     const source = await route.stream(input, visit);
     if (!source) return c.body(null, 204);
     if (c.req.method === "HEAD") return c.body(null, 200, { "content-type": "text/event-stream" });
-    const leave = door.streams.enter(bearer.id);
+    const leave = auth.streams.enter(bearer.id);
     if (stopping.aborted) end();
     stopping.addEventListener("abort", end);
-    await serveEvents(outgoing, source, over, () => door.authenticate(authorization)).catch(
+    await serveEvents(outgoing, source, over, () => auth.authenticate(authorization)).catch(
       (error: unknown) => log.error({ route: route.path, err: error }, "a stream failed"),
     );
     stopping.removeEventListener("abort", end);
@@ -66,7 +66,7 @@ export async function answer(route: Route, c: HttpContext, gateway: Gateway) {
   }
 
   if (route.maxFileBytes !== undefined) {
-    const leave = door.uploads.enter(bearer.id);
+    const leave = auth.uploads.enter(bearer.id);
     try {
       const file = await readFileBody(c.env, route.maxFileBytes);
       return Response.json(await route.answer(input, { ...visit, file }));

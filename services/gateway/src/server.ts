@@ -7,7 +7,7 @@ import type { Worker } from "#bus";
 import { batched, invalid, messageOf, outage, systemCodeOf, within, type Stop } from "#runtime";
 import { watchGauges } from "#telemetry";
 import { serveConsole } from "./console-files.ts";
-import { Door } from "./door.ts";
+import { Auth } from "./auth.ts";
 import { observed } from "./observed.ts";
 import { openApiOf } from "./openapi.ts";
 import { isExpected, malformed, problemResponse, Refusal, refuseConnection } from "./problems.ts";
@@ -40,7 +40,7 @@ export interface GatewayOptions extends GatewaySettings {
 
 async function appOf(gateway: Gateway, tokens: Tokens) {
   const app = new Hono<{ Bindings: HttpBindings }>();
-  const admit = (c: HttpContext) => gateway.door.admit(c.req.header("authorization"), "reader");
+  const admit = (c: HttpContext) => gateway.auth.admit(c.req.header("authorization"), "reader");
   const refuseAllBut = (methods: string[]) => async (c: HttpContext) => {
     await admit(c);
     const allow = methods.join(", ");
@@ -101,8 +101,8 @@ export async function listen(
   const { host, port, version } = options;
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
-  const door = new Door(tokens, options);
-  const gateway = { bus: bus.as("gateway", log), log, door, version, stopping: stopping.signal };
+  const auth = new Auth(tokens, options);
+  const gateway = { bus: bus.as("gateway", log), log, auth, version, stopping: stopping.signal };
   const app = await appOf(gateway, tokens);
 
   const listener = getRequestListener(app.fetch, {
@@ -135,7 +135,7 @@ export async function listen(
 
   const stopWatching = watchGauges(
     { cotejo_http_streams: { help: "Open event streams and MCP calls" } },
-    async () => ({ cotejo_http_streams: [{ value: door.streams.total }] }),
+    async () => ({ cotejo_http_streams: [{ value: auth.streams.total }] }),
   );
 
   return async () => {

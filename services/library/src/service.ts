@@ -2,17 +2,17 @@ import type { Worker } from "#bus";
 import { GetSourceSize } from "#contracts";
 import type { Stop } from "#runtime";
 import type { Store } from "#store";
-import { Catalogue } from "./catalogue.ts";
-import { serveCited } from "./cited-api.ts";
-import { serveDocuments } from "./documents-api.ts";
-import type { LibrarySettings } from "./library.ts";
-import { Listings } from "./listing.ts";
-import { Models } from "./models.ts";
-import { servePassages } from "./passages-api.ts";
-import { Snapshots } from "./snapshots.ts";
-import { serveStanding } from "./standing-api.ts";
-import { serveToolOutputs } from "./tool-outputs.ts";
-import { serveWeb } from "./web-api.ts";
+import { Catalogue } from "./files/catalogue.ts";
+import { serveCited } from "./api/cited.ts";
+import { serveDocuments } from "./api/documents.ts";
+import type { LibrarySettings } from "./api/library.ts";
+import { Listings } from "./files/listing.ts";
+import { Models } from "./search/models.ts";
+import { servePassages } from "./api/passages.ts";
+import { Snapshots } from "./snapshots/snapshots.ts";
+import { serveStanding } from "./api/standing.ts";
+import { serveToolOutputs } from "./api/tool-outputs.ts";
+import { serveWeb } from "./api/web.ts";
 
 /** Settings with which the library finds its models loading already. */
 export function withModelsLoading<Settings extends LibrarySettings>(settings: Settings): Settings {

@@ -1,7 +1,7 @@
 import { Superseded } from "#bus";
 import { ReportCycle, type BodyOf, type CycleReport, type CycleRuling } from "#contracts";
 import { adviceThat, consult } from "#decider";
-import { outlast } from "#runtime";
+import { retryOnOutage } from "#runtime";
 import { STALL_WINDOW } from "./acting.ts";
 import type { Agent, Turn } from "./agent.ts";
 import type { Checkpoint } from "./checkpoints.ts";
@@ -11,7 +11,7 @@ export type Report = BodyOf<typeof ReportCycle>;
 
 /** What the last cycle did. The gatekeeper rules the same on a repeat, so this needs no checkpoint. */
 export async function reportOf(
-  { assignment, decider, lessee }: Agent,
+  { assignment, decider, leases }: Agent,
   { tools }: Turn,
   state: Checkpoint,
   calls: CycleReport["calls"],
@@ -20,9 +20,9 @@ export async function reportOf(
   const stall =
     state.recent.length < STALL_WINDOW
       ? undefined
-      : await consult(decider, "stalled", { question, cycles: [...state.recent] }, lessee);
+      : await consult(decider, "stalled", { question, cycles: [...state.recent] }, leases);
   return {
-    runId: lessee.job.runId,
+    runId: leases.job.runId,
     fence,
     index: state.cycles,
     calls,
@@ -32,9 +32,9 @@ export async function reportOf(
   };
 }
 
-export async function rulingOn({ bus, lessee }: Agent, report: Report): Promise<CycleRuling> {
-  const { tenant, draining } = lessee.job;
-  const { ruling } = await outlast(() => bus.call(ReportCycle, tenant, report), {
+export async function rulingOn({ bus, leases }: Agent, report: Report): Promise<CycleRuling> {
+  const { tenant, draining } = leases.job;
+  const { ruling } = await retryOnOutage(() => bus.call(ReportCycle, tenant, report), {
     signal: draining,
   });
   if (!ruling) throw new Superseded();

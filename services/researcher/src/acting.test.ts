@@ -17,7 +17,7 @@ describe("a call that changes something", () => {
     const tools = [{ name: "file", input: z.object({ n: z.int() }), effects: WRITES, run }];
     const agent = {
       decider: await openDecider(undefined),
-      lessee: { report() {}, tool: (_, send) => send() },
+      leases: { report() {}, tool: (_, send) => send() },
     };
     const turn = { tools, room: { turnBytes: 5_000 } };
     const calls = [1, 2, 1].map((n, at) => ({ id: `c${at}`, name: "file", input: { n } }));

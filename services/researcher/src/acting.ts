@@ -44,10 +44,10 @@ const fingerprintOf = ({ name, input }: Call) =>
  * an approved run takes up just the calls that are left.
  */
 export async function act(agent: Agent, turn: Turn, state: Checkpoint, calls: Call[], save: Save) {
-  const { sources, lessee } = agent;
+  const { sources, leases } = agent;
   const notebook = new Notebook(state);
   const inView = passagesInView(messagesOf(state));
-  const context = { job: lessee.job, sources, notebook, inView };
+  const context = { job: leases.job, sources, notebook, inView };
   const begun = [...(state.begun ?? [])];
   const begin = ({ id }: Call) => {
     begun.push(id);
@@ -140,7 +140,7 @@ function toolNamed(name: string, tools: readonly Tool[]): Tool {
 }
 
 async function runTool(
-  { lessee, decider }: Agent,
+  { leases, decider }: Agent,
   tool: Tool,
   call: Call,
   context: ToolContext,
@@ -162,7 +162,7 @@ async function runTool(
   if (harmless && effects.reach === "run") return run();
 
   const shown = Object.values(input).map((v) => (typeof v === "string" ? v : JSON.stringify(v)));
-  lessee.report(name, shown.join(" "));
+  leases.report(name, shown.join(" "));
   // Reading the tenant's own documents is what the run was asked to do.
   const gate =
     harmless && effects.reach === "tenant"
@@ -171,11 +171,11 @@ async function runTool(
           decider,
           "gate",
           { tool: name, effects, input: JSON.stringify(input) },
-          lessee,
+          leases,
         );
   const risky = gate && adviceThat(gate.value >= RISKY, gate);
   try {
-    const output = await lessee.tool({ ...tool, input, risky }, run);
+    const output = await leases.tool({ ...tool, input, risky }, run);
     if (reviewed || !harmless)
       standing.push(`${reviewed ? "Approved and done" : "Done"}: ${describeCall(call)}`);
     return output;

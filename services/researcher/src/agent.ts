@@ -1,7 +1,7 @@
 import type { Bus } from "#bus";
 import type { Assignment, Briefing, Effort, Proposal } from "#contracts";
 import type { Decider } from "#decider";
-import { ContextOverflow, Interrupted, RulingDue, type Lessee, type Model } from "#model";
+import { ContextOverflow, Interrupted, RulingDue, type LeaseClient, type Model } from "#model";
 import { reported, reportOf, rulingOn, type Report } from "./accounting.ts";
 import { act } from "./acting.ts";
 import { using, type Checkpoint, type Checkpoints } from "./checkpoints.ts";
@@ -27,7 +27,7 @@ export interface Agent {
   readonly model: Model;
   readonly decider: Decider;
   readonly tools: readonly Tool[];
-  readonly lessee: Lessee;
+  readonly leases: LeaseClient;
   readonly sources: Sources;
   readonly checkpoints: Checkpoints;
   /** The default is `loop`. A direct answer that fails goes on as a loop, unless it was requested. */
@@ -49,18 +49,18 @@ export type Save = (next: Checkpoint) => Promise<void>;
 
 /** Reason and act until the model is done or the gatekeeper says stop. Each step is checkpointed. */
 export async function research(agent: Agent): Promise<Proposal> {
-  const { assignment, model, lessee, sources, checkpoints } = agent;
-  let state = await checkpoints.resume(lessee.job, assignment);
+  const { assignment, model, leases, sources, checkpoints } = agent;
+  let state = await checkpoints.resume(leases.job, assignment);
   state = { ...state, manner: state.manner ?? mannerOf(agent) };
-  if (state.settlement) await lessee.settle(state.settlement);
+  if (state.settlement) await leases.settle(state.settlement);
   if (state.round < assignment.round) state = await nextRound(agent, state);
   const record = (next: Checkpoint) => {
     const stored = (state = { ...next, searched: sources.searched ?? next.searched });
-    lessee.recorder.record(() => checkpoints.save(lessee.job, stored));
+    leases.checkpointWriter.record(() => checkpoints.save(leases.job, stored));
   };
   const save: Save = (next) => {
     record(next);
-    return lessee.recorder.recorded;
+    return leases.checkpointWriter.recorded;
   };
 
   /** Few cycles have a ruling, so the report travels with the lease of the next call. */
@@ -81,11 +81,11 @@ export async function research(agent: Agent): Promise<Proposal> {
   const prefix = { system: RESEARCH_PROMPT.text, tools: tools.map(describeTool) };
   const { key, bytes } = measureOf(prefix);
   const fixed = { tools, prefix, key, goal: goalOf(assignment, agent.briefing) };
-  const window = await model.contextTokens(lessee);
+  const window = await model.contextTokens(leases);
 
   while (state.answered === undefined && !state.interruption) {
     // A stopping service hands the run over here, where nothing is lost.
-    lessee.job.draining.throwIfAborted();
+    leases.job.draining.throwIfAborted();
     const turn = { ...fixed, room: roomOf(state, bytes, fixed.goal, window) };
     const calls = pendingCalls(state);
     try {
@@ -129,9 +129,9 @@ async function reason(
   record: (next: Checkpoint) => void,
   cycle?: Report,
 ) {
-  const { assignment, lessee, model } = agent;
+  const { assignment, leases, model } = agent;
   const { prefix, room } = turn;
-  lessee.report("model", `asking ${model.name}`);
+  leases.report("model", `asking ${model.name}`);
   const lastTurn = state.cycles === assignment.cycles - 1;
   const asked = tell(
     { ...using(state, RESEARCH_PROMPT), notices: [] },
@@ -139,7 +139,7 @@ async function reason(
     ...(lastTurn ? ["This is your last turn. Submit your findings now."] : []),
   );
   await model.call(
-    lessee,
+    leases,
     { ...prefix, messages: messagesOf(asked) },
     {
       purpose: "research",

@@ -9,7 +9,7 @@ import type {
 } from "#contracts";
 import type { StateOf } from "#decider";
 import type { Measured } from "#model";
-import { outlast } from "#runtime";
+import { retryOnOutage } from "#runtime";
 import { keyOf, Versioned, type Collection, type Store } from "#store";
 import { NO_NOTES, type Notes } from "./notebook.ts";
 
@@ -110,7 +110,7 @@ export class Checkpoints {
         if (stored?.fence !== checkpoint.fence) throw new Superseded();
         return [checkpoint, undefined];
       });
-    await outlast(write, job);
+    await retryOnOutage(write, job);
     job.progressed();
   }
 

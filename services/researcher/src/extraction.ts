@@ -1,5 +1,5 @@
 import type { Passage, Proposal } from "#contracts";
-import type { Lessee } from "#model";
+import type { LeaseClient } from "#model";
 import { firstLook } from "./first-look.ts";
 import { selectWithModels, suitsReader } from "./model-choice.ts";
 import { selectAnswers } from "./sentence-choice.ts";
@@ -14,12 +14,16 @@ const distinct = (passages: readonly Passage[]) =>
   );
 
 /** Free and quick, so it keeps no checkpoint: after a crash it simply runs again. */
-export async function extract(asked: string, sources: Sources, lessee: Lessee): Promise<Proposal> {
+export async function extract(
+  asked: string,
+  sources: Sources,
+  leases: LeaseClient,
+): Promise<Proposal> {
   // An address says where to look, and is no part of what an answer must say.
   const question = sources.web ? withoutUrls(asked) : asked;
   // In a short command, the reader then loads beside the other models and not after them.
   if (suitsReader(question)) sources.prepareToScore("answer");
-  const look = await firstLook(question, sources, lessee, PASSAGES_TO_EXTRACT_FROM);
+  const look = await firstLook(question, sources, leases, PASSAGES_TO_EXTRACT_FROM);
   const { method, embedded, passages } = look.retrieval;
   const recalled = look.recalled.flatMap((fact) => fact.passages);
   const claims =

@@ -1,5 +1,5 @@
 import type { Gap, Hit, Interruption } from "#contracts";
-import { Failure, Interrupted, type Lessee } from "#model";
+import { Failure, Interrupted, type LeaseClient } from "#model";
 import { allSettled } from "#runtime";
 import { headed } from "#search";
 import type { Sources } from "./sources.ts";
@@ -9,26 +9,31 @@ import type { Pages, Web } from "./web.ts";
 const NO_PAGES: Pages = { passages: [], rarity: undefined, gaps: [] };
 
 /** Searches and recalls with the question itself, which needs no model to decide. */
-export async function firstLook(question: string, sources: Sources, lessee: Lessee, limit: number) {
-  lessee.report("search", question);
+export async function firstLook(
+  question: string,
+  sources: Sources,
+  leases: LeaseClient,
+  limit: number,
+) {
+  leases.report("search", question);
   const input = { query: question };
   const gaps: Gap[] = [];
   const [found, recalled, online] = await allSettled([
-    lessee
+    leases
       .tool({ ...search, input }, () => sources.search(question, limit))
       .catch((error: unknown) => {
         throw error instanceof Failure ? new Interrupted("failed", error.message) : error;
       }),
     !sources.memory
       ? []
-      : lessee
+      : leases
           .tool({ ...recall, input }, () => sources.recall(question))
           .catch((error: unknown) => {
             if (!(error instanceof Failure || isOutOfBudget(error))) throw error;
             gaps.push({ reason: `Earlier findings were not consulted. ${error.message}` });
             return [];
           }),
-    sources.web && lookOnline(question, sources.web, lessee),
+    sources.web && lookOnline(question, sources.web, leases),
   ]);
   if (found.documents === 0 && !online)
     gaps.push({ reason: "There are no readable documents to search." });
@@ -53,15 +58,15 @@ const isOutOfBudget = (error: unknown): error is Interrupted =>
 async function lookOnline(
   question: string,
   web: Web,
-  lessee: Lessee,
+  leases: LeaseClient,
 ): Promise<Pages & { urls: string[]; failure?: Interruption }> {
   try {
     const { asked } = web;
-    if (asked.length === 0) lessee.report("web_search", question);
+    if (asked.length === 0) leases.report("web_search", question);
     const urls =
       asked.length > 0
         ? asked
-        : await lessee.tool({ ...web.uses.search, input: { query: question } }, () =>
+        : await leases.tool({ ...web.uses.search, input: { query: question } }, () =>
             web.search(question),
           );
     return { urls, ...(await web.readFirst(urls, question)) };

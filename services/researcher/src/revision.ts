@@ -46,7 +46,7 @@ export async function nextRound(agent: Agent, state: Checkpoint): Promise<Checkp
 
 /** Tells the model each lesson that is new to the run, and stores it for runs like this one. */
 export async function learn(
-  { bus, assignment, lessee }: Agent,
+  { bus, assignment, leases }: Agent,
   state: Checkpoint,
   lessons: readonly string[],
 ): Promise<Checkpoint> {
@@ -56,13 +56,13 @@ export async function learn(
 
   const { memory, user, parent } = assignment;
   // A step's own question is a model's words.
-  const { id: runId, question } = parent ?? { id: lessee.job.runId, question: assignment.question };
+  const { id: runId, question } = parent ?? { id: leases.job.runId, question: assignment.question };
   const store = (lesson: string) =>
     bus
-      .call(StoreLesson, lessee.job.tenant, { runId, user, question, lesson }, LESSON_TIMEOUT_MS)
+      .call(StoreLesson, leases.job.tenant, { runId, user, question, lesson }, LESSON_TIMEOUT_MS)
       .catch((error: unknown) => {
         if (!(error instanceof CotejoError)) throw error;
-        lessee.report("lesson", `not stored: ${error.message}`);
+        leases.report("lesson", `not stored: ${error.message}`);
       });
   if (memory) await Promise.all(added.map(store));
   const standing = [...state.standing, ...added.map(told)];

@@ -13,7 +13,7 @@ import {
   type Proposal,
 } from "#contracts";
 import type { Decider } from "#decider";
-import { Crowded, Halts, Interrupted, Lessee, type Model } from "#model";
+import { YieldSlot, Halts, Interrupted, LeaseClient, type Model } from "#model";
 import type { Stop } from "#runtime";
 import type { Store } from "#store";
 import type { ResearcherSettings } from "./settings.ts";
@@ -60,17 +60,17 @@ export async function startResearcher(
     briefing: Briefing | undefined,
   ): Promise<Proposal> {
     const { question, mode, round, fence, scope, parent } = assignment;
-    const lessee = new Lessee(
+    const leases = new LeaseClient(
       bus,
       job,
       { role: "researcher", round, fence },
       { announceAs: parent?.id },
     );
-    const web = assignment.web ? await Web.open(bus, lessee, question) : undefined;
+    const web = assignment.web ? await Web.open(bus, leases, question) : undefined;
     const sources = new Sources(bus, job, scope, web, assignment);
     const tools = [...TOOLS, ...(web ? webTools(web) : []), ...extraTools];
     try {
-      if (mode === "extractive") return await extract(briefing?.asked ?? question, sources, lessee);
+      if (mode === "extractive") return await extract(briefing?.asked ?? question, sources, leases);
       if (!model)
         throw new Interrupted(
           "failed",
@@ -83,7 +83,7 @@ export async function startResearcher(
         model,
         decider,
         tools: [...tools, ...offered.tools],
-        lessee,
+        leases,
         sources,
         checkpoints,
         briefing,
@@ -94,7 +94,7 @@ export async function startResearcher(
       if (!(error instanceof Interrupted)) throw error;
       return { ...NOTHING_FOUND, interruption: error.interruption };
     } finally {
-      await lessee.close();
+      await leases.close();
     }
   }
 
@@ -151,7 +151,7 @@ export async function startResearcher(
           String(number),
         );
       } catch (error) {
-        if (!(error instanceof Crowded)) throw error;
+        if (!(error instanceof YieldSlot)) throw error;
         await bus.call(ParkRun, tenant, { runId, fence: assignment.fence });
       }
     }),

@@ -17,7 +17,7 @@ import {
   type Span,
 } from "#contracts";
 import { Interrupted } from "#model";
-import { CotejoError, outlast } from "#runtime";
+import { CotejoError, retryOnOutage } from "#runtime";
 import { codePointLength } from "#search";
 import type { Web } from "./web.ts";
 
@@ -125,7 +125,7 @@ export class Sources {
 
   /** Earlier findings with their passages, and what people have said, which has none. */
   async recall(query: string): Promise<{ fact: string; passages: Passage[] }[]> {
-    const { memories } = await outlast(
+    const { memories } = await retryOnOutage(
       () =>
         this.#bus.call(SearchMemory, this.#job.tenant, {
           query,
@@ -169,7 +169,7 @@ export class Sources {
       const waitedMs = Math.round(performance.now() - askedAt);
       return this.#bus.call(contract, tenant, { ...body, waitedMs }, SEARCH_TIMEOUT_MS);
     };
-    return outlast(attempt, { signal: draining }).catch((error: unknown) => {
+    return retryOnOutage(attempt, { signal: draining }).catch((error: unknown) => {
       const unknownSet = error instanceof CotejoError && error.code === "not_found";
       throw unknownSet ? new Interrupted("failed", error.message) : error;
     });

@@ -10,8 +10,8 @@ import {
   type WebFailure,
   type WebProvider,
 } from "#contracts";
-import { Failure, type Lessee } from "#model";
-import { allSettled, outlast } from "#runtime";
+import { Failure, type LeaseClient } from "#model";
+import { allSettled, retryOnOutage } from "#runtime";
 import { languageOf } from "#search";
 import { sourceOf } from "#web";
 
@@ -38,14 +38,14 @@ export interface Pages {
 /** The web, as one run may use it. Each search and each fetch has a lease of its own. */
 export class Web {
   readonly #bus: Bus;
-  readonly #lessee: Lessee;
+  readonly #leases: LeaseClient;
   readonly #question: string;
   /** How each kind of call is described to the gatekeeper. */
   readonly uses;
 
-  private constructor(bus: Bus, lessee: Lessee, question: string, provider: WebProvider) {
+  private constructor(bus: Bus, leases: LeaseClient, question: string, provider: WebProvider) {
     this.#bus = bus;
-    this.#lessee = lessee;
+    this.#leases = leases;
     this.#question = question;
     this.uses = {
       search: { name: "web_search", effects: READS_OUTSIDE, provider, attempts: 3 },
@@ -53,12 +53,12 @@ export class Web {
     };
   }
 
-  static async open(bus: Bus, lessee: Lessee, question: string): Promise<Web> {
-    const { tenant, draining } = lessee.job;
-    const { provider } = await outlast(() => bus.call(LookUpWebProvider, tenant, {}), {
+  static async open(bus: Bus, leases: LeaseClient, question: string): Promise<Web> {
+    const { tenant, draining } = leases.job;
+    const { provider } = await retryOnOutage(() => bus.call(LookUpWebProvider, tenant, {}), {
       signal: draining,
     });
-    return new Web(bus, lessee, question, provider);
+    return new Web(bus, leases, question, provider);
   }
 
   /** The addresses that the user wrote in the question. */
@@ -71,7 +71,7 @@ export class Web {
   async search(query: string): Promise<string[]> {
     const request = { query, language: languageOf(this.#question), limit: URLS_PER_SEARCH };
     const reply = await this.#bus
-      .call(SearchWeb, this.#lessee.job.tenant, request, WEB_LIMITS.searchMs + SLACK_MS.search)
+      .call(SearchWeb, this.#leases.job.tenant, request, WEB_LIMITS.searchMs + SLACK_MS.search)
       .catch((error: unknown) => {
         if (!(error instanceof NoResponder)) throw error;
         throw new Failure({ kind: "tool", reason: error.message, retry: true, billed: false });
@@ -85,7 +85,7 @@ export class Web {
     const request = { url, query, limit: PASSAGES_PER_PAGE };
     const reply = await this.#bus.call(
       FetchPage,
-      this.#lessee.job.tenant,
+      this.#leases.job.tenant,
       request,
       WEB_LIMITS.fetchMs + SLACK_MS.fetch,
     );
@@ -100,9 +100,9 @@ export class Web {
     const pages = await allSettled(
       urls.slice(0, PAGES_READ_AT_ONCE).map(async (url): Promise<Pages> => {
         const source = sourceOf(url);
-        this.#lessee.report("fetch", source);
+        this.#leases.report("fetch", source);
         try {
-          return await this.#lessee.tool({ ...this.uses.fetch, input: { url: source } }, () =>
+          return await this.#leases.tool({ ...this.uses.fetch, input: { url: source } }, () =>
             this.fetch(url, query),
           );
         } catch (error) {

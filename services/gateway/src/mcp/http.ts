@@ -29,10 +29,10 @@ const runIdOf = (bearer: Bearer, session: string, request: RequestId) =>
 
 /** Answers one request of MCP's streamable HTTP transport. */
 export async function answerMcp(c: HttpContext, gateway: Gateway): Promise<Response> {
-  const { bus, log, door, stopping, version } = gateway;
+  const { bus, log, auth, stopping, version } = gateway;
   const { incoming, outgoing } = c.env;
   const { authorization } = incoming.headers;
-  const bearer = await door.admit(authorization, "reader");
+  const bearer = await auth.admit(authorization, "reader");
   const parsedBody = parseJson(Message, await readJsonText(c.env), "request");
   const session = c.req.header(SESSION);
   // More patient than a REST call, since nobody sends a cancellation twice.
@@ -56,10 +56,10 @@ export async function answerMcp(c: HttpContext, gateway: Gateway): Promise<Respo
   }
 
   if (outgoing.closed) return c.body(null, 204);
-  const leave = door.streams.enter(bearer.id);
+  const leave = auth.streams.enter(bearer.id);
   const handler = createMcpHandler(() => mcpServerOf(host));
   const watch = setInterval(() => {
-    door.authenticate(authorization).catch((error: unknown) => {
+    auth.authenticate(authorization).catch((error: unknown) => {
       if (problemOf(error).code === "unauthorized") outgoing.destroy();
     });
   }, HEARTBEAT_MS);

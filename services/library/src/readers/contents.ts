@@ -17,8 +17,8 @@ export interface Document {
   readonly sections: readonly PagedSection[];
 }
 
-export type Outcome = Pick<FileReport, "status" | "reason">;
-export type Contents<Item = Document> = Outcome & { readonly documents: readonly Item[] };
+export type ReadStatus = Pick<FileReport, "status" | "reason">;
+export type Contents<Item = Document> = ReadStatus & { readonly documents: readonly Item[] };
 
 export const unread = (reason: string): Contents<never> => ({
   status: "unread",

@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import { isCostly, LIMITS } from "#contracts";
 import { outage, workerPath } from "#runtime";
 import { unread, type Contents } from "./contents.ts";
-import type { CutDocument } from "./cut.ts";
+import type { ChunkedDocument } from "./chunking.ts";
 import type { Input } from "./read.ts";
 
 const IDLE_MS = 2_000;
@@ -12,7 +12,7 @@ const MIB = 2 ** 20;
 export type ReadingLimits = Record<"readingSeconds" | "readingBytes", number>;
 
 /** `passing` marks a failure that a quieter machine might not repeat. */
-export type Parsed = Contents<CutDocument> & { readonly passing?: true };
+export type Parsed = Contents<ChunkedDocument> & { readonly passing?: true };
 
 /**
  * Parses files in child processes, which start on demand and end when idle. A thread would not

@@ -3,7 +3,7 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { formatOf, LIMITS } from "#contracts";
 import { sha256 } from "#runtime";
 import { docxOf, pdfOf, word, xlsxOf, zipBombOf } from "../../../../test/support/documents.ts";
-import { cutContents } from "./cut.ts";
+import { chunkContents } from "./chunking.ts";
 import { ReaderProcesses } from "./processes.ts";
 import { readContents } from "./read.ts";
 
@@ -11,7 +11,7 @@ const inputOf = (name, content) => ({ format: formatOf(name), bytes: Buffer.from
 
 async function read(name, content) {
   const contents = await readContents(inputOf(name, content));
-  const passages = cutContents(contents).documents[0]?.passages;
+  const passages = chunkContents(contents).documents[0]?.passages;
   return { ...contents, text: contents.documents[0]?.text, passages };
 }
 
@@ -219,7 +219,7 @@ it("cuts any text into passages that rejoin to what was hashed, at offsets in co
     async (file, pieces) => {
       const contents = await readContents(inputOf(file, pieces.join("")));
       expect(contents.reason ?? "").not.toContain("corrupt");
-      for (const { snapshot, passages, tail } of cutContents(contents).documents) {
+      for (const { snapshot, passages, tail } of chunkContents(contents).documents) {
         const text = passages.map((passage) => passage.lead + passage.text).join("") + tail;
         expect([`sha256:${sha256(text)}`, text.isWellFormed()]).toEqual([snapshot, true]);
         const points = Array.from(text);

@@ -1,7 +1,7 @@
 // The process that parses files, one at a time. `processes.ts` starts it.
 import { Worker } from "node:worker_threads";
 import { workerPath } from "#runtime";
-import { cutContents } from "./cut.ts";
+import { chunkContents } from "./chunking.ts";
 import { readContents, type Input } from "./read.ts";
 
 const workerData = { maxBytes: Number(process.argv[2]), parent: process.ppid };
@@ -14,7 +14,7 @@ process.on("disconnect", () => process.exit());
 process.on("unhandledRejection", () => {});
 process.on("message", (input: Input) => {
   readContents(input)
-    .then((contents) => process.send?.(cutContents(contents)))
+    .then((contents) => process.send?.(chunkContents(contents)))
     .catch(() => process.exit(1));
 });
 process.send?.("ready");

@@ -32,13 +32,13 @@ const SHARE = { state: 0.3, history: 0.2, slack: 0.1 };
  * convenience: all that must survive comes from structured state, and the run goes on without one.
  */
 export async function compact(agent: Agent, turn: Turn, state: Checkpoint, save: Save) {
-  const { model, lessee } = agent;
+  const { model, leases } = agent;
   const messages = messagesOf(state);
   const restart = async (from: Checkpoint) => save(await restarted(agent, turn, from));
   if (messages.length === 1) return restart(state);
 
-  lessee.report("compact", "starting a new conversation from a summary");
-  const window = Math.min(await model.contextTokens(lessee, "summary"), state.window ?? Infinity);
+  leases.report("compact", "starting a new conversation from a summary");
+  const window = Math.min(await model.contextTokens(leases, "summary"), state.window ?? Infinity);
   const maxOutputTokens = Math.min(SUMMARY_TOKENS, Math.floor(window / 4));
   const frame = [
     tagged("summary", state.summary ?? ""),
@@ -56,7 +56,7 @@ export async function compact(agent: Agent, turn: Turn, state: Checkpoint, save:
   };
   try {
     await model.call(
-      lessee,
+      leases,
       {
         system: SUMMARY_PROMPT.text,
         messages: [{ role: "user", content: joined(steps, ...frame) }],
@@ -65,7 +65,7 @@ export async function compact(agent: Agent, turn: Turn, state: Checkpoint, save:
     );
   } catch (error) {
     if (reply || !(error instanceof Interrupted)) throw error;
-    lessee.report("compact", `going on without a summary: ${error.message}`);
+    leases.report("compact", `going on without a summary: ${error.message}`);
     await restart(state);
   }
 }

@@ -41,15 +41,15 @@ export async function open(agent: Agent, turn: Turn, state: Checkpoint): Promise
 }
 
 async function showFirstLook(agent: Agent, { tools }: Turn, notebook: Notebook) {
-  const { assignment, decider, sources, lessee } = agent;
+  const { assignment, decider, sources, leases } = agent;
   const { question } = assignment;
   if (tools.includes(search)) {
-    const first = await consult(decider, "select", { question }, lessee);
+    const first = await consult(decider, "select", { question }, leases);
     if (first.value !== "search" || first.probability < PLAIN_CHOICE)
       return { text: "No search has been made yet.", failure: undefined };
   }
 
-  const look = await firstLook(question, sources, lessee, PASSAGES_PER_SEARCH);
+  const look = await firstLook(question, sources, leases, PASSAGES_PER_SEARCH);
   const { online } = look;
   notebook.noteGaps(look.gaps);
   const text =
@@ -72,7 +72,7 @@ async function showEstablished({ assignment, sources }: Agent, notebook: Noteboo
   return notebook.showRecalled(await Promise.all(findings), "established");
 }
 
-async function showEarlier({ assignment, sources, lessee }: Agent, notebook: Notebook) {
+async function showEarlier({ assignment, sources, leases }: Agent, notebook: Notebook) {
   const { earlier, question, established } = assignment;
   if (!earlier) return "";
   const findings = notebook.showRecalled(
@@ -82,7 +82,7 @@ async function showEarlier({ assignment, sources, lessee }: Agent, notebook: Not
   if (established.length > 0) return findings;
   // A follow-up may name its subject only as "it".
   const query = `${question} ${earlier.question}`;
-  const passages = await lessee
+  const passages = await leases
     .tool({ ...search, input: { query } }, () => sources.search(query, PASSAGES_FOR_BOTH_QUESTIONS))
     .then(
       (found) => found.passages,

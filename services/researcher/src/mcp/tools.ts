@@ -2,7 +2,7 @@ import type { Tool as Listed } from "@modelcontextprotocol/client";
 import { z } from "zod";
 import type { Bus, Job, Worker } from "#bus";
 import { StoreToolOutput, type Gap } from "#contracts";
-import { clip, digest, escapeTags, isOutage, messageOf, outlast, stopAll } from "#runtime";
+import { clip, digest, escapeTags, isOutage, messageOf, retryOnOutage, stopAll } from "#runtime";
 import type { Tool } from "../tool.ts";
 import type { ServerConfig } from "./config.ts";
 import { McpServer, toolFailure } from "./server.ts";
@@ -124,6 +124,8 @@ export class McpTools {
 
   /** The library is waited for, since the tool would otherwise have to run again. */
   #store({ tenant, signal }: Job, source: string, text: string) {
-    return outlast(() => this.#bus.call(StoreToolOutput, tenant, { source, text }), { signal });
+    return retryOnOutage(() => this.#bus.call(StoreToolOutput, tenant, { source, text }), {
+      signal,
+    });
   }
 }

@@ -50,7 +50,7 @@ export interface Decision {
 
 /** Asks the model for the next steps, unless `stored` has its answer. No reply is paid for twice. */
 export async function decideSteps(
-  { assignment, model, lessee }: Agent,
+  { assignment, model, leases }: Agent,
   kind: Branching,
   stored: Decision | undefined,
   save: (decision: Decision) => Promise<void>,
@@ -58,15 +58,15 @@ export async function decideSteps(
   const { round } = assignment;
   let decision: Decision =
     stored?.round === round ? stored : { round, steps: [], more: false, attempts: 0 };
-  if (decision.settlement) await lessee.settle(decision.settlement);
+  if (decision.settlement) await leases.settle(decision.settlement);
 
   while (decision.attempts === 0 || (decision.fault && decision.attempts < ATTEMPTS)) {
-    lessee.report("plan", `asking ${model.nameFor("plan")}`);
+    leases.report("plan", `asking ${model.nameFor("plan")}`);
     const { fault, attempts } = decision;
-    const window = await model.contextTokens(lessee, "plan");
+    const window = await model.contextTokens(leases, "plan");
     const correction = fault ? `\nYour last reply could not be used. ${escapeTags(fault)}` : "";
     await model.call(
-      lessee,
+      leases,
       {
         system: PLAN_PROMPTS[kind].text,
         tools: [SUBMIT_PLAN],

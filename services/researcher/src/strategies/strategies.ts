@@ -1,6 +1,6 @@
 import type { Proposal, RunAddress, Strategy } from "#contracts";
 import { consult } from "#decider";
-import { outlast } from "#runtime";
+import { retryOnOutage } from "#runtime";
 import { keyOf, type Collection, type Store } from "#store";
 import { research, type Agent } from "../agent.ts";
 import { PLAN_PROMPTS } from "./plan-prompt.ts";
@@ -50,12 +50,12 @@ export class Strategies {
   }
 
   async #nextSteps(agent: Agent, kind: Branching): Promise<Decision["steps"]> {
-    const { assignment, lessee } = agent;
-    const { job } = lessee;
+    const { assignment, leases } = agent;
+    const { job } = leases;
     const key = keyOf(job.tenant, job.runId);
     const stored = await this.#plans.get(key);
     const save = async (decision: Decision) => {
-      await outlast(() => this.#plans.replace(key, decision), job);
+      await retryOnOutage(() => this.#plans.replace(key, decision), job);
     };
 
     if (stored && stored.round < assignment.round) {
@@ -68,11 +68,11 @@ export class Strategies {
   }
 }
 
-async function choose({ assignment, decider, lessee }: Agent): Promise<Strategy> {
+async function choose({ assignment, decider, leases }: Agent): Promise<Strategy> {
   const { strategy, parent, steps, round, question } = assignment;
   if (strategy) return strategy;
   if (steps.length > 0) return "plan";
   if (round > 0) return "loop";
   if (parent) return "direct";
-  return (await consult(decider, "strategy", { question }, lessee)).value;
+  return (await consult(decider, "strategy", { question }, leases)).value;
 }

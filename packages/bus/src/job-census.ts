@@ -1,0 +1,58 @@
+// Replicas of a stream can disagree, and a consumer then waits for ever on a job that it cannot
+// deliver again. To the server that looks like a slow job, so the workers are asked.
+import { JobsInHand, CensusCalled, type QueueContract } from "#contracts";
+import { digest, newId } from "#runtime";
+import type { Bus } from "./bus.ts";
+import type { Whereabouts } from "./streams.ts";
+
+/** A census is about every tenant, but a subject must name one. */
+const EVERYONE = "_all";
+
+/** Short, so that the jobs of 10,000 slots fit in one message. */
+const markOf = (subject: string) => digest(subject).slice(0, 16);
+
+/** A worker's side. Returns the way to stop. */
+export function answerCensus(bus: Bus, { path }: QueueContract, subjects: () => string[]) {
+  const worker = newId();
+  return bus.listen(CensusCalled, { tenant: EVERYONE }, (_, caller) =>
+    bus.emit(JobsInHand, caller, { queue: path, worker, jobs: subjects().map(markOf) }),
+  );
+}
+
+/** Whether the workers have said that none of them has the job of this subject. */
+export type IsDisowned = (subject: string, whereabouts: Whereabouts) => boolean;
+
+export class JobCensus {
+  readonly stop: () => void;
+  readonly #bus: Bus;
+  readonly #caller = { tenant: EVERYONE, runId: newId() };
+  #answers = new Map<string, { workers: Set<string>; jobs: Set<string> }>();
+
+  constructor(bus: Bus) {
+    this.#bus = bus;
+    this.stop = bus.listen(JobsInHand, this.#caller, ({ queue, worker, jobs }) => {
+      const heard = this.#answers.get(queue) ?? { workers: new Set(), jobs: new Set() };
+      heard.workers.add(worker);
+      for (const job of jobs) heard.jobs.add(job);
+      this.#answers.set(queue, heard);
+    });
+  }
+
+  /** Does not wait, so that the answer of a busy worker counts whenever it comes. */
+  call(): void {
+    this.#bus.emit(CensusCalled, this.#caller, {});
+  }
+
+  /** Uses up the answers that have come. */
+  takeAnswers(): IsDisowned {
+    const answers = this.#answers;
+    this.#answers = new Map();
+    return (subject, { queue, askingWorkers }) => {
+      const heard = answers.get(queue);
+      // With no worker asking, the job may be waiting. One that asks but does not answer, as an
+      // older version does not, may have it.
+      if (!heard || askingWorkers === 0 || heard.workers.size < askingWorkers) return false;
+      return !heard.jobs.has(markOf(subject));
+    };
+  }
+}

@@ -1,0 +1,75 @@
+import {
+  EmbedTexts,
+  GetExcerpts,
+  IndexDocuments,
+  ReadPassages,
+  ScoreTexts,
+  SearchDocuments,
+  SearchPassages,
+  type Excerpt,
+} from "#contracts";
+import type { Stop } from "#runtime";
+import { Embeddings } from "../search/embeddings.ts";
+import type { Library } from "./library.ts";
+import { Models } from "../search/models.ts";
+import { Retriever } from "../search/retriever.ts";
+import { IndexCache } from "../search/index-cache.ts";
+import { touching, type StoredPassage } from "../snapshots/snapshots.ts";
+
+const CONTEXT_CHARS = 600;
+
+/** How researchers and clients find passages, and how the critic reads the stored text. */
+export async function servePassages(library: Library): Promise<Stop[]> {
+  const { worker, store, settings, catalogue, snapshots } = library;
+  const { bus, log } = worker;
+  const indexCache = new IndexCache(catalogue, snapshots);
+  const models = settings.loadingModels ?? new Models(settings.localModels);
+  store.erasing(models.outputs);
+  const embeddings = await Embeddings.open(store, models.embedding, log);
+  const retriever = new Retriever(models, embeddings);
+  return [
+    async () => {
+      models.stop();
+      await embeddings.stop();
+    },
+    bus.serve(SearchPassages, async ({ scope, limit, ...search }, tenant) => {
+      if (!search.lexical) models.prepareToSearch();
+      const searchIndex = await indexCache.get(tenant, scope);
+      const { ranking, ...found } = await retriever.search(tenant, searchIndex, search);
+      return { ...found, passages: searchIndex.hitsOf(ranking.slice(0, limit)) };
+    }),
+    bus.serve(SearchDocuments, async ({ scope, limit, ...search }, tenant) => {
+      const searchIndex = await indexCache.get(tenant, scope);
+      const { ranking, rarity: _, ...found } = await retriever.search(tenant, searchIndex, search);
+      return { ...found, hits: searchIndex.hitsOf(searchIndex.varied(ranking).slice(0, limit)) };
+    }),
+    bus.serve(IndexDocuments, async ({ scope }, tenant) =>
+      retriever.index(tenant, await indexCache.get(tenant, scope)),
+    ),
+    bus.serve(ScoreTexts, (request, tenant) => retriever.score(tenant, request)),
+    bus.serve(EmbedTexts, (request) => models.embed(request)),
+    bus.serve(ReadPassages, async ({ scope, spans, before, after }, tenant) => {
+      const searchIndex = await indexCache.get(tenant, scope);
+      return { passages: spans.flatMap((span) => searchIndex.around(span, before, after)) };
+    }),
+    bus.serve(GetExcerpts, async ({ spans }, tenant) => {
+      const excerpts = spans.map(async (span) => {
+        const passages = await snapshots.get(tenant, span.snapshot);
+        return passages ? excerptOf(passages, span) : null;
+      });
+      return { excerpts: await Promise.all(excerpts) };
+    }),
+  ];
+}
+
+function excerptOf(passages: StoredPassage[], span: { start: number; end: number }): Excerpt {
+  const { first, last } = touching(passages, span) ?? { first: passages.length, last: 0 };
+  const touched = passages.slice(first, last + 1);
+  return {
+    start: touched[0]?.start ?? span.start,
+    text: touched.map(({ lead, text }, index) => (index > 0 ? lead + text : text)).join(""),
+    heading: touched[0]?.heading ?? "",
+    before: passages[first - 1]?.text.slice(-CONTEXT_CHARS).toWellFormed() ?? "",
+    after: passages[last + 1]?.text.slice(0, CONTEXT_CHARS).toWellFormed() ?? "",
+  };
+}

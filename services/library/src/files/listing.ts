@@ -1,0 +1,165 @@
+import { LRUCache } from "lru-cache";
+import { LIMITS, type ListedDocument, type Scope } from "#contracts";
+import { clip, CotejoError, digest, inOneMessage, invalid } from "#runtime";
+import { keyOf } from "#store";
+import type { Catalogue, ParsedFile } from "./catalogue.ts";
+import { entryOf, type FileEntry } from "./versions.ts";
+import { countsOf, distinctNames } from "./source-names.ts";
+
+const CANDIDATES_NAMED = 5;
+
+export type ListedFile = FileEntry & { readonly source: string; readonly collections: string[] };
+
+/** A whole file, or one of its rows. */
+export interface Item {
+  readonly source: string;
+  readonly file: ListedFile;
+  readonly row?: ParsedFile["documents"][number];
+}
+
+const notFound = (message: string) => new CotejoError("not_found", message);
+const quoted = (source: string) => `"${clip(source, 200)}"`;
+
+/** The files of one scope in order of origin, under the names that citations give them. */
+export class Listing {
+  readonly files: ListedFile[];
+  readonly #readingOf: (id: string) => Promise<ParsedFile>;
+  #documents: Item[] | undefined;
+  #snapshots: Set<string> | undefined;
+
+  constructor(
+    entries: readonly (FileEntry & { collections?: string[] })[],
+    readingOf: (id: string) => Promise<ParsedFile>,
+  ) {
+    const files = [...new Map(entries.map((file) => [file.origin, file])).values()];
+    files.sort((a, b) => (a.origin < b.origin ? -1 : 1));
+    const names = distinctNames(files);
+    this.files = files.map((file, index) => ({
+      ...entryOf(file),
+      source: names[index] ?? file.name,
+      collections: file.collections ?? [],
+    }));
+    this.#readingOf = readingOf;
+  }
+
+  inCollection(collection: string | undefined): ListedFile[] {
+    if (collection === undefined) return this.files;
+    const members = this.files.filter(({ collections }) => collections.includes(collection));
+    if (members.length > 0) return members;
+    const known = [...new Set(this.files.flatMap(({ collections }) => collections))].sort();
+    const hint = known.length > 0 ? ` There are: ${clip(known.join(", "), 300)}.` : "";
+    throw notFound(`There is no collection named ${collection}.${hint}`);
+  }
+
+  /** A file without text counts as a document, so that a run over it reports the gap. */
+  async documents(): Promise<Item[]> {
+    if (this.#documents) return this.#documents;
+    const perFile = this.files.map(async (file): Promise<Item[]> => {
+      const whole = [{ source: file.source, file }];
+      if (!file.reading || file.snapshot) return whole;
+      const { documents } = await this.#readingOf(file.reading);
+      if (documents[0]?.rowId === undefined) return whole;
+      return documents.map((row) => ({ source: row.rowId ?? "", file, row }));
+    });
+    const items = (await Promise.all(perFile)).flat();
+    const counts = countsOf(items.map(({ source }) => source));
+    return (this.#documents = items.map((item) =>
+      item.row && counts.get(item.source) !== 1 ? { ...item, source: qualified(item) } : item,
+    ));
+  }
+
+  async snapshots(): Promise<ReadonlySet<string>> {
+    return (this.#snapshots ??= new Set(
+      (await this.documents()).flatMap(({ file, row }) => (row ?? file).snapshot ?? []),
+    ));
+  }
+
+  /** The one file or row that a source names. */
+  async find(source: string): Promise<Item> {
+    const exact =
+      this.files.find((file) => file.source === source) ??
+      this.files.find((file) => file.origin === source);
+    if (exact) return { source: exact.source, file: exact };
+    // An old citation may have more folders than are needed now, but it always has the whole name.
+    const files = this.files.filter(
+      ({ name, origin }) =>
+        endsIn(source, name) && (endsIn(name, source) || endsIn(origin, source)),
+    );
+    const rows = (await this.documents()).filter(
+      (item) => item.row && (item.row.rowId === source || qualified(item) === source),
+    );
+    const matches = rows.length > 0 ? rows : files.map((file) => ({ source: file.source, file }));
+    if (matches.length > 1) {
+      const names = matches.slice(0, CANDIDATES_NAMED).map((match) => quoted(match.source));
+      throw invalid(
+        `${quoted(source)} names ${matches.length} documents. Give one, such as ${names.join(" or ")}.`,
+      );
+    }
+    if (!matches[0]) throw notFound(`There is no document ${quoted(source)}.`);
+    return matches[0];
+  }
+}
+
+/** macOS spells the accents in file names in its own way. */
+const endsIn = (path: string, end: string) =>
+  `/${path}`.normalize().endsWith(`/${end}`.normalize());
+
+const qualified = ({ file, row }: Item) => `${file.source}#${row?.rowId}`;
+
+export function describe(file: ListedFile): ListedDocument {
+  const { source, status, reason, origin, snapshot, collections } = file;
+  return { source, status, reason, origin, snapshot, collections };
+}
+
+/** As many items from `start` as fit in one message. */
+export const pageOf = <T>(items: readonly T[], start: number): T[] =>
+  inOneMessage(items.slice(start, start + LIMITS.filesPerSet));
+
+/** Keeps recent listings, or each page of a long one would load every file again. */
+export class Listings {
+  readonly #catalogue: Catalogue;
+  readonly #recent = new LRUCache<string, Listing>({
+    max: 8,
+    ttl: 60_000,
+    ttlAutopurge: true,
+    updateAgeOnGet: true,
+  });
+  readonly #fingerprints = new LRUCache<string, string>({ max: 10_000 });
+
+  constructor(catalogue: Catalogue) {
+    this.#catalogue = catalogue;
+    catalogue.erasing(this.#recent);
+    catalogue.erasing(this.#fingerprints);
+  }
+
+  /** The same for the same texts under the same names, wherever they were uploaded from. */
+  async fingerprint(tenant: string, scope: Scope): Promise<string> {
+    const key = await this.#keyOf(tenant, scope);
+    const known = this.#fingerprints.get(key);
+    if (known) return known;
+    const lines = (await this.get(tenant, scope)).files.map(
+      ({ source, snapshot, reading, reason }) =>
+        JSON.stringify([source, snapshot ?? reading, reason]),
+    );
+    const fingerprint = digest(lines.sort());
+    this.#fingerprints.set(key, fingerprint);
+    return fingerprint;
+  }
+
+  async get(tenant: string, scope?: Scope): Promise<Listing> {
+    const catalogue = this.#catalogue;
+    const key = await this.#keyOf(tenant, scope);
+    const recent = this.#recent.get(key);
+    if (recent) return recent;
+    const files = scope
+      ? (await Promise.all(scope.map((set) => catalogue.filesOf(tenant, set)))).flat()
+      : await catalogue.allFiles(tenant);
+    const listing = new Listing(files, (id) => catalogue.reading(tenant, id));
+    this.#recent.set(key, listing);
+    return listing;
+  }
+
+  async #keyOf(tenant: string, scope: Scope): Promise<string> {
+    return keyOf(tenant, scope ? digest(scope) : await this.#catalogue.revision(tenant));
+  }
+}

@@ -1,0 +1,90 @@
+import type { BodyOf, DocumentChanged } from "#contracts";
+import { digest } from "#runtime";
+import type { ReadStatus } from "../readers/contents.ts";
+
+/** One version of one file. */
+export interface FileEntry extends ReadStatus {
+  readonly name: string;
+  readonly origin: string;
+  /** Absent when nothing could be read. */
+  readonly reading?: string | undefined;
+  /** Present when the file is one document. */
+  readonly snapshot?: string | undefined;
+}
+
+export type Change = BodyOf<typeof DocumentChanged>;
+
+/** The current version of a file. A removed one stays, so that its count of changes goes on. */
+export interface FileRecord extends FileEntry {
+  readonly tenant: string;
+  readonly collections: string[];
+  readonly removed?: true | undefined;
+  readonly changes: number;
+  /** Events are written with the change that causes them, and dropped once published. */
+  readonly unsent: Change[];
+  readonly unsentSince?: number | undefined;
+}
+
+export function entryOf({ name, origin, status, reason, reading, snapshot }: FileEntry): FileEntry {
+  return {
+    name,
+    origin,
+    status,
+    ...(reason && { reason }),
+    ...(reading && { reading }),
+    ...(snapshot && { snapshot }),
+  };
+}
+
+/** The record after a file is added. It is the same object if nothing is new. */
+export function withFile(
+  old: FileRecord | undefined,
+  file: FileEntry & { tenant: string; collection?: string | undefined },
+  now: number,
+): FileRecord {
+  const live = old?.removed ? undefined : old;
+  const collections = [...(live?.collections ?? [])];
+  if (file.collection && !collections.includes(file.collection)) collections.push(file.collection);
+  const isSame =
+    collections.length === live?.collections.length &&
+    digest(entryOf(live)) === digest(entryOf(file));
+  if (isSame) return live;
+  const next = { ...entryOf(file), tenant: file.tenant, collections };
+  return changed(old, next, live ? "changed" : "added", now);
+}
+
+/** The record after a file leaves one collection, or else the library. */
+export function withoutFile(old: FileRecord, collection: string | undefined, now: number) {
+  if (old.removed || (collection && !old.collections.includes(collection))) return old;
+  if (!collection) return changed(old, { ...old, collections: [], removed: true }, "removed", now);
+  const collections = old.collections.filter((name) => name !== collection);
+  return changed(old, { ...old, collections }, "changed", now);
+}
+
+export function withSent(record: FileRecord, upToVersion: number): FileRecord {
+  const unsent = record.unsent.filter(({ version }) => version > upToVersion);
+  return { ...record, unsent, unsentSince: unsent.length > 0 ? record.unsentSince : undefined };
+}
+
+function changed(
+  old: FileRecord | undefined,
+  next: Omit<FileRecord, "changes" | "unsent">,
+  change: Change["change"],
+  now: number,
+): FileRecord {
+  const { name: source, origin, status, reason, collections } = next;
+  const version = (old?.changes ?? 0) + 1;
+  const event: Change = {
+    change,
+    version,
+    source,
+    origin,
+    status,
+    reason,
+    collections,
+    snapshot: next.removed ? undefined : next.snapshot,
+    previousSnapshot: old?.removed ? undefined : old?.snapshot,
+  };
+  const unsent = [...(old?.unsent ?? []), event];
+  return { ...next, changes: version, unsent, unsentSince: old?.unsentSince ?? now };
+}

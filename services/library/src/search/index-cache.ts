@@ -1,0 +1,82 @@
+import { setImmediate as yieldTurn } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import type { Scope } from "#contracts";
+import { digest } from "#runtime";
+import { headed, Segment } from "#search";
+import { keyOf } from "#store";
+import type { Catalogue, FileEntry } from "../files/catalogue.ts";
+import { SearchIndex, type IndexedFile } from "./search-index.ts";
+import type { Snapshots } from "../snapshots/snapshots.ts";
+
+const CACHED_PASSAGES = 200_000;
+
+/** A replica's cache of indexes. MongoDB holds the truth, and all of this is rebuilt from it. */
+export class IndexCache {
+  readonly #catalogue: Catalogue;
+  readonly #snapshots: Snapshots;
+  readonly #indexCache = loadingCache<SearchIndex>((searchIndex) => searchIndex.passages, 100);
+  readonly #indexes = loadingCache<IndexedFile>((file) => file.segment.items.length);
+
+  constructor(catalogue: Catalogue, snapshots: Snapshots) {
+    this.#catalogue = catalogue;
+    this.#snapshots = snapshots;
+    catalogue.erasing(this.#indexCache.cache);
+    catalogue.erasing(this.#indexes.cache);
+  }
+
+  async get(tenant: string, scope: Scope): Promise<SearchIndex> {
+    // Sets never change. The whole library does, so each use of it checks the revision.
+    const key = keyOf(tenant, scope ? digest(scope) : await this.#catalogue.revision(tenant));
+    return this.#indexCache.get(key, async () => {
+      const listed = scope
+        ? (await Promise.all(scope.map((set) => this.#catalogue.filesOf(tenant, set)))).flat()
+        : await this.#catalogue.allFiles(tenant);
+      const files = [...new Map(listed.map((file) => [file.origin, file])).values()];
+      files.sort((a, b) => (a.origin < b.origin ? -1 : 1));
+      const indexed = files.map(async (file) => ({
+        ...file,
+        ...(await this.#index(tenant, file)),
+      }));
+      return new SearchIndex(await Promise.all(indexed));
+    });
+  }
+
+  async #index(tenant: string, { reading: id }: FileEntry): Promise<IndexedFile> {
+    if (!id) return { documents: [], segment: new Segment() };
+    return this.#indexes.get(keyOf(tenant, id), async () => {
+      const reading = await this.#catalogue.reading(tenant, id);
+      const documents = await Promise.all(
+        reading.documents.map(async (document) => {
+          const passages = await this.#snapshots.get(tenant, document.snapshot);
+          if (!passages) throw new Error(`Snapshot ${document.snapshot} is missing.`);
+          return { ...document, passages };
+        }),
+      );
+      const segment: IndexedFile["segment"] = new Segment();
+      for (const document of documents) {
+        for (const passage of document.passages) {
+          const heading = passage.heading || document.title;
+          const entry = { document, passage, heading, text: passage.text };
+          segment.add(entry, headed(entry));
+          // Heartbeats and leases share this thread.
+          if (segment.items.length % 500 === 0) await yieldTurn();
+        }
+      }
+      return { documents, segment };
+    });
+  }
+}
+
+/** Loads each key once, however many callers want it at the same time. */
+function loadingCache<Value extends object>(passagesIn: (value: Value) => number, max = 50_000) {
+  const cache = new LRUCache<string, Value, () => Promise<Value>>({
+    max,
+    maxSize: CACHED_PASSAGES,
+    // Capped, or an entry bigger than the cache would be rebuilt for every search.
+    sizeCalculation: (value) => Math.min(CACHED_PASSAGES / 2, passagesIn(value) + 1),
+    ignoreFetchAbort: true,
+    fetchMethod: (_key, _stale, { context: load }) => load(),
+  });
+  const get = (key: string, load: () => Promise<Value>) => cache.forceFetch(key, { context: load });
+  return { cache, get };
+}

@@ -1,0 +1,143 @@
+import { LIMITS, type Gap, type Hit, type Passage, type Span } from "#contracts";
+import {
+  languageOf,
+  merged,
+  queryTermsOf,
+  scoreWords,
+  varied,
+  VectorIndex,
+  type Language,
+  type Postings,
+  type Scored,
+  type Segment,
+} from "#search";
+import type { FileEntry, ParsedFile } from "../files/catalogue.ts";
+import { touching, type StoredPassage } from "../snapshots/snapshots.ts";
+import { countsOf, distinctNames } from "../files/source-names.ts";
+
+const LANGUAGE_SAMPLE = 100;
+/** Under this many passages, the files' own indexes are searched in a few milliseconds. */
+const MERGED_FROM = 5_000;
+
+type Document = ParsedFile["documents"][number] & { readonly passages: StoredPassage[] };
+
+/** One passage of one file. Every index that holds the file shares it, and so its vector. */
+export interface Entry {
+  readonly document: Document;
+  readonly passage: StoredPassage;
+  readonly heading: string;
+  readonly text: string;
+  vector?: Int8Array;
+}
+
+export interface IndexedFile {
+  readonly documents: Document[];
+  readonly segment: Segment<Entry>;
+}
+
+/** The documents of one scope, ready to search. A row is a passage's place in `entries`. */
+export class SearchIndex {
+  readonly gaps: Gap[];
+  readonly documents: number;
+  readonly entries: readonly Entry[];
+  readonly vectors: VectorIndex;
+  readonly #segments: Segment<Entry>[];
+  /** For each row. */
+  readonly #fileNames: string[];
+  readonly #nameCounts: Map<string, number>;
+  readonly #bySnapshot = new Map<string, { source: string; document: Document }[]>();
+  #postings: readonly Postings[];
+  #merging: Promise<void> | undefined;
+  #searches = 0;
+  #languages: Language[] | undefined;
+
+  constructor(files: (IndexedFile & FileEntry)[]) {
+    const names = distinctNames(files);
+    const named = files.map((file, index) => ({ ...file, name: names[index] ?? file.name }));
+    this.#nameCounts = countsOf(named.flatMap((f) => f.documents.map((d) => d.rowId ?? f.name)));
+    for (const file of named) {
+      for (const document of file.documents) {
+        const copies = this.#bySnapshot.get(document.snapshot) ?? [];
+        copies.push({ source: this.#sourceOf(file.name, document), document });
+        this.#bySnapshot.set(document.snapshot, copies);
+      }
+    }
+    this.#segments = named.map(({ segment }) => segment);
+    this.#postings = this.#segments;
+    this.#fileNames = named.flatMap(({ name, segment }) => segment.items.map(() => name));
+    this.entries = this.#segments.flatMap(({ items }) => items);
+    this.vectors = new VectorIndex(this.entries.length);
+    this.documents = named.reduce((sum, file) => sum + file.documents.length, 0);
+    this.gaps = gapsOf(named);
+  }
+
+  get passages(): number {
+    return this.entries.length;
+  }
+
+  entryAt(row: number): Entry {
+    return this.entries[row] as Entry;
+  }
+
+  scoreWords(query: string) {
+    // A scope that is searched only once would not repay the work.
+    if (++this.#searches > 1 && this.passages >= MERGED_FROM) void this.merge();
+    return scoreWords(this.#postings, queryTermsOf(query));
+  }
+
+  /** Makes searches quicker, and changes no score. They go on meanwhile. */
+  merge(): Promise<void> {
+    return (this.#merging ??= merged(this.#segments).then((all) => void (this.#postings = [all])));
+  }
+
+  varied(ranking: readonly Scored[]): Scored[] {
+    return varied(ranking, (row) => this.entryAt(row).document);
+  }
+
+  hitsOf(ranking: readonly Scored[]): Hit[] {
+    return ranking.map(({ row, score }) => {
+      const { document, passage } = this.entryAt(row);
+      const source = this.#sourceOf(this.#fileNames[row] ?? "", document);
+      return { ...passageOf(source, document, passage), score };
+    });
+  }
+
+  /** The share of the passages that are in a language, from an even sample. */
+  shareIn(language: Language): number {
+    const step = Math.ceil(this.passages / LANGUAGE_SAMPLE);
+    this.#languages ??= this.entries
+      .filter((_, row) => row % step === 0)
+      .map(({ text }) => languageOf(text));
+    return this.#languages.filter((one) => one === language).length / this.#languages.length;
+  }
+
+  /** Nothing, if the span's snapshot is not in this scope. */
+  around(span: Span, before: number, after: number): Passage[] {
+    const copies = this.#bySnapshot.get(span.snapshot) ?? [];
+    const copy = copies.find(({ source }) => source === span.source) ?? copies[0];
+    const touched = copy && touching(copy.document.passages, span);
+    if (!copy || !touched) return [];
+    return copy.document.passages
+      .slice(Math.max(0, touched.first - before), touched.last + after + 1)
+      .map((passage) => passageOf(copy.source, copy.document, passage));
+  }
+
+  #sourceOf(fileName: string, { rowId }: Document): string {
+    if (rowId === undefined) return fileName;
+    return this.#nameCounts.get(rowId) === 1 ? rowId : `${fileName}#${rowId}`;
+  }
+}
+
+function passageOf(source: string, document: Document, passage: StoredPassage): Passage {
+  const { start, end, text, page } = passage;
+  const heading = passage.heading || document.title;
+  return { source, snapshot: document.snapshot, start, end, heading, text, ...(page && { page }) };
+}
+
+function gapsOf(files: readonly FileEntry[]): Gap[] {
+  const gaps = files.flatMap(({ name, reason }) => (reason ? [{ source: name, reason }] : []));
+  const shown = LIMITS.gapsPerRun - 10;
+  if (gaps.length <= shown) return gaps;
+  const reason = `${gaps.length - shown} more files could not be read in full.`;
+  return [...gaps.slice(0, shown), { reason }];
+}
