@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { Approve, GetExcerpts } from "#contracts";
 import { readResearcherSettings } from "#services/researcher";
-import { toolName } from "../services/researcher/src/mcp/wording.ts";
+import { toolName } from "../services/researcher/src/mcp/conversion.ts";
 import { blocksOf } from "./fakes/messages-rules.ts";
 import { EXACT, finding, INVOICES, inTurn, submit, use } from "./fakes/scripts.ts";
 import { scratch, startSystem } from "./support/system.ts";

@@ -2,7 +2,7 @@
 // same scripted searches. Both have the same prompt, tools and results, and prompt caching.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { Notebook, NO_NOTES } from "../../services/researcher/src/notebook.ts";
+import { Notebook, NO_NOTES } from "../../services/researcher/src/state/notebook.ts";
 import { API_KEY, startMessagesApi } from "../fakes/messages-api.ts";
 import {
   finding,

@@ -12,7 +12,7 @@ import { CLAUDE_MODELS, DEFAULT_MODEL } from "#model";
 import { newId } from "#runtime";
 import { wordsOf } from "#search";
 import { readDataSet } from "../../cli/src/evaluation/data-set.ts";
-import { PASSAGES_PER_SEARCH } from "../../services/researcher/src/tools.ts";
+import { PASSAGES_PER_SEARCH } from "../../services/researcher/src/tools/built-in.ts";
 import { folderWith, launch } from "../support/command.ts";
 
 const text = { type: "string" };

@@ -17,17 +17,17 @@ import { YieldSlot, Halts, Interrupted, LeaseClient, type Model } from "#model";
 import type { Stop } from "#runtime";
 import type { Store } from "#store";
 import type { ResearcherSettings } from "./settings.ts";
-import { Checkpoints } from "./checkpoints.ts";
-import { extract } from "./extraction.ts";
+import { Checkpoints } from "./state/checkpoints.ts";
+import { extract } from "./extractive/extraction.ts";
 import { McpTools } from "./mcp/tools.ts";
 import { RESEARCH_PROMPT } from "./prompts/research.ts";
-import { Sources } from "./sources.ts";
+import { Sources } from "./sources/sources.ts";
 import { basisOf, briefingFor } from "./strategies/briefing.ts";
-import { PLAN_PROMPTS } from "./strategies/plan-prompt.ts";
+import { PLAN_PROMPTS } from "./prompts/plan.ts";
 import { NOTHING_FOUND, Strategies } from "./strategies/strategies.ts";
-import { TOOLS, type Tool } from "./tools.ts";
-import { webTools } from "./web-tools.ts";
-import { Web } from "./web.ts";
+import { TOOLS, type Tool } from "./tools/built-in.ts";
+import { webTools } from "./tools/web-tools.ts";
+import { Web } from "./sources/web.ts";
 
 export { readResearcherSettings } from "./settings.ts";
 

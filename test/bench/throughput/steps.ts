@@ -4,8 +4,12 @@ import { headed, queryTermsOf, rank, Segment } from "#search";
 import { assemble } from "../../../packages/model/src/stream.ts";
 import { JUDGE_PROMPT } from "../../../services/critic/src/prompts/judge.ts";
 import { RESEARCH_PROMPT } from "../../../services/researcher/src/prompts/research.ts";
-import { describeTool } from "../../../services/researcher/src/tool.ts";
-import { PASSAGES_PER_SEARCH, recall, TOOLS } from "../../../services/researcher/src/tools.ts";
+import { describeTool } from "../../../services/researcher/src/tools/tool.ts";
+import {
+  PASSAGES_PER_SEARCH,
+  recall,
+  TOOLS,
+} from "../../../services/researcher/src/tools/built-in.ts";
 import { API_KEY } from "../../fakes/messages-api.ts";
 import { DOCUMENTS, MODEL } from "./workload.ts";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { escapeTags } from "#runtime";
-import { NO_NOTES, Notebook } from "../notebook.ts";
+import { NO_NOTES, Notebook } from "../state/notebook.ts";
 import { bytesOf, pageAt, passagesInView, View } from "./view.ts";
 
 const SEEDED = { seed: 6, numRuns: 60 };

@@ -1,6 +1,6 @@
 import { escapeTags, unescapeTags } from "#runtime";
-import { blocksIn, type Message } from "../conversation.ts";
-import type { Notebook } from "../notebook.ts";
+import { blocksIn, type Message } from "../state/conversation.ts";
+import type { Notebook } from "../state/notebook.ts";
 
 const PAGE_BYTES = 12_000;
 /** Text this short is always shown, since it may be an error that the model must read. */

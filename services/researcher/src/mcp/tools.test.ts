@@ -4,7 +4,7 @@ import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { pino } from "pino";
 import { expect, it, onTestFinished } from "vitest";
 import { McpTools } from "./tools.ts";
-import { schemaOf } from "./wording.ts";
+import { schemaOf } from "./conversion.ts";
 
 it("offers only schemas that the Messages API takes", () => {
   const offered = (schema) => schemaOf({ inputSchema: { type: "object", ...schema } });

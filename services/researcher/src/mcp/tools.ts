@@ -3,10 +3,10 @@ import { z } from "zod";
 import type { Bus, Job, Worker } from "#bus";
 import { StoreToolOutput, type Gap } from "#contracts";
 import { clip, digest, escapeTags, isOutage, messageOf, retryOnOutage, stopAll } from "#runtime";
-import type { Tool } from "../tool.ts";
+import type { Tool } from "../tools/tool.ts";
 import type { ServerConfig } from "./config.ts";
 import { McpServer, toolFailure } from "./server.ts";
-import { schemaOf, textOf, toolName } from "./wording.ts";
+import { schemaOf, textOf, toolName } from "./conversion.ts";
 
 /** Every tool is described in every call to the model, and paid for. */
 const MAX_TOOLS_PER_SERVER = 40;

@@ -2,9 +2,9 @@ import { z } from "zod";
 import { LIMITS, Question, type Assignment, type Proposal, type Settlement } from "#contracts";
 import type { Reply } from "#model";
 import { clip, escapeTags, messageOf, oneLine, parseInput } from "#runtime";
-import type { Agent } from "../agent.ts";
+import type { Agent } from "../agent/loop.ts";
 import { BEAM, beamOf, scoreOf } from "./beam.ts";
-import { PLAN_PROMPTS } from "./plan-prompt.ts";
+import { PLAN_PROMPTS } from "../prompts/plan.ts";
 
 export type Branching = keyof typeof PLAN_PROMPTS;
 

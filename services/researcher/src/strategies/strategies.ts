@@ -2,8 +2,8 @@ import type { Proposal, RunAddress, Strategy } from "#contracts";
 import { consult } from "#decider";
 import { retryOnOutage } from "#runtime";
 import { keyOf, type Collection, type Store } from "#store";
-import { research, type Agent } from "../agent.ts";
-import { PLAN_PROMPTS } from "./plan-prompt.ts";
+import { research, type Agent } from "../agent/loop.ts";
+import { PLAN_PROMPTS } from "../prompts/plan.ts";
 import { decideSteps, roomFor, type Branching, type Decision } from "./planner.ts";
 
 export const NOTHING_FOUND = {

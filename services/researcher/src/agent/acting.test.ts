@@ -3,10 +3,10 @@ import { describe, expect, it } from "vitest";
 import { openDecider } from "#decider";
 import { act } from "./acting.ts";
 import { lessonFromRejection } from "./lessons.ts";
-import { NO_NOTES, Notebook } from "./notebook.ts";
-import { callWrittenIn } from "./salvage.ts";
-import { submitFindings } from "./submission.ts";
-import { search } from "./tools.ts";
+import { NO_NOTES, Notebook } from "../state/notebook.ts";
+import { callWrittenIn } from "../tools/repair-output.ts";
+import { submitFindings } from "../tools/submission.ts";
+import { search } from "../tools/built-in.ts";
 
 const WRITES = { destructive: true, reach: "tenant", reversible: true };
 

@@ -1,10 +1,10 @@
 import type { Passage, Proposal } from "#contracts";
 import type { LeaseClient } from "#model";
-import { firstLook } from "./first-look.ts";
-import { selectWithModels, suitsReader } from "./model-choice.ts";
-import { selectAnswers } from "./sentence-choice.ts";
-import type { Sources } from "./sources.ts";
-import { withoutUrls } from "./web.ts";
+import { firstLook } from "../tools/initial-search.ts";
+import { selectWithModels, suitsReader } from "./by-models.ts";
+import { selectAnswers } from "./by-words.ts";
+import type { Sources } from "../sources/sources.ts";
+import { withoutUrls } from "../sources/web.ts";
 
 const PASSAGES_TO_EXTRACT_FROM = 8;
 

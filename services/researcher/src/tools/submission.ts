@@ -3,8 +3,8 @@ import { LIMITS, type Claim, type Evidence } from "#contracts";
 import { agentFailure } from "#model";
 import { clip, oneLine, unescapeTags } from "#runtime";
 import { codePointLength, findQuote } from "#search";
-import { evidenceFor } from "./evidence.ts";
-import { listOf } from "./salvage.ts";
+import { evidenceFor } from "../sources/evidence.ts";
+import { listOf } from "./repair-output.ts";
 import { defineTool, PassageId, WITHIN_RUN, type ToolContext } from "./tool.ts";
 
 const MAX_GAPS = 5;

@@ -1,7 +1,7 @@
 import { LIMITS, type Claim, type Passage } from "#contracts";
 import { oneLine } from "#runtime";
 import { fold, leadInsOf, sentencesOf, type Range } from "#search";
-import { evidenceAt } from "./evidence.ts";
+import { evidenceAt } from "../sources/evidence.ts";
 
 const MAX_FINDINGS = 3;
 /** A sentence that starts like this cannot be understood without the one before. */

@@ -1,8 +1,14 @@
 import { MAX_SCORED_TEXTS, type Claim, type Hit, type Passage } from "#contracts";
 import { fold, headed, indexOfCodePoint, isEnglishOrSpanish, languageOf } from "#search";
-import { claimsFrom, quotablesIn, textOf, type Quotable, type Scored } from "./quotables.ts";
-import { selectAnswers } from "./sentence-choice.ts";
-import type { Sources } from "./sources.ts";
+import {
+  claimsFrom,
+  quotablesIn,
+  textOf,
+  type Quotable,
+  type Scored,
+} from "./candidate-sentences.ts";
+import { selectAnswers } from "./by-words.ts";
+import type { Sources } from "../sources/sources.ts";
 
 /** In logits, unless noted. Chosen on the data sets of docs/retrieval.md, for the default models. */
 const TUNING = {

@@ -1,7 +1,7 @@
 import { Interrupted, type Reply } from "#model";
 import { clip } from "#runtime";
-import type { Agent, Save, Turn } from "../agent.ts";
-import { using, type Checkpoint } from "../checkpoints.ts";
+import type { Agent, Save, Turn } from "./loop.ts";
+import { using, type Checkpoint } from "../state/checkpoints.ts";
 import {
   blocksIn,
   callsIn,
@@ -10,12 +10,12 @@ import {
   tell,
   textIn,
   type Message,
-} from "../conversation.ts";
-import { evidenceOf, idsOf, Notebook } from "../notebook.ts";
+} from "../state/conversation.ts";
+import { evidenceOf, idsOf, Notebook } from "../state/notebook.ts";
 import { SUMMARY_PROMPT } from "../prompts/summary.ts";
-import { describeRejected } from "../revision.ts";
-import { joined, listed, tagged } from "./goal.ts";
-import { bytesOf, pointersIn, View } from "./view.ts";
+import { describeRejected } from "./revision.ts";
+import { joined, listed, tagged } from "../context/goal.ts";
+import { bytesOf, pointersIn, View } from "../context/view.ts";
 
 const SUMMARY_TOKENS = 1_024;
 const SUMMARY_CHARS = 1_500;

@@ -1,14 +1,14 @@
 import { consult } from "#decider";
 import { Failure } from "#model";
-import type { Agent, Turn } from "../agent.ts";
-import type { Checkpoint } from "../checkpoints.ts";
-import { tell } from "../conversation.ts";
-import { firstLook } from "../first-look.ts";
-import { evidenceOf, idsOf, Notebook } from "../notebook.ts";
-import { PASSAGES_PER_SEARCH, search } from "../tools.ts";
-import { showLinks } from "../web-tools.ts";
-import { joined } from "./goal.ts";
-import { View } from "./view.ts";
+import type { Agent, Turn } from "./loop.ts";
+import type { Checkpoint } from "../state/checkpoints.ts";
+import { tell } from "../state/conversation.ts";
+import { firstLook } from "../tools/initial-search.ts";
+import { evidenceOf, idsOf, Notebook } from "../state/notebook.ts";
+import { PASSAGES_PER_SEARCH, search } from "../tools/built-in.ts";
+import { showLinks } from "../tools/web-tools.ts";
+import { joined } from "../context/goal.ts";
+import { View } from "../context/view.ts";
 
 /** A first step is taken without the model only when the decider is this sure of it. */
 const PLAIN_CHOICE = 0.8;

@@ -1,6 +1,6 @@
 import type { Prompt } from "#model";
 import { digest } from "#runtime";
-import type { Checkpoint } from "../checkpoints.ts";
+import type { Checkpoint } from "../state/checkpoints.ts";
 import { bytesOf } from "./view.ts";
 
 const MAX_OUTPUT_TOKENS = 4_096;

@@ -3,7 +3,7 @@ import type { Effects } from "#contracts";
 import { agentFailure } from "#model";
 import { oneLine } from "#runtime";
 import { calculate } from "./calculate.ts";
-import { pageAt } from "./context/view.ts";
+import { pageAt } from "../context/view.ts";
 import { submitFindings } from "./submission.ts";
 import { defineTool, PassageId, WITHIN_RUN, type Tool } from "./tool.ts";
 

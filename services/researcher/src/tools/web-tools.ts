@@ -2,9 +2,9 @@ import { z } from "zod";
 import { WEB_LIMITS } from "#contracts";
 import { agentFailure } from "#model";
 import { escapeTags } from "#runtime";
-import type { Notebook } from "./notebook.ts";
-import { defineTool, Query, type Tool } from "./tools.ts";
-import type { Pages, Web } from "./web.ts";
+import type { Notebook } from "../state/notebook.ts";
+import { defineTool, Query, type Tool } from "./built-in.ts";
+import type { Pages, Web } from "../sources/web.ts";
 
 /** The addresses that the model may fetch, with the pages that could not be read. */
 export function showLinks(

@@ -1,11 +1,11 @@
 import type { Interruption } from "#contracts";
 import type { Reply } from "#model";
-import type { Turn } from "./agent.ts";
-import type { Checkpoint } from "./checkpoints.ts";
-import { windowAfterOverflow, type Room } from "./context/room.ts";
-import { passagesInView } from "./context/view.ts";
-import { messagesOf, noticing, tell, textIn } from "./conversation.ts";
-import { callWrittenIn, submissionMeantBy } from "./salvage.ts";
+import type { Turn } from "./loop.ts";
+import type { Checkpoint } from "../state/checkpoints.ts";
+import { windowAfterOverflow, type Room } from "../context/budget.ts";
+import { passagesInView } from "../context/view.ts";
+import { messagesOf, noticing, tell, textIn } from "../state/conversation.ts";
+import { callWrittenIn, submissionMeantBy } from "../tools/repair-output.ts";
 
 const MAX_MISFIRES = 2;
 const MAX_PAUSES = 3;

@@ -1,6 +1,6 @@
 import type { Claim, Passage } from "#contracts";
 import { fold, languageOf, matchesIn, queryTermsOf } from "#search";
-import { claimsFrom, quotablesIn, textOf, type Scored } from "./quotables.ts";
+import { claimsFrom, quotablesIn, textOf, type Scored } from "./candidate-sentences.ts";
 
 /** Chosen on the data sets of docs/retrieval.md. */
 const TUNING = {

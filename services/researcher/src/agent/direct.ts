@@ -1,7 +1,7 @@
-import type { Agent } from "./agent.ts";
-import type { Checkpoint } from "./checkpoints.ts";
-import { noticing, type Call } from "./conversation.ts";
-import { submitFindings } from "./submission.ts";
+import type { Agent } from "./loop.ts";
+import type { Checkpoint } from "../state/checkpoints.ts";
+import { noticing, type Call } from "../state/conversation.ts";
+import { submitFindings } from "../tools/submission.ts";
 
 /** Settled once, since later rounds name the strategy that ran as if it had been asked for. */
 export function mannerOf({ strategy = "loop", assignment }: Agent): Checkpoint["manner"] {

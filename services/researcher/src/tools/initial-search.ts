@@ -2,9 +2,9 @@ import type { Gap, Hit, Interruption } from "#contracts";
 import { Failure, Interrupted, type LeaseClient } from "#model";
 import { allSettled } from "#runtime";
 import { headed } from "#search";
-import type { Sources } from "./sources.ts";
-import { recall, search } from "./tools.ts";
-import type { Pages, Web } from "./web.ts";
+import type { Sources } from "../sources/sources.ts";
+import { recall, search } from "./built-in.ts";
+import type { Pages, Web } from "../sources/web.ts";
 
 const NO_PAGES: Pages = { passages: [], rarity: undefined, gaps: [] };
 
