@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { CompareClaims, SubmitCheck } from "#contracts";
-import { WholeTexts } from "../services/critic/src/cited-sources.ts";
-import { LocalChecker } from "../services/critic/src/local-checker.ts";
+import { WholeTexts } from "../services/critic/src/jobs/cited-sources.ts";
+import { LocalChecker } from "../services/critic/src/pipeline/local-checker.ts";
 import { INVOICES, say, textOf, verdicts } from "./fakes/scripts.ts";
 import { startSite } from "./fakes/web-site.ts";
 import { cotejo } from "./support/command.ts";

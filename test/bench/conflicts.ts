@@ -5,9 +5,9 @@ import { readFileSync } from "node:fs";
 import { SearchPassages } from "#contracts";
 import { codePointLength, queryTermsOf, rank, Segment, sentencesOf } from "#search";
 import { readSettings } from "../../cli/src/settings.ts";
-import { findConflicts } from "../../services/critic/src/conflicts.ts";
-import { LocalChecker } from "../../services/critic/src/local-checker.ts";
-import { excerptText } from "../../services/critic/src/source-text.ts";
+import { findConflicts } from "../../services/critic/src/conflicts/conflicts.ts";
+import { LocalChecker } from "../../services/critic/src/pipeline/local-checker.ts";
+import { excerptText } from "../../services/critic/src/claim/source-text.ts";
 
 const SENTENCES = Number(process.env.SENTENCES ?? 2_000);
 const checker = new LocalChecker(readSettings(process.env).localModels);

@@ -4,7 +4,7 @@
 import { execFileSync } from "node:child_process";
 import pLimit from "p-limit";
 import { readSettings } from "../../cli/src/settings.ts";
-import { LocalChecker } from "../../services/critic/src/local-checker.ts";
+import { LocalChecker } from "../../services/critic/src/pipeline/local-checker.ts";
 
 const SCALE = Number(process.argv[2] ?? 1);
 const CLAIMS = { rules: 20_000, model: 150 };

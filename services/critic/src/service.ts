@@ -5,15 +5,15 @@ import type { LocalModelSettings } from "#local-models";
 import { Halts, type Model } from "#model";
 import { digest, messageOf, stopAll, within, type Stop } from "#runtime";
 import type { Store } from "#store";
-import { Cascade } from "./cascade.ts";
-import { refusal } from "./case.ts";
-import { check } from "./check.ts";
-import { WholeTexts } from "./cited-sources.ts";
-import { LocalChecker } from "./local-checker.ts";
-import { JUDGE_PROMPT } from "./prompts/judge.ts";
-import { review } from "./review.ts";
+import { Cascade } from "./pipeline/cascade.ts";
+import { refusal } from "./claim/case.ts";
+import { check } from "./jobs/check.ts";
+import { WholeTexts } from "./jobs/cited-sources.ts";
+import { LocalChecker } from "./pipeline/local-checker.ts";
+import { JUDGE_PROMPT } from "./judge/prompt.ts";
+import { review } from "./jobs/proposal.ts";
 import type { CriticSettings } from "./settings.ts";
-import { Verdicts } from "./verdicts.ts";
+import { Verdicts } from "./pipeline/verdict-cache.ts";
 
 export { readCriticSettings } from "./settings.ts";
 

@@ -2,7 +2,7 @@
 import Anthropic from "@anthropic-ai/sdk";
 import { headed, queryTermsOf, rank, Segment } from "#search";
 import { assemble } from "../../../packages/model/src/stream.ts";
-import { JUDGE_PROMPT } from "../../../services/critic/src/prompts/judge.ts";
+import { JUDGE_PROMPT } from "../../../services/critic/src/judge/prompt.ts";
 import { RESEARCH_PROMPT } from "../../../services/researcher/src/prompts/research.ts";
 import { describeTool } from "../../../services/researcher/src/tools/tool.ts";
 import {

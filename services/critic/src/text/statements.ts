@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { oneLine } from "#runtime";
 import { fold, leadInsOf, overlap, sentencesOf, termsOf, type Range } from "#search";
-import type { Place, Source } from "./assessment.ts";
+import type { Place, Source } from "../claim/assessment.ts";
 
 /** Past this, only the blocks that share most words with the claim are split into sentences. */
 const WHOLE_CHARS = 200_000;

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { LocalChecker } from "./local-checker.ts";
-import { locateQuote } from "./locating.ts";
+import { LocalChecker } from "../pipeline/local-checker.ts";
+import { locateQuote } from "../text/locating.ts";
 import { changedFigure, respelled } from "./numbers.ts";
 
 const checker = new LocalChecker({ enabled: false });

@@ -12,7 +12,7 @@ import {
 } from "#contracts";
 import { LeaseClient } from "#model";
 import { allSettled, clip, newId, oneLine, plural } from "#runtime";
-import type { Cascade } from "./cascade.ts";
+import type { Cascade } from "../pipeline/cascade.ts";
 import {
   decidingEvidence,
   refusal,
@@ -20,10 +20,10 @@ import {
   type Case,
   type Citation,
   type Ruling,
-} from "./case.ts";
+} from "../claim/case.ts";
 import { sourceOpener, type WholeTexts } from "./cited-sources.ts";
-import { locateQuote } from "./locating.ts";
-import { evidenceAt, shortened, type SourceText } from "./source-text.ts";
+import { locateQuote } from "../text/locating.ts";
+import { evidenceAt, shortened, type SourceText } from "../claim/source-text.ts";
 
 /** A claim that rests on a source with no quote shows at most this many of its sentences. */
 const SPANS_PER_SOURCE = 3;

@@ -9,10 +9,10 @@ import {
 } from "#contracts";
 import { clip } from "#runtime";
 import { overlap, sameWords, sentencesOf, type Range } from "#search";
-import type { Case } from "./case.ts";
+import type { Case } from "../claim/case.ts";
 import { dateOf } from "./dates.ts";
-import type { LocalChecker } from "./local-checker.ts";
-import { evidenceAt, excerptText, headingAt, type SourceText } from "./source-text.ts";
+import type { LocalChecker } from "../pipeline/local-checker.ts";
+import { evidenceAt, excerptText, headingAt, type SourceText } from "../claim/source-text.ts";
 import { comparable, haveSameSubject, namesSubjectOf, type Statement } from "./subjects.ts";
 
 /** Enough that a source's own passages, which match best, leave room for others'. */

@@ -1,6 +1,6 @@
 import { fold, wordsOf, type Range } from "#search";
-import type { Place } from "./assessment.ts";
-import { introductionsOf, stemsOf, type Candidate } from "./statements.ts";
+import type { Place } from "../claim/assessment.ts";
+import { introductionsOf, stemsOf, type Candidate } from "../text/statements.ts";
 
 /** A source may have the same short line thousands of times. */
 const MAX_PLACES = 50;

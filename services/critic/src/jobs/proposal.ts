@@ -15,7 +15,7 @@ import { adviceThat, consult, type Decider } from "#decider";
 import { LeaseClient } from "#model";
 import { allSettled, newId, plural } from "#runtime";
 import { indexOfCodePoint } from "#search";
-import type { Cascade } from "./cascade.ts";
+import type { Cascade } from "../pipeline/cascade.ts";
 import {
   decidingEvidence,
   refusal,
@@ -23,11 +23,11 @@ import {
   type Case,
   type Citation,
   type Ruling,
-} from "./case.ts";
-import { findConflicts } from "./conflicts.ts";
-import type { LocalChecker } from "./local-checker.ts";
-import { newestFirst, otherSidesOf } from "./sides.ts";
-import { excerptText } from "./source-text.ts";
+} from "../claim/case.ts";
+import { findConflicts } from "../conflicts/conflicts.ts";
+import type { LocalChecker } from "../pipeline/local-checker.ts";
+import { newestFirst, otherSidesOf } from "../conflicts/conflict-claims.ts";
+import { excerptText } from "../claim/source-text.ts";
 
 interface Reviewer {
   readonly bus: Bus;

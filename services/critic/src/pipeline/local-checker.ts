@@ -1,12 +1,12 @@
 import { ModelUnavailable, type LocalModelSettings } from "#local-models";
-import type { Assessment, Place, Source } from "./assessment.ts";
-import { Entailment } from "./entailment.ts";
-import { byInference, notChecked, saysOtherwise } from "./inference.ts";
-import { measuredLanguageOf } from "./languages.ts";
-import { byDifference, byWording } from "./rules.ts";
-import { CONTRADICTION } from "./scoring.ts";
-import { candidatesOf, placeOf, Splitter } from "./statements.ts";
-import { coverage, windowsFor } from "./windows.ts";
+import type { Assessment, Place, Source } from "../claim/assessment.ts";
+import { Entailment } from "../entailment/entailment.ts";
+import { byInference, notChecked, saysOtherwise } from "../entailment/inference.ts";
+import { measuredLanguageOf } from "../text/languages.ts";
+import { byDifference, byWording } from "../rules/rules.ts";
+import { CONTRADICTION } from "../entailment/scoring.ts";
+import { candidatesOf, placeOf, Splitter } from "../text/statements.ts";
+import { coverage, windowsFor } from "../text/windows.ts";
 
 /** Raise this with any change to a rule, a window or a weight: stored verdicts are keyed by it. */
 const VERSION = "local@4";

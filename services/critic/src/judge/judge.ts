@@ -3,11 +3,11 @@ import { LIMITS } from "#contracts";
 import { Interrupted, type LeaseClient, type Model, type Reply } from "#model";
 import { clip, escapeTags, oneLine, parseJson } from "#runtime";
 import { sentencesOf, type Range } from "#search";
-import type { Place } from "./assessment.ts";
-import { sourceOf, type Case, type Citation, type Ruling } from "./case.ts";
-import { isInstruction } from "./framing.ts";
-import { locateQuote } from "./locating.ts";
-import { JUDGE_PROMPT } from "./prompts/judge.ts";
+import type { Place } from "../claim/assessment.ts";
+import { sourceOf, type Case, type Citation, type Ruling } from "../claim/case.ts";
+import { isInstruction } from "../text/denials.ts";
+import { locateQuote } from "../text/locating.ts";
+import { JUDGE_PROMPT } from "./prompt.ts";
 
 const SURROUNDING_CHARS = 600;
 /** Of a longer source with no quote, the judge reads this much around its likeliest sentences. */

@@ -1,7 +1,7 @@
 import type { Job } from "#bus";
 import { digest, retryOnOutage } from "#runtime";
 import { keyOf, type Collection, type Store } from "#store";
-import { sourceOf, type Case, type Ruling } from "./case.ts";
+import { sourceOf, type Case, type Ruling } from "../claim/case.ts";
 
 const KEPT_SECONDS = 30 * 24 * 60 * 60;
 

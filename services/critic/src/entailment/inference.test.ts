@@ -1,14 +1,14 @@
 import fc from "fast-check";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { readLocalModelSettings } from "#local-models";
-import { startHub, tinyEntailmentModel } from "../../../test/fakes/tiny-models.ts";
-import { scratch } from "../../../test/support/system.ts";
+import { startHub, tinyEntailmentModel } from "../../../../test/fakes/tiny-models.ts";
+import { scratch } from "../../../../test/support/system.ts";
 import { byInference } from "./inference.ts";
-import { measuredLanguageOf } from "./languages.ts";
-import { LocalChecker } from "./local-checker.ts";
-import { locateQuote } from "./locating.ts";
-import { candidatesOf, Splitter } from "./statements.ts";
-import { windowsFor } from "./windows.ts";
+import { measuredLanguageOf } from "../text/languages.ts";
+import { LocalChecker } from "../pipeline/local-checker.ts";
+import { locateQuote } from "../text/locating.ts";
+import { candidatesOf, Splitter } from "../text/statements.ts";
+import { windowsFor } from "../text/windows.ts";
 
 const candidatesFor = (claim, sources) => candidatesOf(new Splitter().read(claim, sources));
 const premiseFor = (claim, ...sources) =>

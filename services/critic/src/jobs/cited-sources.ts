@@ -17,8 +17,8 @@ import { Failure, Interrupted, type LeaseClient } from "#model";
 import { clip } from "#runtime";
 import { keyOf, type Store } from "#store";
 import { sourceOf } from "#web";
-import { refusal, type Ruling } from "./case.ts";
-import { joinPassages, suppliedText, type SourceText } from "./source-text.ts";
+import { refusal, type Ruling } from "../claim/case.ts";
+import { joinPassages, suppliedText, type SourceText } from "../claim/source-text.ts";
 
 const CACHED_CHARS = 32_000_000;
 /** The first use of a big library loads all of its names. */

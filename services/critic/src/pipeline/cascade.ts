@@ -2,12 +2,12 @@ import pLimit from "p-limit";
 import type { Interruption, Mode } from "#contracts";
 import { Interrupted, type LeaseClient, type Model } from "#model";
 import { allSettled } from "#runtime";
-import { sourceOf, type Case, type Ruling } from "./case.ts";
-import { batchesOf, judge, type Referral } from "./judge.ts";
+import { sourceOf, type Case, type Ruling } from "../claim/case.ts";
+import { batchesOf, judge, type Referral } from "../judge/judge.ts";
 import type { LocalChecker } from "./local-checker.ts";
-import { JUDGE_PROMPT } from "./prompts/judge.ts";
-import type { CriticSettings } from "./settings.ts";
-import type { Verdicts } from "./verdicts.ts";
+import { JUDGE_PROMPT } from "../judge/prompt.ts";
+import type { CriticSettings } from "../settings.ts";
+import type { Verdicts } from "./verdict-cache.ts";
 
 /** Enough to keep the local model busy. Being for each job, it lets a short one past a long one. */
 const CLAIMS_AT_ONCE = 8;

@@ -1,14 +1,14 @@
 import { clip, oneLine } from "#runtime";
 import { languageOf, sentencesOf, wordsOf } from "#search";
-import type { Assessment } from "./assessment.ts";
-import { clausesOf } from "./clauses.ts";
+import type { Assessment } from "../claim/assessment.ts";
+import { clausesOf } from "../text/clauses.ts";
 import type { Entailment, Opinion } from "./entailment.ts";
-import { measuredLanguageOf } from "./languages.ts";
-import { ownFigureOf, respelled } from "./numbers.ts";
-import { disowned, SHOWN_CHARS } from "./rules.ts";
+import { measuredLanguageOf } from "../text/languages.ts";
+import { ownFigureOf, respelled } from "../rules/numbers.ts";
+import { disowned, SHOWN_CHARS } from "../rules/rules.ts";
 import { CLAUSE, CONTRADICTION, PASS, scoreOf, SECOND_LOOK, UNCERTAIN } from "./scoring.ts";
-import { introductionsOf, placeOf, type Candidate } from "./statements.ts";
-import { coverage, strangers, windowsFor, type Window } from "./windows.ts";
+import { introductionsOf, placeOf, type Candidate } from "../text/statements.ts";
+import { coverage, strangers, windowsFor, type Window } from "../text/windows.ts";
 
 /** With its window, a longer sentence could pass the model's 512 tokens, and lose its end unread. */
 const MAX_SENTENCE_CHARS = 700;

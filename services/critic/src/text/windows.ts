@@ -1,5 +1,5 @@
 import { oneLine } from "#runtime";
-import { isInstruction } from "./framing.ts";
+import { isInstruction } from "./denials.ts";
 import { introductionsOf, stemsOf, type Candidate, type Statement } from "./statements.ts";
 
 /** About 200 tokens. The models were trained on short premises, and cost grows with length. */
