@@ -19,6 +19,7 @@ import {
 } from "#contracts";
 import { isOutage, newId, retryOnOutage, sleep } from "#runtime";
 import type { RunEvent } from "./api.ts";
+import type { Caller } from "./caller.ts";
 import { runEvents } from "./run-events.ts";
 import { addFiles, type Added, type AddOptions, type LocalFiles } from "./upload.ts";
 
@@ -34,7 +35,7 @@ const SLOWEST_POLL_MS = 10_000;
 type OnProgress = (progress: BodyOf<typeof Progress>) => void;
 
 /** One tenant's view of Cotejo. Every call is idempotent, and is repeated through an outage. */
-export class Client {
+export class Client implements Caller {
   readonly #bus: Bus;
   readonly #tenant: string;
   readonly #signal: AbortSignal | undefined;

@@ -12,7 +12,7 @@ import {
 } from "#contracts";
 import { isOutage } from "#runtime";
 import type { RunEvent } from "./api.ts";
-import type { Client } from "./client.ts";
+import type { Caller } from "./caller.ts";
 
 /** The bus can lose an event, so the trail is also read this often with no sign of change. */
 const IDLE_MS = 5_000;
@@ -50,7 +50,7 @@ class Alarm {
  */
 export async function* runEvents(
   bus: Bus,
-  client: Pick<Client, "call">,
+  client: Caller,
   address: RunAddress,
   { after, signal }: { after: number | undefined; signal: AbortSignal | undefined },
 ): AsyncGenerator<RunEvent, void> {

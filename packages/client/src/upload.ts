@@ -11,7 +11,7 @@ import {
   type FileUpload,
 } from "#contracts";
 import { isOutage, newId, sha256 } from "#runtime";
-import type { Client } from "./client.ts";
+import type { Caller } from "./caller.ts";
 
 const MESSAGE_BYTES = 800_000;
 /** How much of the files is in memory at a time, give or take one. */
@@ -45,7 +45,7 @@ export const TOO_BIG = `It is over the limit of ${LIMITS.fileBytes / 2 ** 20} Mi
 
 /** Sends what the library lacks. The same files give the same sets, whatever was sent before. */
 export async function addFiles(
-  client: Pick<Client, "call">,
+  client: Caller,
   files: LocalFiles,
   { onProgress, ...placing }: AddOptions,
   signal: AbortSignal | undefined,
@@ -154,7 +154,7 @@ function batchesOf(files: readonly Sendable[]): Sendable[][] {
   return batches;
 }
 
-async function uploadOf(client: Pick<Client, "call">, file: Sendable): Promise<FileUpload> {
+async function uploadOf(client: Caller, file: Sendable): Promise<FileUpload> {
   const { bytes } = file;
   if (bytes.length <= LIMITS.chunkBytes) {
     return { ...namesOf(file), base64: bytes.toString("base64") };
