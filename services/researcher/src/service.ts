@@ -88,7 +88,7 @@ export async function startResearcher(
         checkpoints,
         briefing,
       };
-      const proposal = await strategies.pursue(agent);
+      const proposal = await strategies.run(agent);
       return { ...proposal, gaps: [...proposal.gaps, ...offered.gaps] };
     } catch (error) {
       if (!(error instanceof Interrupted)) throw error;

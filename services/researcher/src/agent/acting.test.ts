@@ -19,7 +19,7 @@ describe("a call that changes something", () => {
       decider: await openDecider(undefined),
       leases: { report() {}, tool: (_, send) => send() },
     };
-    const turn = { tools, room: { turnBytes: 5_000 } };
+    const turn = { tools, contextBudget: { turnBytes: 5_000 } };
     const calls = [1, 2, 1].map((n, at) => ({ id: `c${at}`, name: "file", input: { n } }));
     let stored = { ...NO_NOTES, history: [], standing: [], recent: [] };
     const save = async (next) => void (stored = next);

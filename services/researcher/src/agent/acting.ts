@@ -24,7 +24,7 @@ export const STALL_WINDOW = 3;
 type CallResult = Anthropic.ToolResultBlockParam & { content: string };
 
 /** What a turn's calls leave behind, besides their results. */
-interface Aftermath {
+interface SideEffects {
   /** Whether these calls waited for a person. */
   readonly reviewed: boolean;
   readonly standing: string[];
@@ -53,7 +53,7 @@ export async function act(agent: Agent, turn: Turn, state: Checkpoint, calls: Ca
     begun.push(id);
     return save({ ...state, begun: [...begun] });
   };
-  const aftermath: Aftermath = { reviewed: !!state.results, standing: [], lessons: [], begin };
+  const sideEffects: SideEffects = { reviewed: !!state.results, standing: [], lessons: [], begin };
   let interruption: Interruption | undefined;
   const outcomes = await allSettled(
     calls.map(async (call, index): Promise<CallResult[]> => {
@@ -64,7 +64,7 @@ export async function act(agent: Agent, turn: Turn, state: Checkpoint, calls: Ca
         if (index >= MAX_CALLS_PER_TURN)
           throw agentFailure(`Make at most ${MAX_CALLS_PER_TURN} calls a turn.`);
         if (state.begun?.includes(call.id)) {
-          aftermath.standing.push(perhapsDone(call));
+          sideEffects.standing.push(perhapsDone(call));
           throw agentFailure(
             "The run was restarted during this call, and its result was lost. It may have taken effect, so check before you repeat it.",
           );
@@ -74,7 +74,7 @@ export async function act(agent: Agent, turn: Turn, state: Checkpoint, calls: Ca
           name === call.name && digest(input) === digest(call.input);
         if (tool.effects?.destructive !== false && calls.slice(0, index).some(same))
           throw agentFailure("This repeats a call of the same turn, and was not made twice.");
-        return [{ ...result, content: await runTool(agent, tool, call, context, aftermath) }];
+        return [{ ...result, content: await runTool(agent, tool, call, context, sideEffects) }];
       } catch (error) {
         if (error instanceof Failure || error instanceof CotejoError)
           return [{ ...result, content: escapeTags(error.message).toWellFormed(), is_error: true }];
@@ -85,17 +85,17 @@ export async function act(agent: Agent, turn: Turn, state: Checkpoint, calls: Ca
     }),
   );
   const after = () => {
-    const standing = [...new Set([...state.standing, ...aftermath.standing])];
-    return learn(agent, { ...state, ...notebook.notes, standing }, aftermath.lessons);
+    const standing = [...new Set([...state.standing, ...sideEffects.standing])];
+    return learn(agent, { ...state, ...notebook.notes, standing }, sideEffects.lessons);
   };
   if (interruption) return { ...(await after()), results: outcomes.flat(), begun, interruption };
 
-  const view = new View(notebook, turn.room.turnBytes, inView.keys());
+  const view = new View(notebook, turn.contextBudget.turnBytes, inView.keys());
   const results = outcomes
     .flat()
     .map((result) => ({ ...result, content: withAdvice(view.fit(result.content)) }));
   const next = { ...(await after()), results: undefined, begun: undefined };
-  const account = accountOf(state, next, turn.tools, calls, results);
+  const account = cycleRecordOf(state, next, turn.tools, calls, results);
   return tell({ ...next, ...account }, ...results);
 }
 
@@ -105,7 +105,7 @@ function withAdvice(result: string): string {
 }
 
 /** What the gatekeeper and the decider are to hear of a cycle. */
-function accountOf(
+function cycleRecordOf(
   before: Checkpoint,
   after: Checkpoint,
   tools: readonly Tool[],
@@ -144,7 +144,7 @@ async function runTool(
   tool: Tool,
   call: Call,
   context: ToolContext,
-  { reviewed, standing, lessons, begin }: Aftermath,
+  { reviewed, standing, lessons, begin }: SideEffects,
 ) {
   const input = parseInput(tool.input, call.input, "input");
   const { name, effects } = tool;

@@ -1,7 +1,7 @@
 import { Interrupted, type Reply } from "#model";
 import { clip } from "#runtime";
 import type { Agent, Save, Turn } from "./loop.ts";
-import { using, type Checkpoint } from "../state/checkpoints.ts";
+import { withPrompt, type Checkpoint } from "../state/checkpoints.ts";
 import {
   blocksIn,
   callsIn,
@@ -44,15 +44,15 @@ export async function compact(agent: Agent, turn: Turn, state: Checkpoint, save:
     tagged("summary", state.summary ?? ""),
     tagged("question", agent.assignment.question),
   ];
-  const room =
+  const stepBytes =
     (window - maxOutputTokens) * SUMMARY_BYTES_PER_TOKEN - bytesOf([SUMMARY_PROMPT, frame]);
-  const steps = `<steps>\n${latest(messages.slice(0, -1).flatMap(stepsIn), room).join("\n")}\n</steps>`;
+  const steps = `<steps>\n${latest(messages.slice(0, -1).flatMap(stepsIn), stepBytes).join("\n")}\n</steps>`;
   let reply: Reply | undefined;
   const record = (summarised: Reply) => {
     reply = summarised;
     const written = reply.stopReason === "end_turn" ? textIn(reply.content) : "";
     const summary = clip(written, SUMMARY_CHARS).toWellFormed() || state.summary;
-    return restart({ ...using(state, SUMMARY_PROMPT), summary, settlement: reply.settlement });
+    return restart({ ...withPrompt(state, SUMMARY_PROMPT), summary, settlement: reply.settlement });
   };
   try {
     await model.call(
@@ -72,7 +72,7 @@ export async function compact(agent: Agent, turn: Turn, state: Checkpoint, save:
 
 /** By priority: what the run has settled comes first, the goal last, and history gives way. */
 async function restarted({ assignment, sources }: Agent, turn: Turn, state: Checkpoint) {
-  const { freshBytes } = turn.room;
+  const { freshBytes } = turn.contextBudget;
   const messages = messagesOf(state);
   const notebook = new Notebook(state);
 

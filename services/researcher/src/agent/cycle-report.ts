@@ -7,15 +7,15 @@ import type { Agent, Turn } from "./loop.ts";
 import type { Checkpoint } from "../state/checkpoints.ts";
 import { evidenceOf } from "../state/notebook.ts";
 
-export type Report = BodyOf<typeof ReportCycle>;
+export type ReportRequest = BodyOf<typeof ReportCycle>;
 
 /** What the last cycle did. The gatekeeper rules the same on a repeat, so this needs no checkpoint. */
-export async function reportOf(
+export async function cycleReportOf(
   { assignment, decider, leases }: Agent,
   { tools }: Turn,
   state: Checkpoint,
   calls: CycleReport["calls"],
-): Promise<Report> {
+): Promise<ReportRequest> {
   const { question, fence } = assignment;
   const stall =
     state.recent.length < STALL_WINDOW
@@ -32,7 +32,10 @@ export async function reportOf(
   };
 }
 
-export async function rulingOn({ bus, leases }: Agent, report: Report): Promise<CycleRuling> {
+export async function rulingOn(
+  { bus, leases }: Agent,
+  report: ReportRequest,
+): Promise<CycleRuling> {
   const { tenant, draining } = leases.job;
   const { ruling } = await retryOnOutage(() => bus.call(ReportCycle, tenant, report), {
     signal: draining,
@@ -41,9 +44,9 @@ export async function rulingOn({ bus, leases }: Agent, report: Report): Promise<
   return ruling;
 }
 
-export const reported = (
+export const afterReport = (
   state: Checkpoint,
-  { evidence }: Report,
+  { evidence }: ReportRequest,
   { notices, interruption }: CycleRuling = { notices: [] },
 ): Checkpoint => ({
   ...state,

@@ -1,10 +1,10 @@
 import type { Agent } from "./loop.ts";
 import type { Checkpoint } from "../state/checkpoints.ts";
-import { noticing, type Call } from "../state/conversation.ts";
+import { withNotices, type Call } from "../state/conversation.ts";
 import { submitFindings } from "../tools/submission.ts";
 
 /** Settled once, since later rounds name the strategy that ran as if it had been asked for. */
-export function mannerOf({ strategy = "loop", assignment }: Agent): Checkpoint["manner"] {
+export function initialManner({ strategy = "loop", assignment }: Agent): Checkpoint["manner"] {
   return strategy === "direct" && assignment.strategy === "direct" ? "sole" : strategy;
 }
 
@@ -23,7 +23,7 @@ export function afterDirect(
   const found = state.answered && state.claims.length + assignment.established.length > 0;
   // A search and a submission take a cycle each.
   if (found || state.round > 0 || assignment.cycles - state.cycles < 2) return state;
-  return noticing(
+  return withNotices(
     { ...state, manner: "loop", answered: undefined },
     "Only one search has been made. Search for what is missing, in other words. If nothing " +
       "could help, submit again with state not_answered.",

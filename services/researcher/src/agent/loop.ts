@@ -2,15 +2,21 @@ import type { Bus } from "#bus";
 import type { Assignment, Briefing, Effort, Proposal } from "#contracts";
 import type { Decider } from "#decider";
 import { ContextOverflow, Interrupted, RulingDue, type LeaseClient, type Model } from "#model";
-import { reported, reportOf, rulingOn, type Report } from "./cycle-report.ts";
+import { afterReport, cycleReportOf, rulingOn, type ReportRequest } from "./cycle-report.ts";
 import { act } from "./acting.ts";
-import { using, type Checkpoint, type Checkpoints } from "../state/checkpoints.ts";
+import { withPrompt, type Checkpoint, type Checkpoints } from "../state/checkpoints.ts";
 import { compact } from "./compaction.ts";
 import { goalOf } from "../context/goal.ts";
-import { open } from "./opening.ts";
-import { isDear, measureOf, roomOf, type Prefix, type Room } from "../context/budget.ts";
+import { openConversation } from "./opening.ts";
+import {
+  shouldCompact,
+  measureOf,
+  contextBudgetOf,
+  type Prefix,
+  type ContextBudget,
+} from "../context/budget.ts";
 import { messagesOf, pendingCalls, tell } from "../state/conversation.ts";
-import { afterDirect, mannerOf } from "./direct.ts";
+import { afterDirect, initialManner } from "./direct.ts";
 import { RESEARCH_PROMPT } from "../prompts/research.ts";
 import { overflowed, withReply } from "./replies.ts";
 import { nextRound } from "./revision.ts";
@@ -42,7 +48,7 @@ export interface Turn {
   /** A digest of `prefix`. */
   readonly key: string;
   readonly goal: string;
-  readonly room: Room;
+  readonly contextBudget: ContextBudget;
 }
 
 export type Save = (next: Checkpoint) => Promise<void>;
@@ -51,7 +57,7 @@ export type Save = (next: Checkpoint) => Promise<void>;
 export async function research(agent: Agent): Promise<Proposal> {
   const { assignment, model, leases, sources, checkpoints } = agent;
   let state = await checkpoints.resume(leases.job, assignment);
-  state = { ...state, manner: state.manner ?? mannerOf(agent) };
+  state = { ...state, manner: state.manner ?? initialManner(agent) };
   if (state.settlement) await leases.settle(state.settlement);
   if (state.round < assignment.round) state = await nextRound(agent, state);
   const record = (next: Checkpoint) => {
@@ -64,17 +70,17 @@ export async function research(agent: Agent): Promise<Proposal> {
   };
 
   /** Few cycles have a ruling, so the report travels with the lease of the next call. */
-  async function account(turn: Turn, report: Report) {
+  async function reportCycle(turn: Turn, report: ReportRequest) {
     const before = state;
-    if (!isSpent(agent, turn, before)) {
-      state = reported(before, report);
+    if (!needsNewConversation(agent, turn, before)) {
+      state = afterReport(before, report);
       try {
-        return await reason(agent, turn, state, record, report);
+        return await askModel(agent, turn, state, record, report);
       } catch (error) {
         if (!(error instanceof RulingDue)) throw error;
       }
     }
-    state = reported(before, report, await rulingOn(agent, report));
+    state = afterReport(before, report, await rulingOn(agent, report));
   }
 
   const tools = toolsOf(agent, state);
@@ -86,22 +92,22 @@ export async function research(agent: Agent): Promise<Proposal> {
   while (state.answered === undefined && !state.interruption) {
     // A stopping service hands the run over here, where nothing is lost.
     leases.job.draining.throwIfAborted();
-    const turn = { ...fixed, room: roomOf(state, bytes, fixed.goal, window) };
+    const turn = { ...fixed, contextBudget: contextBudgetOf(state, bytes, fixed.goal, window) };
     const calls = pendingCalls(state);
     try {
       if (calls.length > 0)
         record(afterDirect(agent, await act(agent, turn, state, calls, save), calls));
-      else if (turn.room.hopeless) throw new Interrupted("truncated", TOO_SMALL);
-      else if (state.history.length === 0) record(await open(agent, turn, state));
+      else if (turn.contextBudget.tooSmall) throw new Interrupted("truncated", TOO_SMALL);
+      else if (state.history.length === 0) record(await openConversation(agent, turn, state));
       else if (state.unreported)
-        await account(turn, await reportOf(agent, turn, state, state.unreported));
-      else if (isSpent(agent, turn, state)) await compact(agent, turn, state, save);
-      else await reason(agent, turn, state, record);
+        await reportCycle(turn, await cycleReportOf(agent, turn, state, state.unreported));
+      else if (needsNewConversation(agent, turn, state)) await compact(agent, turn, state, save);
+      else await askModel(agent, turn, state, record);
     } catch (error) {
       if (!(error instanceof Interrupted)) throw error;
       await save(
         error instanceof ContextOverflow
-          ? overflowed(state, turn.room, error.contextTokens)
+          ? overflowed(state, turn.contextBudget, error.contextTokens)
           : { ...state, interruption: error.interruption },
       );
     }
@@ -115,26 +121,30 @@ function toolsOf({ tools, assignment }: Agent, { manner }: Checkpoint): readonly
 }
 
 /** Whether the conversation cannot go on, or would cost more than a new one. */
-function isSpent({ assignment }: Agent, { key, room }: Turn, state: Checkpoint): boolean {
+function needsNewConversation(
+  { assignment }: Agent,
+  { key, contextBudget }: Turn,
+  state: Checkpoint,
+): boolean {
   if (state.prefix !== key) return true;
   // One that has had no reply is as small as it gets, and only the provider can turn it away.
   if (state.history.length === 1) return false;
-  return room.overflows || isDear(room, assignment.cycles - state.cycles);
+  return contextBudget.overflows || shouldCompact(contextBudget, assignment.cycles - state.cycles);
 }
 
-async function reason(
+async function askModel(
   agent: Agent,
   turn: Turn,
   state: Checkpoint,
   record: (next: Checkpoint) => void,
-  cycle?: Report,
+  cycle?: ReportRequest,
 ) {
   const { assignment, leases, model } = agent;
-  const { prefix, room } = turn;
+  const { prefix, contextBudget } = turn;
   leases.report("model", `asking ${model.name}`);
   const lastTurn = state.cycles === assignment.cycles - 1;
   const asked = tell(
-    { ...using(state, RESEARCH_PROMPT), notices: [] },
+    { ...withPrompt(state, RESEARCH_PROMPT), notices: [] },
     ...state.notices,
     ...(lastTurn ? ["This is your last turn. Submit your findings now."] : []),
   );
@@ -143,7 +153,7 @@ async function reason(
     { ...prefix, messages: messagesOf(asked) },
     {
       purpose: "research",
-      maxOutputTokens: room.outputTokens,
+      maxOutputTokens: contextBudget.outputTokens,
       effort: effortOf(assignment, state),
       // Writing the cache costs extra, and a direct answer is not expected to read it.
       cache: state.manner === "loop",

@@ -3,7 +3,7 @@ import { Failure } from "#model";
 import type { Agent, Turn } from "./loop.ts";
 import type { Checkpoint } from "../state/checkpoints.ts";
 import { tell } from "../state/conversation.ts";
-import { firstLook } from "../tools/initial-search.ts";
+import { initialSearch } from "../tools/initial-search.ts";
 import { evidenceOf, idsOf, Notebook } from "../state/notebook.ts";
 import { PASSAGES_PER_SEARCH, search } from "../tools/built-in.ts";
 import { showLinks } from "../tools/web-tools.ts";
@@ -15,20 +15,26 @@ const PLAIN_CHOICE = 0.8;
 const PASSAGES_FOR_BOTH_QUESTIONS = 3;
 
 /** The first message: the evidence that needs no model to find, and then the goal. */
-export async function open(agent: Agent, turn: Turn, state: Checkpoint): Promise<Checkpoint> {
+export async function openConversation(
+  agent: Agent,
+  turn: Turn,
+  state: Checkpoint,
+): Promise<Checkpoint> {
   const { established, earlier } = agent.assignment;
   const notebook = new Notebook(state);
   const found =
     established.length > 0
       ? { text: await showEstablished(agent, notebook), failure: undefined }
-      : await showFirstLook(agent, turn, notebook);
+      : await showInitialSearch(agent, turn, notebook);
   const text = joined(found.text, await showEarlier(agent, notebook));
   // With nothing to read, a model could only invent.
   if (!text && !turn.tools.some(({ source }) => source))
     return { ...state, ...notebook.notes, answered: false, interruption: found.failure };
 
   if (found.failure) notebook.noteGaps([{ reason: found.failure.reason }]);
-  const evidence = new View(notebook, turn.room.turnBytes).fit(text || "There are no documents.");
+  const evidence = new View(notebook, turn.contextBudget.turnBytes).fit(
+    text || "There are no documents.",
+  );
   const { notes } = notebook;
   const given = [...established, ...(earlier?.findings ?? [])].flatMap(({ claim, evidence }) => {
     const ids = idsOf(notes, evidence);
@@ -40,7 +46,7 @@ export async function open(agent: Agent, turn: Turn, state: Checkpoint): Promise
   );
 }
 
-async function showFirstLook(agent: Agent, { tools }: Turn, notebook: Notebook) {
+async function showInitialSearch(agent: Agent, { tools }: Turn, notebook: Notebook) {
   const { assignment, decider, sources, leases } = agent;
   const { question } = assignment;
   if (tools.includes(search)) {
@@ -49,15 +55,15 @@ async function showFirstLook(agent: Agent, { tools }: Turn, notebook: Notebook) 
       return { text: "No search has been made yet.", failure: undefined };
   }
 
-  const look = await firstLook(question, sources, leases, PASSAGES_PER_SEARCH);
-  const { online } = look;
-  notebook.noteGaps(look.gaps);
+  const initial = await initialSearch(question, sources, leases, PASSAGES_PER_SEARCH);
+  const { online } = initial;
+  notebook.noteGaps(initial.gaps);
   const text =
-    look.documents === 0 && !online?.urls.length
+    initial.documents === 0 && !online?.urls.length
       ? ""
       : joined(
-          notebook.show(look.passages) || "The search found nothing.",
-          notebook.showRecalled(look.recalled),
+          notebook.show(initial.passages) || "The search found nothing.",
+          notebook.showRecalled(initial.recalled),
           online && showLinks(notebook, online.urls, online),
         );
   return { text, failure: online?.failure };

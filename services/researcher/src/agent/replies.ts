@@ -2,19 +2,23 @@ import type { Interruption } from "#contracts";
 import type { Reply } from "#model";
 import type { Turn } from "./loop.ts";
 import type { Checkpoint } from "../state/checkpoints.ts";
-import { windowAfterOverflow, type Room } from "../context/budget.ts";
+import { windowAfterOverflow, type ContextBudget } from "../context/budget.ts";
 import { passagesInView } from "../context/view.ts";
-import { messagesOf, noticing, tell, textIn } from "../state/conversation.ts";
-import { callWrittenIn, submissionMeantBy } from "../tools/repair-output.ts";
+import { messagesOf, withNotices, tell, textIn } from "../state/conversation.ts";
+import { callWrittenIn, submissionFromProse } from "../tools/repair-output.ts";
 
-const MAX_MISFIRES = 2;
+const MAX_UNUSABLE_REPLIES = 2;
 const MAX_PAUSES = 3;
 const WHOLE = new Set<unknown>(["tool_use", "end_turn", "stop_sequence", "pause_turn"]);
 
 /** The next turn finds the conversation too long, and starts a smaller one. */
-export const overflowed = (state: Checkpoint, room: Room, named?: number): Checkpoint => ({
+export const overflowed = (
+  state: Checkpoint,
+  contextBudget: ContextBudget,
+  named?: number,
+): Checkpoint => ({
   ...state,
-  window: windowAfterOverflow(room, named),
+  window: windowAfterOverflow(contextBudget, named),
   prefix: undefined,
 });
 
@@ -22,7 +26,7 @@ export const overflowed = (state: Checkpoint, room: Room, named?: number): Check
 export function withReply(
   before: Checkpoint,
   reply: Reply,
-  { room, tools }: Pick<Turn, "room" | "tools">,
+  { contextBudget, tools }: Pick<Turn, "contextBudget" | "tools">,
   question: string,
 ): Checkpoint {
   const { content, stopReason, settlement, measured } = reply;
@@ -39,17 +43,17 @@ export function withReply(
   });
   // A cycle with no calls is reported too: it is one that failed.
   const again = (from: Checkpoint, notice: string) =>
-    noticing({ ...from, misfires, unreported: [] }, notice);
+    withNotices({ ...from, misfires, unreported: [] }, notice);
 
   if (stopReason === "refusal")
     return stop("failed", `The model declined to go on (${reply.refusalCategory ?? "no reason"}).`);
-  if (stopReason === "model_context_window_exceeded") return overflowed(state, room);
+  if (stopReason === "model_context_window_exceeded") return overflowed(state, contextBudget);
   if (stopReason === "max_tokens" && reply.squeezed)
     return stop("budget", "The budget ran out in the middle of a reply.");
 
   // Any other reply that is not whole may hold half a call, so all of it is dropped.
   if (!WHOLE.has(stopReason)) {
-    if (misfires >= MAX_MISFIRES)
+    if (misfires >= MAX_UNUSABLE_REPLIES)
       return stop("truncated", `The model's reply was cut short (${stopReason}).`);
     return stopReason === "schema_enforcement_failed"
       ? again(state, "Your reply did not fit the tool's schema. Make the call again.")
@@ -68,10 +72,10 @@ export function withReply(
       : tell({ ...kept, misfires }, "Go on.");
   }
 
-  const last = misfires >= MAX_MISFIRES;
+  const last = misfires >= MAX_UNUSABLE_REPLIES;
   const meant =
     callWrittenIn(text, tools) ??
-    (last ? submissionMeantBy(text, question, passagesInView(messagesOf(state))) : undefined);
+    (last ? submissionFromProse(text, question, passagesInView(messagesOf(state))) : undefined);
   if (meant) {
     const call = { type: "tool_use", id: `toolu_meant_${state.cycles}`, ...meant };
     // The provider has counted the reply, and not the call that stands in for it.

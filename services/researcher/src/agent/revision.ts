@@ -2,7 +2,7 @@ import { StoreLesson, type Finding } from "#contracts";
 import { clip, CotejoError, escapeTags } from "#runtime";
 import type { Agent } from "./loop.ts";
 import type { Checkpoint } from "../state/checkpoints.ts";
-import { noticing } from "../state/conversation.ts";
+import { withNotices } from "../state/conversation.ts";
 import { lessonFromRejection } from "./lessons.ts";
 import { evidenceOf, idsOf, type Notes } from "../state/notebook.ts";
 
@@ -41,7 +41,7 @@ export async function nextRound(agent: Agent, state: Checkpoint): Promise<Checkp
   if (rejected.length === 0 || state.history.length === 0) return fresh;
   const asked = parent?.question ?? question;
   const lessons = rejected.flatMap((finding) => lessonFromRejection(finding, asked) ?? []);
-  return learn(agent, noticing(fresh, describeRejected(state, rejected)), lessons);
+  return learn(agent, withNotices(fresh, describeRejected(state, rejected)), lessons);
 }
 
 /** Tells the model each lesson that is new to the run, and stores it for runs like this one. */
@@ -66,5 +66,5 @@ export async function learn(
       });
   if (memory) await Promise.all(added.map(store));
   const standing = [...state.standing, ...added.map(told)];
-  return noticing({ ...state, standing }, ...added.map(told));
+  return withNotices({ ...state, standing }, ...added.map(told));
 }

@@ -7,7 +7,7 @@ const MAX_OUTPUT_TOKENS = 4_096;
 /** English has about four. Spanish, numbers and markup have fewer. */
 const BYTES_PER_TOKEN = 3;
 /** What a provider adds to a request that has tools. */
-const FRAMING_TOKENS = 350;
+const TOOL_OVERHEAD_TOKENS = 350;
 /** A history shorter than this is worth more to the model than it costs. */
 const SHORT_HISTORY_TOKENS = 8_000;
 /** What a summary and a new conversation cost, in tokens read from the cache, at Claude's prices. */
@@ -36,10 +36,15 @@ export function measureOf(prefix: Prefix) {
   return lastMeasured;
 }
 
-export type Room = ReturnType<typeof roomOf>;
+export type ContextBudget = ReturnType<typeof contextBudgetOf>;
 
 /** How a conversation stands against the model's window, as far as can be told without asking. */
-export function roomOf(state: Checkpoint, prefixBytes: number, goal: string, modelTokens: number) {
+export function contextBudgetOf(
+  state: Checkpoint,
+  prefixBytes: number,
+  goal: string,
+  modelTokens: number,
+) {
   const { history, measured, notices, misfires } = state;
   const window = Math.min(modelTokens, state.window ?? Infinity);
   const outputTokens = Math.min(MAX_OUTPUT_TOKENS * (1 + misfires), Math.floor(window / 4));
@@ -53,7 +58,7 @@ export function roomOf(state: Checkpoint, prefixBytes: number, goal: string, mod
     measured?.tokens ? counted / measured.tokens : Infinity,
   );
   const added = sum([...history.slice(measured?.messages ?? 0), ...notices]);
-  const prefixTokens = FRAMING_TOKENS + prefixBytes / BYTES_PER_TOKEN;
+  const prefixTokens = TOOL_OVERHEAD_TOKENS + prefixBytes / BYTES_PER_TOKEN;
   const inputTokens = Math.ceil((measured?.tokens || prefixTokens) + added / density);
 
   const freshBytes = Math.floor((window - outputTokens - prefixTokens) * density) - bytesOf(goal);
@@ -62,7 +67,7 @@ export function roomOf(state: Checkpoint, prefixBytes: number, goal: string, mod
     inputTokens,
     outputTokens,
     overflows: inputTokens + outputTokens > window,
-    hopeless: freshBytes < LEAST_BYTES,
+    tooSmall: freshBytes < LEAST_BYTES,
     /** What a new conversation can hold besides its goal. */
     freshBytes,
     /** What one turn's results may take, so that they would fit a new conversation too. */
@@ -74,7 +79,10 @@ export function roomOf(state: Checkpoint, prefixBytes: number, goal: string, mod
 }
 
 /** A step is cheapest if a conversation ends when rereading it has cost as much as a restart. */
-export function isDear({ historyTokens, replies }: Room, cyclesLeft: number): boolean {
+export function shouldCompact(
+  { historyTokens, replies }: ContextBudget,
+  cyclesLeft: number,
+): boolean {
   const reread = (historyTokens * (replies - 1)) / 2;
   return (
     historyTokens > SHORT_HISTORY_TOKENS && reread > RESTART_TOKENS && cyclesLeft >= PAYBACK_CYCLES
@@ -82,7 +90,10 @@ export function isDear({ historyTokens, replies }: Room, cyclesLeft: number): bo
 }
 
 /** Always less than what was tried, so that overflows come to an end. */
-export function windowAfterOverflow(room: Room, named = Infinity): number {
-  const tried = Math.min(room.window, room.inputTokens + room.outputTokens);
+export function windowAfterOverflow(contextBudget: ContextBudget, named = Infinity): number {
+  const tried = Math.min(
+    contextBudget.window,
+    contextBudget.inputTokens + contextBudget.outputTokens,
+  );
   return named < tried ? named : Math.floor(AFTER_OVERFLOW * tried);
 }

@@ -2,12 +2,12 @@ import { MAX_SCORED_TEXTS, type Claim, type Hit, type Passage } from "#contracts
 import { fold, headed, indexOfCodePoint, isEnglishOrSpanish, languageOf } from "#search";
 import {
   claimsFrom,
-  quotablesIn,
+  candidatesIn,
   textOf,
-  type Quotable,
+  type Candidate,
   type Scored,
 } from "./candidate-sentences.ts";
-import { selectAnswers } from "./by-words.ts";
+import { selectByWords } from "./by-words.ts";
 import type { Sources } from "../sources/sources.ts";
 
 /** In logits, unless noted. Chosen on the data sets of docs/retrieval.md, for the default models. */
@@ -40,40 +40,40 @@ const ASKS_YES_OR_NO =
 const UNMEASURED =
   "Sentences were chosen by their words, since the reranker is measured only in English and Spanish.";
 
-type Judge = Pick<Sources, "score" | "fellShort">;
-type Read = Hit & { readonly logit: number };
+type Scorer = Pick<Sources, "score" | "noteFallback">;
+type ScoredHit = Hit & { readonly logit: number };
 
-/** The sentences that the models take for answers, or nothing if they cannot be the judge. */
-export async function selectWithModels(
+/** The sentences that the models take for answers, or nothing if the models cannot be used. */
+export async function selectByModels(
   question: string,
   { passages: hits, rarity }: { passages: readonly Hit[]; rarity: readonly number[] },
-  judge: Judge,
+  scorer: Scorer,
 ): Promise<Claim[] | undefined> {
   const [first] = hits;
   if (!first) return [];
-  if (![question, first.text].every(isEnglishOrSpanish)) return judge.fellShort(UNMEASURED);
+  if (![question, first.text].every(isEnglishOrSpanish)) return scorer.noteFallback(UNMEASURED);
   const close = hits
     .slice(0, TUNING.hits)
     .filter(({ score }) => score > first.score - TUNING.hitMargin);
-  const read = await withLogits(close, headed, question, judge);
+  const read = await withLogits(close, headed, question, scorer);
   if (!read) return undefined;
 
   const best = Math.max(...read.map(({ logit }) => logit));
   const passages = read
     .filter(({ logit }) => logit > Math.max(TUNING.hopeless, best - TUNING.passageMargin))
     .sort((a, b) => b.logit - a.logit);
-  if (best < TUNING.answers && selectAnswers(question, passages, rarity).length === 0) return [];
-  const answer = await readAnswer(question, passages, judge);
-  return answer === "none" ? [] : chooseSentences(question, passages, answer, judge);
+  if (best < TUNING.answers && selectByWords(question, passages, rarity).length === 0) return [];
+  const answer = await readAnswer(question, passages, scorer);
+  return answer === "none" ? [] : chooseSentences(question, passages, answer, scorer);
 }
 
 async function withLogits<T>(
   items: T[],
   textFor: (item: T) => string,
   question: string,
-  judge: Judge,
+  scorer: Scorer,
 ) {
-  const scores = await judge.score("relevance", question, items.map(textFor));
+  const scores = await scorer.score("relevance", question, items.map(textFor));
   return scores && items.map((item, at) => ({ ...item, logit: scores[at]?.logit ?? -Infinity }));
 }
 
@@ -91,12 +91,12 @@ export function suitsReader(question: string): boolean {
 }
 
 /** A reranker scores a passage on the right subject highly, even if the fact is not in it. */
-async function readAnswer(question: string, passages: readonly Passage[], judge: Judge) {
+async function readAnswer(question: string, passages: readonly Passage[], scorer: Scorer) {
   const inEnglish = passages.every(({ text }) => languageOf(text) === "en");
   if (!inEnglish || !suitsReader(question)) return undefined;
   for (const passage of passages) {
     const text = headed(passage);
-    const [score] = (await judge.score("answer", question, [text])) ?? [];
+    const [score] = (await scorer.score("answer", question, [text])) ?? [];
     if (!score) return undefined;
     const index = indexOfCodePoint(text, score.start ?? 0) - (text.length - passage.text.length);
     if (score.logit > TUNING.noAnswer) return { passage, index };
@@ -106,19 +106,19 @@ async function readAnswer(question: string, passages: readonly Passage[], judge:
 
 async function chooseSentences(
   question: string,
-  passages: readonly Read[],
+  passages: readonly ScoredHit[],
   answer: Pointer | undefined,
-  judge: Judge,
+  scorer: Scorer,
 ): Promise<Claim[] | undefined> {
   const all = passages.flatMap((passage) =>
-    quotablesIn(passage).map((one) => ({ ...one, inherited: TUNING.passage * passage.logit })),
+    candidatesIn(passage).map((one) => ({ ...one, inherited: TUNING.passage * passage.logit })),
   );
   // A question in the text is read with its answer. Every other sentence is read alone.
   const units = all.filter(
     (one) => one.kind === "single" || !all.some((s) => holds(one, s) && s.start === one.start),
   );
-  const textFor = (one: Quotable) => headed({ heading: one.passage.heading, text: textOf(one) });
-  const read = await withLogits(units.slice(0, MAX_SCORED_TEXTS), textFor, question, judge);
+  const textFor = (one: Candidate) => headed({ heading: one.passage.heading, text: textOf(one) });
+  const read = await withLogits(units.slice(0, MAX_SCORED_TEXTS), textFor, question, scorer);
   if (!read) return undefined;
 
   const sentences = read.map((one) => {
@@ -140,19 +140,19 @@ async function chooseSentences(
  */
 function pairsAround(
   one: Scored,
-  all: readonly Quotable[],
+  all: readonly Candidate[],
   sentences: readonly Scored[],
   sure: boolean,
 ) {
   const pairs = all.filter((pair) => pair.kind !== "single" && holds(pair, one));
   if (sure) return pairs.filter((pair) => pair.kind === "linked" && pair.end === one.end);
-  const worth = (pair: Quotable) =>
+  const worth = (pair: Candidate) =>
     (sentences.find((other) => other !== one && holds(pair, other))?.score ?? -Infinity) +
     (pair.kind === "linked" ? TUNING.linked : 0);
   return pairs.sort((a, b) => worth(b) - worth(a));
 }
 
-const holds = (pair: Quotable, sentence: Quotable) =>
+const holds = (pair: Candidate, sentence: Candidate) =>
   sentence.kind === "single" &&
   sentence.passage === pair.passage &&
   (sentence.start === pair.start || sentence.end === pair.end);

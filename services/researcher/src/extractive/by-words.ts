@@ -1,6 +1,6 @@
 import type { Claim, Passage } from "#contracts";
 import { fold, languageOf, matchesIn, queryTermsOf } from "#search";
-import { claimsFrom, quotablesIn, textOf, type Scored } from "./candidate-sentences.ts";
+import { claimsFrom, candidatesIn, textOf, type Scored } from "./candidate-sentences.ts";
 
 /** Chosen on the data sets of docs/retrieval.md. */
 const TUNING = {
@@ -26,7 +26,7 @@ const HAS_NUMBER =
  * Picks the sentences that answer a question, or none, with no model. A quote scores the share of the question's
  * words that it has, each weighted by its rarity in the documents.
  */
-export function selectAnswers(
+export function selectByWords(
   question: string,
   passages: readonly Passage[],
   rarity: readonly number[],
@@ -54,8 +54,8 @@ function scoredIn(passage: Passage, question: string, rarity: readonly number[])
     return weights.reduce((sum, w) => sum + w, 0) / total - (wrongKind ? TUNING.wrongKind : 0);
   };
 
-  return quotablesIn(passage).map((quotable) => {
-    const cost = quotable.kind === "pair" ? TUNING.secondSentence : 0;
-    return { ...quotable, score: scoreOf(textOf(quotable)) - cost };
+  return candidatesIn(passage).map((candidate) => {
+    const cost = candidate.kind === "pair" ? TUNING.secondSentence : 0;
+    return { ...candidate, score: scoreOf(textOf(candidate)) - cost };
   });
 }

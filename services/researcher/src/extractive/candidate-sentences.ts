@@ -9,24 +9,24 @@ const REFERS_BACK =
   /^(he|she|it|they|his|her|its|their|this|these|that|those|such|ella|ellos|ellas|su|sus|esto|este|esta|estos|estas|eso|ese|esa|dich[oa]s?)\b/;
 
 /** One whole sentence of a passage, or two in a row. */
-export interface Quotable extends Range {
+export interface Candidate extends Range {
   readonly passage: Passage;
   /** In a `linked` pair, the second sentence cannot be understood without the first. */
   readonly kind: "single" | "pair" | "linked";
 }
 
-export interface Scored extends Quotable {
+export interface Scored extends Candidate {
   readonly score: number;
   /** What to quote in its place: the first of these that repeats nothing. */
-  readonly wider?: readonly Quotable[];
+  readonly wider?: readonly Candidate[];
 }
 
 export const textOf = ({ passage, start, end }: Range & { passage: Passage }) =>
   passage.text.slice(start, end);
 
-export function quotablesIn(passage: Passage): Quotable[] {
+export function candidatesIn(passage: Passage): Candidate[] {
   const sentences = sentencesOf(passage.text);
-  return sentences.flatMap((sentence, index): Quotable[] => {
+  return sentences.flatMap((sentence, index): Candidate[] => {
     const alone = { ...sentence, passage, kind: "single" } as const;
     const next = sentences[index + 1];
     const between = next && passage.text.slice(sentence.end, next.start);
@@ -42,11 +42,11 @@ export function quotablesIn(passage: Passage): Quotable[] {
 }
 
 /** The best few that score at least `least` and do not repeat each other. */
-export function claimsFrom(quotables: readonly Scored[], least: number): Claim[] {
-  const chosen: Quotable[] = [];
-  for (const quotable of quotables.toSorted((a, b) => b.score - a.score)) {
-    if (chosen.length === MAX_FINDINGS || quotable.score < least) break;
-    const fresh = [...(quotable.wider ?? []), quotable].find(
+export function claimsFrom(candidates: readonly Scored[], least: number): Claim[] {
+  const chosen: Candidate[] = [];
+  for (const candidate of candidates.toSorted((a, b) => b.score - a.score)) {
+    if (chosen.length === MAX_FINDINGS || candidate.score < least) break;
+    const fresh = [...(candidate.wider ?? []), candidate].find(
       (one) => !chosen.some((other) => repeats(one, other)),
     );
     if (fresh) chosen.push(fresh);
@@ -59,7 +59,7 @@ export function claimsFrom(quotables: readonly Scored[], least: number): Claim[]
   });
 }
 
-function repeats(a: Quotable, b: Quotable): boolean {
+function repeats(a: Candidate, b: Candidate): boolean {
   if (a.passage === b.passage) return a.start < b.end && b.start < a.end;
   return a.passage.snapshot === b.passage.snapshot && textOf(a) === textOf(b);
 }

@@ -1,8 +1,8 @@
 import type { Passage, Proposal } from "#contracts";
 import type { LeaseClient } from "#model";
-import { firstLook } from "../tools/initial-search.ts";
-import { selectWithModels, suitsReader } from "./by-models.ts";
-import { selectAnswers } from "./by-words.ts";
+import { initialSearch } from "../tools/initial-search.ts";
+import { selectByModels, suitsReader } from "./by-models.ts";
+import { selectByWords } from "./by-words.ts";
 import type { Sources } from "../sources/sources.ts";
 import { withoutUrls } from "../sources/web.ts";
 
@@ -23,21 +23,21 @@ export async function extract(
   const question = sources.web ? withoutUrls(asked) : asked;
   // In a short command, the reader then loads beside the other models and not after them.
   if (suitsReader(question)) sources.prepareToScore("answer");
-  const look = await firstLook(question, sources, leases, PASSAGES_TO_EXTRACT_FROM);
-  const { method, embedded, passages } = look.retrieval;
-  const recalled = look.recalled.flatMap((fact) => fact.passages);
+  const initial = await initialSearch(question, sources, leases, PASSAGES_TO_EXTRACT_FROM);
+  const { method, embedded, passages } = initial.retrieval;
+  const recalled = initial.recalled.flatMap((fact) => fact.passages);
   const claims =
-    (method === "hybrid" ? await selectWithModels(question, look, sources) : undefined) ??
-    selectAnswers(question, distinct([...look.passages, ...recalled]), look.rarity);
+    (method === "hybrid" ? await selectByModels(question, initial, sources) : undefined) ??
+    selectByWords(question, distinct([...initial.passages, ...recalled]), initial.rarity);
 
-  const gaps = [...look.gaps];
+  const gaps = [...initial.gaps];
   if (claims.length === 0 && method === "hybrid" && embedded < passages) {
     const reason =
       `Only ${embedded} of ${passages} passages could be searched by meaning so far, and the rest ` +
       "by their words. `cotejo search` waits until all are embedded.";
     gaps.unshift({ reason });
   }
-  const interruption = look.online?.failure;
+  const interruption = initial.online?.failure;
   return {
     claims,
     answered: claims.length > 0,

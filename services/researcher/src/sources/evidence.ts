@@ -1,10 +1,10 @@
 import type { Evidence, Span } from "#contracts";
 import { codePointLength, findQuote, type Range } from "#search";
 
-type Place = Span & Pick<Evidence, "page">;
+type PageSpan = Span & Pick<Evidence, "page">;
 
 /** `text` is the stored text at `passage`. References come from there, and never from a model. */
-export function evidenceAt(passage: Place, text: string, range: Range): Evidence {
+export function evidenceAt(passage: PageSpan, text: string, range: Range): Evidence {
   const quote = text.slice(range.start, range.end);
   const start = passage.start + codePointLength(text.slice(0, range.start));
   const { source, snapshot, page } = passage;
@@ -13,7 +13,7 @@ export function evidenceAt(passage: Place, text: string, range: Range): Evidence
 }
 
 /** A quote that is not in its passage keeps the model's words, for the critic to reject. */
-export function evidenceFor(passage: Place, text: string, quote: string): Evidence {
+export function evidenceFor(passage: PageSpan, text: string, quote: string): Evidence {
   const range = findQuote(text, quote);
   if (range) return evidenceAt(passage, text, range);
   return { ...evidenceAt(passage, text, { start: 0, end: 0 }), quote: quote.toWellFormed() };

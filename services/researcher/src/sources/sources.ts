@@ -26,7 +26,7 @@ const SEARCH_TIMEOUT_MS = 10_000;
 /** A run can do without memory, so it waits only as long as a restart takes. */
 const MEMORY_PATIENCE_MS = 3_000;
 const RECALLED_FACTS = 5;
-const RECALLED_REMARKS = 3;
+const RECALLED_STATEMENTS = 3;
 
 type Measure = BodyOf<typeof ScoreTexts>["measure"];
 
@@ -42,7 +42,7 @@ export class Sources {
   readonly #scope: Scope;
   readonly #consulted = new Set<string>();
   readonly #models = new Set<string>();
-  readonly #shortfalls = new Set<string>();
+  readonly #fallbacks = new Set<string>();
   #latest: { retrieval: Retrieval; documents: number } | undefined;
 
   constructor(
@@ -64,7 +64,7 @@ export class Sources {
   get searched(): Searched | undefined {
     if (!this.#latest) return undefined;
     const { reason: ofSearch, ...retrieval } = this.#latest.retrieval;
-    const reason = [...new Set([ofSearch, ...this.#shortfalls])].filter(Boolean).join(" ");
+    const reason = [...new Set([ofSearch, ...this.#fallbacks])].filter(Boolean).join(" ");
     return {
       ...retrieval,
       ...(reason && { reason }),
@@ -85,7 +85,7 @@ export class Sources {
   /** A local model's score for each text, or nothing if the model cannot be used. */
   async score(measure: Measure, question: string, texts: string[]) {
     const reply = await this.#library(ScoreTexts, { measure, question, texts });
-    if ("reason" in reply) return this.fellShort(reply.reason);
+    if ("reason" in reply) return this.noteFallback(reply.reason);
     this.#models.add(reply.model);
     return reply.scores;
   }
@@ -97,8 +97,8 @@ export class Sources {
   }
 
   /** Records why a model played no part. */
-  fellShort(reason: string): undefined {
-    this.#shortfalls.add(reason);
+  noteFallback(reason: string): undefined {
+    this.#fallbacks.add(reason);
   }
 
   async read(spans: Span[], before = 0, after = 0): Promise<Passage[]> {
@@ -133,16 +133,16 @@ export class Sources {
           documentSets: this.#scope,
           web: this.web !== undefined,
           types: ["fact", "note"],
-          limit: RECALLED_FACTS + RECALLED_REMARKS,
+          limit: RECALLED_FACTS + RECALLED_STATEMENTS,
         }),
       { signal: this.#job.signal, forMs: MEMORY_PATIENCE_MS },
     );
     const claims = memories.map(({ content, evidence }) => ({ claim: content, evidence }));
     const facts = claims.filter(({ evidence }) => evidence.length > 0).slice(0, RECALLED_FACTS);
-    const remarks = claims
+    const statements = claims
       .filter(({ evidence }) => evidence.length === 0)
-      .slice(0, RECALLED_REMARKS);
-    return this.citable([...facts, ...remarks]);
+      .slice(0, RECALLED_STATEMENTS);
+    return this.citable([...facts, ...statements]);
   }
 
   /** Claims of other runs, with their passages. One whose evidence is out of scope is left out. */

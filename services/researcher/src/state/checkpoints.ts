@@ -75,7 +75,7 @@ const fromFormat1 = (old: Record<string, unknown>) => ({
   prompts: old.settlement ? ["research@1"] : [],
 });
 
-export const using = (state: Checkpoint, { version }: { version: string }): Checkpoint =>
+export const withPrompt = (state: Checkpoint, { version }: { version: string }): Checkpoint =>
   state.prompts.includes(version) ? state : { ...state, prompts: [...state.prompts, version] };
 
 export class Checkpoints {
@@ -103,7 +103,7 @@ export class Checkpoints {
     return this.#checkpoints.update(keyOf(job.tenant, job.runId), takeOver, fence === 1);
   }
 
-  /** Outlasts an outage, because the step may have been paid for. */
+  /** Retries through an outage, because the step may have been paid for. */
   async save(job: Job, checkpoint: Checkpoint): Promise<void> {
     const write = () =>
       this.#checkpoints.update(keyOf(job.tenant, job.runId), (stored) => {

@@ -52,7 +52,7 @@ export function tell(
 }
 
 /** Has the model told something before its next turn, in whichever conversation that is. */
-export const noticing = (state: Checkpoint, ...notices: string[]): Checkpoint => ({
+export const withNotices = (state: Checkpoint, ...notices: string[]): Checkpoint => ({
   ...state,
   notices: [...state.notices, ...notices],
 });

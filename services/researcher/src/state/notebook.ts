@@ -1,14 +1,14 @@
 import { LIMITS, type Claim, type Gap, type Passage, type Span } from "#contracts";
 import { clip, digest, escapeTags } from "#runtime";
 
-const REMARK_CHARS = 500;
+const STATEMENT_CHARS = 500;
 
-type Place = Omit<Passage, "heading" | "text">;
+type PassageRef = Omit<Passage, "heading" | "text">;
 
 /** What a run has seen and found. It is structured state, and never read back from the history. */
 export interface Notes {
   /** The passage with id `p1` is the first. */
-  readonly passages: readonly Place[];
+  readonly passages: readonly PassageRef[];
   /** Results too long to show at once. The one with id `a1` is the first. */
   readonly artifacts: readonly string[];
   /** A key for each passage, page and output that the model has been shown. */
@@ -58,7 +58,7 @@ export class Notebook {
     this.notes = notes;
   }
 
-  passage(id: string): Place | undefined {
+  passage(id: string): PassageRef | undefined {
     return /^p[1-9]\d*$/.test(id) ? this.notes.passages[Number(id.slice(1)) - 1] : undefined;
   }
 
@@ -106,7 +106,7 @@ export class Notebook {
       .map(({ fact, passages }) =>
         passages.length > 0
           ? `<${tag}>\n${escapeTags(fact)}\n${this.show(passages)}\n</${tag}>`
-          : `<remark>${escapeTags(clip(fact, REMARK_CHARS))}</remark> (unchecked, and not citable)`,
+          : `<remark>${escapeTags(clip(fact, STATEMENT_CHARS))}</remark> (unchecked, and not citable)`,
       )
       .join("\n");
   }

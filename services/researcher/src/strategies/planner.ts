@@ -14,7 +14,7 @@ const CLAIM_CHARS = 300;
 /** Even in Spanish, this leaves over half of the window for the instructions and the reply. */
 const CHARS_PER_TOKEN_OF_WINDOW = 1;
 
-const Submission = z.object({
+const Plan = z.object({
   steps: z.array(
     z.object({
       question: Question,
@@ -28,7 +28,7 @@ const Submission = z.object({
   more: z.boolean().default(false).describe("Whether later steps depend on the answers to these"),
 });
 
-const { $schema: _dialect, ...schema } = z.toJSONSchema(Submission, { io: "input" });
+const { $schema: _dialect, ...schema } = z.toJSONSchema(Plan, { io: "input" });
 const SUBMIT_PLAN = {
   name: "submit_plan",
   description:
@@ -37,7 +37,7 @@ const SUBMIT_PLAN = {
 };
 
 /** What the planner decided in one round. With no steps, the run goes on to its answer. */
-export interface Decision {
+export interface PlanDecision {
   readonly round: number;
   readonly steps: NonNullable<Proposal["delegated"]>;
   readonly more: boolean;
@@ -52,11 +52,11 @@ export interface Decision {
 export async function decideSteps(
   { assignment, model, leases }: Agent,
   kind: Branching,
-  stored: Decision | undefined,
-  save: (decision: Decision) => Promise<void>,
-): Promise<Decision> {
+  stored: PlanDecision | undefined,
+  save: (decision: PlanDecision) => Promise<void>,
+): Promise<PlanDecision> {
   const { round } = assignment;
-  let decision: Decision =
+  let decision: PlanDecision =
     stored?.round === round ? stored : { round, steps: [], more: false, attempts: 0 };
   if (decision.settlement) await leases.settle(decision.settlement);
 
@@ -92,7 +92,7 @@ export async function decideSteps(
   return decision;
 }
 
-export function roomFor({ steps }: Assignment, kind: Branching): number {
+export function stepsAllowed({ steps }: Assignment, kind: Branching): number {
   const atOnce =
     kind === "plan" ? LIMITS.stepsAtOnce : steps.length === 0 ? BEAM.firstLines : BEAM.width;
   return Math.min(atOnce, LIMITS.stepsPerRun - steps.length);
@@ -121,7 +121,7 @@ function describe(assignment: Assignment, kind: Branching, window: number): stri
         ]
       : []),
     ...shown,
-    `Submit at most ${roomFor(assignment, kind)} steps.`,
+    `Submit at most ${stepsAllowed(assignment, kind)} steps.`,
     `<question>${escapeTags(question)}</question>`,
   ].join("\n");
 }
@@ -130,14 +130,14 @@ function read(
   { content, stopReason }: Reply,
   assignment: Assignment,
   kind: Branching,
-): Pick<Decision, "steps" | "more" | "fault"> {
+): Pick<PlanDecision, "steps" | "more" | "fault"> {
   const unusable = (fault: string) => ({ steps: [], more: false, fault });
   const call = content.find((block) => block.type === "tool_use");
   if (stopReason !== "tool_use" || call?.name !== SUBMIT_PLAN.name)
     return unusable("Call submit_plan, once and briefly.");
-  let plan: z.infer<typeof Submission>;
+  let plan: z.infer<typeof Plan>;
   try {
-    plan = parseInput(Submission, call.input, "plan");
+    plan = parseInput(Plan, call.input, "plan");
   } catch (error) {
     return unusable(messageOf(error));
   }
@@ -155,7 +155,7 @@ function read(
         before[(after ?? 0) - 1] ?? before.findLast((old) => keyOf(old) === keyOf({ question }))
       )?.id,
     }));
-  const room = roomFor(assignment, kind);
+  const allowed = stepsAllowed(assignment, kind);
   const open = beamOf(before).map(({ id }) => id);
   if (
     kind === "tree" &&
@@ -165,5 +165,5 @@ function read(
       'Go on only from steps marked open="true", and name one in after. If none is, leave after out.',
     );
   // The steps that do not fit now get their turn when the plan is next revised.
-  return { steps: fresh.slice(0, room), more: plan.more || fresh.length > room };
+  return { steps: fresh.slice(0, allowed), more: plan.more || fresh.length > allowed };
 }

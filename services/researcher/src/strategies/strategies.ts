@@ -4,7 +4,7 @@ import { retryOnOutage } from "#runtime";
 import { keyOf, type Collection, type Store } from "#store";
 import { research, type Agent } from "../agent/loop.ts";
 import { PLAN_PROMPTS } from "../prompts/plan.ts";
-import { decideSteps, roomFor, type Branching, type Decision } from "./planner.ts";
+import { decideSteps, stepsAllowed, type Branching, type PlanDecision } from "./planner.ts";
 
 export const NOTHING_FOUND = {
   claims: [],
@@ -15,9 +15,9 @@ export const NOTHING_FOUND = {
 
 /** The four ways through a run. Each is the loop, alone or after steps that are loops themselves. */
 export class Strategies {
-  readonly #plans: Collection<Decision>;
+  readonly #plans: Collection<PlanDecision>;
 
-  private constructor(plans: Collection<Decision>) {
+  private constructor(plans: Collection<PlanDecision>) {
     this.#plans = plans;
   }
 
@@ -25,7 +25,7 @@ export class Strategies {
     return new Strategies(await store.collection({ name: "researcher_plans" }));
   }
 
-  async pursue(agent: Agent): Promise<Proposal> {
+  async run(agent: Agent): Promise<Proposal> {
     const strategy = await choose(agent);
     if (strategy === "direct" || strategy === "loop") return research({ ...agent, strategy });
 
@@ -49,12 +49,12 @@ export class Strategies {
     await this.#plans.remove(keyOf(tenant, runId));
   }
 
-  async #nextSteps(agent: Agent, kind: Branching): Promise<Decision["steps"]> {
+  async #nextSteps(agent: Agent, kind: Branching): Promise<PlanDecision["steps"]> {
     const { assignment, leases } = agent;
     const { job } = leases;
     const key = keyOf(job.tenant, job.runId);
     const stored = await this.#plans.get(key);
-    const save = async (decision: Decision) => {
+    const save = async (decision: PlanDecision) => {
       await retryOnOutage(() => this.#plans.replace(key, decision), job);
     };
 
@@ -62,7 +62,7 @@ export class Strategies {
       const wentToPlan =
         kind === "plan" && !stored.more && assignment.steps.every((s) => s.status === "complete");
       const answering = stored.steps.length === 0;
-      if (answering || wentToPlan || roomFor(assignment, kind) === 0) return [];
+      if (answering || wentToPlan || stepsAllowed(assignment, kind) === 0) return [];
     }
     return (await decideSteps(agent, kind, stored, save)).steps;
   }

@@ -9,7 +9,7 @@ import type { Pages, Web } from "../sources/web.ts";
 const NO_PAGES: Pages = { passages: [], rarity: undefined, gaps: [] };
 
 /** Searches and recalls with the question itself, which needs no model to decide. */
-export async function firstLook(
+export async function initialSearch(
   question: string,
   sources: Sources,
   leases: LeaseClient,
@@ -33,7 +33,7 @@ export async function firstLook(
             gaps.push({ reason: `Earlier findings were not consulted. ${error.message}` });
             return [];
           }),
-    sources.web && lookOnline(question, sources.web, leases),
+    sources.web && searchOnline(question, sources.web, leases),
   ]);
   if (found.documents === 0 && !online)
     gaps.push({ reason: "There are no readable documents to search." });
@@ -44,7 +44,7 @@ export async function firstLook(
     online,
     passages:
       pages.passages.length > 0
-        ? await together(question, found.passages, pages, sources)
+        ? await mergeRanked(question, found.passages, pages, sources)
         : found.passages,
     rarity: (found.documents === 0 && pages.rarity) || found.rarity,
     gaps: [...gaps, ...pages.gaps, ...found.gaps],
@@ -54,8 +54,8 @@ export async function firstLook(
 const isOutOfBudget = (error: unknown): error is Interrupted =>
   error instanceof Interrupted && error.interruption.cause === "budget";
 
-/** The documents may still answer, so neither a failed search nor an unaffordable one ends the look. */
-async function lookOnline(
+/** The documents may still answer, so neither a failed search nor an unaffordable one ends the run. */
+async function searchOnline(
   question: string,
   web: Web,
   leases: LeaseClient,
@@ -82,7 +82,7 @@ async function lookOnline(
 }
 
 /** The scores of separate searches do not compare, so the reranker orders them where there is one. */
-async function together(
+async function mergeRanked(
   question: string,
   hits: Hit[],
   pages: Pages,

@@ -53,7 +53,7 @@ export function callWrittenIn(
 }
 
 /** The source's own sentence that says what a reply in prose says. The prose itself goes nowhere. */
-export function submissionMeantBy(
+export function submissionFromProse(
   text: string,
   question: string,
   passages: ReadonlyMap<string, string>,

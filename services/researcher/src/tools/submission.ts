@@ -13,7 +13,7 @@ const DISTINCTIVE_CHARS = 20;
 
 const Citation = z.object({ passage: PassageId, quote: z.string().max(LIMITS.quoteChars) });
 
-const Finding = z.preprocess(
+const SubmittedFinding = z.preprocess(
   (finding) =>
     typeof finding === "object" && finding && "quote" in finding
       ? { evidence: finding, ...finding }
@@ -25,7 +25,7 @@ const Finding = z.preprocess(
 );
 
 const Submission = z.object({
-  findings: listOf(z.array(Finding).max(LIMITS.findingsPerRun)),
+  findings: listOf(z.array(SubmittedFinding).max(LIMITS.findingsPerRun)),
   state: z
     .enum(["answered", "not_answered", "continuing"])
     .default("answered")
