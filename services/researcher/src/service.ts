@@ -25,7 +25,8 @@ import { Sources } from "./sources/sources.ts";
 import { basisOf, briefingFor } from "./strategies/briefing.ts";
 import { PLAN_PROMPTS } from "./prompts/plan.ts";
 import { NOTHING_FOUND, Strategies } from "./strategies/strategies.ts";
-import { TOOLS, type Tool } from "./tools/built-in.ts";
+import { TOOLS } from "./tools/built-in.ts";
+import type { Tool } from "./tools/tool.ts";
 import { webTools } from "./tools/web-tools.ts";
 import { Web } from "./sources/web.ts";
 

@@ -4,7 +4,7 @@ import { adviceThat, consult, RISKY } from "#decider";
 import { agentFailure, Failure, Interrupted } from "#model";
 import { allSettled, clip, CotejoError, digest, escapeTags, parseInput } from "#runtime";
 import { wordsOf } from "#search";
-import type { Agent, Save, Turn } from "./loop.ts";
+import type { Agent, Save, Turn } from "./agent.ts";
 import { calculate } from "../tools/calculate.ts";
 import type { Checkpoint } from "../state/checkpoints.ts";
 import { onlyPoints, passagesInView, View } from "../context/view.ts";

@@ -1,6 +1,6 @@
 import { Interrupted, type Reply } from "#model";
 import { clip } from "#runtime";
-import type { Agent, Save, Turn } from "./loop.ts";
+import type { Agent, Save, Turn } from "./agent.ts";
 import { withPrompt, type Checkpoint } from "../state/checkpoints.ts";
 import {
   blocksIn,

@@ -3,7 +3,7 @@ import { ReportCycle, type BodyOf, type CycleReport, type CycleRuling } from "#c
 import { adviceThat, consult } from "#decider";
 import { retryOnOutage } from "#runtime";
 import { STALL_WINDOW } from "./acting.ts";
-import type { Agent, Turn } from "./loop.ts";
+import type { Agent, Turn } from "./agent.ts";
 import type { Checkpoint } from "../state/checkpoints.ts";
 import { evidenceOf } from "../state/notebook.ts";
 

@@ -1,4 +1,4 @@
-import type { Agent } from "./loop.ts";
+import type { Agent } from "./agent.ts";
 import type { Checkpoint } from "../state/checkpoints.ts";
 import { withNotices, type Call } from "../state/conversation.ts";
 import { submitFindings } from "../tools/submission.ts";

@@ -1,57 +1,23 @@
-import type { Bus } from "#bus";
-import type { Assignment, Briefing, Effort, Proposal } from "#contracts";
-import type { Decider } from "#decider";
-import { ContextOverflow, Interrupted, RulingDue, type LeaseClient, type Model } from "#model";
+import type { Assignment, Effort, Proposal } from "#contracts";
+import { ContextOverflow, Interrupted, RulingDue } from "#model";
 import { afterReport, cycleReportOf, rulingOn, type ReportRequest } from "./cycle-report.ts";
 import { act } from "./acting.ts";
-import { withPrompt, type Checkpoint, type Checkpoints } from "../state/checkpoints.ts";
+import type { Agent, Save, Turn } from "./agent.ts";
+import { withPrompt, type Checkpoint } from "../state/checkpoints.ts";
 import { compact } from "./compaction.ts";
 import { goalOf } from "../context/goal.ts";
 import { openConversation } from "./opening.ts";
-import {
-  shouldCompact,
-  measureOf,
-  contextBudgetOf,
-  type Prefix,
-  type ContextBudget,
-} from "../context/budget.ts";
+import { shouldCompact, measureOf, contextBudgetOf } from "../context/budget.ts";
 import { messagesOf, pendingCalls, tell } from "../state/conversation.ts";
 import { afterDirect, initialManner } from "./direct.ts";
 import { RESEARCH_PROMPT } from "../prompts/research.ts";
 import { overflowed, withReply } from "./replies.ts";
 import { nextRound } from "./revision.ts";
-import type { Sources } from "../sources/sources.ts";
 import { submitFindings } from "../tools/submission.ts";
 import { describeTool, type Tool } from "../tools/tool.ts";
 import { recall } from "../tools/built-in.ts";
 
 const TOO_SMALL = "The run does not fit the model's context window, even in a new conversation.";
-
-export interface Agent {
-  readonly bus: Bus;
-  readonly assignment: Assignment;
-  readonly model: Model;
-  readonly decider: Decider;
-  readonly tools: readonly Tool[];
-  readonly leases: LeaseClient;
-  readonly sources: Sources;
-  readonly checkpoints: Checkpoints;
-  /** The default is `loop`. A direct answer that fails goes on as a loop, unless it was requested. */
-  readonly strategy?: "direct" | "loop" | undefined;
-  readonly briefing?: Briefing | undefined;
-}
-
-/** What one pass of the loop works with. */
-export interface Turn {
-  readonly tools: readonly Tool[];
-  readonly prefix: Prefix;
-  /** A digest of `prefix`. */
-  readonly key: string;
-  readonly goal: string;
-  readonly contextBudget: ContextBudget;
-}
-
-export type Save = (next: Checkpoint) => Promise<void>;
 
 /** Reason and act until the model is done or the gatekeeper says stop. Each step is checkpointed. */
 export async function research(agent: Agent): Promise<Proposal> {

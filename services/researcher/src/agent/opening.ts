@@ -1,6 +1,6 @@
 import { consult } from "#decider";
 import { Failure } from "#model";
-import type { Agent, Turn } from "./loop.ts";
+import type { Agent, Turn } from "./agent.ts";
 import type { Checkpoint } from "../state/checkpoints.ts";
 import { tell } from "../state/conversation.ts";
 import { initialSearch } from "../tools/initial-search.ts";

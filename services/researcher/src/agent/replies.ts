@@ -1,6 +1,6 @@
 import type { Interruption } from "#contracts";
 import type { Reply } from "#model";
-import type { Turn } from "./loop.ts";
+import type { Turn } from "./agent.ts";
 import type { Checkpoint } from "../state/checkpoints.ts";
 import { windowAfterOverflow, type ContextBudget } from "../context/budget.ts";
 import { passagesInView } from "../context/view.ts";

@@ -1,6 +1,6 @@
 import { StoreLesson, type Finding } from "#contracts";
 import { clip, CotejoError, escapeTags } from "#runtime";
-import type { Agent } from "./loop.ts";
+import type { Agent } from "./agent.ts";
 import type { Checkpoint } from "../state/checkpoints.ts";
 import { withNotices } from "../state/conversation.ts";
 import { lessonFromRejection } from "./lessons.ts";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { LIMITS, Question, type Assignment, type Proposal, type Settlement } from "#contracts";
 import type { Reply } from "#model";
 import { clip, escapeTags, messageOf, oneLine, parseInput } from "#runtime";
-import type { Agent } from "../agent/loop.ts";
+import type { Agent } from "../agent/agent.ts";
 import { BEAM, beamOf, scoreOf } from "./beam.ts";
 import { PLAN_PROMPTS } from "../prompts/plan.ts";
 

@@ -2,7 +2,8 @@ import type { Proposal, RunAddress, Strategy } from "#contracts";
 import { consult } from "#decider";
 import { retryOnOutage } from "#runtime";
 import { keyOf, type Collection, type Store } from "#store";
-import { research, type Agent } from "../agent/loop.ts";
+import type { Agent } from "../agent/agent.ts";
+import { research } from "../agent/loop.ts";
 import { PLAN_PROMPTS } from "../prompts/plan.ts";
 import { decideSteps, stepsAllowed, type Branching, type PlanDecision } from "./planner.ts";
 

@@ -7,8 +7,6 @@ import { pageAt } from "../context/view.ts";
 import { submitFindings } from "./submission.ts";
 import { defineTool, PassageId, WITHIN_RUN, type Tool } from "./tool.ts";
 
-export { defineTool, type Tool } from "./tool.ts";
-
 export const PASSAGES_PER_SEARCH = 6;
 const NOTE_CHARS = 400;
 const NOTES_PER_RUN = 50;
