@@ -16,19 +16,19 @@ import type { Decider } from "#decider";
 import { YieldSlot, Halts, Interrupted, LeaseClient, type Model } from "#model";
 import type { Stop } from "#runtime";
 import type { Store } from "#store";
-import type { ResearcherSettings } from "./settings.ts";
-import { Checkpoints } from "./state/checkpoints.ts";
 import { extract } from "./extractive/extraction.ts";
 import { McpTools } from "./mcp/tools.ts";
-import { RESEARCH_PROMPT } from "./prompts/research.ts";
-import { Sources } from "./sources/sources.ts";
-import { basisOf, briefingFor } from "./strategies/briefing.ts";
 import { PLAN_PROMPTS } from "./prompts/plan.ts";
+import { RESEARCH_PROMPT } from "./prompts/research.ts";
+import type { ResearcherSettings } from "./settings.ts";
+import { Sources } from "./sources/sources.ts";
+import { Web } from "./sources/web.ts";
+import { Checkpoints } from "./state/checkpoints.ts";
+import { basisOf, briefingFor } from "./strategies/briefing.ts";
 import { NOTHING_FOUND, Strategies } from "./strategies/strategies.ts";
 import { TOOLS } from "./tools/built-in.ts";
 import type { Tool } from "./tools/tool.ts";
 import { webTools } from "./tools/web-tools.ts";
-import { Web } from "./sources/web.ts";
 
 export { readResearcherSettings } from "./settings.ts";
 

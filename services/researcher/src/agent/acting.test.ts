@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { describe, expect, it } from "vitest";
 import { openDecider } from "#decider";
-import { act } from "./acting.ts";
-import { lessonFromRejection } from "./lessons.ts";
 import { NO_NOTES, Notebook } from "../state/notebook.ts";
+import { search } from "../tools/built-in.ts";
 import { callWrittenIn } from "../tools/repair-output.ts";
 import { submitFindings } from "../tools/submission.ts";
-import { search } from "../tools/built-in.ts";
+import { act } from "./acting.ts";
+import { lessonFromRejection } from "./lessons.ts";
 
 const WRITES = { destructive: true, reach: "tenant", reversible: true };
 

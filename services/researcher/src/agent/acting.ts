@@ -4,16 +4,16 @@ import { adviceThat, consult, RISKY } from "#decider";
 import { agentFailure, Failure, Interrupted } from "#model";
 import { allSettled, clip, CotejoError, digest, escapeTags, parseInput } from "#runtime";
 import { wordsOf } from "#search";
-import type { Agent, Save, Turn } from "./agent.ts";
-import { calculate } from "../tools/calculate.ts";
-import type { Checkpoint } from "../state/checkpoints.ts";
 import { onlyPoints, passagesInView, View } from "../context/view.ts";
+import type { Checkpoint } from "../state/checkpoints.ts";
 import { describeCall, messagesOf, tell, type Call } from "../state/conversation.ts";
-import { lessonFromTool } from "./lessons.ts";
 import { evidenceOf, Notebook } from "../state/notebook.ts";
-import { learn } from "./revision.ts";
+import { calculate } from "../tools/calculate.ts";
 import { submitFindings } from "../tools/submission.ts";
 import type { Tool, ToolContext } from "../tools/tool.ts";
+import type { Agent, Save, Turn } from "./agent.ts";
+import { lessonFromTool } from "./lessons.ts";
+import { learn } from "./revision.ts";
 
 const MAX_CALLS_PER_TURN = 10;
 /** How many times in a row findings may fail their schema. */

@@ -1,6 +1,8 @@
 import { Interrupted, type Reply } from "#model";
 import { clip } from "#runtime";
-import type { Agent, Save, Turn } from "./agent.ts";
+import { joined, listed, tagged } from "../context/goal.ts";
+import { bytesOf, pointersIn, View } from "../context/view.ts";
+import { SUMMARY_PROMPT } from "../prompts/summary.ts";
 import { withPrompt, type Checkpoint } from "../state/checkpoints.ts";
 import {
   blocksIn,
@@ -12,10 +14,8 @@ import {
   type Message,
 } from "../state/conversation.ts";
 import { evidenceOf, idsOf, Notebook } from "../state/notebook.ts";
-import { SUMMARY_PROMPT } from "../prompts/summary.ts";
+import type { Agent, Save, Turn } from "./agent.ts";
 import { describeRejected } from "./revision.ts";
-import { joined, listed, tagged } from "../context/goal.ts";
-import { bytesOf, pointersIn, View } from "../context/view.ts";
 
 const SUMMARY_TOKENS = 1_024;
 const SUMMARY_CHARS = 1_500;

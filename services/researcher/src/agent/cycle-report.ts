@@ -2,10 +2,10 @@ import { Superseded } from "#bus";
 import { ReportCycle, type BodyOf, type CycleReport, type CycleRuling } from "#contracts";
 import { adviceThat, consult } from "#decider";
 import { retryOnOutage } from "#runtime";
-import { STALL_WINDOW } from "./acting.ts";
-import type { Agent, Turn } from "./agent.ts";
 import type { Checkpoint } from "../state/checkpoints.ts";
 import { evidenceOf } from "../state/notebook.ts";
+import { STALL_WINDOW } from "./acting.ts";
+import type { Agent, Turn } from "./agent.ts";
 
 export type ReportRequest = BodyOf<typeof ReportCycle>;
 

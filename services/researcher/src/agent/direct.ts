@@ -1,7 +1,7 @@
-import type { Agent } from "./agent.ts";
 import type { Checkpoint } from "../state/checkpoints.ts";
 import { withNotices, type Call } from "../state/conversation.ts";
 import { submitFindings } from "../tools/submission.ts";
+import type { Agent } from "./agent.ts";
 
 /** Settled once, since later rounds name the strategy that ran as if it had been asked for. */
 export function initialManner({ strategy = "loop", assignment }: Agent): Checkpoint["manner"] {

@@ -1,21 +1,21 @@
 import type { Assignment, Effort, Proposal } from "#contracts";
 import { ContextOverflow, Interrupted, RulingDue } from "#model";
-import { afterReport, cycleReportOf, rulingOn, type ReportRequest } from "./cycle-report.ts";
-import { act } from "./acting.ts";
-import type { Agent, Save, Turn } from "./agent.ts";
-import { withPrompt, type Checkpoint } from "../state/checkpoints.ts";
-import { compact } from "./compaction.ts";
-import { goalOf } from "../context/goal.ts";
-import { openConversation } from "./opening.ts";
 import { shouldCompact, measureOf, contextBudgetOf } from "../context/budget.ts";
-import { messagesOf, pendingCalls, tell } from "../state/conversation.ts";
-import { afterDirect, initialManner } from "./direct.ts";
+import { goalOf } from "../context/goal.ts";
 import { RESEARCH_PROMPT } from "../prompts/research.ts";
-import { overflowed, withReply } from "./replies.ts";
-import { nextRound } from "./revision.ts";
+import { withPrompt, type Checkpoint } from "../state/checkpoints.ts";
+import { messagesOf, pendingCalls, tell } from "../state/conversation.ts";
+import { recall } from "../tools/built-in.ts";
 import { submitFindings } from "../tools/submission.ts";
 import { describeTool, type Tool } from "../tools/tool.ts";
-import { recall } from "../tools/built-in.ts";
+import { act } from "./acting.ts";
+import type { Agent, Save, Turn } from "./agent.ts";
+import { compact } from "./compaction.ts";
+import { afterReport, cycleReportOf, rulingOn, type ReportRequest } from "./cycle-report.ts";
+import { afterDirect, initialManner } from "./direct.ts";
+import { openConversation } from "./opening.ts";
+import { overflowed, withReply } from "./replies.ts";
+import { nextRound } from "./revision.ts";
 
 const TOO_SMALL = "The run does not fit the model's context window, even in a new conversation.";
 

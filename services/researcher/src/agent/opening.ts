@@ -1,14 +1,14 @@
 import { consult } from "#decider";
 import { Failure } from "#model";
-import type { Agent, Turn } from "./agent.ts";
-import type { Checkpoint } from "../state/checkpoints.ts";
-import { tell } from "../state/conversation.ts";
-import { initialSearch } from "../tools/initial-search.ts";
-import { evidenceOf, idsOf, Notebook } from "../state/notebook.ts";
-import { PASSAGES_PER_SEARCH, search } from "../tools/built-in.ts";
-import { showLinks } from "../tools/web-tools.ts";
 import { joined } from "../context/goal.ts";
 import { View } from "../context/view.ts";
+import type { Checkpoint } from "../state/checkpoints.ts";
+import { tell } from "../state/conversation.ts";
+import { evidenceOf, idsOf, Notebook } from "../state/notebook.ts";
+import { PASSAGES_PER_SEARCH, search } from "../tools/built-in.ts";
+import { initialSearch } from "../tools/initial-search.ts";
+import { showLinks } from "../tools/web-tools.ts";
+import type { Agent, Turn } from "./agent.ts";
 
 /** A first step is taken without the model only when the decider is this sure of it. */
 const PLAIN_CHOICE = 0.8;

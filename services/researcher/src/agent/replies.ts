@@ -1,11 +1,11 @@
 import type { Interruption } from "#contracts";
 import type { Reply } from "#model";
-import type { Turn } from "./agent.ts";
-import type { Checkpoint } from "../state/checkpoints.ts";
 import { windowAfterOverflow, type ContextBudget } from "../context/budget.ts";
 import { passagesInView } from "../context/view.ts";
+import type { Checkpoint } from "../state/checkpoints.ts";
 import { messagesOf, withNotices, tell, textIn } from "../state/conversation.ts";
 import { callWrittenIn, submissionFromProse } from "../tools/repair-output.ts";
+import type { Turn } from "./agent.ts";
 
 const MAX_UNUSABLE_REPLIES = 2;
 const MAX_PAUSES = 3;

@@ -1,10 +1,10 @@
 import { StoreLesson, type Finding } from "#contracts";
 import { clip, CotejoError, escapeTags } from "#runtime";
-import type { Agent } from "./agent.ts";
 import type { Checkpoint } from "../state/checkpoints.ts";
 import { withNotices } from "../state/conversation.ts";
-import { lessonFromRejection } from "./lessons.ts";
 import { evidenceOf, idsOf, type Notes } from "../state/notebook.ts";
+import type { Agent } from "./agent.ts";
+import { lessonFromRejection } from "./lessons.ts";
 
 const REJECTED_CHARS = 600;
 /** A run does not wait long for what only later runs need. */

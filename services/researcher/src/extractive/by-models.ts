@@ -1,5 +1,7 @@
 import { MAX_SCORED_TEXTS, type Claim, type Hit, type Passage } from "#contracts";
 import { fold, headed, indexOfCodePoint, isEnglishOrSpanish, languageOf } from "#search";
+import type { Sources } from "../sources/sources.ts";
+import { selectByWords } from "./by-words.ts";
 import {
   claimsFrom,
   candidatesIn,
@@ -7,8 +9,6 @@ import {
   type Candidate,
   type Scored,
 } from "./candidate-sentences.ts";
-import { selectByWords } from "./by-words.ts";
-import type { Sources } from "../sources/sources.ts";
 
 /** In logits, unless noted. Chosen on the data sets of docs/retrieval.md, for the default models. */
 const TUNING = {

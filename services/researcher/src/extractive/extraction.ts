@@ -1,10 +1,10 @@
 import type { Passage, Proposal } from "#contracts";
 import type { LeaseClient } from "#model";
+import type { Sources } from "../sources/sources.ts";
+import { withoutUrls } from "../sources/web.ts";
 import { initialSearch } from "../tools/initial-search.ts";
 import { selectByModels, suitsReader } from "./by-models.ts";
 import { selectByWords } from "./by-words.ts";
-import type { Sources } from "../sources/sources.ts";
-import { withoutUrls } from "../sources/web.ts";
 
 const PASSAGES_TO_EXTRACT_FROM = 8;
 

@@ -3,8 +3,8 @@ import { serve } from "@hono/node-server";
 import { createMcpHandler, McpServer } from "@modelcontextprotocol/server";
 import { pino } from "pino";
 import { expect, it, onTestFinished } from "vitest";
-import { McpTools } from "./tools.ts";
 import { schemaOf } from "./conversion.ts";
+import { McpTools } from "./tools.ts";
 
 it("offers only schemas that the Messages API takes", () => {
   const offered = (schema) => schemaOf({ inputSchema: { type: "object", ...schema } });

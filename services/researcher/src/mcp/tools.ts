@@ -5,8 +5,8 @@ import { StoreToolOutput, type Gap } from "#contracts";
 import { clip, digest, escapeTags, isOutage, messageOf, retryOnOutage, stopAll } from "#runtime";
 import type { Tool } from "../tools/tool.ts";
 import type { ServerConfig } from "./config.ts";
-import { McpServer, toolFailure } from "./server.ts";
 import { schemaOf, textOf, toolName } from "./conversion.ts";
+import { McpServer, toolFailure } from "./server.ts";
 
 /** Every tool is described in every call to the model, and paid for. */
 const MAX_TOOLS_PER_SERVER = 40;

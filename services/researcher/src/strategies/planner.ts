@@ -1,9 +1,15 @@
 import { z } from "zod";
-import { LIMITS, Question, type Assignment, type Proposal, type Settlement } from "#contracts";
+import {
+  LIMITS,
+  Question,
+  type Assignment,
+  type Proposal,
+  type Settlement,
+  type Step,
+} from "#contracts";
 import type { Reply } from "#model";
 import { clip, escapeTags, messageOf, oneLine, parseInput } from "#runtime";
 import type { Agent } from "../agent/agent.ts";
-import { BEAM, beamOf, scoreOf } from "./beam.ts";
 import { PLAN_PROMPTS } from "../prompts/plan.ts";
 
 export type Branching = keyof typeof PLAN_PROMPTS;
@@ -13,6 +19,11 @@ const ATTEMPTS = 2;
 const CLAIM_CHARS = 300;
 /** Even in Spanish, this leaves over half of the window for the instructions and the reply. */
 const CHARS_PER_TOKEN_OF_WINDOW = 1;
+
+const BEAM = { firstLines: 3, width: 2, depth: 3 } as const;
+
+/** A rejected claim shows a line that tempts the model to overreach, though less than a pass helps. */
+const REJECTION_COST = 0.5;
 
 const Plan = z.object({
   steps: z.array(
@@ -166,4 +177,32 @@ function read(
     );
   // The steps that do not fit now get their turn when the plan is next revised.
   return { steps: fresh.slice(0, allowed), more: plan.more || fresh.length > allowed };
+}
+
+const lineTo = (step: Step, steps: readonly Step[]): Step[] => {
+  const previous = steps.find(({ id }) => id === step.after);
+  return previous ? [...lineTo(previous, steps), step] : [step];
+};
+
+/** Of the whole line of inquiry that ends in this step. */
+const scoreOf = (step: Step, steps: readonly Step[]): number =>
+  lineTo(step, steps).reduce(
+    (score, { passed, rejected, status }) =>
+      score + passed - REJECTION_COST * rejected + Number(status === "complete"),
+    0,
+  );
+
+/**
+ * The best steps to go on from. One that passed nothing is a dead end, so when the favourite's next
+ * steps fail, the search falls back to a line that it had set aside.
+ */
+function beamOf(steps: readonly Step[]): Step[] {
+  const isOpen = (step: Step) =>
+    step.passed > 0 &&
+    !steps.some(({ after }) => after === step.id) &&
+    lineTo(step, steps).length < BEAM.depth;
+  return steps
+    .filter(isOpen)
+    .toSorted((a, b) => scoreOf(b, steps) - scoreOf(a, steps))
+    .slice(0, BEAM.width);
 }

@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { Effects } from "#contracts";
 import { agentFailure } from "#model";
 import { oneLine } from "#runtime";
-import { calculate } from "./calculate.ts";
 import { pageAt } from "../context/view.ts";
+import { calculate } from "./calculate.ts";
 import { submitFindings } from "./submission.ts";
 import { defineTool, PassageId, WITHIN_RUN, type Tool } from "./tool.ts";
 

@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { Failure } from "#model";
-import { calculate } from "./calculate.ts";
-import { evaluate } from "./calculate-expression.ts";
+import { calculate, evaluate } from "./calculate.ts";
 
 it.each([
   ["2 + 3 * 4", 14],

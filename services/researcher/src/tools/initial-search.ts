@@ -3,8 +3,8 @@ import { Failure, Interrupted, type LeaseClient } from "#model";
 import { allSettled } from "#runtime";
 import { headed } from "#search";
 import type { Sources } from "../sources/sources.ts";
-import { recall, search } from "./built-in.ts";
 import type { Pages, Web } from "../sources/web.ts";
+import { recall, search } from "./built-in.ts";
 
 const NO_PAGES: Pages = { passages: [], rarity: undefined, gaps: [] };
 

@@ -2,8 +2,8 @@ import { z } from "zod";
 import type { Job } from "#bus";
 import type { Effects } from "#contracts";
 import type { Prompt, ToolUse } from "#model";
-import type { Notebook } from "../state/notebook.ts";
 import type { Sources } from "../sources/sources.ts";
+import type { Notebook } from "../state/notebook.ts";
 
 export interface ToolContext {
   readonly job: Job;

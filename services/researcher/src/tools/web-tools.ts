@@ -2,10 +2,10 @@ import { z } from "zod";
 import { WEB_LIMITS } from "#contracts";
 import { agentFailure } from "#model";
 import { escapeTags } from "#runtime";
+import type { Pages, Web } from "../sources/web.ts";
 import type { Notebook } from "../state/notebook.ts";
 import { Query } from "./built-in.ts";
 import { defineTool, type Tool } from "./tool.ts";
-import type { Pages, Web } from "../sources/web.ts";
 
 /** The addresses that the model may fetch, with the pages that could not be read. */
 export function showLinks(
