@@ -7,13 +7,13 @@ import { digest, messageOf, stopAll, within, type Stop } from "#runtime";
 import type { Store } from "#store";
 import { Cascade } from "./pipeline/cascade.ts";
 import { refusal } from "./claim/case.ts";
-import { check } from "./jobs/check.ts";
+import { checkClaims } from "./jobs/check.ts";
 import { WholeTexts } from "./jobs/cited-sources.ts";
 import { LocalChecker } from "./pipeline/local-checker.ts";
 import { JUDGE_PROMPT } from "./judge/prompt.ts";
-import { review } from "./jobs/proposal.ts";
+import { checkProposal } from "./jobs/proposal.ts";
 import type { CriticSettings } from "./settings.ts";
-import { Verdicts } from "./pipeline/verdict-cache.ts";
+import { VerdictCache } from "./pipeline/verdict-cache.ts";
 
 export { readCriticSettings } from "./settings.ts";
 
@@ -36,21 +36,28 @@ export async function startCritic(
   const { bus } = worker;
   const checker = new LocalChecker(localModels);
   store.onErase(() => checker.clear());
-  const cascade = new Cascade({ checker, model, settings, verdicts: await Verdicts.open(store) });
+  const cascade = new Cascade({
+    checker,
+    model,
+    settings,
+    verdicts: await VerdictCache.open(store),
+  });
   const defaultMode = model ? ("agent" as const) : ("extractive" as const);
   const critic = { bus, cascade, checker, decider, defaultMode, texts: new WholeTexts(bus, store) };
 
   const halts = new Halts(bus);
-  const haltably = (job: Job, work: () => Promise<void>) =>
+  const untilHalted = (job: Job, work: () => Promise<void>) =>
     halts.watch(job, work).catch((error: unknown) => {
       // The run is past this round, so no critic has anything more to do with the job.
       if (!(error instanceof Superseded)) throw error;
     });
 
   const stops = await Promise.all([
-    consume(worker, Proposed, (body, job) => haltably(job, () => review(critic, body, job))),
+    consume(worker, Proposed, (body, job) =>
+      untilHalted(job, () => checkProposal(critic, body, job)),
+    ),
     consume(worker, CheckAdmitted, (body, job) =>
-      haltably(job, () => check(critic, body.job, job)),
+      untilHalted(job, () => checkClaims(critic, body.job, job)),
     ),
   ]);
   stops.push(

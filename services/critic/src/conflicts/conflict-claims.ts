@@ -6,7 +6,7 @@ const cites = ({ evidence }: Claim, side: Evidence) =>
   evidence.some((own) => own.snapshot === side.snapshot && overlap(own, side));
 
 /** The contradicting sentences that no claim quotes yet, as claims. */
-export const otherSidesOf = (
+export const opposingClaimsOf = (
   conflicts: readonly Disagreement[],
   claims: readonly Claim[],
 ): Claim[] =>

@@ -10,16 +10,16 @@ import {
 import { clip } from "#runtime";
 import { overlap, sameWords, sentencesOf, type Range } from "#search";
 import type { Case } from "../claim/case.ts";
-import { dateOf } from "./dates.ts";
+import { dateOf } from "./document-date.ts";
 import type { LocalChecker } from "../pipeline/local-checker.ts";
 import { evidenceAt, excerptText, headingAt, type SourceText } from "../claim/source-text.ts";
-import { comparable, haveSameSubject, namesSubjectOf, type Statement } from "./subjects.ts";
+import { comparable, haveSameSubject, namesSubjectOf, type SentenceInContext } from "./subjects.ts";
 
 /** Enough that a source's own passages, which match best, leave room for others'. */
 const PASSAGES_SEARCHED = 12;
-const RIVALS_PER_SENTENCE = 4;
+const COMPARED_PER_SENTENCE = 4;
 
-interface Inquiry {
+interface ConflictSearch {
   readonly bus: Bus;
   readonly checker: LocalChecker;
   readonly tenant: string;
@@ -27,14 +27,14 @@ interface Inquiry {
   readonly question: string;
 }
 
-interface Sentence extends Statement {
+interface Sentence extends SentenceInContext {
   readonly of: SourceText;
   readonly range: Range;
 }
 
 /** The sentences of other sources that contradict those on which passed claims rest. */
 export async function findConflicts(
-  inquiry: Inquiry,
+  search: ConflictSearch,
   passed: readonly Case[],
 ): Promise<Disagreement[]> {
   // A claim may be reworded or translated, so it is the source's sentence that is compared.
@@ -48,7 +48,7 @@ export async function findConflicts(
   // A web page is in no scope, but two findings can still disagree.
   const others = cited.map(({ sentence }) => sentence);
   const found = await Promise.all(
-    cited.map(({ claim, sentence }) => conflictsWith(inquiry, claim, sentence, others)),
+    cited.map(({ claim, sentence }) => conflictsWith(search, claim, sentence, others)),
   );
 
   const distinct = new Map<string, Disagreement>();
@@ -60,8 +60,8 @@ export async function findConflicts(
   return Promise.all(
     [...distinct.values()].slice(0, LIMITS.conflictsPerRun).map(async (conflict) => ({
       ...conflict,
-      evidence: await dated(inquiry, conflict.evidence),
-      against: await dated(inquiry, conflict.against),
+      evidence: await dated(search, conflict.evidence),
+      against: await dated(search, conflict.against),
     })),
   );
 }
@@ -80,13 +80,13 @@ function sentencesIn(of: SourceText): Sentence[] {
 }
 
 async function conflictsWith(
-  { bus, checker, tenant, scope, question }: Inquiry,
+  { bus, checker, tenant, scope, question }: ConflictSearch,
   claim: string,
   ours: Sentence,
   cited: readonly Sentence[],
 ): Promise<Disagreement[]> {
-  const search = { scope, query: ours.text, limit: PASSAGES_SEARCHED, lexical: true };
-  const { passages } = await bus.call(SearchPassages, tenant, search);
+  const query = { scope, query: ours.text, limit: PASSAGES_SEARCHED, lexical: true };
+  const { passages } = await bus.call(SearchPassages, tenant, query);
   const isNear = namesSubjectOf(ours);
   const candidates = passages
     .filter(({ snapshot, text }) => snapshot !== ours.of.snapshot && isNear(text))
@@ -95,13 +95,13 @@ async function conflictsWith(
     .filter(({ text }) => isNear(text));
   // A source that has our sentence too agrees with it, whatever else it lists.
   const agreeing = candidates.filter(({ text }) => sameWords(text, ours.text));
-  const rivals = candidates.filter(
+  const sameSubject = candidates.filter(
     (theirs) =>
       !agreeing.some(({ of }) => of.snapshot === theirs.of.snapshot) &&
       haveSameSubject(ours, theirs, question),
   );
 
-  const conflicts = rivals.slice(0, RIVALS_PER_SENTENCE).map(async ({ of, range, text }) => {
+  const conflicts = sameSubject.slice(0, COMPARED_PER_SENTENCE).map(async ({ of, range, text }) => {
     const [ourWords, theirWords] = comparable(ours.text, text);
     const found = await checker.contradiction(ourWords, { text: theirWords });
     const [evidence, against] = [evidenceAt(ours.of, ours.range), evidenceAt(of, range)];
@@ -111,7 +111,7 @@ async function conflictsWith(
   return (await Promise.all(conflicts)).flat();
 }
 
-async function dated({ bus, tenant }: Inquiry, evidence: Evidence) {
+async function dated({ bus, tenant }: ConflictSearch, evidence: Evidence) {
   const spans = [{ snapshot: evidence.snapshot, start: 0, end: 1 }];
   const [opening] = (await bus.call(GetExcerpts, tenant, { spans })).excerpts;
   const date = dateOf(evidence.source, opening ?? { heading: "", text: "" });

@@ -1,7 +1,7 @@
 import { figuresIn, languageOf, termsOf, wordsOf } from "#search";
 
 /** A sentence, and where it stands. */
-export interface Statement {
+export interface SentenceInContext {
   readonly text: string;
   readonly source: string;
   readonly heading: string;
@@ -50,7 +50,7 @@ const OBLIGATION =
   /\b(?:must|shall|may|can|needs?|require[sd]?|deben?|pueden?|necesitan?|requieren?)\b/i;
 
 /** The part of a sentence that says what it is about, up to the end of its first figure's clause. */
-function coreOf({ text }: Statement): string {
+function coreOf({ text }: SentenceInContext): string {
   const bare = text.replace(PREAMBLE, "").replace(EDITION, "").replace(ASSERTED_NAME, "").trim();
   const breaks = Array.from(bare.matchAll(CLAUSE_BREAK), ({ index }) => index);
   const end = breaks.find((index) => figuresIn(bare.slice(0, index)).some(isAmount));
@@ -68,7 +68,7 @@ function topicOf(text: string): string[] {
 }
 
 /** A quick first test: a sentence on the same subject has at least our first content word. */
-export function namesSubjectOf(ours: Statement): (text: string) => boolean {
+export function namesSubjectOf(ours: SentenceInContext): (text: string) => boolean {
   const [first = ""] = topicOf(coreOf(ours));
   // A stem keeps its word's initial, which spares stemming most words.
   const initial = first.startsWith("#") ? "" : first.charAt(0);
@@ -80,14 +80,18 @@ export function namesSubjectOf(ours: Statement): (text: string) => boolean {
   };
 }
 
-const mentions = ({ source, heading, text }: Statement, name: string) =>
+const mentions = ({ source, heading, text }: SentenceInContext, name: string) =>
   wordsOf(name).every((word) => wordsOf(`${source} ${heading} ${text}`).includes(word));
 
 /**
  * Whether two sentences speak of the same thing, so that a difference between them is a conflict.
  * It errs towards no: the figures for managers and for interns can both be true.
  */
-export function haveSameSubject(ours: Statement, theirs: Statement, question: string): boolean {
+export function haveSameSubject(
+  ours: SentenceInContext,
+  theirs: SentenceInContext,
+  question: string,
+): boolean {
   const [a, b] = [coreOf(ours), coreOf(theirs)];
   const [fewer = [], more = []] = [topicOf(a), topicOf(b)].sort((x, y) => x.length - y.length);
   if (fewer.length < Math.max(2, LEAST_SHARE * more.length)) return false;
@@ -98,7 +102,7 @@ export function haveSameSubject(ours: Statement, theirs: Statement, question: st
   if (labelA && labelB && labelA !== labelB) return false;
   if (areOfOtherYears(a, b, fewer.length === more.length)) return false;
 
-  const isAboutAnother = (one: Statement, other: Statement) =>
+  const isAboutAnother = (one: SentenceInContext, other: SentenceInContext) =>
     namesOfHeading(one).some((name) => !mentions(other, name));
   if (isAboutAnother(ours, theirs) && isAboutAnother(theirs, ours)) return false;
   if ([a, b].some((text) => PRONOUN.test(text)) && ours.heading !== theirs.heading) return false;
@@ -119,7 +123,7 @@ function areOfOtherYears(a: string, b: string, sameTerms: boolean): boolean {
 }
 
 /** The words of a heading that its passage treats as a name, as a town's page does the town's. */
-const namesOfHeading = ({ heading, passage }: Statement) =>
+const namesOfHeading = ({ heading, passage }: SentenceInContext) =>
   (heading.match(/\p{Lu}\p{L}+/gu) ?? []).filter(
     (word) => passage.includes(word) && !passage.includes(word.toLowerCase()),
   );

@@ -10,7 +10,7 @@ import { locateQuote } from "../text/locating.ts";
 import { candidatesOf, Splitter } from "../text/statements.ts";
 import { windowsFor } from "../text/windows.ts";
 
-const candidatesFor = (claim, sources) => candidatesOf(new Splitter().read(claim, sources));
+const candidatesFor = (claim, sources) => candidatesOf(new Splitter().split(claim, sources));
 const premiseFor = (claim, ...sources) =>
   windowsFor(claim, candidatesFor(claim, sources)).next().value.text;
 const FILLER = "The committee met again and reviewed its agenda. ".repeat(40);
@@ -75,7 +75,7 @@ describe("a verdict", () => {
       contradiction,
     });
     const candidates = candidatesFor(claim, [{ text }]);
-    return byInference(claim, { models: { weigh: ask, glance: ask }, candidates, strict });
+    return byInference(claim, { models: { askAll: ask, askBest: ask }, candidates, strict });
   }
   const [CLAIM, TEXT] = ["The club has a boat.", "The club owns a small boat."];
 
@@ -199,7 +199,7 @@ it("shows the sentence that supports a translated claim, which shares no word wi
     contradiction: 0,
   });
   const inquiry = {
-    models: { weigh: ask, glance: ask },
+    models: { askAll: ask, askBest: ask },
     candidates: candidatesFor(claim, [{ text }]),
   };
   const { verdict, spans } = await byInference(claim, inquiry);

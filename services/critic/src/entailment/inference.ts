@@ -2,13 +2,13 @@ import { clip, oneLine } from "#runtime";
 import { languageOf, sentencesOf, wordsOf } from "#search";
 import type { Assessment } from "../claim/assessment.ts";
 import { clausesOf } from "../text/clauses.ts";
-import type { Entailment, Opinion } from "./entailment.ts";
+import type { EntailmentModels, Opinion } from "./models.ts";
 import { measuredLanguageOf } from "../text/languages.ts";
 import { ownFigureOf, respelled } from "../rules/numbers.ts";
-import { disowned, SHOWN_CHARS } from "../rules/rules.ts";
-import { CLAUSE, CONTRADICTION, PASS, scoreOf, SECOND_LOOK, UNCERTAIN } from "./scoring.ts";
+import { byDenial, SHOWN_CHARS } from "../rules/rules.ts";
+import { CLAUSE, CONTRADICTION, PASS, scoreOf, RECHECK, UNCERTAIN } from "./scoring.ts";
 import { introductionsOf, placeOf, type Candidate } from "../text/statements.ts";
-import { coverage, strangers, windowsFor, type Window } from "../text/windows.ts";
+import { coverage, missingEntities, windowsFor, type Window } from "../text/windows.ts";
 
 /** With its window, a longer sentence could pass the model's 512 tokens, and lose its end unread. */
 const MAX_SENTENCE_CHARS = 700;
@@ -32,31 +32,31 @@ export const notChecked = (reason: string, window: Window | undefined): Assessme
   uncertain: true,
 });
 
-interface Inquiry {
-  readonly models: Entailment;
+interface InferenceInput {
+  readonly models: EntailmentModels;
   readonly candidates: readonly Candidate[];
   readonly strict: boolean;
 }
 
 /** One sentence of a claim, and the languages in which it is read. */
-interface Trial extends Inquiry {
+interface SentenceInput extends InferenceInput {
   readonly sentence: string;
   readonly translated: boolean;
   readonly english: boolean;
 }
 
-interface Weighed extends Opinion {
+interface ScoredWindow extends Opinion {
   readonly window: Window;
   readonly score: number;
 }
 
 /** A claim is as good as its worst sentence, and each sentence is read against its own window. */
-export async function byInference(claim: string, inquiry: Inquiry): Promise<Assessment> {
+export async function byInference(claim: string, input: InferenceInput): Promise<Assessment> {
   if (wordsOf(claim).length < LEAST_WORDS) {
     return { ...notChecked(NO_STATEMENT, undefined), verdict: "unsupported", uncertain: false };
   }
-  const sentences = statementsIn(claim);
-  const all = await Promise.all(sentences.map((sentence) => assess(sentence, claim, inquiry)));
+  const sentences = claimSentences(claim);
+  const all = await Promise.all(sentences.map((sentence) => assess(sentence, claim, input)));
   const worst = all.reduce((a, b) => (rank(b) < rank(a) ? b : a));
   if (all.length === 1) return worst;
   const held = all.filter(({ verdict }) => verdict === "supported");
@@ -72,7 +72,7 @@ const ORDER = ["contradicted", "not_checked", "unsupported", "partial", "support
 const rank = ({ verdict, score }: Assessment) => 2 * ORDER.indexOf(verdict) + score;
 
 /** A splitter can take "St." or "Jr." for an end, so a few words are never read alone. */
-function statementsIn(claim: string): string[] {
+function claimSentences(claim: string): string[] {
   const isShort = (text: string) => text.split(/\s+/).length < 4;
   const sentences: string[] = [];
   for (const { start, end } of sentencesOf(claim)) {
@@ -91,15 +91,15 @@ function statementsIn(claim: string): string[] {
 const partly = (missing: string) =>
   `The source supports part of the claim, but not: "${clip(missing, SHOWN_CHARS)}"`;
 
-async function assess(sentence: string, claim: string, inquiry: Inquiry): Promise<Assessment> {
-  const [likeliest] = windowsFor(sentence, inquiry.candidates);
+async function assess(sentence: string, claim: string, input: InferenceInput): Promise<Assessment> {
+  const [likeliest] = windowsFor(sentence, input.candidates);
   if (!likeliest) return notChecked("The source has no text to compare.", undefined);
   if (sentence.length > MAX_SENTENCE_CHARS) {
     const reason = `The local model reads sentences of up to ${MAX_SENTENCE_CHARS} characters.`;
     return notChecked(reason, likeliest);
   }
   // A window of a few names says little about the language of its source.
-  const sample = [...likeliest.chosen, ...inquiry.candidates.slice(0, 5)].map(({ text }) => text);
+  const sample = [...likeliest.chosen, ...input.candidates.slice(0, 5)].map(({ text }) => text);
   const [ours, theirs] = [measuredLanguageOf(claim), measuredLanguageOf(sample.join(" "))];
   if (!ours || !theirs) {
     const reason = `The ${ours ? "source" : "claim"} is not in English or Spanish, the only languages in which the local model was measured.`;
@@ -107,22 +107,25 @@ async function assess(sentence: string, claim: string, inquiry: Inquiry): Promis
   }
   const translated = ours !== theirs;
   const english = ours === "en" && theirs === "en" && languageOf(likeliest.text) === "en";
-  const trial = { ...inquiry, sentence, translated, english };
+  const sentenceInput = { ...input, sentence, translated, english };
 
-  const reading = translated
-    ? await pinpointed(trial, await bestReading(trial, likeliest))
-    : await read(trial, likeliest);
-  const { window } = reading;
+  const scored = translated
+    ? await pinpointed(sentenceInput, await bestWindow(sentenceInput, likeliest))
+    : await scoreWindow(sentenceInput, likeliest);
+  const { window } = scored;
   const ownFigure = window.picked ? undefined : ownFigureOf(sentence, window.text);
-  const { verdict, reason, against } = await conclude(trial, reading, ownFigure === "derivable");
+  const { verdict, reason, against } = await conclude(
+    sentenceInput,
+    scored,
+    ownFigure === "derivable",
+  );
   const [first] = window.chosen;
-  const denied = verdict === "supported" && disowned(first, first, CHECKS);
+  const denied = verdict === "supported" && byDenial(first, first, CHECKS);
   if (denied && !SPEAKS_OF_FALSEHOOD.test(sentence) && sameSign(sentence, first.text))
     return denied;
 
-  const score =
-    verdict === "supported" ? reading.score : Math.min(reading.score, PASS.usual - 0.01);
-  const tooUnsure = verdict === "supported" && inquiry.strict && score < PASS.strict;
+  const score = verdict === "supported" ? scored.score : Math.min(scored.score, PASS.usual - 0.01);
+  const tooUnsure = verdict === "supported" && input.strict && score < PASS.strict;
   return {
     ...(tooUnsure ? { verdict: "unsupported", reason: TOO_UNSURE } : { verdict, reason }),
     score,
@@ -136,47 +139,53 @@ async function assess(sentence: string, claim: string, inquiry: Inquiry): Promis
   };
 }
 
-async function read(trial: Trial, window: Window): Promise<Weighed> {
-  const { models, sentence, candidates, english, translated } = trial;
-  const opinion = await models.weigh(window.text, respelled(sentence, window.text), english);
+async function scoreWindow(sentenceInput: SentenceInput, window: Window): Promise<ScoredWindow> {
+  const { models, sentence, candidates, english, translated } = sentenceInput;
+  const opinion = await models.askAll(window.text, respelled(sentence, window.text), english);
   const words =
     window.picked && !translated
-      ? { coverage: coverage(sentence, window.chosen), strangers: strangers(sentence, candidates) }
+      ? {
+          coverage: coverage(sentence, window.chosen),
+          missingEntities: missingEntities(sentence, candidates),
+        }
       : undefined;
   return { ...opinion, window, score: scoreOf({ ...opinion, words }) };
 }
 
 /** The first window that passes. If none does, the likeliest says why. */
-async function bestReading(trial: Trial, fallback: Window): Promise<Weighed> {
-  const readings: Weighed[] = [];
-  for (const window of windowsFor(trial.sentence, trial.candidates, true)) {
-    const reading = await read(trial, window);
-    if (reading.score >= PASS.usual) return reading;
-    if (readings.push(reading) === TRANSLATED_WINDOWS) break;
+async function bestWindow(sentenceInput: SentenceInput, fallback: Window): Promise<ScoredWindow> {
+  const failed: ScoredWindow[] = [];
+  for (const window of windowsFor(sentenceInput.sentence, sentenceInput.candidates, true)) {
+    const scored = await scoreWindow(sentenceInput, window);
+    if (scored.score >= PASS.usual) return scored;
+    if (failed.push(scored) === TRANSLATED_WINDOWS) break;
   }
-  return readings[0] ?? read(trial, fallback);
+  return failed[0] ?? scoreWindow(sentenceInput, fallback);
 }
 
 /** Across languages, words cannot tell which statement of a window decided, so the model is asked. */
-async function pinpointed({ models, sentence }: Trial, reading: Weighed): Promise<Weighed> {
-  const { window, score } = reading;
-  if (window.chosen.length === 1) return reading;
+async function pinpointed(
+  { models, sentence }: SentenceInput,
+  scored: ScoredWindow,
+): Promise<ScoredWindow> {
+  const { window, score } = scored;
+  if (window.chosen.length === 1) return scored;
   const opinions = await Promise.all(
-    window.chosen.map(({ text }) => models.glance(text, respelled(sentence, text), false)),
+    window.chosen.map(({ text }) => models.askBest(text, respelled(sentence, text), false)),
   );
   const weights = opinions.map((one) => (score >= PASS.usual ? one.support : one.contradiction));
   const best = window.chosen[weights.indexOf(Math.max(...weights))] ?? window.chosen[0];
   const chosen = [best, ...window.chosen.filter((one) => one !== best)] as const;
-  return { ...reading, window: { ...window, chosen } };
+  return { ...scored, window: { ...window, chosen } };
 }
 
 async function conclude(
-  { models, sentence, english, translated }: Trial,
-  { window, score, contradiction }: Weighed,
+  { models, sentence, english, translated }: SentenceInput,
+  { window, score, contradiction }: ScoredWindow,
   needsArithmetic: boolean,
 ): Promise<Pick<Assessment, "verdict" | "reason"> & { against?: Candidate }> {
-  const glance = (premise: string, words: string) =>
-    models.glance(premise, respelled(words, premise), english);
+  const askBest = (premise: string, words: string) =>
+    models.askBest(premise, respelled(words, premise), english);
   const contradictedBy = (against: Candidate) =>
     ({ verdict: "contradicted", reason: saysOtherwise(against), against }) as const;
   const passes = score >= PASS.usual;
@@ -188,21 +197,21 @@ async function conclude(
   if (!passes && contradiction >= CONTRADICTION.claim && mentions(sentence, window, translated)) {
     return contradictedBy(window.chosen[0]);
   }
-  if (passes && window.picked && !translated && score < SECOND_LOOK.score) {
-    for (const one of window.chosen.slice(0, SECOND_LOOK.statements)) {
+  if (passes && window.picked && !translated && score < RECHECK.score) {
+    for (const one of window.chosen.slice(0, RECHECK.statements)) {
       if (!mentions(sentence, { chosen: [one] }, false)) continue;
-      const alone = await glance(one.text, sentence);
-      if (alone.contradiction >= SECOND_LOOK.contradiction) return contradictedBy(one);
+      const alone = await askBest(one.text, sentence);
+      if (alone.contradiction >= RECHECK.contradiction) return contradictedBy(one);
     }
   }
 
   // In a picked window, the count of words has already weighed what is missing.
   const clauses = passes && window.picked && !translated ? [] : clausesOf(sentence);
-  const glances = (clauses.length > 1 ? clauses : []).map(async (clause) => ({
+  const clauseOpinions = (clauses.length > 1 ? clauses : []).map(async (clause) => ({
     clause,
-    ...(await glance(window.text, clause)),
+    ...(await askBest(window.text, clause)),
   }));
-  const parts = (await Promise.all(glances)).sort((a, b) => a.support - b.support);
+  const parts = (await Promise.all(clauseOpinions)).sort((a, b) => a.support - b.support);
   const [weakest] = parts;
   const someFail = weakest && weakest.support < (passes ? CLAUSE.fails : CLAUSE.holds);
   if (someFail && (passes || parts.some(({ support }) => support >= CLAUSE.holds))) {

@@ -30,7 +30,7 @@ const SPANS_PER_SOURCE = 3;
 /** The lengths to which texts are cut, in turn, until the verdicts fit in a message. */
 const CUTS = [LIMITS.quoteChars, 600, 300, 150, 60, 20];
 
-interface Checker {
+interface CheckParts {
   readonly bus: Bus;
   readonly cascade: Cascade;
   readonly texts: WholeTexts;
@@ -46,8 +46,8 @@ interface OpenCase extends Case {
 }
 
 /** The critic alone: checks claims that anyone wrote against the sources that they name. */
-export async function check(
-  { bus, cascade, texts, defaultMode }: Checker,
+export async function checkClaims(
+  { bus, cascade, texts, defaultMode }: CheckParts,
   queued: number,
   job: Job,
 ): Promise<void> {
@@ -59,14 +59,18 @@ export async function check(
   const leases = new LeaseClient(bus, job, { role: "critic", round: 0, delivery: newId() });
   const open = sourceOpener(bus, texts, leases, request.documentSets);
   const opened = await allSettled(
-    request.claims.map(async (one) => ({ ...one, outcome: await caseOf(one, open) })),
+    request.claims.map(async (one) => ({ ...one, caseOrRuling: await caseOf(one, open) })),
   );
-  const cases = opened.flatMap(({ outcome }) => ("citations" in outcome ? outcome : []));
+  const cases = opened.flatMap(({ caseOrRuling }) =>
+    "citations" in caseOrRuling ? caseOrRuling : [],
+  );
   const { rulingOn, prompts, interruption } = await cascade.decide(cases, leases, request);
-  const claims = opened.map(({ id, claim: text, outcome }) => ({
+  const claims = opened.map(({ id, claim: text, caseOrRuling }) => ({
     id,
     claim: text,
-    ...("citations" in outcome ? concluded(outcome, rulingOn(outcome)) : verdictOf(outcome, [])),
+    ...("citations" in caseOrRuling
+      ? concluded(caseOrRuling, rulingOn(caseOrRuling))
+      : verdictOf(caseOrRuling, [])),
   }));
   const passed = claims.filter(({ verdict }) => verdict === "supported").length;
   leases.report("critic", `passed ${passed} of ${plural(claims.length, "claim")}`);

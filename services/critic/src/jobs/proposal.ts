@@ -26,10 +26,10 @@ import {
 } from "../claim/case.ts";
 import { findConflicts } from "../conflicts/conflicts.ts";
 import type { LocalChecker } from "../pipeline/local-checker.ts";
-import { newestFirst, otherSidesOf } from "../conflicts/conflict-claims.ts";
+import { newestFirst, opposingClaimsOf } from "../conflicts/conflict-claims.ts";
 import { excerptText } from "../claim/source-text.ts";
 
-interface Reviewer {
+interface ProposalParts {
   readonly bus: Bus;
   readonly cascade: Cascade;
   readonly checker: LocalChecker;
@@ -39,8 +39,8 @@ interface Reviewer {
 const isPassed = ({ verdict }: Finding) => verdict === "supported";
 
 /** Judges what a researcher proposes, and hands the verdicts to the gatekeeper. */
-export async function review(
-  { bus, cascade, checker, decider }: Reviewer,
+export async function checkProposal(
+  { bus, cascade, checker, decider }: ProposalParts,
   proposed: BodyOf<typeof Proposed>,
   job: Job,
 ): Promise<void> {
@@ -53,28 +53,30 @@ export async function review(
     parent,
     ...proposal
   } = proposed;
-  const hand = (body: BodyOf<typeof Judged>) =>
+  const sendVerdicts = (body: BodyOf<typeof Judged>) =>
     bus.enqueue(Judged, job, body, String(proposal.job));
-  if (proposal.delegated) return hand({ ...proposal, findings: [] });
+  if (proposal.delegated) return sendVerdicts({ ...proposal, findings: [] });
 
   const { round, job: number } = proposal;
   const holder = { role: "critic", round, job: number, delivery: newId() } as const;
   const leases = new LeaseClient(bus, job, holder, { announceAs: parent });
   const leaned = proposedClaims[0]?.evidence[0] ?? proposal.leaned;
 
-  async function judge(claims: readonly Claim[]) {
+  async function checkAll(claims: readonly Claim[]) {
     const opened = await Promise.all(
       claims.map(async (claim) => {
         const { excerpts } = await bus.call(GetExcerpts, job.tenant, { spans: claim.evidence });
-        return { ...claim, outcome: caseOf(claim, excerpts) };
+        return { ...claim, caseOrRuling: caseOf(claim, excerpts) };
       }),
     );
-    const cases = opened.flatMap(({ outcome }) => ("citations" in outcome ? outcome : []));
+    const cases = opened.flatMap(({ caseOrRuling }) =>
+      "citations" in caseOrRuling ? caseOrRuling : [],
+    );
     const { rulingOn, ...rest } = await cascade.decide(cases, leases, { mode });
-    const findings = opened.map(({ claim, evidence, outcome }): Finding => {
-      if (!("citations" in outcome)) return { claim, ...verdictOf(outcome, evidence) };
-      const ruling = rulingOn(outcome);
-      return { claim, ...verdictOf(ruling, evidence, decidingEvidence(outcome, ruling)[0]) };
+    const findings = opened.map(({ claim, evidence, caseOrRuling }): Finding => {
+      if (!("citations" in caseOrRuling)) return { claim, ...verdictOf(caseOrRuling, evidence) };
+      const ruling = rulingOn(caseOrRuling);
+      return { claim, ...verdictOf(ruling, evidence, decidingEvidence(caseOrRuling, ruling)[0]) };
     });
     const upheld = cases.filter((one) => rulingOn(one).verdict === "supported");
     return { findings, upheld, ...rest };
@@ -82,7 +84,7 @@ export async function review(
   // A failure has the job tried again, which must not begin beside a call that is being paid for.
   const [size, { findings, upheld, prompts, interruption }] = await allSettled([
     leaned && bus.call(GetSourceSize, job.tenant, { snapshot: leaned.snapshot }),
-    judge(proposedClaims),
+    checkAll(proposedClaims),
   ]);
   const passed = findings.filter(isPassed);
   if (findings.length > 0)
@@ -97,14 +99,14 @@ export async function review(
       : undefined,
   ]);
   // Extraction chose one side by its wording alone, so the answer quotes the other too.
-  const otherSides =
-    mode === "extractive" ? await judge(otherSidesOf(conflicts, findings)) : undefined;
+  const opposing =
+    mode === "extractive" ? await checkAll(opposingClaimsOf(conflicts, findings)) : undefined;
   // The verdicts may end the run, which charges any open lease in full.
   await leases.close();
-  await hand({
+  await sendVerdicts({
     ...proposal,
-    findings: otherSides
-      ? newestFirst([...findings, ...otherSides.findings.filter(isPassed)], conflicts)
+    findings: opposing
+      ? newestFirst([...findings, ...opposing.findings.filter(isPassed)], conflicts)
       : findings,
     ...(conflicts.length > 0 && { conflicts }),
     leaned,

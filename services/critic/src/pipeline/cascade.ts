@@ -7,14 +7,14 @@ import { batchesOf, judge, type Referral } from "../judge/judge.ts";
 import type { LocalChecker } from "./local-checker.ts";
 import { JUDGE_PROMPT } from "../judge/prompt.ts";
 import type { CriticSettings } from "../settings.ts";
-import type { Verdicts } from "./verdict-cache.ts";
+import type { VerdictCache } from "./verdict-cache.ts";
 
 /** Enough to keep the local model busy. Being for each job, it lets a short one past a long one. */
 const CLAIMS_AT_ONCE = 8;
 /** A reply that cannot be read is worth one more call. */
 const JUDGE_CALLS = 2;
 
-export interface Outcome {
+export interface CascadeResult {
   readonly rulingOn: (one: Case) => Ruling;
   readonly prompts: string[];
   readonly interruption: Interruption | undefined;
@@ -22,7 +22,7 @@ export interface Outcome {
 
 interface Parts {
   readonly checker: LocalChecker;
-  readonly verdicts: Verdicts;
+  readonly verdicts: VerdictCache;
   readonly model: Model | undefined;
   readonly settings: CriticSettings;
 }
@@ -39,7 +39,7 @@ export class Cascade {
     cases: readonly Case[],
     leases: LeaseClient,
     asked: { mode: Mode; strict?: boolean | undefined },
-  ): Promise<Outcome> {
+  ): Promise<CascadeResult> {
     const { settings } = this.#parts;
     // Extractive mode promises that no text leaves the installation.
     const model = asked.mode === "agent" ? this.#parts.model : undefined;
@@ -93,14 +93,14 @@ export class Cascade {
     // The local checks choose what the judge reads of a long source.
     const version = [JUDGE_PROMPT.version, model.name, checker.version];
     const waiting = new Set(referrals);
-    const settle = (referral: Referral, ruling: Ruling) => {
+    const decided = (referral: Referral, ruling: Ruling) => {
       rulings.set(referral.case, ruling);
       waiting.delete(referral);
     };
     await Promise.all(
       referrals.map(async (referral) => {
         const known = await verdicts.get(job, referral.case, version);
-        if (known) settle(referral, { ...known, checks: [...referral.local.checks, "judge"] });
+        if (known) decided(referral, { ...known, checks: [...referral.local.checks, "judge"] });
       }),
     );
 
@@ -109,7 +109,7 @@ export class Cascade {
       for (let call = 0; call < JUDGE_CALLS; call++) {
         for (const batch of batchesOf([...waiting])) {
           const judged = [...(await judge(model, leases, batch))];
-          for (const [referral, ruling] of judged) settle(referral, ruling);
+          for (const [referral, ruling] of judged) decided(referral, ruling);
           await allSettled(
             judged.map(([one, ruling]) => verdicts.keep(job, one.case, version, ruling)),
           );

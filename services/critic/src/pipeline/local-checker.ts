@@ -1,6 +1,6 @@
 import { ModelUnavailable, type LocalModelSettings } from "#local-models";
 import type { Assessment, Place, Source } from "../claim/assessment.ts";
-import { Entailment } from "../entailment/entailment.ts";
+import { EntailmentModels } from "../entailment/models.ts";
 import { byInference, notChecked, saysOtherwise } from "../entailment/inference.ts";
 import { measuredLanguageOf } from "../text/languages.ts";
 import { byDifference, byWording } from "../rules/rules.ts";
@@ -26,12 +26,12 @@ export interface CheckOptions {
 export class LocalChecker {
   /** Changes whenever a verdict could. */
   readonly version: string;
-  readonly #models: Entailment | undefined;
+  readonly #models: EntailmentModels | undefined;
   readonly #splitter = new Splitter();
 
   /** No model is loaded until rules leave a claim undecided. */
   constructor(settings: LocalModelSettings) {
-    this.#models = settings.enabled ? new Entailment(settings) : undefined;
+    this.#models = settings.enabled ? new EntailmentModels(settings) : undefined;
     this.version = `${VERSION} ${this.#models?.version ?? "rules"}`;
   }
 
@@ -81,12 +81,12 @@ export class LocalChecker {
     if (!models || !best || coverage(claim, [best]) < CONFLICT_COVERAGE) return undefined;
     const languages = [claim, best.text].map(measuredLanguageOf);
     const english = languages.every((language) => language === "en");
-    if (languages.includes(undefined) || !models.isAtHand(english)) return undefined;
+    if (languages.includes(undefined) || !models.isOnDisk(english)) return undefined;
     try {
       // A true contradiction holds both ways, and a model's mistake seldom does.
       const opinions = await Promise.all([
-        models.glance(best.text, claim, english),
-        models.glance(claim, best.text, english),
+        models.askBest(best.text, claim, english),
+        models.askBest(claim, best.text, english),
       ]);
       if (opinions.some(({ contradiction }) => contradiction < CONTRADICTION.conflict))
         return undefined;
@@ -110,7 +110,7 @@ export class LocalChecker {
   }
 
   #byRules(claim: string, sources: readonly Source[]) {
-    const candidates = candidatesOf(this.#splitter.read(claim, sources));
+    const candidates = candidatesOf(this.#splitter.split(claim, sources));
     const repeated = byWording(claim, candidates);
     if (repeated) return { candidates, ruling: repeated };
     const [window] = windowsFor(claim, candidates);

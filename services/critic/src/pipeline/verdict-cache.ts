@@ -10,15 +10,15 @@ export type CheckerVersion = readonly (string | boolean)[];
 
 type Stored = Ruling & { readonly at: Date };
 
-/** Verdicts that took a model, so that no tenant waits or pays for the same one twice. */
-export class Verdicts {
+/** VerdictCache that took a model, so that no tenant waits or pays for the same one twice. */
+export class VerdictCache {
   readonly #rows: Collection<Stored>;
 
   private constructor(rows: Collection<Stored>) {
     this.#rows = rows;
   }
 
-  static async open(store: Store): Promise<Verdicts> {
+  static async open(store: Store): Promise<VerdictCache> {
     const rows = await store.collection<Stored>({
       name: "critic_verdicts",
       indexes: [{ key: { at: 1 }, expireAfterSeconds: KEPT_SECONDS }],
@@ -31,7 +31,7 @@ export class Verdicts {
         }),
       ],
     });
-    return new Verdicts(rows);
+    return new VerdictCache(rows);
   }
 
   async get({ tenant }: Job, one: Case, version: CheckerVersion): Promise<Ruling | undefined> {

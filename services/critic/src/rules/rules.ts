@@ -19,8 +19,8 @@ const contradicted = (reason: string, checks: string[], spans: Place[]): Assessm
   uncertain: false,
 });
 
-/** A statement that its own source disowns supports nothing. Cues can mislead, so a judge may look. */
-export function disowned(
+/** A statement that its own source denies supports nothing. Cues can mislead, so a judge may look. */
+export function byDenial(
   first: Candidate,
   last: Candidate,
   checks: string[],
@@ -37,7 +37,7 @@ export function byWording(claim: string, candidates: readonly Candidate[]): Asse
   const checks = ["numbers", "verbatim"];
   const rulings = repeatedIn(claim, candidates).map(
     ({ first, last, place }): Assessment =>
-      disowned(first, last, checks) ?? {
+      byDenial(first, last, checks) ?? {
         verdict: "supported",
         score: 1,
         reason: "The source says this, word for word.",
@@ -57,8 +57,8 @@ export function byDifference(
 ): Assessment | undefined {
   const evidence = (statements: readonly { text: string }[]) =>
     statements.flatMap(({ text }) => (isInstruction(text) ? [] : text)).join("\n");
-  const readings = [...new Set(candidates.map(({ of }) => of))];
-  const quoted = readings.every(({ quote }) => quote);
+  const sources = [...new Set(candidates.map(({ of }) => of))];
+  const quoted = sources.every(({ quote }) => quote);
   const isAbout =
     quoted ||
     candidates.length === 1 ||
@@ -67,7 +67,7 @@ export function byDifference(
   const changed =
     isAbout &&
     changedFigure(claim, evidence(cited), () =>
-      readings
+      sources
         .map(({ heading = "", statements }) => `${heading}\n${evidence(statements)}`)
         .join("\n"),
     );

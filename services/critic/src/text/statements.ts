@@ -22,14 +22,14 @@ export interface Statement extends Range {
 }
 
 /** A source, split as far as one claim needs. */
-export interface Reading extends Source {
+export interface SplitSource extends Source {
   readonly index: number;
   readonly statements: readonly Statement[];
 }
 
 /** A statement that a claim may rest on: `of.statements[at]`. */
 export interface Candidate extends Statement {
-  readonly of: Reading;
+  readonly of: SplitSource;
   readonly at: number;
 }
 
@@ -39,8 +39,8 @@ export const stemsOf = (text: string) =>
 export const placeOf = ({ of, start, end }: Candidate): Place => ({ source: of.index, start, end });
 
 /** The statements that a quote touches, or all of them where there is none. */
-export const candidatesOf = (readings: readonly Reading[]): Candidate[] =>
-  readings.flatMap((of) =>
+export const candidatesOf = (sources: readonly SplitSource[]): Candidate[] =>
+  sources.flatMap((of) =>
     of.statements.flatMap((statement, at) =>
       !of.quote || overlap(of.quote, statement.sentence) ? [{ ...statement, of, at }] : [],
     ),
@@ -62,7 +62,7 @@ export class Splitter {
     sizeCalculation: (_, text) => text.length + 1,
   });
 
-  read(claim: string, sources: readonly Source[]): Reading[] {
+  split(claim: string, sources: readonly Source[]): SplitSource[] {
     return sources.map((source, index) => ({
       ...source,
       index,

@@ -12,7 +12,7 @@ const LONG_STATEMENT_CHARS = 600;
 /** Across languages only names, numbers and the first letters of cognates match. */
 const COGNATE_CHARS = 4;
 
-const TURN = /^(?:however|but|yet|except|unless|sin embargo|pero|no obstante|salvo|excepto)\b/i;
+const CONTRAST = /^(?:however|but|yet|except|unless|sin embargo|pero|no obstante|salvo|excepto)\b/i;
 
 /** An introduction whose list items finish its sentence. */
 const UNFINISHED =
@@ -109,7 +109,7 @@ function textOf(claim: string, chosen: readonly Candidate[]): string {
     const adds = () => [...stems].some((stem) => one.terms.has(stem) && !before?.terms.has(stem));
     if (of.quote && !opening && usable(before) && adds()) lines.add(before.text);
     lines.add(opening ? continued(opening, one.text) : one.text);
-    if (of.quote && usable(after) && TURN.test(after.text)) lines.add(after.text);
+    if (of.quote && usable(after) && CONTRAST.test(after.text)) lines.add(after.text);
   }
   return [...lines].join(" ");
 }
@@ -126,7 +126,7 @@ export function coverage(claim: string, statements: readonly Pick<Statement, "te
 }
 
 /** How many of a claim's names and numbers the sources nowhere have. */
-export function strangers(claim: string, candidates: readonly Candidate[]): number {
+export function missingEntities(claim: string, candidates: readonly Candidate[]): number {
   const names = stemsOf(
     claim
       .slice(1)

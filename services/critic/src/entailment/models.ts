@@ -21,7 +21,7 @@ const withoutMarkers = (text: string) =>
   text.toWellFormed().replace(/\[(?:CLS|SEP|PAD|MASK|UNK)\]|<\/?s>/g, " ");
 
 /** A multilingual model, and an English one that reads English with it. They err differently. */
-export class Entailment {
+export class EntailmentModels {
   readonly #multilingual: LocalModel;
   readonly #english: LocalModel;
 
@@ -38,22 +38,22 @@ export class Entailment {
     return `${this.#multilingual.fingerprint} ${this.#english.fingerprint}`;
   }
 
-  /** Whether `glance` would download nothing. */
-  isAtHand(english: boolean): boolean {
+  /** Whether `askBest` would download nothing. */
+  isOnDisk(english: boolean): boolean {
     return (english ? this.#english : this.#multilingual).isOnDisk;
   }
 
   /** The opinion of the one model that is best in the language. */
-  glance(premise: string, claim: string, english: boolean): Promise<Opinion> {
+  askBest(premise: string, claim: string, english: boolean): Promise<Opinion> {
     return this.#ask(english ? this.#english : this.#multilingual, premise, claim);
   }
 
   /** The mean opinion of every model that reads the language. */
-  async weigh(premise: string, claim: string, english: boolean): Promise<Opinion> {
+  async askAll(premise: string, claim: string, english: boolean): Promise<Opinion> {
     const twice = english && this.#english !== this.#multilingual;
     // Both load at once. If this one fails, asking it says why.
     if (twice) this.#multilingual.load().catch(() => {});
-    const first = await this.glance(premise, claim, english);
+    const first = await this.askBest(premise, claim, english);
     if (!twice || first.support < HOPELESS) return first;
     const second = await this.#ask(this.#multilingual, premise, claim);
     return {
