@@ -5,15 +5,15 @@ import type { LocalModelSettings } from "#local-models";
 import { Halts, type Model } from "#model";
 import { digest, messageOf, stopAll, within, type Stop } from "#runtime";
 import type { Store } from "#store";
-import { Cascade } from "./pipeline/cascade.ts";
 import { refusal } from "./claim/case.ts";
 import { checkClaims } from "./jobs/check.ts";
 import { WholeTexts } from "./jobs/cited-sources.ts";
-import { LocalChecker } from "./pipeline/local-checker.ts";
-import { JUDGE_PROMPT } from "./judge/prompt.ts";
 import { checkProposal } from "./jobs/proposal.ts";
-import type { CriticSettings } from "./settings.ts";
+import { JUDGE_PROMPT } from "./judge/prompt.ts";
+import { Cascade } from "./pipeline/cascade.ts";
+import { LocalChecker } from "./pipeline/local-checker.ts";
 import { VerdictCache } from "./pipeline/verdict-cache.ts";
+import type { CriticSettings } from "./settings.ts";
 
 export { readCriticSettings } from "./settings.ts";
 

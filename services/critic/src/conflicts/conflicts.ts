@@ -3,16 +3,17 @@ import {
   GetExcerpts,
   LIMITS,
   SearchPassages,
+  type Claim,
   type Disagreement,
   type Evidence,
   type Scope,
 } from "#contracts";
-import { clip } from "#runtime";
+import { clip, oneLine } from "#runtime";
 import { overlap, sameWords, sentencesOf, type Range } from "#search";
 import type { Case } from "../claim/case.ts";
-import { dateOf } from "./document-date.ts";
-import type { LocalChecker } from "../pipeline/local-checker.ts";
 import { evidenceAt, excerptText, headingAt, type SourceText } from "../claim/source-text.ts";
+import type { LocalChecker } from "../pipeline/local-checker.ts";
+import { dateOf } from "./document-date.ts";
 import { comparable, haveSameSubject, namesSubjectOf, type SentenceInContext } from "./subjects.ts";
 
 /** Enough that a source's own passages, which match best, leave room for others'. */
@@ -116,4 +117,29 @@ async function dated({ bus, tenant }: ConflictSearch, evidence: Evidence) {
   const [opening] = (await bus.call(GetExcerpts, tenant, { spans })).excerpts;
   const date = dateOf(evidence.source, opening ?? { heading: "", text: "" });
   return { ...evidence, ...(date && { date }) };
+}
+
+const cites = ({ evidence }: Claim, side: Evidence) =>
+  evidence.some((own) => own.snapshot === side.snapshot && overlap(own, side));
+
+/** The contradicting sentences that no claim quotes yet, as claims. */
+export const opposingClaimsOf = (
+  conflicts: readonly Disagreement[],
+  claims: readonly Claim[],
+): Claim[] =>
+  conflicts
+    .filter(({ against }) => !claims.some((claim) => cites(claim, against)))
+    .map(({ against: { date: _date, ...quoted } }) => ({
+      claim: oneLine(quoted.quote),
+      evidence: [quoted],
+    }));
+
+/** Claims that a dated conflict involves come first, the latest leading. The rest keep their order. */
+export function newestFirst<C extends Claim>(
+  claims: readonly C[],
+  conflicts: readonly Disagreement[],
+): C[] {
+  const sides = conflicts.flatMap(({ evidence, against }) => [evidence, against]);
+  const dateOf = (claim: C) => sides.find((side) => cites(claim, side))?.date ?? "";
+  return claims.toSorted((a, b) => dateOf(b).localeCompare(dateOf(a)));
 }

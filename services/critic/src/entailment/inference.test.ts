@@ -3,12 +3,12 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { readLocalModelSettings } from "#local-models";
 import { startHub, tinyEntailmentModel } from "../../../../test/fakes/tiny-models.ts";
 import { scratch } from "../../../../test/support/system.ts";
-import { byInference } from "./inference.ts";
-import { measuredLanguageOf } from "../text/languages.ts";
 import { LocalChecker } from "../pipeline/local-checker.ts";
+import { measuredLanguageOf } from "../text/languages.ts";
 import { locateQuote } from "../text/locating.ts";
 import { candidatesOf, Splitter } from "../text/statements.ts";
 import { windowsFor } from "../text/windows.ts";
+import { byInference } from "./inference.ts";
 
 const candidatesFor = (claim, sources) => candidatesOf(new Splitter().split(claim, sources));
 const premiseFor = (claim, ...sources) =>

@@ -1,14 +1,13 @@
 import { clip, oneLine } from "#runtime";
 import { languageOf, sentencesOf, wordsOf } from "#search";
-import type { Assessment } from "../claim/assessment.ts";
-import { clausesOf } from "../text/clauses.ts";
-import type { EntailmentModels, Opinion } from "./models.ts";
-import { measuredLanguageOf } from "../text/languages.ts";
+import type { Assessment } from "../claim/case.ts";
 import { ownFigureOf, respelled } from "../rules/numbers.ts";
 import { byDenial, SHOWN_CHARS } from "../rules/rules.ts";
-import { CLAUSE, CONTRADICTION, PASS, scoreOf, RECHECK, UNCERTAIN } from "./scoring.ts";
-import { introductionsOf, placeOf, type Candidate } from "../text/statements.ts";
+import { measuredLanguageOf } from "../text/languages.ts";
+import { clausesOf, introductionsOf, placeOf, type Candidate } from "../text/statements.ts";
 import { coverage, missingEntities, windowsFor, type Window } from "../text/windows.ts";
+import type { EntailmentModels, Opinion } from "./models.ts";
+import { CLAUSE, CONTRADICTION, PASS, scoreOf, RECHECK, UNCERTAIN } from "./scoring.ts";
 
 /** With its window, a longer sentence could pass the model's 512 tokens, and lose its end unread. */
 const MAX_SENTENCE_CHARS = 700;

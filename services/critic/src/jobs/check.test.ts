@@ -1,10 +1,10 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { CHECK_LIMITS, jsonBytes } from "#contracts";
-import { fitted } from "./check.ts";
-import { batchesOf } from "../judge/judge.ts";
-import { caseOf } from "./proposal.ts";
 import { evidenceAt, joinPassages, suppliedText } from "../claim/source-text.ts";
+import { batchesOf } from "../judge/judge.ts";
+import { fitted } from "./check.ts";
+import { caseOf } from "./proposal.ts";
 
 it("gives a range of a source the offsets at which Python would find it", () => {
   const piece = fc.array(fc.constantFrom("a", "ñ", "🙂", "\n"), { minLength: 1, maxLength: 6 });

@@ -12,7 +12,6 @@ import {
 } from "#contracts";
 import { LeaseClient } from "#model";
 import { allSettled, clip, newId, oneLine, plural } from "#runtime";
-import type { Cascade } from "../pipeline/cascade.ts";
 import {
   decidingEvidence,
   refusal,
@@ -21,9 +20,10 @@ import {
   type Citation,
   type Ruling,
 } from "../claim/case.ts";
-import { sourceOpener, type WholeTexts } from "./cited-sources.ts";
-import { locateQuote } from "../text/locating.ts";
 import { evidenceAt, shortened, type SourceText } from "../claim/source-text.ts";
+import type { Cascade } from "../pipeline/cascade.ts";
+import { locateQuote } from "../text/locating.ts";
+import { sourceOpener, type WholeTexts } from "./cited-sources.ts";
 
 /** A claim that rests on a source with no quote shows at most this many of its sentences. */
 const SPANS_PER_SOURCE = 3;

@@ -15,7 +15,6 @@ import { adviceThat, consult, type Decider } from "#decider";
 import { LeaseClient } from "#model";
 import { allSettled, newId, plural } from "#runtime";
 import { indexOfCodePoint } from "#search";
-import type { Cascade } from "../pipeline/cascade.ts";
 import {
   decidingEvidence,
   refusal,
@@ -24,10 +23,10 @@ import {
   type Citation,
   type Ruling,
 } from "../claim/case.ts";
-import { findConflicts } from "../conflicts/conflicts.ts";
-import type { LocalChecker } from "../pipeline/local-checker.ts";
-import { newestFirst, opposingClaimsOf } from "../conflicts/conflict-claims.ts";
 import { excerptText } from "../claim/source-text.ts";
+import { findConflicts, newestFirst, opposingClaimsOf } from "../conflicts/conflicts.ts";
+import type { Cascade } from "../pipeline/cascade.ts";
+import type { LocalChecker } from "../pipeline/local-checker.ts";
 
 interface ProposalParts {
   readonly bus: Bus;

@@ -4,9 +4,9 @@ import { Interrupted, type LeaseClient, type Model } from "#model";
 import { allSettled } from "#runtime";
 import { sourceOf, type Case, type Ruling } from "../claim/case.ts";
 import { batchesOf, judge, type Referral } from "../judge/judge.ts";
-import type { LocalChecker } from "./local-checker.ts";
 import { JUDGE_PROMPT } from "../judge/prompt.ts";
 import type { CriticSettings } from "../settings.ts";
+import type { LocalChecker } from "./local-checker.ts";
 import type { VerdictCache } from "./verdict-cache.ts";
 
 /** Enough to keep the local model busy. Being for each job, it lets a short one past a long one. */

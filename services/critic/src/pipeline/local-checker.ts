@@ -1,10 +1,10 @@
 import { ModelUnavailable, type LocalModelSettings } from "#local-models";
-import type { Assessment, Place, Source } from "../claim/assessment.ts";
-import { EntailmentModels } from "../entailment/models.ts";
+import type { Assessment, Place, Source } from "../claim/case.ts";
 import { byInference, notChecked, saysOtherwise } from "../entailment/inference.ts";
-import { measuredLanguageOf } from "../text/languages.ts";
-import { byDifference, byWording } from "../rules/rules.ts";
+import { EntailmentModels } from "../entailment/models.ts";
 import { CONTRADICTION } from "../entailment/scoring.ts";
+import { byDifference, byWording } from "../rules/rules.ts";
+import { measuredLanguageOf } from "../text/languages.ts";
 import { candidatesOf, placeOf, Splitter } from "../text/statements.ts";
 import { coverage, windowsFor } from "../text/windows.ts";
 

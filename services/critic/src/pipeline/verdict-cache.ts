@@ -10,7 +10,7 @@ export type CheckerVersion = readonly (string | boolean)[];
 
 type Stored = Ruling & { readonly at: Date };
 
-/** VerdictCache that took a model, so that no tenant waits or pays for the same one twice. */
+/** Verdicts that took a model, so that no tenant waits or pays for the same one twice. */
 export class VerdictCache {
   readonly #rows: Collection<Stored>;
 

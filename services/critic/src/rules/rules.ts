@@ -1,9 +1,9 @@
 import { clip } from "#runtime";
-import type { Assessment, Place } from "../claim/assessment.ts";
+import type { Assessment, Place } from "../claim/case.ts";
 import { denialOf, isInstruction } from "../text/denials.ts";
-import { changedFigure } from "./numbers.ts";
 import { placeOf, type Candidate } from "../text/statements.ts";
 import { coverage, type Window } from "../text/windows.ts";
+import { changedFigure } from "./numbers.ts";
 import { negates, repeatedIn } from "./wording.ts";
 
 /** How much of a claim an unquoted sentence must have, for its figures to be about the same thing. */

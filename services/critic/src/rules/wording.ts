@@ -1,5 +1,5 @@
 import { fold, wordsOf, type Range } from "#search";
-import type { Place } from "../claim/assessment.ts";
+import type { Place } from "../claim/case.ts";
 import { introductionsOf, stemsOf, type Candidate } from "../text/statements.ts";
 
 /** A source may have the same short line thousands of times. */
