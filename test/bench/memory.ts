@@ -8,7 +8,7 @@ import { AddMemory, EmbedTexts, Passed, SearchMemory, SearchPassages } from "#co
 import { newId, retryOnOutage, sleep } from "#runtime";
 import { Connection } from "../../cli/src/connection.ts";
 import { readSettings } from "../../cli/src/settings.ts";
-import { itemOf } from "../../services/memory/src/item.ts";
+import { itemOf } from "../../services/memory/src/item/item.ts";
 import { API_KEY, startMessagesApi } from "../fakes/messages-api.ts";
 import { EXACT, findingIn, INVOICES, isJudge, submit, toldIn, verdicts } from "../fakes/scripts.ts";
 import { folderWith, launch } from "../support/command.ts";

@@ -19,16 +19,22 @@ import {
 } from "#contracts";
 import { messageOf, type Stop } from "#runtime";
 import type { Store } from "#store";
-import { brief } from "./briefing.ts";
-import { addMemory, correctMemory, eraseUser, forgetMemory, reviewMemory } from "./editing.ts";
-import { importMemories } from "./importing.ts";
-import { Indexes } from "./indexes.ts";
-import { startIntake } from "./intake.ts";
-import { Items } from "./items.ts";
-import { learnLesson } from "./learning.ts";
-import { Meaning } from "./meaning.ts";
-import { listMemories, showMemory } from "./reading.ts";
-import { Recaller } from "./recall.ts";
+import { brief } from "./recall/briefing.ts";
+import {
+  addMemory,
+  correctMemory,
+  eraseUser,
+  forgetMemory,
+  reviewMemory,
+} from "./write/editing.ts";
+import { importMemories } from "./write/importing.ts";
+import { Indexes } from "./index/index-cache.ts";
+import { startIntake } from "./write/intake.ts";
+import { Items } from "./store/item-store.ts";
+import { learnLesson } from "./write/learning.ts";
+import { Meaning } from "./index/embeddings.ts";
+import { listMemories, showMemory } from "./recall/lookup.ts";
+import { Recaller } from "./recall/recall.ts";
 
 export async function startMemory(worker: Worker, store: Store): Promise<Stop[]> {
   const { bus, log } = worker;

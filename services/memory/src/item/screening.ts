@@ -1,5 +1,5 @@
 import type { Item } from "./item.ts";
-import { anyOf, plainOf } from "./plain.ts";
+import { anyOf, plainOf } from "../text/normalize.ts";
 
 /** Up to so many words between two parts of a phrase. */
 const gap = (words: number) => String.raw`,?(?: \S+){0,${words}}? `;

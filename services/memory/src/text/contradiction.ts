@@ -1,5 +1,5 @@
 import { figuresIn, fold, languageOf, sameFigure, termsOf, wordsOf } from "#search";
-import { plainOf } from "./plain.ts";
+import { plainOf } from "./normalize.ts";
 
 const MONTH =
   "january|february|march|april|june|july|august|september|october|november|december|" +

@@ -1,7 +1,7 @@
 import { NO_RUN, type Claim, type Evidence, type Memory, type MemoryType } from "#contracts";
 import { digest, oneLine } from "#runtime";
 import { wordsOf } from "#search";
-import { plainOf } from "./plain.ts";
+import { plainOf } from "../text/normalize.ts";
 
 /** A memory as it is stored. */
 export interface Item extends Omit<Memory, "class" | "scope" | "runId"> {

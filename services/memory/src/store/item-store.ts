@@ -1,8 +1,8 @@
 import { digest, newId } from "#runtime";
 import { keyOf, Versioned, type Collection, type Store } from "#store";
-import { Changes } from "./changes.ts";
-import { CONFIDENCE, isExpired, type Item } from "./item.ts";
-import { screened } from "./screening.ts";
+import { Changes } from "./change-log.ts";
+import { CONFIDENCE, isExpired, type Item } from "../item/item.ts";
+import { screened } from "../item/screening.ts";
 
 type Rows = Collection<Item & { version: number }>;
 type Filter = Parameters<Rows["find"]>[0];

@@ -7,12 +7,12 @@ import {
 } from "#contracts";
 import { clip, CotejoError, digest } from "#runtime";
 import { queryTermsOf } from "#search";
-import { isVisibleTo, newestFirst, wordingOf, type Item } from "./item.ts";
-import type { Entry } from "./partition.ts";
-import { withoutTilde } from "./plain.ts";
-import { bearingOf } from "./preferences.ts";
-import { remarksIn, withoutRemarks } from "./remarks.ts";
-import type { Replica } from "./replica.ts";
+import { isVisibleTo, newestFirst, wordingOf, type Item } from "../item/item.ts";
+import type { Entry } from "../index/partition.ts";
+import { withoutTilde } from "../text/normalize.ts";
+import { bearingOf } from "../text/preferences.ts";
+import { remarksIn, withoutRemarks } from "../text/user-statements.ts";
+import type { Replica } from "../index/replica.ts";
 
 /** These bound a briefing, whatever the store holds. */
 const PREFERENCES = 8;

@@ -1,7 +1,7 @@
 import { queryTermsOf, scoreWords, VectorIndex } from "#search";
-import type { Sense } from "./meaning.ts";
-import type { Entry, Partition } from "./partition.ts";
-import { withoutTilde } from "./plain.ts";
+import type { Sense } from "../index/embeddings.ts";
+import type { Entry, Partition } from "../index/partition.ts";
+import { withoutTilde } from "../text/normalize.ts";
 
 /** `related` was chosen on XQuAD, with the default model, in English, Spanish and across them. */
 const TUNING = {

@@ -19,12 +19,12 @@ import {
   withSupports,
   wordingOf,
   type Item,
-} from "./item.ts";
-import type { Meaning, Sense } from "./meaning.ts";
-import type { Entry, Partition } from "./partition.ts";
+} from "../item/item.ts";
+import type { Meaning, Sense } from "../index/embeddings.ts";
+import type { Entry, Partition } from "../index/partition.ts";
 import { rankEntries } from "./ranking.ts";
-import type { Replica } from "./replica.ts";
-import { refreshed, UNCONFIRMED } from "./staleness.ts";
+import type { Replica } from "../index/replica.ts";
+import { refreshed, UNCONFIRMED } from "../consistency/staleness.ts";
 
 /** A few new items are worth a short wait for their vectors. */
 const FEW_ITEMS = 16;

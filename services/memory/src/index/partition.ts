@@ -1,6 +1,6 @@
 import type { MemoryType } from "#contracts";
 import { VectorIndex, type Postings } from "#search";
-import { bytesOf, type Item } from "./item.ts";
+import { bytesOf, type Item } from "../item/item.ts";
 
 /** What ranking and filtering need of an active item. Its text stays in MongoDB. */
 export interface Entry {

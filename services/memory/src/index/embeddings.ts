@@ -1,7 +1,7 @@
 import { EmbedTexts, type BodyOf } from "#contracts";
 import { CotejoError, messageOf } from "#runtime";
 import { keyOf, type Store } from "#store";
-import { bytesOf } from "./item.ts";
+import { bytesOf } from "../item/item.ts";
 import type { Entry, Partition } from "./partition.ts";
 import type { Replica } from "./replica.ts";
 import { textOf } from "./tenant-index.ts";

@@ -1,10 +1,10 @@
 import { consume } from "#bus";
 import { Passed } from "#contracts";
 import { sleep, within, type Stop } from "#runtime";
-import { reconcile } from "./conflicts.ts";
+import { reconcile } from "../consistency/conflicts.ts";
 import { learn } from "./learning.ts";
-import { remarksIn } from "./remarks.ts";
-import type { Replica } from "./replica.ts";
+import { remarksIn } from "../text/user-statements.ts";
+import type { Replica } from "../index/replica.ts";
 
 const PATIENCE_MS = 2_000;
 const LOOK_MS = 25;

@@ -7,11 +7,11 @@ import {
   type StoreLesson,
 } from "#contracts";
 import { clip, oneLine } from "#runtime";
-import { CONFIDENCE, firstFormatIdOf, idOf, itemOf, wordingOf, type Item } from "./item.ts";
-import { afterFinding, afterRuling, afterStatement, isTakenBack } from "./merging.ts";
-import type { Remark } from "./remarks.ts";
-import type { Replica } from "./replica.ts";
-import { screened } from "./screening.ts";
+import { CONFIDENCE, firstFormatIdOf, idOf, itemOf, wordingOf, type Item } from "../item/item.ts";
+import { afterFinding, afterRuling, afterStatement, isTakenBack } from "../item/merging.ts";
+import type { Remark } from "../text/user-statements.ts";
+import type { Replica } from "../index/replica.ts";
+import { screened } from "../item/screening.ts";
 
 const LESSON_DAYS = 30;
 

@@ -1,6 +1,6 @@
 import { MEMORY_LIMITS } from "#contracts";
 import { plainlyContradict } from "./contradiction.ts";
-import { anyOf, plainOf } from "./plain.ts";
+import { anyOf, plainOf } from "./normalize.ts";
 
 const POLITE = String.raw`(?:(?:please|also|and|por favor|y|ademas),? )*`;
 const HENCEFORTH = String.raw`(?:from now on|in (?:the )?future|going forward|a partir de ahora|de ahora en adelante|en adelante)`;

@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
-import { concernOtherThings, plainlyContradict } from "./contradiction.ts";
-import { bearingOf, isPreference } from "./preferences.ts";
-import { remarksIn, withoutRemarks } from "./remarks.ts";
+import { concernOtherThings, plainlyContradict } from "../text/contradiction.ts";
+import { bearingOf, isPreference } from "../text/preferences.ts";
+import { remarksIn, withoutRemarks } from "../text/user-statements.ts";
 import { orderIn } from "./screening.ts";
 
 describe("orders", () => {

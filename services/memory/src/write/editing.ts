@@ -7,10 +7,10 @@ import {
   type ReviewMemory,
 } from "#contracts";
 import { CotejoError, invalid } from "#runtime";
-import { reconcile } from "./conflicts.ts";
-import { isExpired, itemOf, wordingOf, type Draft, type Item } from "./item.ts";
-import { afterStatement } from "./merging.ts";
-import { isPreference } from "./preferences.ts";
+import { reconcile } from "../consistency/conflicts.ts";
+import { isExpired, itemOf, wordingOf, type Draft, type Item } from "../item/item.ts";
+import { afterStatement } from "../item/merging.ts";
+import { isPreference } from "../text/preferences.ts";
 import {
   historyOf,
   latestOf,
@@ -19,8 +19,8 @@ import {
   shownNow,
   visibleItem,
   type Address,
-} from "./reading.ts";
-import type { Replica } from "./replica.ts";
+} from "../recall/lookup.ts";
+import type { Replica } from "../index/replica.ts";
 
 const ERASED_AT_ONCE = 1_000;
 

@@ -1,8 +1,8 @@
 import type { ImportedMemory } from "#contracts";
-import { reconcile } from "./conflicts.ts";
-import { firstFormatIdOf, isExpired, itemOf, wordingOf, type Item } from "./item.ts";
-import type { Replica } from "./replica.ts";
-import { screened } from "./screening.ts";
+import { reconcile } from "../consistency/conflicts.ts";
+import { firstFormatIdOf, isExpired, itemOf, wordingOf, type Item } from "../item/item.ts";
+import type { Replica } from "../index/replica.ts";
+import { screened } from "../item/screening.ts";
 
 function importedItem(
   tenant: string,

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { itemOf } from "./item.ts";
-import { rankEntries } from "./ranking.ts";
+import { itemOf } from "../item/item.ts";
+import { rankEntries } from "../recall/ranking.ts";
 import { TenantIndex } from "./tenant-index.ts";
 
 const WORDS = ["invoice", "flight", "office", "lease", "audit"];

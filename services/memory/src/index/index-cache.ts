@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { batchedByKey } from "#runtime";
 import type { Store } from "#store";
-import type { Position } from "./changes.ts";
-import type { Items } from "./items.ts";
+import type { Position } from "../store/change-log.ts";
+import type { Items } from "../store/item-store.ts";
 import { TenantIndex } from "./tenant-index.ts";
 
 const CACHED_TENANTS = 200;
