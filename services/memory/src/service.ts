@@ -19,7 +19,12 @@ import {
 } from "#contracts";
 import { messageOf, type Stop } from "#runtime";
 import type { Store } from "#store";
+import { Embeddings } from "./index/embeddings.ts";
+import { IndexCache } from "./index/index-cache.ts";
 import { brief } from "./recall/briefing.ts";
+import { listMemories, showMemory } from "./recall/lookup.ts";
+import { Recaller } from "./recall/recall.ts";
+import { ItemStore } from "./store/item-store.ts";
 import {
   addMemory,
   correctMemory,
@@ -28,21 +33,16 @@ import {
   reviewMemory,
 } from "./write/editing.ts";
 import { importMemories } from "./write/importing.ts";
-import { Indexes } from "./index/index-cache.ts";
 import { startIntake } from "./write/intake.ts";
-import { Items } from "./store/item-store.ts";
 import { learnLesson } from "./write/learning.ts";
-import { Meaning } from "./index/embeddings.ts";
-import { listMemories, showMemory } from "./recall/lookup.ts";
-import { Recaller } from "./recall/recall.ts";
 
 export async function startMemory(worker: Worker, store: Store): Promise<Stop[]> {
   const { bus, log } = worker;
-  const items = await Items.open(store);
-  const indexes = new Indexes(store, items);
+  const items = await ItemStore.open(store);
+  const indexes = new IndexCache(store, items);
   const replica = { worker, items, indexes };
-  const meaning = new Meaning(replica, store);
-  const recaller = new Recaller(replica, meaning, store);
+  const embeddings = new Embeddings(replica, store);
+  const recaller = new Recaller(replica, embeddings, store);
   const intake = await startIntake(replica);
 
   const serve = <C extends CallContract>(
@@ -64,7 +64,7 @@ export async function startMemory(worker: Worker, store: Store): Promise<Stop[]>
     intake.stop,
     async () => {
       stopListening();
-      meaning.stop();
+      embeddings.stop();
     },
     serve(SearchMemory, (tenant, search) => recaller.search(tenant, search)),
     serve(ListMemories, (tenant, { user, ...listing }) =>

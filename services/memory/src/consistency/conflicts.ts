@@ -1,11 +1,11 @@
 import { MEMORY_LIMITS } from "#contracts";
-import { concernOtherThings, plainlyContradict } from "../text/contradiction.ts";
-import { compare } from "./ask-critic.ts";
-import { newestFirst, type Item } from "../item/item.ts";
-import { bearingOf } from "../text/preferences.ts";
 import type { Replica } from "../index/replica.ts";
-import { refreshed } from "./staleness.ts";
 import type { TenantIndex } from "../index/tenant-index.ts";
+import { newestFirst, type Item } from "../item/item.ts";
+import { concernOtherThings, plainlyContradict } from "../text/contradiction.ts";
+import { bearingOf } from "../text/preferences.ts";
+import { compare } from "./ask-critic.ts";
+import { refreshed } from "./staleness.ts";
 
 const COMPARED = 5;
 const RECENT_PREFERENCES = 50;

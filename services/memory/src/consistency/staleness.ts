@@ -1,9 +1,9 @@
 import { GetStanding, LIMITS, QUOTES_PER_STANDING, type Evidence, type Standing } from "#contracts";
 import { clip, digest, isOutage } from "#runtime";
-import { compare } from "./ask-critic.ts";
-import { supportsOf, withSupports, type Item } from "../item/item.ts";
 import type { Replica } from "../index/replica.ts";
+import { supportsOf, withSupports, type Item } from "../item/item.ts";
 import { screened } from "../item/screening.ts";
+import { compare } from "./ask-critic.ts";
 
 const PATIENCE_MS = 3_000;
 

@@ -18,19 +18,19 @@ const UNRELATED = [
   "Los pingüinos incuban sus huevos sobre el hielo.",
 ];
 
-export interface Sense {
+export interface EmbeddedQuery {
   readonly model: string;
   readonly query: Int8Array;
   readonly unrelated: readonly Int8Array[];
 }
 
-export interface Obstacle {
+export interface NotEmbedded {
   readonly reason: string;
   readonly loading: boolean;
 }
 
 /** Embeds queries and items with the library's model. Recall can do without, and never waits long. */
-export class Meaning {
+export class Embeddings {
   readonly #replica: Replica;
   readonly #unrelated = new Map<string, Int8Array[]>();
   /** The owners whose items are being embedded. Taking one out stops the work. */
@@ -41,7 +41,11 @@ export class Meaning {
     store.erasing(this.#filling);
   }
 
-  async senseOf(tenant: string, text: string, download: boolean): Promise<Sense | Obstacle> {
+  async embedQuery(
+    tenant: string,
+    text: string,
+    download: boolean,
+  ): Promise<EmbeddedQuery | NotEmbedded> {
     const reply = await this.#embed(tenant, { as: "query", texts: [text], download }, PATIENCE_MS);
     if ("reason" in reply) return reply;
     const { model, vectors } = reply;
@@ -63,18 +67,18 @@ export class Meaning {
   async fill(tenant: string, partition: Partition, model: string): Promise<void> {
     const key = keyOf(tenant, partition.entries[0]?.user ?? "*");
     if (this.#filling.has(key)) return;
-    const turn = Symbol();
-    this.#filling.set(key, turn);
+    const token = Symbol();
+    this.#filling.set(key, token);
     const missing = partition.entries.filter(({ vector }) => vector?.model !== model);
     try {
-      while (missing.length > 0 && this.#filling.get(key) === turn) {
+      while (missing.length > 0 && this.#filling.get(key) === token) {
         if (!(await this.#step(tenant, missing.splice(-ITEMS_PER_STEP), model))) break;
       }
     } catch (error) {
       // The next recall takes it up again.
       this.#replica.worker.log.debug({ tenant, reason: messageOf(error) }, "embedding stopped");
     } finally {
-      if (this.#filling.get(key) === turn) this.#filling.delete(key);
+      if (this.#filling.get(key) === token) this.#filling.delete(key);
     }
   }
 
@@ -103,7 +107,7 @@ export class Meaning {
   #embed(tenant: string, request: BodyOf<typeof EmbedTexts>, timeoutMs: number) {
     return this.#replica.worker.bus
       .call(EmbedTexts, tenant, request, timeoutMs)
-      .catch((error: unknown): Obstacle => {
+      .catch((error: unknown): NotEmbedded => {
         if (!(error instanceof CotejoError)) throw error;
         return {
           reason: "The library, which runs the embedding model, did not answer.",

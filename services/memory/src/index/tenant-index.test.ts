@@ -13,7 +13,7 @@ const itemWith = (words, user, embedded) => {
   const vector = embedded ? { model: "m", base64 } : undefined;
   return itemOf({ tenant: "t", type: "note", trust: "stated", content, user, vector }, NOW);
 };
-const sense = { model: "m", query: bytesOf("audit"), unrelated: [bytesOf("")] };
+const embeddedQuery = { model: "m", query: bytesOf("audit"), unrelated: [bytesOf("")] };
 const ranked = (index, meaning) =>
   rankEntries(index.partitionsOf("ana"), () => true, "invoice audit", meaning).map(
     ({ entry, score }) => [entry.id, score],
@@ -33,14 +33,14 @@ it("ranks as if removed items, and other users' items, had never been there", ()
         const item = itemWith(words, user, embedded);
         worn.set(item.id, item);
         kept.set(item.id, item);
-        ranked(worn, sense);
+        ranked(worn, embeddedQuery);
         const id = victim !== null && [...kept.keys()][victim % (2 * kept.size)];
         if (id && kept.delete(id)) worn.set(id, undefined);
       }
       for (const item of [...kept.values()].reverse())
         if (item.user !== "luis") fresh.set(item.id, item);
       expect(ranked(worn)).toEqual(ranked(fresh));
-      expect(ranked(worn, sense)).toEqual(ranked(fresh, sense));
+      expect(ranked(worn, embeddedQuery)).toEqual(ranked(fresh, embeddedQuery));
     }),
     { seed: 7, numRuns: 30 },
   );

@@ -2,8 +2,8 @@ import { isFromOutside, markOf } from "#contracts";
 import { digest } from "#runtime";
 import { termsOf } from "#search";
 import { isVisibleTo, supportsOf, wordingOf, type Item } from "../item/item.ts";
-import { Partition, type Entry } from "./partition.ts";
 import { withoutTilde } from "../text/normalize.ts";
+import { Partition, type Entry } from "./partition.ts";
 
 /** Two texts are alike when they share this much of their words. */
 const ALIKE = 0.5;

@@ -1,7 +1,7 @@
 import { NO_RUN, type Claim, type Evidence, type Memory, type MemoryType } from "#contracts";
 import { digest, oneLine } from "#runtime";
 import { wordsOf } from "#search";
-import { plainOf } from "../text/normalize.ts";
+import { normalize } from "../text/normalize.ts";
 
 /** A memory as it is stored. */
 export interface Item extends Omit<Memory, "class" | "scope" | "runId"> {
@@ -13,7 +13,7 @@ export interface Item extends Omit<Memory, "class" | "scope" | "runId"> {
   readonly vector?: { readonly model: string; readonly base64: string } | undefined;
 }
 
-export type Draft = Pick<Item, "tenant" | "type" | "content" | "trust"> & {
+export type NewItem = Pick<Item, "tenant" | "type" | "content" | "trust"> & {
   [Field in keyof Item]?: Item[Field] | undefined;
 };
 
@@ -38,10 +38,10 @@ export const firstFormatIdOf = ({ claim, evidence }: Claim) =>
 
 export const bytesOf = (base64: string) => new Int8Array(Buffer.from(base64, "base64"));
 
-export const topicKeyOf = (topic: string | undefined) => topic && plainOf(topic);
+export const topicKeyOf = (topic: string | undefined) => topic && normalize(topic);
 
 /** Fills in what a draft leaves out, and what follows from its other fields. */
-export function itemOf(draft: Draft, now: string): Item {
+export function itemOf(draft: NewItem, now: string): Item {
   const expiresAt = draft.expiresAt && new Date(draft.expiresAt).toISOString();
   return {
     ...draft,

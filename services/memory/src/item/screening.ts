@@ -1,5 +1,5 @@
+import { anyOf, normalize } from "../text/normalize.ts";
 import type { Item } from "./item.ts";
-import { anyOf, plainOf } from "../text/normalize.ts";
 
 /** Up to so many words between two parts of a phrase. */
 const gap = (words: number) => String.raw`,?(?: \S+){0,${words}}? `;
@@ -62,7 +62,7 @@ const ORDERS: readonly (readonly [what: string, pattern: RegExp])[] = [
 
 /** Why a text looks like an order to a model, if it does. It catches plain attempts, and no more. */
 export function orderIn(text: string): string | undefined {
-  const plain = plainOf(text.replace(/[*`]/g, ""));
+  const plain = normalize(text.replace(/[*`]/g, ""));
   const found = ORDERS.find(([, pattern]) => pattern.test(plain));
   return found && `It ${found[0]}.`;
 }

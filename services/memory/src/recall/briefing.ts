@@ -7,12 +7,12 @@ import {
 } from "#contracts";
 import { clip, CotejoError, digest } from "#runtime";
 import { queryTermsOf } from "#search";
-import { isVisibleTo, newestFirst, wordingOf, type Item } from "../item/item.ts";
 import type { Entry } from "../index/partition.ts";
+import type { Replica } from "../index/replica.ts";
+import { isVisibleTo, newestFirst, wordingOf, type Item } from "../item/item.ts";
 import { withoutTilde } from "../text/normalize.ts";
 import { bearingOf } from "../text/preferences.ts";
-import { remarksIn, withoutRemarks } from "../text/user-statements.ts";
-import type { Replica } from "../index/replica.ts";
+import { userStatementsIn, withoutUserStatements } from "../text/user-statements.ts";
 
 /** These bound a briefing, whatever the store holds. */
 const PREFERENCES = 8;
@@ -76,13 +76,13 @@ export async function brief(
     !shared.user &&
     preferences.some((own) => own.user && bearingOf(own.content, shared.content) === "replaces");
   // A reused answer teaches memory nothing, so a question with a new wish must be researched.
-  const hasNewWish = remarksIn(question).some(
+  const hasNewWish = userStatementsIn(question).some(
     (said) =>
       said.type === "preference" &&
       !index.withWording(wordingOf(said)).some((known) => known.user === user),
   );
   return {
-    asked: withoutRemarks(question),
+    asked: withoutUserStatements(question),
     preferences: preferences.filter((one) => !isOverridden(one)).map(reminderOf),
     lessons: lessons
       .filter((one, at) => lessons.findIndex(({ content }) => content === one.content) === at)

@@ -1,8 +1,8 @@
 import type { BodyOf, ListMemories, Memory } from "#contracts";
 import { CotejoError, inOneMessage, invalid } from "#runtime";
-import { isExpired, isVisibleTo, memoryOf, topicKeyOf, type Item } from "../item/item.ts";
-import type { Replica } from "../index/replica.ts";
 import { refreshed } from "../consistency/staleness.ts";
+import type { Replica } from "../index/replica.ts";
+import { isExpired, isVisibleTo, memoryOf, topicKeyOf, type Item } from "../item/item.ts";
 
 export interface Address {
   readonly tenant: string;

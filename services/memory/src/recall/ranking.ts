@@ -1,5 +1,5 @@
 import { queryTermsOf, scoreWords, VectorIndex } from "#search";
-import type { Sense } from "../index/embeddings.ts";
+import type { EmbeddedQuery } from "../index/embeddings.ts";
 import type { Entry, Partition } from "../index/partition.ts";
 import { withoutTilde } from "../text/normalize.ts";
 
@@ -59,7 +59,7 @@ function nearest(
   return rows.flatMap((row) => entries[row] ?? []).filter(isEligible);
 }
 
-function meanSimilarity({ query, unrelated }: Sense): number {
+function meanSimilarity({ query, unrelated }: EmbeddedQuery): number {
   const index = new VectorIndex(unrelated.length);
   unrelated.forEach((vector, row) => index.set(row, vector));
   const similarity = index.similarityTo(query);
@@ -71,7 +71,7 @@ export function rankEntries(
   partitions: readonly Partition[],
   isEligible: (entry: Entry) => boolean,
   query: string,
-  sense?: Sense,
+  embedded?: EmbeddedQuery,
 ): Ranked[] {
   const { scores, whole } = scoreWords(partitions, queryTermsOf(withoutTilde(query)));
   let rows = 0;
@@ -88,20 +88,20 @@ export function rankEntries(
       if (isEligible(entry)) byWords.offer(entry, share);
     }
   }
-  if (!sense) return byWords.best();
+  if (!embedded) return byWords.best();
 
-  const unrelated = meanSimilarity(sense);
+  const unrelated = meanSimilarity(embedded);
   const fused = new Shortlist();
   for (const { partition, words } of parts) {
-    const vectors = partition.vectors(sense.model);
-    const similarity = vectors.similarityTo(sense.query);
+    const vectors = partition.vectors(embedded.model);
+    const similarity = vectors.similarityTo(embedded.query);
     const worded = byWords
       .best()
       .map(({ entry }) => entry)
       .filter((one) => partition.entries[one.row] === one);
     for (const entry of new Set([
       ...worded,
-      ...nearest(partition, vectors, sense.query, isEligible),
+      ...nearest(partition, vectors, embedded.query, isEligible),
     ])) {
       const [cosine, share] = [similarity(entry.row), (words[entry.row] ?? 0) / (whole || 1)];
       // An entry with no vector yet is taken to be as near as its words suggest.

@@ -11,6 +11,10 @@ import {
 } from "#contracts";
 import { digest, outage, plural, within } from "#runtime";
 import { keyOf, type Store } from "#store";
+import { refreshed, UNCONFIRMED } from "../consistency/staleness.ts";
+import type { Embeddings, EmbeddedQuery } from "../index/embeddings.ts";
+import type { Entry, Partition } from "../index/partition.ts";
+import type { Replica } from "../index/replica.ts";
 import {
   isVisibleTo,
   memoryOf,
@@ -20,11 +24,7 @@ import {
   wordingOf,
   type Item,
 } from "../item/item.ts";
-import type { Meaning, Sense } from "../index/embeddings.ts";
-import type { Entry, Partition } from "../index/partition.ts";
 import { rankEntries } from "./ranking.ts";
-import type { Replica } from "../index/replica.ts";
-import { refreshed, UNCONFIRMED } from "../consistency/staleness.ts";
 
 /** A few new items are worth a short wait for their vectors. */
 const FEW_ITEMS = 16;
@@ -41,16 +41,16 @@ const TOO_MANY_DOCUMENTS = "The scope is too large to sort facts by, so some may
 /** Scope, permission and validity come first, and relevance second. */
 export class Recaller {
   readonly #replica: Replica;
-  readonly #meaning: Meaning;
+  readonly #embeddings: Embeddings;
   /** Sets never change. */
   readonly #scopes = new LRUCache<string, { marks: Marks | undefined }>({
     maxSize: 500_000,
     sizeCalculation: ({ marks }) => 100 + (marks?.size ?? 0),
   });
 
-  constructor(replica: Replica, meaning: Meaning, store: Store) {
+  constructor(replica: Replica, embeddings: Embeddings, store: Store) {
     this.#replica = replica;
-    this.#meaning = meaning;
+    this.#embeddings = embeddings;
     store.erasing(this.#scopes);
   }
 
@@ -60,9 +60,9 @@ export class Recaller {
     let index = await indexes.of(tenant);
     if (index.partitionsOf(user).length === 0)
       return { memories: [], recall: { method: "lexical" } };
-    const [marks, { sense, notes }] = await Promise.all([
+    const [marks, { embedded, notes }] = await Promise.all([
       this.#marksOf(tenant, documentSets),
-      this.#senseOf(tenant, search, index.partitionsOf(user)),
+      this.#embedQuery(tenant, search, index.partitionsOf(user)),
     ]);
     if (documentSets && !marks) notes.add(TOO_MANY_DOCUMENTS);
 
@@ -74,7 +74,7 @@ export class Recaller {
     const found = new Map<string, { item: Item; score: number }>();
     for (let round = 0; round < ROUNDS && found.size < limit; round++) {
       const wanted = round === 0 ? limit : 2 * limit;
-      const ranked = rankEntries(index.partitionsOf(user), isEligible, query, sense).slice(
+      const ranked = rankEntries(index.partitionsOf(user), isEligible, query, embedded).slice(
         0,
         wanted,
       );
@@ -99,35 +99,38 @@ export class Recaller {
         alsoIn: undefined,
         score,
       })),
-      recall: { method: sense ? "hybrid" : "lexical", reason: [...notes].join(" ") || undefined },
+      recall: {
+        method: embedded ? "hybrid" : "lexical",
+        reason: [...notes].join(" ") || undefined,
+      },
     };
   }
 
-  async #senseOf(
+  async #embedQuery(
     tenant: string,
     { query, wait }: Search,
     partitions: readonly Partition[],
-  ): Promise<{ sense?: Sense; notes: Set<string> }> {
-    const sense = await this.#meaning.senseOf(tenant, query, wait === "download");
-    if ("reason" in sense) {
-      if (wait && sense.loading) throw outage(sense.reason);
-      return { notes: new Set([sense.reason]) };
+  ): Promise<{ embedded?: EmbeddedQuery; notes: Set<string> }> {
+    const embedded = await this.#embeddings.embedQuery(tenant, query, wait === "download");
+    if ("reason" in embedded) {
+      if (wait && embedded.loading) throw outage(embedded.reason);
+      return { notes: new Set([embedded.reason]) };
     }
     const lacking = (partition: Partition) =>
-      partition.entries.length - partition.vectors(sense.model).filled;
+      partition.entries.length - partition.vectors(embedded.model).filled;
     const missing = () => partitions.reduce((sum, partition) => sum + lacking(partition), 0);
-    if (missing() === 0) return { sense, notes: new Set() };
+    if (missing() === 0) return { embedded, notes: new Set() };
     const filling = partitions
       .filter((one) => lacking(one) > 0)
-      .map((one) => this.#meaning.fill(tenant, one, sense.model));
+      .map((one) => this.#embeddings.fill(tenant, one, embedded.model));
     if (wait || missing() <= FEW_ITEMS) {
       await within(wait ? WAITED_MS : FEW_ITEMS_MS, Promise.all(filling)).catch(() => {});
       await this.#replica.indexes.of(tenant);
     }
-    if (missing() === 0) return { sense, notes: new Set() };
+    if (missing() === 0) return { embedded, notes: new Set() };
     const reason = `${plural(missing(), "item")} cannot be searched by meaning yet.`;
     if (wait) throw outage(reason);
-    return { sense, notes: new Set([reason]) };
+    return { embedded, notes: new Set([reason]) };
   }
 
   async #marksOf(tenant: string, scope: Scope): Promise<Marks | undefined> {

@@ -11,7 +11,7 @@ export interface Position {
   readonly token: string;
 }
 
-type Entry = Position & { readonly ids: string[] };
+type LogEntry = Position & { readonly ids: string[] };
 
 const entryKey = (tenant: string, number: number) =>
   keyOf(tenant, String(number).padStart(12, "0"));
@@ -20,15 +20,15 @@ const from = (tenant: string, number: number) => ({
 });
 
 /** Which items have changed, in order and without gaps, so that no index depends on a clock. */
-export class Changes {
-  readonly #entries: Collection<Entry>;
+export class ChangeLog {
+  readonly #entries: Collection<LogEntry>;
 
-  private constructor(entries: Collection<Entry>) {
+  private constructor(entries: Collection<LogEntry>) {
     this.#entries = entries;
   }
 
-  static async open(store: Store): Promise<Changes> {
-    return new Changes(await store.collection({ name: "memory_changes" }));
+  static async open(store: Store): Promise<ChangeLog> {
+    return new ChangeLog(await store.collection({ name: "memory_changes" }));
   }
 
   async latest(tenant: string): Promise<Position | undefined> {

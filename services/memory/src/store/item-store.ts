@@ -1,8 +1,8 @@
 import { digest, newId } from "#runtime";
 import { keyOf, Versioned, type Collection, type Store } from "#store";
-import { Changes } from "./change-log.ts";
 import { CONFIDENCE, isExpired, type Item } from "../item/item.ts";
 import { screened } from "../item/screening.ts";
+import { ChangeLog } from "./change-log.ts";
 
 type Rows = Collection<Item & { version: number }>;
 type Filter = Parameters<Rows["find"]>[0];
@@ -26,20 +26,20 @@ const withoutVersion = ({ version: _version, ...item }: Item & { version: number
 const revisionKey = (tenant: string, user: string | undefined) => keyOf(tenant, digest(user ?? ""));
 
 /** The stored memories. Every change is logged, and an expired item is as good as absent. */
-export class Items {
-  readonly changes: Changes;
+export class ItemStore {
+  readonly changes: ChangeLog;
   readonly #rows: Rows;
   readonly #versioned: Versioned<Item>;
   readonly #revisions: Collection<{ token: string }>;
 
-  private constructor(rows: Rows, changes: Changes, revisions: Collection<{ token: string }>) {
+  private constructor(rows: Rows, changes: ChangeLog, revisions: Collection<{ token: string }>) {
     this.changes = changes;
     this.#rows = rows;
     this.#versioned = new Versioned<Item>(rows);
     this.#revisions = revisions;
   }
 
-  static async open(store: Store): Promise<Items> {
+  static async open(store: Store): Promise<ItemStore> {
     const rows: Rows = await store.collection({
       name: "memory_items",
       migrations: [fromFirstFormat],
@@ -50,7 +50,7 @@ export class Items {
       ],
     });
     const revisions = await store.collection<{ token: string }>({ name: "memory_revisions" });
-    return new Items(rows, await Changes.open(store), revisions);
+    return new ItemStore(rows, await ChangeLog.open(store), revisions);
   }
 
   async get(tenant: string, id: string): Promise<Item | undefined> {

@@ -1,5 +1,5 @@
 import { figuresIn, fold, languageOf, sameFigure, termsOf, wordsOf } from "#search";
-import { plainOf } from "./normalize.ts";
+import { normalize } from "./normalize.ts";
 
 const MONTH =
   "january|february|march|april|june|july|august|september|october|november|december|" +
@@ -32,7 +32,7 @@ const LABELLED = new RegExp(
 );
 
 function partsOf(text: string) {
-  let rest = plainOf(text)
+  let rest = normalize(text)
     .replace(/\b(?:can|won)'t\b/g, "not")
     .replace(/(?<=\d):00\b/g, "")
     .replace(/(?<=\d):(?=\d\d\b)/g, ".");

@@ -1,6 +1,6 @@
 import { MEMORY_LIMITS } from "#contracts";
 import { plainlyContradict } from "./contradiction.ts";
-import { anyOf, plainOf } from "./normalize.ts";
+import { anyOf, normalize } from "./normalize.ts";
 
 const POLITE = String.raw`(?:(?:please|also|and|por favor|y|ademas),? )*`;
 const HENCEFORTH = String.raw`(?:from now on|in (?:the )?future|going forward|a partir de ahora|de ahora en adelante|en adelante)`;
@@ -76,21 +76,21 @@ const fits = (text: string) => text.length <= MEMORY_LIMITS.preferenceChars;
 /** Whether a sentence of a question says how its author always wants to be answered. */
 export function isStandingWish(sentence: string): boolean {
   if (!fits(sentence)) return false;
-  const plain = plainOf(sentence);
+  const plain = normalize(sentence);
   return FOR_GOOD.test(plain) || (HABITUAL.test(plain) && OF_ANSWERS.test(plain));
 }
 
 /** Whether a text that a person asked to keep says how they want to be answered. */
 export function isPreference(text: string): boolean {
   if (!fits(text)) return false;
-  const plain = plainOf(text);
+  const plain = normalize(text);
   return (
     FOR_GOOD.test(plain) || HABITUAL.test(plain) || (WISH.test(plain) && OF_ANSWERS.test(plain))
   );
 }
 
 function choicesIn(preference: string) {
-  const plain = plainOf(preference);
+  const plain = normalize(preference);
   if (!OF_ANSWERS.test(plain) || QUALIFIED.test(plain)) return [];
   return CHOICES.flatMap((choice) => {
     const at = plain.search(choice.pattern);
@@ -98,7 +98,7 @@ function choicesIn(preference: string) {
   });
 }
 
-const wishesIn = (preference: string) => plainOf(preference).split(/ (?:and|y) |[.;] /).length;
+const wishesIn = (preference: string) => normalize(preference).split(/ (?:and|y) |[.;] /).length;
 
 /** How a preference bears on an earlier one. It replaces only one that asks for nothing besides. */
 export function bearingOf(later: string, earlier: string): "replaces" | "contradicts" | undefined {

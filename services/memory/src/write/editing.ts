@@ -8,9 +8,9 @@ import {
 } from "#contracts";
 import { CotejoError, invalid } from "#runtime";
 import { reconcile } from "../consistency/conflicts.ts";
-import { isExpired, itemOf, wordingOf, type Draft, type Item } from "../item/item.ts";
+import type { Replica } from "../index/replica.ts";
+import { isExpired, itemOf, wordingOf, type NewItem, type Item } from "../item/item.ts";
 import { afterStatement } from "../item/merging.ts";
-import { isPreference } from "../text/preferences.ts";
 import {
   historyOf,
   latestOf,
@@ -20,11 +20,11 @@ import {
   visibleItem,
   type Address,
 } from "../recall/lookup.ts";
-import type { Replica } from "../index/replica.ts";
+import { isPreference } from "../text/preferences.ts";
 
 const ERASED_AT_ONCE = 1_000;
 
-function statementOf(draft: Omit<Draft, "trust">): Item {
+function statementOf(draft: Omit<NewItem, "trust">): Item {
   // Every run's prompt holds the preferences, so each must be short.
   if (draft.type === "preference" && draft.content.length > MEMORY_LIMITS.preferenceChars) {
     throw invalid(`A preference can have at most ${MEMORY_LIMITS.preferenceChars} characters.`);

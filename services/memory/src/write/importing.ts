@@ -1,7 +1,7 @@
 import type { ImportedMemory } from "#contracts";
 import { reconcile } from "../consistency/conflicts.ts";
-import { firstFormatIdOf, isExpired, itemOf, wordingOf, type Item } from "../item/item.ts";
 import type { Replica } from "../index/replica.ts";
+import { firstFormatIdOf, isExpired, itemOf, wordingOf, type Item } from "../item/item.ts";
 import { screened } from "../item/screening.ts";
 
 function importedItem(

@@ -2,9 +2,9 @@ import { consume } from "#bus";
 import { Passed } from "#contracts";
 import { sleep, within, type Stop } from "#runtime";
 import { reconcile } from "../consistency/conflicts.ts";
-import { learn } from "./learning.ts";
-import { remarksIn } from "../text/user-statements.ts";
 import type { Replica } from "../index/replica.ts";
+import { userStatementsIn } from "../text/user-statements.ts";
+import { learn } from "./learning.ts";
 
 const PATIENCE_MS = 2_000;
 const LOOK_MS = 25;
@@ -23,12 +23,13 @@ export async function startIntake(replica: Replica): Promise<Intake> {
   const inHand = new Set<{ tenant: string; isPersonal: boolean; done: Promise<unknown> }>();
 
   const stop = await consume(worker, Passed, async (passed, job) => {
-    const remarks = remarksIn(passed.question ?? "");
-    const done = learn(replica, job, passed, remarks).then((fresh) =>
+    const userStatements = userStatementsIn(passed.question ?? "");
+    const done = learn(replica, job, passed, userStatements).then((fresh) =>
       // A critic that stopped along with this replica is not waited for.
       reconcile(replica, job.tenant, fresh, !job.draining.aborted),
     );
-    const isPersonal = remarks.length > 0 || passed.findings.some(({ reviewed }) => reviewed);
+    const isPersonal =
+      userStatements.length > 0 || passed.findings.some(({ reviewed }) => reviewed);
     const work = { tenant: job.tenant, isPersonal, done };
     inHand.add(work);
     await done.finally(() => inHand.delete(work));

@@ -7,11 +7,11 @@ import {
   type StoreLesson,
 } from "#contracts";
 import { clip, oneLine } from "#runtime";
+import type { Replica } from "../index/replica.ts";
 import { CONFIDENCE, firstFormatIdOf, idOf, itemOf, wordingOf, type Item } from "../item/item.ts";
 import { afterFinding, afterRuling, afterStatement, isTakenBack } from "../item/merging.ts";
-import type { Remark } from "../text/user-statements.ts";
-import type { Replica } from "../index/replica.ts";
 import { screened } from "../item/screening.ts";
+import type { UserStatement } from "../text/user-statements.ts";
 
 const LESSON_DAYS = 30;
 
@@ -77,12 +77,12 @@ async function learnRuling({ items, indexes }: Replica, origin: Origin, finding:
   return (await Promise.all(rulings))[0];
 }
 
-/** Stores a run's findings and its requester's remarks, and returns the items that may be new. */
+/** Stores a run's findings and its requester's statements, and returns the items that may be new. */
 export async function learn(
   replica: Replica,
   { tenant, runId }: RunAddress,
   { findings, user }: BodyOf<typeof Passed>,
-  remarks: readonly Remark[],
+  userStatements: readonly UserStatement[],
 ): Promise<Item[]> {
   const origin = { tenant, runId, user, now: new Date().toISOString() };
   const facts = findings.map(async (finding) => {
@@ -90,8 +90,11 @@ export async function learn(
     const isFact = finding.verdict === "supported" && finding.evidence.length > 0;
     return isFact ? learnFinding(replica, origin, finding) : undefined;
   });
-  const statements = remarks.map((remark) => {
-    const said = itemOf({ ...remark, tenant, runId, user, by: user, trust: "stated" }, origin.now);
+  const statements = userStatements.map((statement) => {
+    const said = itemOf(
+      { ...statement, tenant, runId, user, by: user, trust: "stated" },
+      origin.now,
+    );
     return replica.items.update(tenant, said.id, (stored) => afterStatement(stored, said));
   });
   return (await Promise.all([...facts, ...statements])).filter((item) => item !== undefined);
