@@ -21,7 +21,10 @@ if (!Object.hasOwn(ArrayBuffer.prototype, "transferToFixedLength")) {
 const open = (bytes: Uint8Array, stopAtErrors: boolean) =>
   getDocumentProxy(new Uint8Array(bytes), { stopAtErrors, verbosity: 0 });
 
-export async function readPdf(bytes: Uint8Array): Promise<Contents> {
+export async function readPdf(
+  bytes: Uint8Array,
+  onPage: (done: number, total: number) => void,
+): Promise<Contents> {
   let strict: Pdf | undefined;
   let lenient: Pdf | undefined;
   try {
@@ -35,6 +38,7 @@ export async function readPdf(bytes: Uint8Array): Promise<Contents> {
         return textOn((lenient ??= await open(bytes, false)), page).catch(() => "");
       });
       pages.push(text);
+      onPage(page, strict.numPages);
     }
     const { info } = await strict.getMetadata();
     const title = "Title" in info && typeof info.Title === "string" ? info.Title : "";

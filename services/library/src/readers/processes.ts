@@ -4,7 +4,7 @@ import { isCostly, LIMITS } from "#contracts";
 import { outage, workerPath } from "#runtime";
 import { unread, type Contents } from "./contents.ts";
 import type { ChunkedDocument } from "./chunking.ts";
-import type { Input } from "./read.ts";
+import type { Input, Progress } from "./read.ts";
 
 const IDLE_MS = 2_000;
 const MIB = 2 ** 20;
@@ -13,6 +13,14 @@ export type ReadingLimits = Record<"readingSeconds" | "readingBytes", number>;
 
 /** `passing` marks a failure that a quieter machine might not repeat. */
 export type Parsed = Contents<ChunkedDocument> & { readonly passing?: true };
+
+/** What a reader's process says about a file: any number of steps, and then its contents. */
+export type ReaderMessage = { readonly progress: Progress } | Parsed;
+
+export interface ReadOptions {
+  /** Called after each page, in formats that are read page by page. */
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+}
 
 /**
  * Parses files in child processes, which start on demand and end when idle. A thread would not
@@ -28,11 +36,11 @@ export class ReaderProcesses {
     this.#limits = limits;
   }
 
-  read(input: Input): Promise<Parsed> {
+  read(input: Input, options: ReadOptions = {}): Promise<Parsed> {
     const isSlow = isCostly(input.format) || input.bytes.length > LIMITS.chunkBytes;
     return this.#lanes[isSlow ? "slow" : "quick"](async () => {
       const child = this.#takeIdle() ?? (await this.#start());
-      const parsed = await this.#parse(child, input);
+      const parsed = await this.#parse(child, input, options);
       // A process that has read much keeps the memory, which would count against the next file.
       if (input.bytes.length > 4 * MIB || (isSlow && parsed.status === "unread")) {
         child.kill("SIGKILL");
@@ -76,13 +84,19 @@ export class ReaderProcesses {
     });
   }
 
-  #parse(child: ChildProcess, input: Input): Promise<Parsed> {
+  #parse(child: ChildProcess, input: Input, { onProgress }: ReadOptions): Promise<Parsed> {
     const { readingSeconds, readingBytes } = this.#limits;
     return new Promise((resolve) => {
       const finish = (parsed: Parsed) => {
         clearTimeout(deadline);
-        child.off("message", finish).off("exit", died);
+        child.off("message", heard).off("exit", died);
         resolve(parsed);
+      };
+      const heard = (message: ReaderMessage) => {
+        if (!("progress" in message)) return finish(message);
+        // The limit is on time without progress, so that a long scan can finish.
+        deadline.refresh();
+        onProgress?.(message.progress);
       };
       const giveUp = (cause: string) => {
         child.kill("SIGKILL");
@@ -95,7 +109,7 @@ export class ReaderProcesses {
           ? overLimit(`${readingBytes / MIB} MiB of memory`)
           : giveUp("Its reader crashed. Check that it opens, and save it again.");
       const deadline = setTimeout(overLimit, readingSeconds * 1_000, `${readingSeconds} seconds`);
-      child.on("message", finish).on("exit", died).send(input);
+      child.on("message", heard).on("exit", died).send(input);
     });
   }
 }

@@ -12,6 +12,17 @@ export interface Input {
   readonly charset?: string | undefined;
 }
 
+/** How many of a file's pages have been read. */
+export interface Progress {
+  readonly done: number;
+  readonly total: number;
+}
+
+type BinaryReader = (
+  bytes: Buffer,
+  onPage: (done: number, total: number) => void,
+) => Contents | Promise<Contents>;
+
 // Each parser is loaded when it is first needed, because together they take a second.
 const BINARY = {
   pdf: async () => (await import("./pdf.ts")).readPdf,
@@ -32,7 +43,10 @@ const TEXTUAL = {
 const COMPOUND_FILE = "d0cf11e0a1b11ae1";
 
 /** Whatever is wrong with the bytes comes back as a reason. Only a broken installation throws. */
-export async function readContents(input: Input): Promise<Contents> {
+export async function readContents(
+  input: Input,
+  onProgress: (progress: Progress) => void = () => {},
+): Promise<Contents> {
   const { format } = input;
   const bytes = Buffer.from(input.bytes.buffer, input.bytes.byteOffset, input.bytes.length);
   if (format === "pdf" || format === "docx" || format === "xlsx") {
@@ -42,8 +56,8 @@ export async function readContents(input: Input): Promise<Contents> {
           `Save it as ${format.toUpperCase()} without a password.`,
       );
     }
-    const read = await BINARY[format]();
-    return orDamaged(format, () => read(bytes));
+    const read: BinaryReader = await BINARY[format]();
+    return orDamaged(format, () => read(bytes, (done, total) => onProgress({ done, total })));
   }
 
   const text = textOf(input);
