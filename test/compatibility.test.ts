@@ -1,5 +1,5 @@
 // The fixtures were written by the first version, and are never regenerated: add new ones beside them.
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { BSON } from "mongodb";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
@@ -75,9 +75,9 @@ describe("a program written for the first version", () => {
     if (reply) today.set(`${name}.reply`, { schema: reply, toClient: true });
   }
 
-  const promised = ["contracts-v1", "contracts-v1-additions"].flatMap((name) =>
-    fixture(name, JSON.parse),
-  );
+  const promised = readdirSync(new URL("fixtures", import.meta.url))
+    .filter((file) => file.startsWith("contracts-"))
+    .flatMap((file) => fixture(file.replace(".jsonl", ""), JSON.parse));
 
   it("is held to a snapshot of every public subject", () => {
     const unheld = [...today.keys()].filter(

@@ -2,13 +2,39 @@ import { z } from "zod";
 import { defineCall } from "./define.ts";
 import { Scope } from "./documents.ts";
 import { LIMITS } from "./limits.ts";
-import { SnapshotId, Span } from "./evidence.ts";
+import { Cell, Evidence, SnapshotId, Span } from "./evidence.ts";
 import { Gap, Searched } from "./result.ts";
+
+/** Some rows of a table. Each has a value for each column, which is "" in an empty cell. */
+export const TableRows = z.object({
+  caption: z.string().optional(),
+  columns: z.array(z.array(z.string())).describe("The headers of each column, from the top"),
+  labels: z.int().describe("How many of the first columns name the row"),
+  rows: z.array(
+    z.object({
+      start: z.int(),
+      end: z.int(),
+      groups: z.array(z.string()).optional(),
+      values: z.array(z.string()),
+    }),
+  ),
+});
+export type TableRows = z.infer<typeof TableRows>;
+
+/** What a reader saw of a passage besides its text. Offsets are in UTF-16 units of that text. */
+export const Structure = z.object({
+  marks: z
+    .array(Evidence.pick({ page: true, section: true, ocr: true }).extend({ start: z.int() }))
+    .describe("Each holds until the next"),
+  table: TableRows.optional(),
+});
+export type Structure = z.infer<typeof Structure>;
 
 export const Passage = Span.extend({
   heading: z.string(),
   text: z.string(),
   page: z.int().positive().optional(),
+  structure: Structure.optional(),
 });
 export type Passage = z.infer<typeof Passage>;
 
@@ -47,9 +73,11 @@ export const SearchPassages = defineCall(
   Search.extend({
     query: z.string(),
     lexical: z.boolean().optional().describe("By words alone, with no model"),
+    tables: z.int().min(0).max(MAX_HITS).default(0).describe("How many `tables` to give"),
   }),
   Scoped.extend({
     passages: z.array(Hit),
+    tables: z.array(Hit).default([]).describe("The best passages of tables, whatever their rank"),
     rarity: z.array(z.number()).describe("For each term of the query, from 0 to 1"),
   }),
 );
@@ -58,7 +86,7 @@ export const SearchDocuments = defineCall(
   "api.documents.search",
   "The passages that best match a query, best first, and from several documents where possible.",
   Search,
-  Scoped.extend({ hits: z.array(Hit) }),
+  Scoped.extend({ hits: z.array(Hit.omit({ structure: true })) }),
 );
 
 export const IndexDocuments = defineCall(
@@ -123,6 +151,7 @@ export const Excerpt = z.object({
   start: z.int(),
   text: z.string().describe("The whole passages that the span touches"),
   heading: z.string(),
+  structure: Structure.optional(),
   before: z.string(),
   after: z.string(),
 });
@@ -137,4 +166,29 @@ export const GetExcerpts = defineCall(
       .max(LIMITS.quotesPerFinding),
   }),
   z.object({ excerpts: z.array(Excerpt.nullable()) }),
+);
+
+export const PageBox = z
+  .object({
+    page: z.int().positive(),
+    x: z.number(),
+    y: z.number(),
+    width: z.number(),
+    height: z.number(),
+  })
+  .describe("In shares of the page's width and height, from its top left corner");
+export type PageBox = z.infer<typeof PageBox>;
+
+export const MAX_BOXES = 1_000;
+
+export const GetBoxes = defineCall(
+  "api.documents.boxes",
+  "Where a stretch of a snapshot is printed. A text that has no pages has no boxes.",
+  Span.omit({ source: true }).extend({
+    cell: Cell.optional().describe("The cell of the evidence whose row this is"),
+  }),
+  z.object({
+    boxes: z.array(PageBox).describe(`One for each line or cell, and at most ${MAX_BOXES}`),
+    cell: PageBox.optional(),
+  }),
 );

@@ -10,10 +10,22 @@ export {
 } from "./fusion.ts";
 export { fold, isEnglishOrSpanish, languageOf, wordsOf, type Language } from "./language.ts";
 export { merged } from "./merge.ts";
-export { headed, passagesOf, type Section } from "./passages.ts";
+export { headed, MAX_PASSAGE_CHARS, passagesOf, type Section } from "./passages.ts";
 export { findQuote, sameWords } from "./quotes.ts";
-export { codePointLength, indexOfCodePoint, overlap, type Range } from "./ranges.ts";
-export { sentencesOf } from "./sentences.ts";
+export { codePointLength, indexOfCodePoint, overlap, trimmed, type Range } from "./ranges.ts";
+export { blocksOf, sentencesOf } from "./sentences.ts";
+export {
+  cellAt,
+  columnOf,
+  joinedStructure,
+  labelledCells,
+  labelledRow,
+  rowAt,
+  settingAt,
+  statementOfCell,
+  unitsIn,
+  type Row,
+} from "./structure.ts";
 export { matchesIn, queryTermsOf, termsOf } from "./terms.ts";
 export { toBytes, VectorIndex } from "./vectors.ts";
 export { leadInsOf } from "./lists.ts";

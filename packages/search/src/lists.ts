@@ -1,7 +1,7 @@
 import type { Range } from "./ranges.ts";
 import { sentencesOf } from "./sentences.ts";
 
-const ITEM = /^[ \t]*(?:[-*+•]|\d{1,3}[.)])[ \t]/;
+const ITEM = /^[ \t]*(?:[-*+•]|\d{1,3}[.)]|\(?(?:[a-z]|[ivx]{2,4}|\d\d?)\))[ \t]/;
 
 /**
  * The sentences that introduce the list item at `index`, outermost first. An item under "Staff must

@@ -1,5 +1,7 @@
+import type { Structure } from "#contracts";
 import type { Range } from "./ranges.ts";
 import { blocksOf, sentencesOf } from "./sentences.ts";
+import { labelledRow } from "./structure.ts";
 
 export const MAX_PASSAGE_CHARS = 1_400;
 
@@ -24,6 +26,20 @@ export function* passagesOf(text: string, section: Section): Generator<Section> 
   if (open) yield open;
 }
 
-/** A text as indexes and models read it. Its heading often names what the text only calls "it". */
-export const headed = ({ heading, text }: { heading: string; text: string }) =>
-  heading ? `${heading}\n${text}` : text;
+interface Headed {
+  readonly heading: string;
+  readonly text: string;
+  readonly structure?: Structure | undefined;
+}
+
+/**
+ * A text as indexes and models read it. Its heading often names what the text only calls "it", and
+ * a table's rows say nothing without their caption and headers.
+ */
+export function headed({ heading, text, structure }: Headed): string {
+  const table = structure?.table;
+  const body = table
+    ? [table.caption, ...table.rows.map((row) => labelledRow(table, row))]
+    : [text];
+  return [heading, ...body].filter(Boolean).join("\n");
+}

@@ -111,6 +111,7 @@ export const ROUTES: readonly Route[] = [
   route("reader", "GET", "/documents", forward(api.ListDocuments)),
   route("reader", "GET", "/documents/text", forward(api.ShowDocument)),
   route("reader", "GET", "/documents/split", forward(api.SplitDocuments)),
+  route("reader", "POST", "/documents/boxes", forward(api.GetBoxes)),
   route("reader", "POST", "/documents/standing", forward(api.GetStanding)),
   route("reader", "GET", "/collections/{collection}", forward(api.ResolveCollection)),
   route("reader", "POST", "/search", searchDocuments),

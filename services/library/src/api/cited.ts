@@ -2,6 +2,7 @@ import { FindSource, LIMITS, ReadSnapshot } from "#contracts";
 import { clip, CotejoError, isOutage, type Stop } from "#runtime";
 import type { Library } from "./library.ts";
 import { pageOf } from "../files/listing.ts";
+import { sentOf } from "../snapshots/snapshots.ts";
 
 /** A longer stretch between two passages is blanks or headings, and might not fit in a message. */
 const LEAD_CHARS = 10_000;
@@ -26,12 +27,12 @@ export function serveCited({ worker: { bus }, listings, snapshots }: Library): S
     bus.serve(ReadSnapshot, async ({ snapshot, from }, tenant) => {
       const all = await snapshots.get(tenant, snapshot);
       if (!all) throw new CotejoError("not_found", `There is no snapshot ${snapshot}.`);
-      const page = pageOf(all, from);
-      const end = from + page.length;
-      return {
-        passages: page.map((one) => ({ ...one, lead: one.lead.slice(-LEAD_CHARS).toWellFormed() })),
-        next: end < all.length ? end : undefined,
-      };
+      const some = all
+        .slice(from, from + LIMITS.filesPerSet)
+        .map((one) => ({ ...sentOf(one), lead: one.lead.slice(-LEAD_CHARS).toWellFormed() }));
+      const passages = pageOf(some, 0);
+      const end = from + passages.length;
+      return { passages, next: end < all.length ? end : undefined };
     }),
   ];
 }

@@ -1,5 +1,6 @@
 import {
   EmbedTexts,
+  GetBoxes,
   GetExcerpts,
   IndexDocuments,
   ReadPassages,
@@ -8,12 +9,14 @@ import {
   SearchPassages,
   type Excerpt,
 } from "#contracts";
-import type { Stop } from "#runtime";
+import { CotejoError, invalid, type Stop } from "#runtime";
+import { joinedStructure } from "#search";
 import { Embeddings } from "../search/embeddings.ts";
 import type { Library } from "./library.ts";
 import { Models } from "../search/models.ts";
 import { Retriever } from "../search/retriever.ts";
 import { IndexCache } from "../search/index-cache.ts";
+import { boxesOf } from "../snapshots/boxes.ts";
 import { touching, type StoredPassage } from "../snapshots/snapshots.ts";
 
 const CONTEXT_CHARS = 600;
@@ -32,16 +35,21 @@ export async function servePassages(library: Library): Promise<Stop[]> {
       models.stop();
       await embeddings.stop();
     },
-    bus.serve(SearchPassages, async ({ scope, limit, ...search }, tenant) => {
+    bus.serve(SearchPassages, async ({ scope, limit, tables, ...search }, tenant) => {
       if (!search.lexical) models.prepareToSearch();
       const searchIndex = await indexCache.get(tenant, scope);
       const { ranking, ...found } = await retriever.search(tenant, searchIndex, search);
-      return { ...found, passages: searchIndex.hitsOf(ranking.slice(0, limit)) };
+      return {
+        ...found,
+        passages: searchIndex.hitsOf(ranking.slice(0, limit)),
+        tables: searchIndex.hitsOf(searchIndex.ofTables(ranking).slice(0, tables)),
+      };
     }),
     bus.serve(SearchDocuments, async ({ scope, limit, ...search }, tenant) => {
       const searchIndex = await indexCache.get(tenant, scope);
       const { ranking, rarity: _, ...found } = await retriever.search(tenant, searchIndex, search);
-      return { ...found, hits: searchIndex.hitsOf(searchIndex.varied(ranking).slice(0, limit)) };
+      const hits = searchIndex.hitsOf(searchIndex.varied(ranking).slice(0, limit));
+      return { ...found, hits: hits.map(({ structure: _structure, ...hit }) => hit) };
     }),
     bus.serve(IndexDocuments, async ({ scope }, tenant) =>
       retriever.index(tenant, await indexCache.get(tenant, scope)),
@@ -59,6 +67,12 @@ export async function servePassages(library: Library): Promise<Stop[]> {
       });
       return { excerpts: await Promise.all(excerpts) };
     }),
+    bus.serve(GetBoxes, async ({ snapshot, cell, ...span }, tenant) => {
+      if (span.end < span.start) throw invalid("`end` comes before `start`.");
+      const passages = await snapshots.get(tenant, snapshot);
+      if (!passages) throw new CotejoError("not_found", `There is no snapshot ${snapshot}.`);
+      return boxesOf(passages, span, cell);
+    }),
   ];
 }
 
@@ -69,6 +83,7 @@ function excerptOf(passages: StoredPassage[], span: { start: number; end: number
     start: touched[0]?.start ?? span.start,
     text: touched.map(({ lead, text }, index) => (index > 0 ? lead + text : text)).join(""),
     heading: touched[0]?.heading ?? "",
+    structure: joinedStructure(touched),
     before: passages[first - 1]?.text.slice(-CONTEXT_CHARS).toWellFormed() ?? "",
     after: passages[last + 1]?.text.slice(0, CONTEXT_CHARS).toWellFormed() ?? "",
   };

@@ -3,6 +3,7 @@ import type { Stop } from "#runtime";
 import type { Library } from "./library.ts";
 import { single, wholeOf } from "../readers/contents.ts";
 import { chunkContents } from "../readers/chunking.ts";
+import { sentOf } from "../snapshots/snapshots.ts";
 
 const MAX_PASSAGES = 500;
 
@@ -17,7 +18,7 @@ export const serveToolOutputs = ({ worker, snapshots }: Library): Stop =>
     return {
       passages: passages
         .slice(0, MAX_PASSAGES)
-        .map(({ lead: _lead, ...passage }) => ({ ...passage, source, snapshot })),
+        .map((passage) => ({ ...sentOf(passage), source, snapshot })),
       whole: passages.length <= MAX_PASSAGES,
     };
   });

@@ -2,10 +2,11 @@ import { setImmediate as yieldTurn } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { Passage } from "#contracts";
 import { digest } from "#runtime";
-import { queryTermsOf, rank, Segment } from "#search";
+import { headed, queryTermsOf, rank, Segment } from "#search";
 import { keyOf } from "#store";
 import { WebError, type Web } from "#web";
 import type { Library } from "./library.ts";
+import { sentOf } from "../snapshots/snapshots.ts";
 
 /** Long enough for a run to put several queries to one version of a page. */
 const FRESH_MS = 10 * 60 * 1_000;
@@ -56,9 +57,9 @@ export class WebPages {
 
     const source = fetched.url;
     const segment = new Segment<Passage>();
-    for (const { lead: _, ...passage } of passages) {
-      const heading = passage.heading || title;
-      segment.add({ ...passage, source, snapshot, heading }, `${heading}\n${passage.text}`);
+    for (const stored of passages.filter(({ aside }) => !aside)) {
+      const passage = { ...sentOf(stored), source, snapshot, heading: stored.heading || title };
+      segment.add(passage, headed(passage));
       // Heartbeats and leases share this thread.
       if (segment.items.length % 200 === 0) await yieldTurn();
     }

@@ -5,10 +5,8 @@ import { keyOf, keysOf, type Collection, type Store } from "#store";
 import { unread, type ReadStatus } from "../readers/contents.ts";
 import { ReaderProcesses } from "../readers/processes.ts";
 import type { Input } from "../readers/read.ts";
-import type { Snapshots } from "../snapshots/snapshots.ts";
+import { READER_VERSION, type Snapshots } from "../snapshots/snapshots.ts";
 
-/** Raise this when a reader changes, so that files are read afresh when they are next added. */
-const READER_VERSION = 2;
 const DOCUMENTS_PER_WRITE = 500;
 /** A parsed file is one MongoDB document. */
 const MAX_READING_BYTES = 14_000_000;

@@ -1,12 +1,15 @@
-import type { FileReport } from "#contracts";
+import type { FileReport, Structure } from "#contracts";
 import { clip, oneLine } from "#runtime";
 import type { Section } from "#search";
+import type { PrintedLine } from "./blocks.ts";
 
 const MAX_HEADING_CHARS = 200;
 
-export interface PagedSection extends Section {
-  /** Counted from 1, in formats that have pages. */
+/** Prose under one heading, or one table. Its structure's offsets count from the document's start. */
+export interface PagedSection extends Section, Partial<Structure> {
+  /** The page on which it starts, counted from 1, in formats that have pages. */
   readonly page?: number;
+  readonly aside?: true;
 }
 
 /** One citable text. A JSON Lines file holds one for each row. */
@@ -15,6 +18,8 @@ export interface Document {
   readonly title: string;
   readonly text: string;
   readonly sections: readonly PagedSection[];
+  /** In the order of the text. */
+  readonly lines?: readonly PrintedLine[];
 }
 
 export type ReadStatus = Pick<FileReport, "status" | "reason">;

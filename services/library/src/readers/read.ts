@@ -35,7 +35,7 @@ const TEXTUAL = {
   csv: async () => (await import("./csv.ts")).readCsv,
   markdown: async () => (await import("./markdown.ts")).readMarkdown,
   jsonl: async () => (await import("./json-lines.ts")).readJsonLines,
-  text: async () => readPlain,
+  text: async () => (await import("./plain-text.ts")).readPlainText,
   code: async () => readPlain,
 };
 

@@ -55,8 +55,10 @@ export class IndexCache {
       const segment: IndexedFile["segment"] = new Segment();
       for (const document of documents) {
         for (const passage of document.passages) {
+          if (passage.aside) continue;
+          const { text, structure } = passage;
           const heading = passage.heading || document.title;
-          const entry = { document, passage, heading, text: passage.text };
+          const entry = { document, passage, heading, text, structure };
           segment.add(entry, headed(entry));
           // Heartbeats and leases share this thread.
           if (segment.items.length % 500 === 0) await yieldTurn();

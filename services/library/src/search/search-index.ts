@@ -1,4 +1,4 @@
-import { LIMITS, type Gap, type Hit, type Passage, type Span } from "#contracts";
+import { LIMITS, type Gap, type Hit, type Passage, type Span, type Structure } from "#contracts";
 import {
   languageOf,
   merged,
@@ -12,7 +12,7 @@ import {
   type Segment,
 } from "#search";
 import type { FileEntry, ParsedFile } from "../files/catalogue.ts";
-import { touching, type StoredPassage } from "../snapshots/snapshots.ts";
+import { sentOf, touching, type StoredPassage } from "../snapshots/snapshots.ts";
 import { countsOf, distinctNames } from "../files/source-names.ts";
 
 const LANGUAGE_SAMPLE = 100;
@@ -27,6 +27,7 @@ export interface Entry {
   readonly passage: StoredPassage;
   readonly heading: string;
   readonly text: string;
+  readonly structure: Structure | undefined;
   vector?: Int8Array;
 }
 
@@ -94,6 +95,10 @@ export class SearchIndex {
     return varied(ranking, (row) => this.entryAt(row).document);
   }
 
+  ofTables(ranking: readonly Scored[]): Scored[] {
+    return ranking.filter(({ row }) => this.entryAt(row).structure?.table);
+  }
+
   hitsOf(ranking: readonly Scored[]): Hit[] {
     return ranking.map(({ row, score }) => {
       const { document, passage } = this.entryAt(row);
@@ -129,9 +134,8 @@ export class SearchIndex {
 }
 
 function passageOf(source: string, document: Document, passage: StoredPassage): Passage {
-  const { start, end, text, page } = passage;
   const heading = passage.heading || document.title;
-  return { source, snapshot: document.snapshot, start, end, heading, text, ...(page && { page }) };
+  return { source, snapshot: document.snapshot, ...sentOf(passage), heading };
 }
 
 function gapsOf(files: readonly FileEntry[]): Gap[] {

@@ -10,6 +10,7 @@ import {
   sameWords,
   Segment,
   sentencesOf,
+  settingAt,
   type Range,
 } from "#search";
 import { touching, type StoredPassage } from "./snapshots.ts";
@@ -61,10 +62,18 @@ export class NewVersion {
     return { state: "changed", now: this.#evidence(quoted.source, likest.passage, likest.range) };
   }
 
-  #evidence(source: string, { text, start: offset, page }: StoredPassage, range: Range): Evidence {
+  #evidence(source: string, passage: StoredPassage, range: Range): Evidence {
+    const { text, start: offset } = passage;
     const quote = text.slice(range.start, range.end);
     const start = offset + codePointLength(text.slice(0, range.start));
     const end = start + codePointLength(quote);
-    return { source, snapshot: this.#snapshot, start, end, quote, ...(page && { page }) };
+    return {
+      source,
+      snapshot: this.#snapshot,
+      start,
+      end,
+      quote,
+      ...settingAt(passage, range.start),
+    };
   }
 }
