@@ -266,14 +266,15 @@ it("`cotejo docs` adds, lists, shows and removes, keeping equal names apart", as
   ]);
   const removed = await docs("remove", join(folder, "en/huge.txt"));
 
-  expect(added.json).toEqual([
+  const reports = [
     { source: "huge.txt", status: "unread", reason: expect.stringContaining("32 MiB") },
     { source: "en/terms.md", status: "read" },
     { source: "es/terms.md", status: "read" },
-  ]);
+  ];
+  expect(added.json).toEqual(reports.map((report) => ({ ...report, change: "added" })));
   expect(added.stderr).toBe("Read 2 files, and could not read 1.\n");
   expect(ambiguous).toMatchObject({ code: 2, stderr: expect.stringContaining('"en/terms.md"') });
   expect(shown.json).toEqual([{ source: "es/terms.md", status: "read", text: "Plazo." }]);
-  expect(removed.json).toEqual([added.json[0]]);
-  expect((await docs("list")).json).toEqual(added.json.slice(1));
+  expect(removed.json).toEqual([reports[0]]);
+  expect((await docs("list")).json).toEqual(reports.slice(1));
 });

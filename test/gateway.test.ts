@@ -32,7 +32,7 @@ describe("the gateway", () => {
       `Badges expire after 90 days.\n${`Filler.${" ".repeat(9_000)}\n`.repeat(130)}`,
     );
     const added = await ana(`POST /v1/files?name=${encodeURIComponent(name)}`, file);
-    expect(added.body.files).toEqual([{ source: name, status: "read" }]);
+    expect(added.body.files).toEqual([{ source: name, status: "read", change: "added" }]);
     const request = { question: "When do badges expire?", documentSets: [added.body.set] };
     const key = { "idempotency-key": "any text: even * or >" };
     const first = await ana("POST /v1/runs", request, key);

@@ -26,6 +26,8 @@ export const UploadChunk = defineCall(
   z.object({}),
 );
 
+const Source = z.string().min(1).describe("A source as it is listed, or a file's origin");
+
 const FileName = z.object({
   name: z.string().min(1).max(LIMITS.nameChars).describe("The source that citations show"),
   origin: z
@@ -35,24 +37,30 @@ const FileName = z.object({
     .describe("What identifies the file, such as its full path. It is a label, and never opened"),
 });
 
-const HashedFile = FileName.extend({
-  sha256: z.hash("sha256").lowercase().describe("Of the file's bytes, in hexadecimal"),
+export const NewFile = FileName.extend({
+  replaces: Source.max(2 * LIMITS.nameChars)
+    .optional()
+    .describe("The source or origin of the document that it replaces, whatever its own name is"),
 });
+
+const hashed = {
+  sha256: z.hash("sha256").lowercase().describe("Of the file's bytes, in hexadecimal"),
+};
 
 export const FindMissingDocuments = defineCall(
   "api.documents.missing",
   "Which of these files must be sent. The others can be added by their hash.",
-  z.object({ files: z.array(HashedFile).max(LIMITS.filesPerSet) }),
+  z.object({ files: z.array(FileName.extend(hashed)).max(LIMITS.filesPerSet) }),
   z.object({ missing: z.array(z.int()).describe("Indexes into `files`") }),
 );
 
 export const FileUpload = z.union(
   [
-    FileName.extend({ text: z.string() }),
-    FileName.extend({ base64: z.base64() }),
-    FileName.extend({ upload: Name, chunks: z.int().min(1).max(MAX_CHUNKS) }),
-    HashedFile,
-    FileName.extend({
+    NewFile.extend({ text: z.string() }),
+    NewFile.extend({ base64: z.base64() }),
+    NewFile.extend({ upload: Name, chunks: z.int().min(1).max(MAX_CHUNKS) }),
+    NewFile.extend(hashed),
+    NewFile.extend({
       unread: z.string().max(LIMITS.reasonChars).describe("Why the client could not send it"),
     }),
   ],
@@ -67,6 +75,22 @@ export const FileReport = z.object({
 });
 export type FileReport = z.infer<typeof FileReport>;
 
+export const AddedFile = FileReport.extend({
+  change: z
+    .enum(["added", "replaced", "unchanged"])
+    .optional()
+    .describe("What the file did to the library. Absent if it was left out of it"),
+  candidates: z
+    .array(z.object({ source: z.string(), origin: z.string() }))
+    .optional()
+    .describe("Documents of which it may be a new version. None of them was replaced"),
+  alsoIn: z
+    .array(Name)
+    .optional()
+    .describe("The other collections of the document that it replaced, which have it now too"),
+});
+export type AddedFile = z.infer<typeof AddedFile>;
+
 export const AddDocuments = defineCall(
   "api.documents.add",
   "Read files into the tenant's library. The set names these versions of them for good.",
@@ -77,8 +101,29 @@ export const AddDocuments = defineCall(
       .boolean()
       .optional()
       .describe("Only the set names the files: they do not join the library that questions search"),
+    unlessAmbiguous: z
+      .boolean()
+      .optional()
+      .describe("Leave out a file that has `candidates`, so that a person can be asked about it"),
+    id: Name.optional().describe("Sent again with this id, a request gets the same reports"),
   }),
-  z.object({ set: Name, files: z.array(FileReport) }),
+  z.object({ set: Name, files: z.array(AddedFile) }),
+);
+
+export const FileInQueue = z.object({
+  source: z.string(),
+  origin: z.string(),
+  state: z.enum(["waiting", "reading"]),
+  page: z.int().optional().describe("How many pages have been read"),
+  pages: z.int().optional(),
+});
+export type FileInQueue = z.infer<typeof FileInQueue>;
+
+export const GetReadingQueue = defineCall(
+  "api.documents.queue",
+  "The files that are being read, and then those that wait, as many as fit in a message.",
+  z.object({}),
+  z.object({ files: z.array(FileInQueue) }),
 );
 
 export const ListedDocument = FileReport.extend({
@@ -88,7 +133,6 @@ export const ListedDocument = FileReport.extend({
 });
 export type ListedDocument = z.infer<typeof ListedDocument>;
 
-const Source = z.string().min(1).describe("A source as it is listed, or a file's origin");
 const Paged = z.object({ cursor: z.string().optional().describe("The last reply's `next`") });
 const Page = z.object({ next: z.string().optional().describe("Absent from the last page") });
 
@@ -109,9 +153,35 @@ export const ShowDocument = defineCall(
   Page.extend({ ...FileReport.shape, snapshot: SnapshotId.optional(), text: z.string() }),
 );
 
+export const GetOriginal = defineCall(
+  "api.documents.original",
+  "A chunk of the bytes of a file as it is now, or of the file that a snapshot was read from.",
+  Paged.extend({ source: Source.optional(), snapshot: SnapshotId.optional() }),
+  Page.extend({
+    name: z.string(),
+    ...hashed,
+    bytes: z.int().describe("The size of the whole file"),
+    base64: z.base64(),
+  }),
+);
+
+export const RereadFile = FileReport.extend({
+  outcome: z
+    .enum(["reread", "current", "no_original", "failed"])
+    .describe("After any but `reread` the document is as it was. `reason` says why one `failed`"),
+});
+export type RereadFile = z.infer<typeof RereadFile>;
+
+export const RereadDocuments = defineCall(
+  "api.documents.reread",
+  "Apply today's reader to a page of the stored files: all, a collection's, or one.",
+  Paged.extend({ collection: Name.optional(), source: Source.optional() }),
+  Page.extend({ files: z.array(RereadFile) }),
+);
+
 export const RemoveDocument = defineCall(
   "api.documents.remove",
-  "Take a file out of the library. Its snapshots stay, for the results and sets that name them.",
+  "Take a file out of the library. Its snapshots and originals stay, for the results and sets that name them.",
   z.object({
     source: Source,
     collection: Name.optional().describe("Take it out of this collection only"),
@@ -124,6 +194,13 @@ export const ResolveCollection = defineCall(
   "The sets that hold a collection's files as they are now, for a request's `documentSets`.",
   z.object({ collection: Name }),
   z.object({ documentSets: Scope.unwrap() }),
+);
+
+export const RenewSets = defineCall(
+  "api.documents.renew",
+  "These sets, with those that came from a collection exchanged for its files as they are now.",
+  ResolveCollection.reply,
+  ResolveCollection.reply,
 );
 
 export const SplitDocuments = defineCall(

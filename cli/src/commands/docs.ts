@@ -1,16 +1,26 @@
 import { resolve } from "node:path";
 import { Option, type Command } from "commander";
-import type { Client } from "#client";
-import { Name, RemoveDocument, SnapshotId, type FileReport } from "#contracts";
-import { CotejoError, invalid, parseInput } from "#runtime";
+import { awaitReading, type Client } from "#client";
+import {
+  Name,
+  RemoveDocument,
+  RereadDocuments,
+  SnapshotId,
+  type AddedFile,
+  type FileReport,
+  type RereadFile,
+} from "#contracts";
+import { CotejoError, invalid, parseInput, plural } from "#runtime";
 import { commandLine, show, withClient, type ContextOf } from "../command.ts";
 import { listDocuments, type ListedFile } from "../files/documents.ts";
+import { readingProgress } from "../files/progress.ts";
 import { uploadDocuments } from "../files/upload.ts";
 import { note } from "../terminal.ts";
 
 interface Options {
   collection?: string;
   snapshot?: string;
+  replaces?: string;
 }
 
 export const collectionOption = (description: string) =>
@@ -29,6 +39,24 @@ function renderReport(report: FileReport & { collections?: string[] }): string {
   return `${status.padEnd(8)}${source}${tags}${reason ? `\n        ${reason}` : ""}`;
 }
 
+function renderAdded({ source, change, alsoIn, candidates = [], ...report }: AddedFile): string {
+  const outcome = alsoIn ? `${change}, also in ${alsoIn.join(", ")}` : change;
+  const kept = candidates.map(
+    (one) => `\n        Kept beside ${one.source}, which it did not replace.`,
+  );
+  return renderReport({ ...report, source: `${source}  (${outcome})` }) + kept.join("");
+}
+
+const OUTCOMES = {
+  reread: "read again",
+  current: "up to date",
+  no_original: "stored without its original",
+  failed: "left as it was",
+};
+
+const renderReread = ({ source, outcome, ...report }: RereadFile) =>
+  renderReport({ ...report, source: `${source}  (${OUTCOMES[outcome]})` });
+
 export function addDocs(program: Command, contextOf: ContextOf): void {
   const docs = program.command("docs").description("add, see and remove documents");
 
@@ -37,14 +65,48 @@ export function addDocs(program: Command, contextOf: ContextOf): void {
     .description("read files and folders into the library; only what changed is read again")
     .argument("<path...>")
     .addOption(collectionOption("also put them in this collection"))
-    .action(async (paths: string[], { collection }: Options, command: Command) => {
+    .option("--replaces <source>", "the document that this one file is a new version of")
+    .action(async (paths: string[], { collection, replaces }: Options, command: Command) => {
       const context = contextOf(command);
       const files = await listDocuments(paths);
+      if (replaces !== undefined && (!replaces || files.length !== 1))
+        throw invalid("--replaces takes a source, and goes with exactly one file.");
       await withClient(context, ["library"], async (client) => {
-        const { reports } = await uploadDocuments(client, files, collection);
+        const upload = (some: ListedFile[]) => uploadDocuments(client, some, collection);
+        const { reports } = await (replaces
+          ? orAsPath(replaces, (source) =>
+              upload(files.map((file) => ({ ...file, replaces: source }))),
+            )
+          : upload(files));
         for (const report of await toldApart(client, files, reports)) {
-          show(context, report, renderReport);
+          show(context, report, renderAdded);
         }
+        if (reports.some(({ candidates }) => candidates)) {
+          const how = commandLine(context, "docs add FILE --replaces SOURCE");
+          note(`If a file is a new version of a document, remove its copy and use \`${how}\`.`);
+        }
+      });
+    });
+
+  docs
+    .command("reread")
+    .description("read the stored files again with today's reader; earlier quotes stay valid")
+    .argument("[source]", "only this document")
+    .addOption(collectionOption("only this collection"))
+    .action((source: string | undefined, { collection }: Options, command: Command) => {
+      const context = contextOf(command);
+      return withClient(context, ["library"], async (client) => {
+        const all = (named?: string) =>
+          reread(client, { source: named, collection }, context.signal);
+        const reports = await (source === undefined ? all() : orAsPath(source, all));
+        for (const report of reports) show(context, report, renderReread);
+        const count = (wanted: string) =>
+          reports.filter(({ outcome }) => outcome === wanted).length;
+        note(`Read ${count("reread")} of ${plural(reports.length, "file")} again.`);
+        if (count("no_original") > 0)
+          note(
+            `Stored without an original: ${count("no_original")}. Add them again to have them read.`,
+          );
       });
     });
 
@@ -107,6 +169,30 @@ export function addDocs(program: Command, contextOf: ContextOf): void {
     });
 }
 
+async function reread(
+  client: Client,
+  which: Record<"source" | "collection", string | undefined>,
+  signal: AbortSignal,
+) {
+  const listed = [];
+  for await (const { source: name, origin } of client.listDocuments(which.collection))
+    listed.push({ name, origin });
+  const { source } = which;
+  const progress = readingProgress(client, source ? [{ name: source, origin: source }] : listed);
+  const reports: RereadFile[] = [];
+  try {
+    let cursor: string | undefined;
+    do {
+      const page = await awaitReading(client, RereadDocuments, { ...which, cursor }, signal);
+      progress.show(reports.push(...page.files));
+      cursor = page.next;
+    } while (cursor !== undefined);
+  } finally {
+    progress.clear();
+  }
+  return reports;
+}
+
 /** Shells complete paths, and a file's origin is its full path. */
 function orAsPath<T>(source: string, call: (source: string) => Promise<T>): Promise<T> {
   return call(source).catch((error: unknown) => {
@@ -116,7 +202,7 @@ function orAsPath<T>(source: string, call: (source: string) => Promise<T>): Prom
 }
 
 /** Equal names from different folders take the longer names that the library gives them. */
-async function toldApart(client: Client, files: readonly ListedFile[], reports: FileReport[]) {
+async function toldApart(client: Client, files: readonly ListedFile[], reports: AddedFile[]) {
   if (new Set(files.map(({ name }) => name)).size === files.length) return reports;
   const sources = new Map<string | undefined, string>();
   for await (const { origin, source } of client.listDocuments()) sources.set(origin, source);

@@ -10,6 +10,7 @@ export interface ListedFile {
   readonly name: string;
   readonly origin: string;
   readonly unread?: string;
+  readonly replaces?: string;
 }
 
 const CAUSES: Record<string, string> = {
@@ -79,12 +80,12 @@ export async function listDocuments(paths: readonly string[]): Promise<ListedFil
 }
 
 export async function* readDocuments(files: readonly ListedFile[]): AsyncGenerator<LocalFile> {
-  for (const { name, origin, unread } of files) {
-    if (unread) yield { name, origin, unread };
+  for (const { unread, ...labels } of files) {
+    if (unread) yield { ...labels, unread };
     else {
-      yield await readFile(origin).then(
-        (bytes) => ({ name, origin, bytes }),
-        (error: unknown) => ({ name, origin, unread: unreadable(error) }),
+      yield await readFile(labels.origin).then(
+        (bytes) => ({ ...labels, bytes }),
+        (error: unknown) => ({ ...labels, unread: unreadable(error) }),
       );
     }
   }

@@ -3,7 +3,7 @@ import { LIMITS } from "#contracts";
 import { invalid, plural } from "#runtime";
 import { note } from "../terminal.ts";
 import { readDocuments, type ListedFile } from "./documents.ts";
-import { progressBar } from "./progress.ts";
+import { readingProgress } from "./progress.ts";
 
 /** Adds files to the library, with progress and a summary on standard error. */
 export async function uploadDocuments(
@@ -11,7 +11,7 @@ export async function uploadDocuments(
   files: readonly ListedFile[],
   collection?: string,
 ): Promise<Added> {
-  const bar = progressBar("Reading", files.length);
+  const bar = readingProgress(client, files);
   const added = await client
     .addDocuments(readDocuments(files), { collection, onProgress: bar.show })
     .finally(bar.clear);
@@ -31,12 +31,14 @@ function summaryOf({ reports, sent }: Added): string {
     return "Found no files. Hidden ones, and those that a .gitignore names, are skipped.";
   }
   const count = (status: string) => reports.filter((report) => report.status === status).length;
+  const replaced = reports.filter(({ change }) => change === "replaced").length;
   const [unread, partial] = [count("unread"), count("partial")];
   return [
     `Read ${plural(reports.length - unread, "file")}`,
     partial > 0 ? ` (${partial} in part)` : "",
     unread > 0 ? `, and could not read ${unread}.` : ".",
     sent < reports.length - unread ? ` New or changed: ${sent}.` : "",
+    replaced > 0 ? ` Replaced: ${replaced}.` : "",
   ].join("");
 }
 

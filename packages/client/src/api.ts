@@ -1,10 +1,10 @@
 // What `import … from "cotejo"` promises. scripts/declarations.ts turns this file into the
 // package's declarations, so it holds only types, and imports only those of messages.
 import type {
+  AddedFile,
   Alert,
   CheckRequest,
   Draft,
-  FileReport,
   Paused,
   Progress,
   ResearchRequest,
@@ -50,15 +50,22 @@ export type RunEvent =
   | { type: "finished"; data: Result };
 
 export interface NewDocument {
-  /** The source that citations show. Its extension names the format, and it replaces its namesake. */
+  /** The source that citations show. Its extension names the format. */
   name: string;
+  /**
+   * What identifies it, by default its name. It replaces the document with that origin, unless it
+   * is added to a collection which that document is not in.
+   */
+  origin?: string | undefined;
+  /** The source or origin of the document that it replaces, whatever its own name is. */
+  replaces?: string | undefined;
   content: string | Uint8Array;
 }
 
 export interface AddedDocuments {
   /** Put these in a request to limit it to these versions of the documents. */
   documentSets: string[];
-  files: FileReport[];
+  files: AddedFile[];
 }
 
 /** One tenant's connection. Calls are repeated through an outage, and fail with a `CotejoError`. */

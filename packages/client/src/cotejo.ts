@@ -13,6 +13,8 @@ export { CotejoError };
 const Position = z.int().nonnegative().optional();
 const Document = z.object({
   name: z.string(),
+  origin: z.string().optional(),
+  replaces: z.string().optional(),
   content: z.union([z.string(), z.instanceof(Uint8Array)], "must be text or bytes"),
 });
 
@@ -20,8 +22,8 @@ const parseId = (id: string) => parseInput(Name, id, "run id");
 
 async function* filesOf(documents: Iterable<NewDocument> | AsyncIterable<NewDocument>) {
   for await (const document of documents) {
-    const { name, content } = parseInput(Document, document, "document");
-    yield { name, origin: name, bytes: Buffer.from(content) };
+    const { name, origin, replaces, content } = parseInput(Document, document, "document");
+    yield { name, origin: origin || name, replaces, bytes: Buffer.from(content) };
   }
 }
 

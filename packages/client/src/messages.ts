@@ -15,6 +15,7 @@ export const REPLIES = {
   RunSummary: contracts.RunSummary,
   TraceEntry: contracts.TraceEntry,
   FileReport: contracts.FileReport,
+  AddedFile: contracts.AddedFile,
   Progress: contracts.Progress.body,
   Draft: contracts.Draft.body,
   Alert: contracts.Alert.body,
@@ -27,7 +28,7 @@ export const UNEXPORTED = new Set(["Progress", "Draft", "Alert", "Paused"]);
 
 export type ResearchRequest = z.input<typeof REQUESTS.ResearchRequest>;
 export type CheckRequest = z.input<typeof REQUESTS.CheckRequest>;
-export type { FileReport, Result, RunSummary, TraceEntry } from "#contracts";
+export type { AddedFile, FileReport, Result, RunSummary, TraceEntry } from "#contracts";
 export type Progress = z.output<typeof REPLIES.Progress>;
 export type Draft = z.output<typeof REPLIES.Draft>;
 export type Alert = z.output<typeof REPLIES.Alert>;

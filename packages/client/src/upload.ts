@@ -1,14 +1,18 @@
 import pLimit from "p-limit";
+import type { z } from "zod";
 import { NoResponder } from "#bus";
 import {
   AddDocuments,
   FindMissingDocuments,
   formatOf,
+  GetReadingQueue,
   isCostly,
   LIMITS,
   UploadChunk,
-  type FileReport,
+  type AddedFile,
   type FileUpload,
+  type ReplyOf,
+  type RereadDocuments,
 } from "#contracts";
 import { isOutage, newId, sha256 } from "#runtime";
 import type { Caller } from "./caller.ts";
@@ -21,7 +25,13 @@ const CONCURRENT_CALLS = 2;
 const ATTEMPT_MS = 20_000;
 const READING_PATIENCE_MS = 5 * LIMITS.readingSeconds * 1_000;
 
-export type LocalFile = { name: string; origin: string } & ({ bytes: Buffer } | { unread: string });
+interface Labels {
+  name: string;
+  origin: string;
+  replaces?: string | undefined;
+}
+
+export type LocalFile = Labels & ({ bytes: Buffer } | { unread: string });
 export type LocalFiles = AsyncIterable<LocalFile> | Iterable<LocalFile>;
 type Sendable = Extract<LocalFile, { bytes: Buffer }>;
 
@@ -29,6 +39,10 @@ export interface AddOptions {
   readonly collection?: string | undefined;
   /** The files are in the sets, but do not join the library. */
   readonly unlisted?: boolean | undefined;
+  /** A file that may be a new version of a document is left out, and reported with `candidates`. */
+  readonly unlessAmbiguous?: boolean | undefined;
+  /** Adding the same files again under one id gives the same reports. */
+  readonly id?: string | undefined;
   /** Called with the number of files that are done. */
   readonly onProgress?: (done: number) => void;
 }
@@ -36,39 +50,50 @@ export interface AddOptions {
 export interface Added {
   /** They limit a run to these versions of the files. */
   readonly sets: string[];
-  readonly reports: FileReport[];
+  readonly reports: AddedFile[];
   /** How many files had contents that were new to the library, and so were sent. */
   readonly sent: number;
 }
 
 export const TOO_BIG = `It is over the limit of ${LIMITS.fileBytes / 2 ** 20} MiB. Split it into several files.`;
 
+/** Makes a call that has files read, and waits for as long as the library is at work on some. */
+export async function awaitReading<C extends typeof AddDocuments | typeof RereadDocuments>(
+  client: Caller,
+  contract: C,
+  body: z.input<C["body"]>,
+  signal: AbortSignal | undefined,
+): Promise<ReplyOf<C>> {
+  for (let giveUpAt = Date.now() + READING_PATIENCE_MS; ;) {
+    try {
+      return await client.call(contract, body, ATTEMPT_MS);
+    } catch (error) {
+      // The reason of an abort may itself be an outage, and would then be retried with no pause.
+      signal?.throwIfAborted();
+      if (!isOutage(error) || error instanceof NoResponder) throw error;
+      if (Date.now() < giveUpAt) continue;
+      if ((await client.call(GetReadingQueue, {})).files.length === 0) throw error;
+      giveUpAt = Date.now() + READING_PATIENCE_MS;
+    }
+  }
+}
+
 /** Sends what the library lacks. The same files give the same sets, whatever was sent before. */
 export async function addFiles(
   client: Caller,
   files: LocalFiles,
-  { onProgress, ...placing }: AddOptions,
+  { onProgress, id = newId(), ...placing }: AddOptions,
   signal: AbortSignal | undefined,
 ): Promise<Added> {
   const sets: string[] = [];
-  const reports: FileReport[] = [];
+  const reports: AddedFile[] = [];
   let sent = 0;
 
-  async function add(uploads: FileUpload[]) {
-    const giveUpAt = Date.now() + READING_PATIENCE_MS;
-    for (;;) {
-      try {
-        return await client.call(AddDocuments, { files: uploads, ...placing }, ATTEMPT_MS);
-      } catch (error) {
-        // The reason of an abort may itself be an outage, and would then be retried with no pause.
-        signal?.throwIfAborted();
-        if (!isOutage(error) || error instanceof NoResponder || Date.now() > giveUpAt) throw error;
-      }
-    }
-  }
+  const add = (uploads: FileUpload[]) =>
+    awaitReading(client, AddDocuments, { files: uploads, id, ...placing }, signal);
 
   for await (const group of groupsOf(files)) {
-    const hashed = new Map<Sendable, { name: string; origin: string; sha256: string }>();
+    const hashed = new Map<Sendable, Labels & { sha256: string }>();
     for (const file of group) {
       if ("bytes" in file) hashed.set(file, { ...namesOf(file), sha256: sha256(file.bytes) });
     }
@@ -91,9 +116,15 @@ export async function addFiles(
         if (report?.status === "unread") reasons.set(file, report.reason ?? "");
       }
       onProgress?.((done += batch.length));
+      return added;
     };
-    await limit.map(batchesOf(missing), send).finally(() => limit.clearQueue());
+    const [first] = await limit.map(batchesOf(missing), send).finally(() => limit.clearQueue());
     sent += missing.length;
+    if (first?.files.length === group.length) {
+      sets.push(first.set);
+      reports.push(...first.files);
+      continue;
+    }
 
     // A file that went over a limit leaves no reading behind, and so cannot be named by its hash.
     const forgotten = new Set(await findMissing([...reasons.keys()]));
@@ -110,7 +141,7 @@ export async function addFiles(
   return { sets, reports, sent };
 }
 
-const namesOf = ({ name, origin }: LocalFile) => ({ name, origin });
+const namesOf = ({ name, origin, replaces }: LocalFile): Labels => ({ name, origin, replaces });
 
 /** What a file takes in a message besides its contents, with room for a hash or a reason. */
 const labelBytes = (file: LocalFile) =>
@@ -133,14 +164,15 @@ async function* groupsOf(files: LocalFiles): AsyncGenerator<LocalFile[]> {
   if (group.length > 0) yield group;
 }
 
-/** Small texts share a call. A file that may be slow goes alone, so that no call has much to read. */
+/** Small texts share a call. A file that may be slow goes alone, and last, so that none waits for it. */
 function batchesOf(files: readonly Sendable[]): Sendable[][] {
   const batches: Sendable[][] = [];
+  const alone: Sendable[][] = [];
   let shared: Sendable[] = [];
   let room = 0;
   for (const file of files) {
     if (isCostly(formatOf(file.name)) || file.bytes.length > LIMITS.chunkBytes) {
-      batches.push([file]);
+      alone.push([file]);
       continue;
     }
     const bytes = labelBytes(file) + (file.bytes.length * 4) / 3;
@@ -151,7 +183,7 @@ function batchesOf(files: readonly Sendable[]): Sendable[][] {
     shared.push(file);
     room -= bytes;
   }
-  return batches;
+  return [...batches, ...alone];
 }
 
 async function uploadOf(client: Caller, file: Sendable): Promise<FileUpload> {

@@ -15,6 +15,8 @@ const HOW_TO =
   "Then follow GET /v1/runs/{id}/events, or poll GET /v1/runs/{id} until it has a `result`. " +
   "MCP is served at /mcp, with the same token. /healthz and /openapi.json need none.";
 
+const BYTES = { "application/octet-stream": { schema: { type: "string", format: "binary" } } };
+
 const capitalized = (name: string) => name.charAt(0).toUpperCase() + name.slice(1);
 const uriOf = (name: string) => `#/components/schemas/${name}`;
 const header = (description: string) => ({ description, schema: { type: "string" } });
@@ -48,6 +50,7 @@ export function openApiOf(routes: readonly Route[], version: string) {
         ...(route.path.includes("{id}") && { 204: { description: "No event is left." } }),
       };
     }
+    if ("download" in route) return { 200: { description: "The file's bytes.", content: BYTES } };
     const content = { "application/json": { schema: refer(route.reply, `${name}Reply`) } };
     if (route.startsRun) {
       const headers = { Location: header("The run's path") };
@@ -112,12 +115,8 @@ function requestOf(route: Route) {
     parameters.push({ name: "Last-Event-ID", in: "header", schema: { type: "string" } });
   }
 
-  if (route.maxFileBytes !== undefined) {
-    const content = {
-      "application/octet-stream": { schema: { type: "string", format: "binary" } },
-    };
-    return { parameters, requestBody: { required: true, content } };
-  }
+  if (route.maxFileBytes !== undefined)
+    return { parameters, requestBody: { required: true, content: BYTES } };
   const inBody = Object.fromEntries(fields.filter(([name]) => placeOf(name) === "body"));
   if (Object.keys(inBody).length === 0) return { parameters };
   const schema = {

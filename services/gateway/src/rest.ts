@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import type { HttpBindings } from "@hono/node-server";
 import { RESPONSE_ALREADY_SENT } from "@hono/node-server/utils/response";
 import type { Context } from "hono";
@@ -10,7 +11,7 @@ import type { Auth } from "./auth.ts";
 import { serveEvents } from "./event-streams.ts";
 import { inputOf } from "./input.ts";
 import { nextPage } from "./paging.ts";
-import { takesJson, type Route } from "./route.ts";
+import { takesJson, type Download, type Route } from "./route.ts";
 
 /** Long enough for another replica to take over. A longer outage is the caller's to wait out. */
 const PATIENCE_MS = 3_000;
@@ -65,6 +66,8 @@ export async function answer(route: Route, c: HttpContext, gateway: Gateway) {
     return RESPONSE_ALREADY_SENT;
   }
 
+  if ("download" in route) return attachmentOf(await route.download(input, visit));
+
   if (route.maxFileBytes !== undefined) {
     const leave = auth.uploads.enter(bearer.id);
     try {
@@ -82,4 +85,19 @@ export async function answer(route: Route, c: HttpContext, gateway: Gateway) {
   }
   const next = nextPage(route, url, input, reply);
   return Response.json(reply, { headers: next ? { link: `<${next}>; rel="next"` } : {} });
+}
+
+/** A stored page or SVG may hold scripts, so a browser is told only to save it, and to run nothing. */
+function attachmentOf({ name, bytes, chunks }: Download): Response {
+  const fileName = encodeURIComponent(name.slice(name.lastIndexOf("/") + 1)).replace(
+    /['()*]/g,
+    (sign) => `%${sign.charCodeAt(0).toString(16)}`,
+  );
+  const headers = {
+    "content-type": "application/octet-stream",
+    "content-length": String(bytes),
+    "content-disposition": `attachment; filename*=UTF-8''${fileName}`,
+    "content-security-policy": "sandbox; default-src 'none'; frame-ancestors 'none'",
+  };
+  return new Response(Readable.toWeb(Readable.from(chunks, { objectMode: false })), { headers });
 }

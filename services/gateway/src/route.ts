@@ -37,10 +37,17 @@ interface Description<Input extends z.ZodType> {
   readonly startsRun?: boolean;
 }
 
-/** A route's work: one reply, or a stream of events. */
+export interface Download {
+  readonly name: string;
+  readonly bytes: number;
+  readonly chunks: AsyncIterable<Uint8Array>;
+}
+
+/** A route's work: one reply, a file, or a stream of events. */
 export type Operation<Input extends z.ZodType = z.ZodType> = Description<Input> &
   (
     | { readonly reply: z.ZodType; answer(input: z.output<Input>, visit: Visit): unknown }
+    | { download(input: z.output<Input>, visit: Visit): Promise<Download> }
     | {
         /** The data of each type of event. */
         readonly events: Record<string, z.ZodType>;

@@ -2,13 +2,19 @@ import { z } from "zod";
 import * as api from "#contracts";
 import { Bearer, mayActAs } from "./access.ts";
 import { questionsIn } from "./checklists.ts";
+import {
+  addDocuments,
+  downloadOriginal,
+  FileName,
+  rereadDocuments,
+  uploadFile,
+} from "./documents.ts";
 import { Refusal } from "./problems.ts";
 import { forward, operation, route, type Route, type Visit } from "./route.ts";
 import { search, SearchRequest } from "./search.ts";
 import { followRun, followTenant } from "./streams.ts";
 
 const CHECKLIST_BYTES = 2 * 2 ** 20;
-const FileName = z.string().min(1).max(api.LIMITS.nameChars);
 
 const startsRun = { creates: true, startsRun: true };
 const signed = { userField: "by" };
@@ -61,24 +67,6 @@ const searchDocuments = operation({
   answer: (request, { client }) => search(client, request),
 });
 
-const uploadFile = operation({
-  name: "uploadFile",
-  summary: "Read one file into the tenant's library. The body is its bytes.",
-  input: z.object({
-    name: FileName.describe("The source that citations show. Its extension names the format"),
-    origin: FileName.optional().describe("What identifies the file. The default is its name"),
-    collection: api.AddDocuments.body.shape.collection,
-  }),
-  maxFileBytes: api.LIMITS.fileBytes,
-  reply: api.AddDocuments.reply,
-  async answer({ name, origin = name, collection }, { client, file }) {
-    const { sets, reports } = await client.addDocuments([{ name, origin, bytes: file }], {
-      collection,
-    });
-    return { set: sets[0], files: reports };
-  },
-});
-
 const readChecklist = operation({
   name: "readChecklist",
   summary: "The questions in a text, CSV, XLSX or JSON Lines file. Nothing is stored or asked.",
@@ -105,7 +93,10 @@ export const ROUTES: readonly Route[] = [
   route("asker", "POST", "/checklists", readChecklist),
 
   route("asker", "POST", "/files", uploadFile),
-  route("asker", "POST", "/documents", forward(api.AddDocuments)),
+  route("asker", "POST", "/documents", addDocuments),
+  route("asker", "POST", "/documents/reread", rereadDocuments),
+  route("reader", "GET", "/documents/queue", forward(api.GetReadingQueue)),
+  route("reader", "GET", "/documents/original", downloadOriginal),
   route("asker", "POST", "/documents/missing", forward(api.FindMissingDocuments)),
   route("asker", "DELETE", "/documents", forward(api.RemoveDocument)),
   route("reader", "GET", "/documents", forward(api.ListDocuments)),
@@ -113,6 +104,7 @@ export const ROUTES: readonly Route[] = [
   route("reader", "GET", "/documents/split", forward(api.SplitDocuments)),
   route("reader", "POST", "/documents/boxes", forward(api.GetBoxes)),
   route("reader", "POST", "/documents/standing", forward(api.GetStanding)),
+  route("reader", "POST", "/documents/renew", forward(api.RenewSets)),
   route("reader", "GET", "/collections/{collection}", forward(api.ResolveCollection)),
   route("reader", "POST", "/search", searchDocuments),
 

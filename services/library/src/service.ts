@@ -3,10 +3,12 @@ import { GetSourceSize } from "#contracts";
 import type { Stop } from "#runtime";
 import type { Store } from "#store";
 import { Catalogue } from "./files/catalogue.ts";
+import { serveAdding } from "./api/adding.ts";
 import { serveCited } from "./api/cited.ts";
 import { serveDocuments } from "./api/documents.ts";
 import type { LibrarySettings } from "./api/library.ts";
 import { Listings } from "./files/listing.ts";
+import { Originals } from "./files/originals.ts";
 import { Models } from "./search/models.ts";
 import { servePassages } from "./api/passages.ts";
 import { Snapshots } from "./snapshots/snapshots.ts";
@@ -35,14 +37,16 @@ export async function startLibrary(
     snapshots,
     catalogue,
     listings: new Listings(catalogue),
+    originals: await Originals.open(store),
   };
   const served = await Promise.all([
-    serveDocuments(library),
+    serveAdding(library),
     servePassages(library),
     serveWeb(library),
   ]);
   return [
     ...served.flat(),
+    ...serveDocuments(library),
     ...serveCited(library),
     serveToolOutputs(library),
     ...serveStanding(library),

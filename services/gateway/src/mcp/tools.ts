@@ -7,6 +7,7 @@ import {
   Cited,
   ClaimToCheck,
   Name,
+  RenewSets,
   ResearchRequest,
   Result,
   SearchDocuments,
@@ -16,6 +17,7 @@ import {
   type Scope,
 } from "#contracts";
 import { isOutage, newId, parseInput } from "#runtime";
+import { LIBRARY_TIMEOUT_MS } from "../route.ts";
 import { search, SearchRequest } from "../search.ts";
 import { cancelOnceKnown } from "./cancel.ts";
 import { progressFor } from "./progress.ts";
@@ -101,7 +103,11 @@ export function mcpServerOf(host: Host): McpServer {
     const { client, scope } = await host.open(signal);
     if (scope && named)
       throw new Error("This server is limited to its own documents. Name no collection.");
-    return { client, documentSets: named ? await client.setsOfCollection(named) : scope };
+    if (named) return { client, documentSets: await client.setsOfCollection(named) };
+    // A server runs for long, and the collection that it was given may have changed.
+    const renewed =
+      scope && (await client.call(RenewSets, { documentSets: scope }, LIBRARY_TIMEOUT_MS));
+    return { client, documentSets: renewed?.documentSets };
   }
 
   async function run(

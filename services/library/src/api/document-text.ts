@@ -1,5 +1,6 @@
-import type { BodyOf, ReplyOf, ShowDocument } from "#contracts";
+import type { BodyOf, GetOriginal, ReplyOf, ShowDocument } from "#contracts";
 import { CotejoError, invalid } from "#runtime";
+import { chunksIn } from "../files/originals.ts";
 import type { Library } from "./library.ts";
 
 /** JSON may spend six bytes on one of these. */
@@ -7,6 +8,9 @@ const CHUNK_CODE_POINTS = 100_000;
 const ROWS_PER_CHUNK = 100;
 
 type Chunk = ReplyOf<typeof ShowDocument>;
+
+const changedMeanwhile = () =>
+  new CotejoError("conflict", "The document changed while it was shown. Ask again.");
 
 export const badCursor = () => invalid("The cursor is not the `next` of an earlier reply.");
 
@@ -36,9 +40,7 @@ export async function textChunk(
     const rows = !only && file.reading && (await catalogue.reading(tenant, file.reading));
     texts = only ? [{ snapshot: only }] : rows ? rows.documents.map(labelled) : [];
   }
-  if (version && version !== current) {
-    throw new CotejoError("conflict", "The document changed while it was shown. Ask again.");
-  }
+  if (version && version !== current) throw changedMeanwhile();
 
   let [index, from, room, text] = [Number(row), Number(offset), CHUNK_CODE_POINTS, ""];
   for (const { snapshot: id, label = "" } of texts.slice(index, index + ROWS_PER_CHUNK)) {
@@ -60,4 +62,29 @@ export async function textChunk(
 function labelled(row: { rowId?: string | undefined; title: string; snapshot: string }, n: number) {
   const name = [row.rowId, row.title].filter(Boolean).join(": ");
   return { snapshot: row.snapshot, label: `${n > 0 ? "\n\n" : ""}${name && `${name}\n`}` };
+}
+
+/** One chunk of a file's bytes. */
+export async function originalChunk(
+  { catalogue, listings, originals }: Library,
+  tenant: string,
+  { source, snapshot, cursor }: BodyOf<typeof GetOriginal>,
+): Promise<ReplyOf<typeof GetOriginal>> {
+  const [, version, at = "0"] = /^(\w+)\/(\d+)$/.exec(cursor ?? "") ?? [];
+  if (cursor !== undefined && !version) throw badCursor();
+  if (!source && !snapshot) throw invalid("Give a source or a snapshot.");
+  const file = snapshot
+    ? await catalogue.originalOf(tenant, snapshot)
+    : (await (await listings.get(tenant)).find(source ?? "")).file;
+  if (!file?.original) {
+    const what = file?.name ?? `snapshot ${snapshot}`;
+    throw new CotejoError("not_found", `No original is kept for ${what}. Add the file again.`);
+  }
+  const { name, original: sha256 } = file;
+  if (version && version !== sha256) throw changedMeanwhile();
+  const index = Number(at);
+  const chunk = await originals.chunk(tenant, sha256, index);
+  if (!chunk) throw badCursor();
+  const next = index + 1 < chunksIn(chunk.size) ? `${sha256}/${index + 1}` : undefined;
+  return { name, sha256, bytes: chunk.size, base64: chunk.data.toString("base64"), next };
 }

@@ -1,122 +1,128 @@
 import {
-  AddDocuments,
   DocumentChanged,
-  FindMissingDocuments,
+  GetOriginal,
   LIMITS,
   ListDocuments,
   RemoveDocument,
+  RenewSets,
   ResolveCollection,
   ShowDocument,
   SplitDocuments,
-  UploadChunk,
+  type Scope,
 } from "#contracts";
-import {
-  allSettled,
-  CotejoError,
-  digest,
-  invalid,
-  messageOf,
-  repeat,
-  stopAll,
-  type Stop,
-} from "#runtime";
-import { badCursor, textChunk } from "./document-text.ts";
+import { digest, invalid, messageOf, repeat, type Stop } from "#runtime";
+import { badCursor, originalChunk, textChunk } from "./document-text.ts";
 import { entryOf, type FileEntry, type FileRecord } from "../files/versions.ts";
 import type { Library } from "./library.ts";
-import { describe, pageOf, type Item } from "../files/listing.ts";
-import { Uploads } from "../files/uploads.ts";
+import { describe, pageAfter, pageOf, reportOf, type Item } from "../files/listing.ts";
 
 /** A younger event is probably being published by the replica that stored it. */
 const SWEEP_MS = 5_000;
 
-/** How clients put files into the library, see them and take them out. */
-export async function serveDocuments(library: Library): Promise<Stop[]> {
-  const { worker, store, catalogue, listings } = library;
-  const { bus, log } = worker;
-  const uploads = await Uploads.open(store, catalogue.parsedFiles);
-
-  async function announce(records: readonly FileRecord[]): Promise<void> {
-    if (records.length === 0) return;
-    for (const { tenant, origin, unsent } of records) {
-      // The envelope's subject is the file, where other events have their run.
-      const address = { tenant, runId: digest(origin) };
-      for (const event of unsent) bus.emit(DocumentChanged, address, event, String(event.version));
-    }
-    await bus.flush();
-    await Promise.all(records.map((record) => catalogue.markAnnounced(record)));
+export async function announce(
+  { worker: { bus }, catalogue }: Library,
+  records: readonly FileRecord[],
+) {
+  if (records.length === 0) return;
+  for (const { tenant, origin, unsent } of records) {
+    // The envelope's subject is the file, where other events have their run.
+    const address = { tenant, runId: digest(origin) };
+    for (const event of unsent) bus.emit(DocumentChanged, address, event, String(event.version));
   }
+  await bus.flush();
+  await Promise.all(records.map((record) => catalogue.markAnnounced(record)));
+}
 
-  async function setOfOne(tenant: string, { source, file, row }: Item): Promise<string> {
-    const whole = { ...file, name: source };
-    if (!row) return catalogue.setOf(tenant, [entryOf(whole)]);
+/** How clients see the library's files, take them out, and limit a run to some. */
+export function serveDocuments(library: Library): Stop[] {
+  const { worker, catalogue, listings } = library;
+  const { bus, log } = worker;
+
+  async function setOfOne(tenant: string, { source, file, row }: Item, collection?: string) {
+    const from = collection ? ({ collection, single: true } as const) : undefined;
+    if (!row) return catalogue.setOf(tenant, [entryOf({ ...file, name: source })], from);
     const documents = [{ ...row, rowId: source }];
     const reading = await catalogue.parsedFiles.keep(tenant, { status: "read", documents });
-    const origin = `${file.origin}#${row.rowId}`;
-    return catalogue.setOf(tenant, [{ name: source, origin, status: "read", reading }]);
+    const origin = originOf({ source, file, row });
+    return catalogue.setOf(tenant, [{ name: source, origin, status: "read", reading }], from);
   }
 
-  const stops = [
-    bus.serve(UploadChunk, async ({ upload, index, base64 }, tenant) => {
-      await uploads.storeChunk(tenant, upload, index, base64);
-      return {};
-    }),
+  /** An empty collection has an empty set, since no sets at all might be taken for the library. */
+  function setsOf(tenant: string, collection: string, members: readonly FileEntry[]) {
+    const size = LIMITS.filesPerSet;
+    if (members.length > size * LIMITS.setsPerRun) {
+      throw invalid(`A run can use a collection of at most ${size * LIMITS.setsPerRun} files.`);
+    }
+    const sets = Array.from({ length: Math.ceil(members.length / size) || 1 }, (_, index) => {
+      const files = members.slice(index * size, (index + 1) * size).map(entryOf);
+      return catalogue.setOf(tenant, files, { collection });
+    });
+    return Promise.all(sets);
+  }
 
-    bus.serve(FindMissingDocuments, async ({ files }, tenant) => {
-      const answers = await Promise.all(files.map((file) => uploads.isMissing(tenant, file)));
-      return { missing: answers.flatMap((isMissing, index) => (isMissing ? [index] : [])) };
-    }),
+  const loaded = (tenant: string, scope: Scope = []) =>
+    Promise.all(scope.map(async (id) => ({ id, ...(await catalogue.set(tenant, id)) })));
 
-    // Whatever is written names only what was written before it, so a crash leaves no loose end.
-    bus.serve(AddDocuments, async ({ files, collection, unlisted }, tenant) => {
-      if (unlisted && collection) throw invalid("Unlisted files cannot join a collection.");
-      const entries = await allSettled(files.map((file) => uploads.read(tenant, file)));
-      const [set] = await allSettled([
-        catalogue.setOf(tenant, entries),
-        unlisted || catalogue.put(tenant, entries, collection).then(announce),
-      ]);
-      return { set, files: entries.map((file) => reportOf(file.name, file)) };
-    }),
+  async function renewed(tenant: string, scope: string[]): Promise<string[]> {
+    const wholes = new Map<string, Promise<string[]>>();
+    const membersOf = async (collection: string) =>
+      (await listings.get(tenant)).files.filter((file) => file.collections.includes(collection));
+    const sets = (await loaded(tenant, scope)).map(async ({ id, files, collection, single }) => {
+      if (!collection) return [id];
+      const whole =
+        wholes.get(collection) ??
+        membersOf(collection).then((members) => setsOf(tenant, collection, members));
+      wholes.set(collection, whole);
+      if (!single) return whole;
+      const documents = await (await listings.get(tenant, await whole)).documents();
+      const now = documents.find((item) => originOf(item) === files[0]?.origin);
+      return [await (now ? setOfOne(tenant, now, collection) : catalogue.setOf(tenant, []))];
+    });
+    const all = [...new Set((await Promise.all(sets)).flat())];
+    if (all.length > LIMITS.setsPerRun)
+      throw invalid("These collections now hold too many files for one run.");
+    return all;
+  }
 
+  return [
     bus.serve(ListDocuments, async ({ collection, cursor }, tenant) => {
-      const all = (await listings.get(tenant)).inCollection(collection);
-      // An origin, unlike a position, holds its place while other files come and go.
-      const start = cursor === undefined ? 0 : all.findIndex(({ origin }) => origin > cursor);
-      const page = start < 0 ? [] : pageOf(all, start);
-      const next = page.at(-1) === all.at(-1) ? undefined : page.at(-1)?.origin;
+      const { page, next } = pageAfter(
+        (await listings.get(tenant)).inCollection(collection),
+        cursor,
+      );
       return { files: page.map(describe), next };
     }),
 
     bus.serve(ShowDocument, (request, tenant) => textChunk(library, tenant, request)),
+    bus.serve(GetOriginal, (request, tenant) => originalChunk(library, tenant, request)),
 
     bus.serve(RemoveDocument, async ({ source, collection }, tenant) => {
-      const { file, row } = await (await listings.get(tenant)).find(source);
-      if (row) throw invalid(`That is a row of ${file.source}. Edit the file, and add it again.`);
-      if (collection && !file.collections.includes(collection)) {
-        throw new CotejoError("not_found", `${file.source} is not in collection ${collection}.`);
-      }
-      await announce(await catalogue.remove(tenant, file, collection));
+      const file = await (await listings.get(tenant)).findMember(source, collection);
+      await announce(library, await catalogue.remove(tenant, file, collection));
       return reportOf(file.source, file);
     }),
 
     bus.serve(ResolveCollection, async ({ collection }, tenant) => {
-      const files = (await listings.get(tenant)).inCollection(collection).map(entryOf);
-      const size = LIMITS.filesPerSet;
-      if (files.length > size * LIMITS.setsPerRun) {
-        throw invalid(`A run can use a collection of at most ${size * LIMITS.setsPerRun} files.`);
-      }
-      const sets = Array.from({ length: Math.ceil(files.length / size) }, (_, index) =>
-        catalogue.setOf(tenant, files.slice(index * size, (index + 1) * size)),
-      );
-      return { documentSets: await Promise.all(sets) };
+      const members = (await listings.get(tenant)).inCollection(collection);
+      return { documentSets: await setsOf(tenant, collection, members) };
     }),
+
+    bus.serve(RenewSets, async ({ documentSets }, tenant) => ({
+      documentSets: await renewed(tenant, documentSets),
+    })),
 
     bus.serve(SplitDocuments, async ({ documentSets, cursor = "0" }, tenant) => {
       if (!/^\d+$/.test(cursor)) throw badCursor();
       const all = await (await listings.get(tenant, documentSets)).documents();
+      const collections = new Map(
+        (await loaded(tenant, documentSets)).flatMap(({ files, collection }) =>
+          files.map(({ origin }) => [origin, collection] as const),
+        ),
+      );
       const page = pageOf(all, Number(cursor));
       const documents = page.map(async (item) => ({
         source: item.source,
-        set: await setOfOne(tenant, item),
+        set: await setOfOne(tenant, item, collections.get(item.file.origin)),
       }));
       const end = Number(cursor) + page.length;
       const next = end < all.length ? String(end) : undefined;
@@ -125,11 +131,10 @@ export async function serveDocuments(library: Library): Promise<Stop[]> {
 
     repeat(
       SWEEP_MS,
-      async () => announce(await catalogue.unannounced(Date.now() - SWEEP_MS)),
+      async () => announce(library, await catalogue.unannounced(Date.now() - SWEEP_MS)),
       (error) => log.warn({ reason: messageOf(error) }, "could not announce changed documents"),
     ),
   ];
-  return [() => stopAll(stops).finally(() => catalogue.parsedFiles.close())];
 }
 
-const reportOf = (source: string, { status, reason }: FileEntry) => ({ source, status, reason });
+const originOf = ({ file, row }: Item) => (row ? `${file.origin}#${row.rowId}` : file.origin);

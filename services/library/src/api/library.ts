@@ -4,6 +4,7 @@ import type { Store } from "#store";
 import type { WebSettings } from "#web";
 import type { Catalogue } from "../files/catalogue.ts";
 import type { Listings } from "../files/listing.ts";
+import type { Originals } from "../files/originals.ts";
 import type { Models } from "../search/models.ts";
 import type { Snapshots } from "../snapshots/snapshots.ts";
 
@@ -22,4 +23,5 @@ export interface Library {
   readonly snapshots: Snapshots;
   readonly catalogue: Catalogue;
   readonly listings: Listings;
+  readonly originals: Originals;
 }

@@ -1,6 +1,15 @@
-import { CotejoError, digest } from "#runtime";
+import { allSettled, CotejoError, digest, newId } from "#runtime";
 import { keyOf, keysOf, Versioned, type Collection, type Store } from "#store";
-import { withFile, withoutFile, withSent, type FileEntry, type FileRecord } from "./versions.ts";
+import { place, type NewEntry, type Placed, type Placing } from "./identity.ts";
+import {
+  entryOf,
+  fileNamesOf,
+  withFile,
+  withoutFile,
+  withSent,
+  type FileEntry,
+  type FileRecord,
+} from "./versions.ts";
 import { ParsedFiles, type FetchedPage, type ParsedPage, type ParsedFile } from "./parsed-files.ts";
 import type { Snapshots } from "../snapshots/snapshots.ts";
 
@@ -9,11 +18,19 @@ export type { FileEntry, ParsedFile };
 const SWEPT_AT_ONCE = 500;
 const SETS_CONSULTED = 20;
 
+export interface DocumentSet {
+  readonly files: FileEntry[];
+  /** The collection whose files these were, so that a follow-up can ask it as it is now. */
+  readonly collection?: string | undefined;
+  /** It holds one document of that collection, and takes in no other. */
+  readonly single?: true | undefined;
+}
+
 interface Collections {
   readonly files: Collection<FileRecord & { version: number }>;
   /** Counts changes to a tenant's files, so that a replica can tell when its view is stale. */
   readonly revisions: Versioned<{ revision: number }>;
-  readonly sets: Collection<{ files: FileEntry[] }>;
+  readonly sets: Collection<DocumentSet>;
 }
 
 /** Which files a tenant has, and what was read from each. */
@@ -35,7 +52,7 @@ export class Catalogue {
     const stored: Collections = {
       files: await store.collection({
         name: "library_files",
-        indexes: [{ key: { tenant: 1 } }, { key: { unsentSince: 1 }, sparse: true }],
+        indexes: [{ key: { tenant: 1, fileNames: 1 } }, { key: { unsentSince: 1 }, sparse: true }],
       }),
       revisions: new Versioned(await store.collection({ name: "library_revisions" })),
       sets: await store.collection({
@@ -46,16 +63,55 @@ export class Catalogue {
     return new Catalogue(stored, await ParsedFiles.open(store, snapshots));
   }
 
-  /** Makes these the current versions of their files. */
-  async put(tenant: string, files: readonly FileEntry[], collection?: string) {
-    const now = Date.now();
+  /** Makes each file the current version of a document, which `place` chooses. */
+  async put(
+    tenant: string,
+    files: readonly NewEntry[],
+    placing: Placing = { request: newId(), acceptedAt: Date.now() },
+  ) {
+    const placed: Placed[] = [];
+    const written: FileRecord[] = [];
+    const companions = new Set(files.map(({ origin }) => origin));
+    // A file whose document changes between the decision and the write is decided again.
+    for (let left = [...files.entries()]; left.length > 0;) {
+      const namesakesOf = await this.#namesakes(
+        tenant,
+        left.map(([, file]) => file),
+      );
+      const writes = left.map(async ([index, file]) => {
+        const context = { ...placing, tenant, companions, now: Date.now() };
+        const { before, after, ...outcome } = place(file, namesakesOf(file), context);
+        if (after) {
+          const record = await this.#files.update(
+            idOf(tenant, after),
+            (old) => {
+              if (old?.changes !== before?.changes) return [undefined, undefined];
+              const next = after === before ? old : after;
+              return [next, next];
+            },
+            !before,
+          );
+          if (!record) return;
+          written.push(record);
+        }
+        placed[index] = outcome;
+      });
+      await allSettled(writes);
+      left = left.filter(([index]) => !placed[index]);
+    }
+    return { placed, changed: await this.#revised(written) };
+  }
+
+  /** Gives documents a newer reading, unless they have been replaced or removed meanwhile. */
+  async renew(tenant: string, files: readonly FileEntry[]) {
     const records = files.map((file) =>
       this.#files.update(idOf(tenant, file), (old) => {
-        const record = withFile(old, { ...file, tenant, collection }, now);
-        return [record, record];
+        if (!old || old.removed || old.original !== file.original) return [undefined, []];
+        const record = withFile(old, { ...entryOf(file), name: old.name, tenant }, Date.now());
+        return [record, [record]];
       }),
     );
-    return this.#revised(await Promise.all(records));
+    return this.#revised((await allSettled(records)).flat());
   }
 
   async remove(tenant: string, file: FileEntry, collection?: string) {
@@ -80,9 +136,9 @@ export class Catalogue {
   }
 
   /** A set is named by its contents, and so never changes. */
-  async setOf(tenant: string, files: FileEntry[]): Promise<string> {
-    const set = digest(files);
-    await this.#stored.sets.insert(keyOf(tenant, set), { files });
+  async setOf(tenant: string, files: FileEntry[], from?: Omit<DocumentSet, "files">) {
+    const set = digest(from ? [files, from] : files);
+    await this.#stored.sets.insert(keyOf(tenant, set), { files, ...from });
     return set;
   }
 
@@ -94,10 +150,21 @@ export class Catalogue {
     return this.#stored.files.find({ tenant, removed: { $ne: true } });
   }
 
-  async filesOf(tenant: string, set: string): Promise<FileEntry[]> {
+  async set(tenant: string, set: string): Promise<DocumentSet> {
     const stored = await this.#stored.sets.get(keyOf(tenant, set));
     if (!stored) throw new CotejoError("not_found", `There is no document set ${set}.`);
-    return stored.files;
+    return stored;
+  }
+
+  async filesOf(tenant: string, set: string): Promise<FileEntry[]> {
+    return (await this.set(tenant, set)).files;
+  }
+
+  /** A version of a file that had this text, and whose original is kept. */
+  async originalOf(tenant: string, snapshot: string): Promise<FileEntry | undefined> {
+    const files = { $elemMatch: { snapshot, original: { $exists: true } } };
+    const [set] = await this.#stored.sets.find({ ...keysOf(tenant), files }, { limit: 1 });
+    return set?.files.find((file) => file.snapshot === snapshot && file.original);
   }
 
   /** The present records, removed or not, of the files that once had this text. */
@@ -119,6 +186,32 @@ export class Catalogue {
   /** Reads a fetched page into a snapshot, without listing it among the tenant's documents. */
   readPage(tenant: string, page: FetchedPage): Promise<ParsedPage> {
     return this.parsedFiles.readPage(tenant, page);
+  }
+
+  /** Loads the records, removed or not, that share a file name with any of these files. */
+  async #namesakes(tenant: string, files: readonly FileEntry[]) {
+    // Null finds the records from before `fileNames`, which are given theirs here, once.
+    const fileNames = { $in: [...files.flatMap(fileNamesOf), null] };
+    const records = await this.#stored.files.find({ tenant, fileNames });
+    const unnamed = records.filter((record) => !record.fileNames);
+    await allSettled(
+      unnamed.map((record) =>
+        this.#files.update(idOf(tenant, record), (old) => [
+          old && { ...old, fileNames: fileNamesOf(old) },
+          undefined,
+        ]),
+      ),
+    );
+    const byName = new Map<string, FileRecord[]>();
+    for (const { version: _, ...record } of records) {
+      for (const name of fileNamesOf(record)) {
+        if (!byName.has(name)) byName.set(name, []);
+        byName.get(name)?.push(record);
+      }
+    }
+    return (file: FileEntry) => [
+      ...new Set(fileNamesOf(file).flatMap((name) => byName.get(name) ?? [])),
+    ];
   }
 
   /** Returns the records that have events to publish. Without any, every cache stays valid. */

@@ -1,14 +1,15 @@
 import { LRUCache } from "lru-cache";
 import { LIMITS, type ListedDocument, type Scope } from "#contracts";
-import { clip, CotejoError, digest, inOneMessage, invalid } from "#runtime";
+import { clip, CotejoError, digest, inOneMessage, invalid, isOutage } from "#runtime";
 import { keyOf } from "#store";
 import type { Catalogue, ParsedFile } from "./catalogue.ts";
-import { entryOf, type FileEntry } from "./versions.ts";
-import { countsOf, distinctNames } from "./source-names.ts";
+import { entryOf, type FileEntry, type FileRecord } from "./versions.ts";
+import { countsOf, distinctNames, endsIn } from "./source-names.ts";
 
 const CANDIDATES_NAMED = 5;
 
-export type ListedFile = FileEntry & { readonly source: string; readonly collections: string[] };
+type Member = Pick<FileRecord, "collections" | "addedAs">;
+export type ListedFile = FileEntry & Member & { readonly source: string };
 
 /** A whole file, or one of its rows. */
 export interface Item {
@@ -28,7 +29,7 @@ export class Listing {
   #snapshots: Set<string> | undefined;
 
   constructor(
-    entries: readonly (FileEntry & { collections?: string[] })[],
+    entries: readonly (FileEntry & Partial<Member>)[],
     readingOf: (id: string) => Promise<ParsedFile>,
   ) {
     const files = [...new Map(entries.map((file) => [file.origin, file])).values()];
@@ -38,6 +39,7 @@ export class Listing {
       ...entryOf(file),
       source: names[index] ?? file.name,
       collections: file.collections ?? [],
+      addedAs: file.addedAs,
     }));
     this.#readingOf = readingOf;
   }
@@ -98,13 +100,41 @@ export class Listing {
     if (!matches[0]) throw notFound(`There is no document ${quoted(source)}.`);
     return matches[0];
   }
+
+  /** The whole file that a source names. A collection's own names come before other collections'. */
+  async findFile(source: string, collection?: string): Promise<ListedFile> {
+    const members = this.files.filter(
+      (file) => collection && file.collections.includes(collection),
+    );
+    const own = members.filter(({ name, addedAs }) => source === name || source === addedAs);
+    // A document that a file of another format replaced has its earlier name only in its origin.
+    const renamed = this.files.filter(
+      ({ name, origin }) => !endsIn(origin, name) && endsIn(origin, source),
+    );
+    const { file, row } = await this.find(source).catch((error: unknown): Item => {
+      const [only, ...others] = own.length > 0 ? own : renamed;
+      if (!only || others.length > 0 || isOutage(error)) throw error;
+      return { source, file: only };
+    });
+    if (row) throw invalid(`That is a row of ${file.source}. Edit the file, and add it again.`);
+    const isElsewhere = file.collections.length > 0 && !members.includes(file);
+    return (isElsewhere && own.length === 1 && own[0]) || file;
+  }
+
+  async findMember(source: string, collection: string | undefined): Promise<ListedFile> {
+    const file = await this.findFile(source, collection);
+    if (!collection || file.collections.includes(collection)) return file;
+    throw notFound(`${file.source} is not in collection ${collection}.`);
+  }
 }
 
-/** macOS spells the accents in file names in its own way. */
-const endsIn = (path: string, end: string) =>
-  `/${path}`.normalize().endsWith(`/${end}`.normalize());
-
 const qualified = ({ file, row }: Item) => `${file.source}#${row?.rowId}`;
+
+export const reportOf = (source: string, { status, reason }: FileEntry) => ({
+  source,
+  status,
+  reason,
+});
 
 export function describe(file: ListedFile): ListedDocument {
   const { source, status, reason, origin, snapshot, collections } = file;
@@ -114,6 +144,13 @@ export function describe(file: ListedFile): ListedDocument {
 /** As many items from `start` as fit in one message. */
 export const pageOf = <T>(items: readonly T[], start: number): T[] =>
   inOneMessage(items.slice(start, start + LIMITS.filesPerSet));
+
+/** The files after an origin, which unlike a position holds its place while files come and go. */
+export function pageAfter(files: readonly ListedFile[], cursor: string | undefined) {
+  const start = cursor === undefined ? 0 : files.findIndex(({ origin }) => origin > cursor);
+  const page = start < 0 ? [] : pageOf(files, start);
+  return { page, next: page.at(-1) === files.at(-1) ? undefined : page.at(-1)?.origin };
+}
 
 /** Keeps recent listings, or each page of a long one would load every file again. */
 export class Listings {

@@ -3,7 +3,7 @@ import { formatOf, LIMITS, type Format } from "#contracts";
 import { clip, digest, sha256 } from "#runtime";
 import { keyOf, keysOf, type Collection, type Store } from "#store";
 import { unread, type ReadStatus } from "../readers/contents.ts";
-import { ReaderProcesses } from "../readers/processes.ts";
+import { ReaderProcesses, type Parsed } from "../readers/processes.ts";
 import type { Input } from "../readers/read.ts";
 import { READER_VERSION, type Snapshots } from "../snapshots/snapshots.ts";
 
@@ -37,8 +37,15 @@ export interface FetchedPage {
 
 export type ParsedPage = ReadStatus & { readonly title: string; readonly snapshot?: string };
 
-export const parsedIdOf = (format: Format, hash: string, charset?: string) =>
-  digest([READER_VERSION, format, hash, charset]);
+export const parsedIdOf = (
+  format: Format,
+  hash: string,
+  charset?: string,
+  reader = READER_VERSION,
+) => digest([reader, format, hash, charset]);
+
+/** Runs a reader. The queue gives its own, which waits for a turn and reports progress. */
+export type Parse = () => Promise<Parsed>;
 
 /** Turns bytes into snapshots, once for each tenant and content. */
 export class ParsedFiles {
@@ -80,11 +87,15 @@ export class ParsedFiles {
 
   read(tenant: string, input: Input): Promise<NamedParsedFile> {
     const id = parsedIdOf(input.format, sha256(input.bytes), input.charset);
+    return this.readWith(tenant, id, () => this.#processes.read(input));
+  }
+
+  readWith(tenant: string, id: string, parse: Parse): Promise<NamedParsedFile> {
     const key = keyOf(tenant, id);
     const reading =
       this.#underWay.get(key) ??
       this.get(tenant, id)
-        .then((known) => known ?? this.#parse(tenant, id, input))
+        .then((known) => known ?? this.#parse(tenant, id, parse))
         .finally(() => this.#underWay.delete(key));
     this.#underWay.set(key, reading);
     return reading;
@@ -115,8 +126,8 @@ export class ParsedFiles {
   }
 
   /** Writes snapshots before the parsed file that names them, so an interruption breaks nothing. */
-  async #parse(tenant: string, id: string, input: Input): Promise<NamedParsedFile> {
-    const { passing, documents: cuts, ...outcome } = await this.#processes.read(input);
+  async #parse(tenant: string, id: string, parse: Parse): Promise<NamedParsedFile> {
+    const { passing, documents: cuts, ...outcome } = await parse();
     if (passing) return { ...outcome, documents: [] };
     const documents = cuts.map(({ rowId, title, snapshot }) => ({ rowId, title, snapshot }));
     if (Buffer.byteLength(JSON.stringify(documents)) > MAX_READING_BYTES) {

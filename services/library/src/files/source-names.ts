@@ -31,3 +31,7 @@ export function countsOf(names: readonly string[]): Map<string, number> {
   for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
   return counts;
 }
+
+/** Whether a path ends in these whole parts. macOS spells the accents in file names in its own way. */
+export const endsIn = (path: string, end: string) =>
+  `/${path}`.normalize().endsWith(`/${end}`.normalize());

@@ -1,4 +1,4 @@
-import type { BodyOf, DocumentChanged } from "#contracts";
+import type { AddedFile, BodyOf, DocumentChanged } from "#contracts";
 import { digest } from "#runtime";
 import type { ReadStatus } from "../readers/contents.ts";
 
@@ -10,6 +10,18 @@ export interface FileEntry extends ReadStatus {
   readonly reading?: string | undefined;
   /** Present when the file is one document. */
   readonly snapshot?: string | undefined;
+  /** The hash of its bytes. Absent if they were not sent, or came before originals were kept. */
+  readonly original?: string | undefined;
+  /** How its bytes are decoded, when the sender said so. */
+  readonly charset?: string | undefined;
+}
+
+/** A request that brought a document new contents. They changed nothing if later ones came first. */
+export interface Addition {
+  readonly request: string;
+  readonly acceptedAt: number;
+  readonly original?: string | undefined;
+  readonly change: NonNullable<AddedFile["change"]>;
 }
 
 export type Change = BodyOf<typeof DocumentChanged>;
@@ -18,6 +30,12 @@ export type Change = BodyOf<typeof DocumentChanged>;
 export interface FileRecord extends FileEntry {
   readonly tenant: string;
   readonly collections: string[];
+  /** The origin that it came with, if another document had that one. */
+  readonly addedAs?: string | undefined;
+  /** The last parts of its name and its origin, by which a new file finds its namesakes. */
+  readonly fileNames?: string[] | undefined;
+  /** The latest few, so that a request which is sent again changes nothing. */
+  readonly additions?: Addition[] | undefined;
   readonly removed?: true | undefined;
   readonly changes: number;
   /** Events are written with the change that causes them, and dropped once published. */
@@ -25,7 +43,15 @@ export interface FileRecord extends FileEntry {
   readonly unsentSince?: number | undefined;
 }
 
-export function entryOf({ name, origin, status, reason, reading, snapshot }: FileEntry): FileEntry {
+const ADDITIONS_KEPT = 4;
+
+/** macOS spells the accents in file names in its own way. */
+export const fileNamesOf = ({ name, origin }: FileEntry) => [
+  ...new Set([name, origin].map((path) => path.slice(path.lastIndexOf("/") + 1).normalize())),
+];
+
+export function entryOf(file: FileEntry): FileEntry {
+  const { name, origin, status, reason, reading, snapshot, original, charset } = file;
   return {
     name,
     origin,
@@ -33,14 +59,20 @@ export function entryOf({ name, origin, status, reason, reading, snapshot }: Fil
     ...(reason && { reason }),
     ...(reading && { reading }),
     ...(snapshot && { snapshot }),
+    ...(original && { original }),
+    ...(charset && { charset }),
   };
 }
+
+export const withAddition = (old: FileRecord | undefined, addition: Addition) =>
+  [...(old?.additions ?? []), addition].slice(-ADDITIONS_KEPT);
 
 /** The record after a file is added. It is the same object if nothing is new. */
 export function withFile(
   old: FileRecord | undefined,
-  file: FileEntry & { tenant: string; collection?: string | undefined },
+  file: FileEntry & Pick<FileRecord, "tenant" | "addedAs"> & { collection?: string | undefined },
   now: number,
+  addition?: Addition,
 ): FileRecord {
   const live = old?.removed ? undefined : old;
   const collections = [...(live?.collections ?? [])];
@@ -49,7 +81,14 @@ export function withFile(
     collections.length === live?.collections.length &&
     digest(entryOf(live)) === digest(entryOf(file));
   if (isSame) return live;
-  const next = { ...entryOf(file), tenant: file.tenant, collections };
+  const next = {
+    ...entryOf(file),
+    tenant: file.tenant,
+    collections,
+    addedAs: live ? live.addedAs : file.addedAs,
+    fileNames: fileNamesOf(file),
+    additions: addition ? withAddition(old, addition) : old?.additions,
+  };
   return changed(old, next, live ? "changed" : "added", now);
 }
 
