@@ -1,10 +1,35 @@
+import { readFileSync } from "node:fs";
+import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+
+const pathOf = (url) => fileURLToPath(new URL(url, import.meta.url));
+
+/** PDF.js as its makers built it, with the decoder and the fonts that it may ask for. */
+const PDF_JS = [
+  "legacy/build/pdf.min.mjs",
+  "legacy/build/pdf.worker.min.mjs",
+  "wasm/openjpeg_nowasm_fallback.js",
+  "wasm/LICENSE_OPENJPEG",
+  "standard_fonts/FoxitDingbats.pfb",
+  "standard_fonts/FoxitSymbol.pfb",
+  "standard_fonts/LICENSE_FOXIT",
+];
+
+/** Leaves PDF.js out of the bundle, so that a browser loads it only to draw a page. */
+const pdfJsApart = {
+  name: "pdf-js-apart",
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^pdfjs-dist$/ }, () => ({
+      path: "./pdf.min.mjs",
+      external: true,
+    })),
+};
 
 /** The files of dist/console, which the gateway serves. */
 export async function buildConsole() {
   const { outputFiles } = await build({
-    absWorkingDir: fileURLToPath(new URL(".", import.meta.url)),
+    absWorkingDir: pathOf("."),
     entryPoints: [
       { in: "src/main.tsx", out: "console" },
       { in: "styles/index.css", out: "console" },
@@ -17,7 +42,12 @@ export async function buildConsole() {
     minify: true,
     format: "esm",
     target: ["chrome123", "firefox121", "safari17.5"],
+    plugins: [pdfJsApart],
     write: false,
   });
-  return outputFiles;
+  const copies = PDF_JS.map((file) => ({
+    path: pathOf(`../dist/console/${basename(file)}`),
+    contents: readFileSync(pathOf(import.meta.resolve(`pdfjs-dist/${file}`))),
+  }));
+  return [...outputFiles, ...copies];
 }

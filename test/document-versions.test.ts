@@ -109,6 +109,9 @@ describe("a file's identity", () => {
     expect(replaced).toMatchObject({ change: "replaced", alsoIn: ["hr"] });
     expect(resent).toEqual(replaced);
     expect(kept).toMatchObject({ change: "added", candidates: [{ source: origin, origin }] });
+    expect(await send(`name=wrong.docx&replaces=${origin}`, "Not a zip.")).not.toHaveProperty(
+      "change",
+    );
     expect(await textsIn(system)).toEqual([BETA, LATER]);
     expect((await call("POST /v1/files?name=a.md&replaces=none.md", "A.")).status).toBe(404);
   });

@@ -1,6 +1,6 @@
 import type * as C from "#contracts";
 import type { BodyOf, ReplyOf, Result, RunSummary, TraceEntry } from "#contracts";
-import { call, type Query } from "./http.ts";
+import { call, fetchFile, type Query } from "./http.ts";
 import type { Me } from "./session.ts";
 
 export const RUNS_PER_PAGE = 50;
@@ -40,13 +40,17 @@ export const api = {
 
   documents: (cursor?: string) => get<typeof C.ListDocuments>("documents", { cursor }),
   text: (query: Query) => get<typeof C.ShowDocument>("documents/text", query),
+  original: (snapshot: string) => fetchFile("documents/original", { snapshot }),
+  boxes: (body: BodyOf<typeof C.GetBoxes>) => post<typeof C.GetBoxes>("documents/boxes", body),
+  readingQueue: () => get<typeof C.GetReadingQueue>("documents/queue"),
   standing: (evidence: C.Evidence[]) =>
     post<typeof C.GetStanding>("documents/standing", { evidence }),
   collection: (name: string) => get<typeof C.ResolveCollection>(`collections/${at(name)}`),
   addFile: (file: File, query: Query) => call<Added>("POST", "files", { query, body: file }),
   addDocuments: (body: BodyOf<typeof C.AddDocuments>) =>
     post<typeof C.AddDocuments>("documents", body),
-  removeDocument: (source: string) => call("DELETE", "documents", { query: { source } }),
+  removeDocument: (source: string, collection?: string) =>
+    call("DELETE", "documents", { query: { source, collection } }),
 
   reviews: (skip: number) => get<typeof C.ListReviews>("reviews", { skip }),
   review: (id: string) => get<typeof C.GetReview>(`reviews/${at(id)}`),

@@ -5,7 +5,7 @@ import { t } from "./words/index.ts";
 /** Every request can be sent twice, so a restart of a service is waited out. */
 const OUTAGE_RETRIES = 2;
 
-export type Query = Record<string, string | number | undefined>;
+export type Query = Record<string, string | number | boolean | undefined>;
 
 interface Request {
   readonly query?: Query;
@@ -75,6 +75,9 @@ async function send(method: string, path: string, { query, body, signal }: Reque
 export async function call<Reply>(method: string, path: string, request: Request = {}) {
   return (await (await send(method, path, request)).json()) as Reply;
 }
+
+export const fetchFile = async (path: string, query: Query) =>
+  (await send("GET", path, { query })).blob();
 
 /** Reads server-sent events until the stream ends. `EventSource` cannot send a token. */
 export async function readEvents(

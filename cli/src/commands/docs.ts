@@ -44,7 +44,9 @@ function renderAdded({ source, change, alsoIn, candidates = [], ...report }: Add
   const kept = candidates.map(
     (one) => `\n        Kept beside ${one.source}, which it did not replace.`,
   );
-  return renderReport({ ...report, source: `${source}  (${outcome})` }) + kept.join("");
+  return (
+    renderReport({ ...report, source: `${source}  (${outcome ?? "not added"})` }) + kept.join("")
+  );
 }
 
 const OUTCOMES = {

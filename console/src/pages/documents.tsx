@@ -3,11 +3,13 @@ import type { ListedDocument } from "#contracts";
 import { api } from "../api.ts";
 import { useLoad } from "../hooks.ts";
 import { Await, Empty, Icon, Message, PageHead } from "../parts/basics.tsx";
-import { DropZone, FileStatus } from "../parts/drop-zone.tsx";
-import { Decision, Modal } from "../parts/forms.tsx";
+import { DropZone } from "../parts/drop-zone.tsx";
+import { Decision, FilePicker, Modal } from "../parts/forms.tsx";
 import { Paged } from "../parts/paged.tsx";
+import { FileStatus } from "../parts/upload-report.tsx";
 import { SourceText } from "../run/source-text.tsx";
 import { useRole } from "../session.ts";
+import { replaceDocument } from "../uploads.ts";
 import { number, t } from "../words/index.ts";
 
 async function allDocuments(): Promise<ListedDocument[]> {
@@ -43,6 +45,18 @@ export function DocumentsPage() {
         {file.collections.map((name) => (
           <span key={name} class="tag">
             {name}
+            {mayChange && (
+              <Decision
+                look="icon"
+                label={<Icon name="close" />}
+                hint={t.documents.leave(name)}
+                title={t.documents.leaveTitle(file.source, name)}
+                confirm={t.documents.leaveConfirm}
+                onConfirm={() => api.removeDocument(file.origin, name).then(loaded.reload)}
+              >
+                <p>{t.documents.leaveNote}</p>
+              </Decision>
+            )}
           </span>
         ))}
         {file.reason && (
@@ -52,6 +66,15 @@ export function DocumentsPage() {
         )}
       </div>
       <FileStatus status={file.status} />
+      {mayChange && (
+        <FilePicker
+          kind="file"
+          look="quiet"
+          onPick={([picked]) => picked && void replaceDocument(file.origin, picked)}
+        >
+          {t.documents.replace}
+        </FilePicker>
+      )}
       {mayChange && (
         <Decision
           danger

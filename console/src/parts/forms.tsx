@@ -78,11 +78,19 @@ export function DecisionDialog(props: DecisionProps & { onClose: () => void }) {
 }
 
 /** A button that asks before it acts. */
-export function Decision(props: DecisionProps & { label: ComponentChildren; look?: string }) {
+export function Decision(
+  props: DecisionProps & { label: ComponentChildren; look?: string; hint?: string },
+) {
   const [open, setOpen] = useState(false);
   return (
     <>
-      <button type="button" class={props.look ?? ""} onClick={() => setOpen(true)}>
+      <button
+        type="button"
+        class={props.look ?? ""}
+        title={props.hint}
+        aria-label={props.hint}
+        onClick={() => setOpen(true)}
+      >
         {props.label}
       </button>
       {open && <DecisionDialog {...props} onClose={() => setOpen(false)} />}
@@ -93,14 +101,15 @@ export function Decision(props: DecisionProps & { label: ComponentChildren; look
 interface PickerProps extends Parent {
   readonly kind: "file" | "files" | "folder";
   readonly accept?: string;
+  readonly look?: string;
   readonly onPick: (files: File[]) => void;
 }
 
-export function FilePicker({ kind, accept, onPick, children }: PickerProps) {
+export function FilePicker({ kind, accept, look = "", onPick, children }: PickerProps) {
   const input = useRef<HTMLInputElement>(null);
   return (
     <>
-      <button type="button" onClick={() => input.current?.click()}>
+      <button type="button" class={look} onClick={() => input.current?.click()}>
         {children}
       </button>
       <input

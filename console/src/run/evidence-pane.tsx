@@ -107,6 +107,7 @@ function Quote({ evidence }: { evidence: Evidence }) {
           </span>
         </Notice>
       )}
+      <Setting evidence={evidence} />
       {supplied ? (
         <>
           <Notice tone="plain">{t.source.supplied}</Notice>
@@ -123,6 +124,34 @@ function Quote({ evidence }: { evidence: Evidence }) {
           {snapshot}
         </code>
       </footer>
+    </>
+  );
+}
+
+/** Where in its document a quote stands, and whether it may be misread. */
+function Setting({ evidence: { section = [], cell, ocr } }: { evidence: Evidence }) {
+  const words = t.source.setting;
+  const facts = [
+    [words.section, section],
+    [words.table, cell?.caption ? [cell.caption] : []],
+    [words.row, cell?.rowHeaders ?? []],
+    [words.column, cell?.columnHeaders ?? []],
+    [words.cell, cell ? [cell.value] : []],
+  ] as const;
+  const given = facts.filter(([, parts]) => parts.length > 0);
+  return (
+    <>
+      {given.length > 0 && (
+        <dl class="setting">
+          {given.map(([label, parts]) => (
+            <div key={label}>
+              <dt>{label}</dt>
+              <dd>{parts.join(" › ")}</dd>
+            </div>
+          ))}
+        </dl>
+      )}
+      {ocr && <Notice tone="plain">{t.source.ocr}</Notice>}
     </>
   );
 }

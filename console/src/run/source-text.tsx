@@ -3,8 +3,11 @@ import type { Evidence } from "#contracts";
 import { advance } from "#exports";
 import { formatOf } from "../../../contracts/src/formats.ts";
 import { textOf } from "../api.ts";
+import { useLoad } from "../hooks.ts";
 import { Failure, Icon, Loading, Notice } from "../parts/basics.tsx";
 import { number, t } from "../words/index.ts";
+import { PageImage } from "./page-image.tsx";
+import { forgetPages, mayHavePages, printedOf } from "./pages.ts";
 import { pagesOf, partsOf, unwrapped, type Range } from "./sheets.ts";
 
 const CACHED_TEXTS = 4;
@@ -12,7 +15,10 @@ const CACHED_TEXTS = 4;
 const LEAD_CHARS = 20_000;
 
 const cache = new Map<string, string>();
-export const forgetSources = () => cache.clear();
+export function forgetSources(): void {
+  cache.clear();
+  forgetPages();
+}
 
 interface Props {
   readonly source: string;
@@ -55,7 +61,27 @@ function locate(text: string, { start, end, quote }: Evidence): Range | undefine
   return quote && text.slice(range.start, range.end) === quote ? range : undefined;
 }
 
-/** A stored text, one page at a time, opened at a quote. Give it a new key for another quote. */
+/** Where a quote is printed. `printed` is absent while that is `awaited`, and if it cannot be shown. */
+function usePrinted(evidence: Evidence | undefined) {
+  const paged = evidence && mayHavePages(evidence) ? evidence : undefined;
+  const { value, error } = useLoad(
+    async () => ({ printed: paged && (await printedOf(paged)) }),
+    [],
+  );
+  const [drawingError, onError] = useState<unknown>(undefined);
+  const failed = Boolean(error ?? drawingError);
+  return {
+    printed: failed ? undefined : value?.printed,
+    awaited: paged && !value && !failed,
+    failed,
+    onError,
+  };
+}
+
+/**
+ * A source, one page at a time, opened at a quote: the page as it is printed where that can be
+ * drawn, and else its stored text. Give it a new key for another quote.
+ */
 export function SourceText(props: Props) {
   const { source, evidence } = props;
   const { text, whole, error, retry } = useText(props);
@@ -65,22 +91,34 @@ export function SourceText(props: Props) {
     const quote = evidence && locate(text, evidence);
     return { quote, sheets: paged ? pagesOf(text) : partsOf(text, quote) };
   }, [text]);
-  const home = Math.max(0, quote ? sheets.findIndex(({ end }) => end > quote.start) : 0);
+  const { printed, awaited, failed, onError } = usePrinted(evidence);
+  const [view, setView] = useState<"page" | "enlarged" | "text">("page");
+  const hasPicture = quote !== undefined && Boolean(printed ?? awaited);
+  const showsPicture = hasPicture && view !== "text";
+  const drawn = showsPicture ? printed : undefined;
+
+  const quoted = Math.max(0, quote ? sheets.findIndex(({ end }) => end > quote.start) : 0);
+  const home = ((drawn?.cell ?? drawn?.boxes[0])?.page ?? quoted + 1) - 1;
+  const count = drawn?.pages.count ?? sheets.length;
   const [turnedTo, turnTo] = useState<number | undefined>(undefined);
-  const index = Math.max(0, Math.min(turnedTo ?? home, sheets.length - 1));
-  const sheet = sheets[index];
+  const index = Math.max(0, Math.min(turnedTo ?? home, count - 1));
+  const sheet = sheets[index] ?? { start: 0, end: 0 };
 
   const paper = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
     const box = paper.current;
     const mark = box?.querySelector("mark");
     box?.scrollTo(0, mark ? mark.offsetTop - box.clientHeight / 3 : 0);
-  }, [index, sheet === undefined]);
+  }, [index, text === undefined, showsPicture]);
 
   if (error) return <Failure error={error} retry={retry} />;
-  if (text === undefined || !sheet) return <Loading />;
+  if (text === undefined) return <Loading />;
 
-  const marked = quote && index === home ? quote : { start: sheet.end, end: sheet.end };
+  // A sentence may go on over a page, and is then marked on both.
+  const marked =
+    quote && quote.start < sheet.end && sheet.start < quote.end
+      ? { start: Math.max(quote.start, sheet.start), end: quote.end }
+      : { start: sheet.end, end: sheet.end };
   const format = formatOf(source) ?? "text";
   const own = text.slice(sheet.start, sheet.end);
   const shown = ["pdf", "text", "markdown"].includes(format) ? unwrapped(own) : own;
@@ -93,10 +131,20 @@ export function SourceText(props: Props) {
           {t.source.absent} <q>{evidence.quote}</q>
         </Notice>
       )}
+      {failed && <Notice tone="plain">{t.source.undrawn}</Notice>}
+      {drawn && (
+        <PageImage
+          printed={drawn}
+          page={index + 1}
+          enlarged={view === "enlarged"}
+          onError={onError}
+        />
+      )}
+      {showsPicture && !drawn && <Loading />}
       <div
-        class={`paper ${format === "code" ? "code" : ""}`}
+        class={showsPicture ? "spoken" : `paper ${format === "code" ? "code" : ""}`}
         ref={paper}
-        tabIndex={0}
+        tabIndex={showsPicture ? -1 : 0}
         role="document"
         aria-label={source}
       >
@@ -105,7 +153,7 @@ export function SourceText(props: Props) {
         {shown.slice(to)}
         {!own.trim() && <span class="soft">{t.source.blank}</span>}
       </div>
-      {(sheets.length > 1 || paged) && (
+      {(count > 1 || paged || hasPicture) && (
         <nav class="turner" aria-label={t.source.pages}>
           <button
             class="icon"
@@ -120,18 +168,18 @@ export function SourceText(props: Props) {
             <input
               type="number"
               min={1}
-              max={sheets.length}
+              max={count}
               value={index + 1}
               onChange={({ currentTarget }) =>
                 turnTo((Math.round(currentTarget.valueAsNumber) || 1) - 1)
               }
             />
           </label>
-          <span class="soft">{t.source.of(whole ? number(sheets.length) : "…")}</span>
+          <span class="soft">{t.source.of(whole || drawn ? number(count) : "…")}</span>
           <button
             class="icon"
             aria-label={t.next}
-            disabled={index === sheets.length - 1}
+            disabled={index === count - 1}
             onClick={() => turnTo(index + 1)}
           >
             <Icon name="right" />
@@ -139,6 +187,16 @@ export function SourceText(props: Props) {
           {quote && index !== home && (
             <button class="quiet" onClick={() => turnTo(undefined)}>
               {t.source.back}
+            </button>
+          )}
+          {showsPicture && (
+            <button class="quiet" onClick={() => setView(view === "page" ? "enlarged" : "page")}>
+              {view === "page" ? t.source.enlarge : t.source.fit}
+            </button>
+          )}
+          {hasPicture && (
+            <button class="quiet" onClick={() => setView(showsPicture ? "text" : "page")}>
+              {showsPicture ? t.source.showText : t.source.showPage}
             </button>
           )}
         </nav>

@@ -9,7 +9,7 @@ import { getMimeType } from "hono/utils/mime";
 export async function serveConsole<E extends Env>(app: Hono<E>): Promise<void> {
   const folder = dirname(createRequire(import.meta.url).resolve("#dist/console/index.html"));
   for (const name of await readdir(folder)) {
-    const type = getMimeType(name);
+    const type = name.endsWith(".pfb") ? "application/x-font-type1" : getMimeType(name);
     if (!type) continue;
     const bytes = await readFile(join(folder, name));
     const headers = { "content-type": type, "cache-control": "no-cache" };

@@ -95,6 +95,9 @@ export function place(
     };
   }
 
+  // A wrong pick must not cost a readable document its text.
+  if (file.replacing && file.status === "unread" && document.status !== "unread")
+    return { entry: entryOf(file) };
   // Of a file that was not sent, only the reason is known.
   const isUnsent = !file.original && !file.reading;
   const isSame = isUnsent
