@@ -2,6 +2,8 @@ import type { Evidence } from "#contracts";
 import { digestOf, hashOf, type Bundle } from "./bundle.ts";
 import { advance, keyOfQuote, quotesOf } from "./quotes.ts";
 
+const SENTENCE_CHARS = 1_500;
+
 export interface Problem {
   readonly kind: "digest" | "hash" | "sources" | "missing" | "quote" | "page";
   readonly message: string;
@@ -29,7 +31,13 @@ function readerOf(text: string) {
     [index, offset] = [advance(text, start - offset, index), start];
     for (; pageBreak >= 0 && pageBreak < index; page++)
       pageBreak = text.indexOf("\f", pageBreak + 1);
-    return { page, quote: text.slice(index, advance(text, end - start, index)) };
+    // A form feed straight after a paragraph stands for a page that turned inside its last sentence.
+    const [, turned = ""] = /^[^\n\f]+(\f+)/.exec(text.slice(index, index + SENTENCE_CHARS)) ?? [];
+    return {
+      page,
+      lastPage: page + turned.length,
+      quote: text.slice(index, advance(text, end - start, index)),
+    };
   };
 }
 
@@ -84,7 +92,9 @@ export function verifyBundle(bundle: Bundle): Verification {
       report("missing", `cannot be rechecked, since the bundle lacks ${text}`);
     } else if (found.quote !== quote || Array.from(quote).length !== end - start) {
       report("quote", "is not what the source says there");
-    } else if (page && page !== found.page) report("page", `is on page ${found.page}, not ${page}`);
+    } else if (page && (page < found.page || page > found.lastPage)) {
+      report("page", `is on page ${found.page}, not ${page}`);
+    }
   }
 
   return {

@@ -9,7 +9,7 @@ import {
   SearchPassages,
   type Excerpt,
 } from "#contracts";
-import { CotejoError, invalid, type Stop } from "#runtime";
+import { CotejoError, inOneMessage, invalid, type Stop } from "#runtime";
 import { joinedStructure } from "#search";
 import { Embeddings } from "../search/embeddings.ts";
 import type { Library } from "./library.ts";
@@ -39,11 +39,10 @@ export async function servePassages(library: Library): Promise<Stop[]> {
       if (!search.lexical) models.prepareToSearch();
       const searchIndex = await indexCache.get(tenant, scope);
       const { ranking, ...found } = await retriever.search(tenant, searchIndex, search);
-      return {
-        ...found,
-        passages: searchIndex.hitsOf(ranking.slice(0, limit)),
-        tables: searchIndex.hitsOf(searchIndex.ofTables(ranking).slice(0, tables)),
-      };
+      const best = ranking.slice(0, limit);
+      const ofTables = tables > 0 ? searchIndex.ofTables(ranking, tables) : [];
+      const hits = inOneMessage(searchIndex.hitsOf([...best, ...ofTables]));
+      return { ...found, passages: hits.slice(0, best.length), tables: hits.slice(best.length) };
     }),
     bus.serve(SearchDocuments, async ({ scope, limit, ...search }, tenant) => {
       const searchIndex = await indexCache.get(tenant, scope);

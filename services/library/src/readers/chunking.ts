@@ -8,7 +8,7 @@ import { unread, type Contents, type Document, type PagedSection } from "./conte
 /** The text between two passages is stored whole, in one MongoDB document. */
 const MAX_GAP_CHARS = 1_000_000;
 const ROWS_PER_PASSAGE = 30;
-const WIDE_COLUMNS = 40;
+const WIDE_HEADER_CHARS = 2_000;
 
 export type ChunkedDocument = Pick<Document, "rowId" | "title"> & ChunkedText;
 
@@ -64,8 +64,8 @@ function cut({ text: written, sections, lines = [], ...named }: Document): Chunk
  * last two end in form feeds, which give each a hash of its own.
  */
 function endingOf(sections: readonly PagedSection[]): string {
-  if (sections.some(({ marks }) => marks?.some(({ ocr }) => ocr))) return "\f\f";
-  return sections.some(({ page }) => page) ? "\f" : "";
+  if (sections.some(({ marks }) => marks?.some(({ ocr }) => ocr))) return "\n\f\n\f";
+  return sections.some(({ page }) => page) ? "\n\f" : "";
 }
 
 /** The passages of a section, each with its part of the structure. */
@@ -112,11 +112,9 @@ function runsOf(text: string, section: Range, { rows }: TableRows): Piece[] {
 
 /** Of a very wide table, a passage keeps only the columns that its rows fill. */
 function rowsOf(table: TableRows, rows: readonly Row[], offset: number): TableRows {
+  const isWide = JSON.stringify(table.columns).length > WIDE_HEADER_CHARS;
   const kept = [...table.columns.keys()].filter(
-    (column) =>
-      table.columns.length <= WIDE_COLUMNS ||
-      column < table.labels ||
-      rows.some(({ values }) => values[column]),
+    (column) => !isWide || column < table.labels || rows.some(({ values }) => values[column]),
   );
   return {
     ...table,

@@ -1,9 +1,10 @@
 import { oneLine } from "#runtime";
 import { labelledCells, labelledRow, MAX_PASSAGE_CHARS, type Range, type Row } from "#search";
-import type { Block, PrintedLine, TableBlock, TextBlock } from "./blocks.ts";
+import type { Block, PrintedLine } from "./blocks.ts";
 import { headingOf, type Document } from "./contents.ts";
+import { inPageOrder, type Part } from "./structure/pages.ts";
 import { isCaption, Sections } from "./structure/sections.ts";
-import { tableOf, type Table, type TableRow } from "./structure/table.ts";
+import type { Table, TableRow } from "./structure/table.ts";
 
 /** The form feed makes page breaks part of the text, and so of the snapshot's hash. */
 const PAGE_BREAK = "\n\f\n";
@@ -12,11 +13,12 @@ const TITLE_CHARS = 200;
 const MAX_INDENT = 8;
 
 type Printing = Pick<Block, "page" | "ocr">;
+type TextPart = Exclude<Part, { kind: "table" }>;
 
 /** Writes a snapshot's text and its structure, for formats whose text is not the file's own. */
 export function compose(blocks: readonly Block[], title = ""): Document {
   const writer = new Writer();
-  for (const block of blocks) writer.add(block);
+  writer.add(blocks);
   return writer.document(title);
 }
 
@@ -25,13 +27,18 @@ export class Writer {
   /** The paragraphs just before, where they could be a table's caption. */
   captions: string[] = [];
   readonly #lines: PrintedLine[] = [];
+  /** The caption of each table, by its columns, for its rows on later pages. */
+  readonly #captionsOf = new WeakMap<Table["columns"], string>();
   #text = "";
-  #page: number | undefined;
-  #inList = false;
+  #page = 1;
+  /** What the text so far ends in. */
+  #last: "item" | "sentence over a page" | undefined;
 
-  add(block: Block): void {
-    if (block.kind === "table") this.#table(block);
-    else if (block.text.trim() || block.number) this.#prose(block);
+  add(blocks: readonly Block[]): void {
+    for (const part of inPageOrder(blocks)) {
+      if (part.kind === "table") this.#table(part.table, part, part.continues);
+      else this.#prose(part);
+    }
   }
 
   /** Adds text as it is, with nothing before it. */
@@ -48,31 +55,43 @@ export class Writer {
   }
 
   document(title: string): Document {
+    this.#endSentence();
     const lines = this.#lines.length > 0 && { lines: this.#lines };
     return { title: headingOf(title), text: this.#text, sections: this.sections.all, ...lines };
   }
 
-  #begin(page: number | undefined, gap = "\n\n"): void {
-    if (this.#text) this.#text += page === this.#page ? gap : PAGE_BREAK;
+  #begin(page = this.#page, gap = "\n\n"): void {
+    if (page > this.#page) this.#endSentence(page);
+    if (page > this.#page) this.#text += PAGE_BREAK.repeat(page - this.#page);
+    else if (this.#text) this.#text += gap;
+    this.#page = Math.max(page, this.#page);
+    this.#last = undefined;
+  }
+
+  /** A form feed straight after a sentence says that the page turned somewhere inside it. */
+  #endSentence(next = Infinity): void {
+    const page = Math.min(next, this.#lines.at(-1)?.box.page ?? 0);
+    if (this.#last !== "sentence over a page" || page <= this.#page) return;
+    this.#text += "\f".repeat(page - this.#page);
     this.#page = page;
   }
 
-  #prose({ kind, text, number, level, lines = [], page, ocr }: TextBlock): void {
+  #prose({ kind, text, number, level, lines = [], page, ocr, continues }: TextPart): void {
+    if (!text.trim() && !number) return;
     const { sections } = this;
     if (kind !== "heading" && number) sections.clause(number, level);
-    else if (kind === "paragraph") sections.paragraph();
+    else if (kind === "paragraph" && !continues) sections.paragraph();
 
     // Only these marks make a line of its own into a sentence of its own.
-    const isListed = kind === "item" && (!number || /^\d{1,3}[.)]$/.test(number));
-    this.#begin(page, isListed && this.#inList ? "\n" : "\n\n");
-    this.#inList = isListed;
+    const isListed = kind === "item" && !continues && (!number || /^\d{1,3}[.)]$/.test(number));
+    this.#begin(page, isListed && this.#last === "item" ? "\n" : "\n\n");
     // An item is known to be part of the one above by its indent.
-    const isInner = kind === "item" || (kind === "paragraph" && /^\(?\w+\)$/.test(number ?? ""));
-    const depth = isInner ? (level ?? Math.max(1, sections.depth)) - 1 : 0;
+    const isInner = isListed || (kind !== "heading" && /^\(?\w+\)$/.test(number ?? ""));
+    const depth = isInner ? (level ?? (number ? sections.depth : 1)) - 1 : 0;
     const indent = this.#text ? "  ".repeat(Math.max(0, Math.min(depth, MAX_INDENT))) : "";
-    const marker = number ? `${number} ` : kind === "item" ? "- " : "";
+    const marker = number ? `${number} ` : isListed ? "- " : "";
     const { start } = this.copy(indent + marker);
-    const own = this.copy(text);
+    const own = this.copy(text.replaceAll("\f", " "));
     const range = { start, end: own.end };
     for (const line of lines) {
       this.#lines.push({ ...line, start: own.start + line.start, end: own.start + line.end });
@@ -82,42 +101,39 @@ export class Writer {
     if (kind === "heading") return sections.heading(level ?? 1, marker + text);
     if (kind === "aside") return sections.aside(range, { page, ocr });
     sections.prose(range, { page, ocr });
-    for (const { start: at, box } of lines) {
-      if (box.page > (this.#page ?? Infinity)) {
-        sections.mark(own.start + at, { page: (this.#page = box.page), ocr });
-      }
+    if (isListed) this.#last = "item";
+    for (const { start: at, box } of lines.filter((line) => line.box.page > (page ?? Infinity))) {
+      sections.mark(own.start + at, { page: box.page, ocr });
+      this.#last = "sentence over a page";
     }
   }
 
-  #table(block: TableBlock): void {
-    const table = tableOf(block);
-    const printing = { page: block.page, ocr: block.ocr };
-    const paragraph = (text: string) => this.add({ kind: "paragraph", text, ...printing });
-    const caption = (table.titles.length > 0 ? table.titles : this.captions).join(" ");
+  #table(table: Table, { page, ocr }: Printing, continues: boolean): void {
+    const paragraph = (text: string) => this.#prose({ kind: "paragraph", text, page, ocr });
+    if (!continues) {
+      const titles = table.titles.length > 0 ? table.titles : this.captions;
+      this.#captionsOf.set(table.columns, titles.join(" "));
+    }
     // One column is a list, and has no headers to give.
     const isList = table.columns.length < 2 || table.rows.every(({ isGroup }) => isGroup);
-    for (const title of table.titles.map(oneLine)) {
+    for (const title of continues ? [] : table.titles.map(oneLine)) {
       if (isList || title.length > TITLE_CHARS || /\p{L}{4}\.$/u.test(title)) paragraph(title);
       else {
-        this.#begin(block.page);
+        this.#begin(page);
         this.copy(title);
       }
     }
     if (isList) for (const { values } of table.rows) paragraph(values.join(" ").trim());
-    else this.#rows(table, caption, printing);
+    else this.#rows(continues ? { ...table, headerLines: [] } : table, { page, ocr });
     for (const note of table.notes) paragraph(note);
     this.passed();
-    this.#inList = false;
   }
 
-  #rows(table: Table, caption: string, printing: Printing): void {
-    const { columns, labels } = table;
+  #rows(table: Table, printing: Printing): void {
+    const { columns, labels, headerLines } = table;
     this.#begin(printing.page);
-    const { start } = this.copy(
-      table.headerLines.map((line) => `| ${line.join(" | ")} |`).join("\n"),
-    );
+    const { start } = this.copy(headerLines.map((line) => `| ${line.join(" | ")} |`).join("\n"));
     const rows: Row[] = [];
-    const pages: { start: number; page: number }[] = [];
     for (const row of table.rows.flatMap((whole) => partsOf(table, whole))) {
       if (this.#text.length > start) this.copy("\n");
       const { groups, values, boxes, isGroup } = row;
@@ -132,14 +148,9 @@ export class Writer {
         if (cell) end += " | ".length + cell.length;
         if (cell && box) this.#lines.push({ start: end - value.length, end, box });
       }
-      // A merged label may stand on the page before.
-      const page = boxes.findLast(Boolean)?.page;
-      if (page && page !== this.#page)
-        pages.push({ start: range.start, page: (this.#page = page) });
     }
-    const range = { start, end: this.#text.length };
+    const [range, caption] = [{ start, end: this.#text.length }, this.#captionsOf.get(columns)];
     this.sections.table(range, { caption, columns, labels, rows }, printing);
-    for (const { start: at, page } of pages) this.sections.mark(at, { ...printing, page });
   }
 }
 

@@ -105,7 +105,7 @@ export async function readMarkdown(file: string): Promise<Contents> {
         paragraphTo(table.start, level > 0);
         // The parser is slow to load, and few files need it.
         const { htmlTableOf } = await import("./html-table.ts");
-        writer.add(htmlTableOf(text.slice(table.start, table.end)));
+        writer.add([htmlTableOf(text.slice(table.start, table.end))]);
         writer.copy("\n");
         copied = table.end;
       }

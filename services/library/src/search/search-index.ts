@@ -50,6 +50,7 @@ export class SearchIndex {
   #postings: readonly Postings[];
   #merging: Promise<void> | undefined;
   #searches = 0;
+  #tables: number[] | undefined;
   #languages: Language[] | undefined;
 
   constructor(files: (IndexedFile & FileEntry)[]) {
@@ -95,8 +96,14 @@ export class SearchIndex {
     return varied(ranking, (row) => this.entryAt(row).document);
   }
 
-  ofTables(ranking: readonly Scored[]): Scored[] {
-    return ranking.filter(({ row }) => this.entryAt(row).structure?.table);
+  /** The best passages of tables. A scope with few gives all, since a synonym may name a row. */
+  ofTables(ranking: readonly Scored[], limit: number): Scored[] {
+    const isTable = (row: number) => this.entryAt(row).structure?.table;
+    const ranked = ranking.filter(({ row }) => isTable(row)).slice(0, limit);
+    this.#tables ??= [...this.entries.keys()].filter(isTable);
+    if (this.#tables.length > limit) return ranked;
+    const rest = this.#tables.filter((row) => !ranked.some((one) => one.row === row));
+    return [...ranked, ...rest.map((row) => ({ row, score: 0 }))];
   }
 
   hitsOf(ranking: readonly Scored[]): Hit[] {
