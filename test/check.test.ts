@@ -46,7 +46,14 @@ describe("the critic alone", () => {
     ]);
     expect(result.claims[0].evidence).toMatchObject([{ quote: KEPT, start: 15, supplied: true }]);
     expect(result.claims[1].evidence).toEqual([
-      { source: "retention.md", snapshot: expect.any(String), quote: KEPT, start: 13, end: 47 },
+      {
+        source: "retention.md",
+        snapshot: expect.any(String),
+        quote: KEPT,
+        start: 13,
+        end: 47,
+        section: ["Retention"],
+      },
     ]);
 
     const big = numbered([KEPT, { text: "x".repeat(850_000) }]);

@@ -50,7 +50,9 @@ async function useEveryTool(bus, client) {
     { onprogress: (p) => progress.push(p) },
   );
   expect(answer.structuredContent).toMatchObject({ status: "complete" });
-  expect(answer.content[0].text).toMatch(/seven years\. \[1\]\n\n\[1\] retention\.md: "Invoices/);
+  expect(answer.content[0].text).toMatch(
+    /seven years\. \[1\]\n\n\[1\] retention\.md, Retention: "Invoices/,
+  );
   expect(progress[0]).toMatchObject({ progress: 1, message: expect.stringContaining("accepted") });
 
   const evidence = [{ text: "The fee is 20 euros." }];

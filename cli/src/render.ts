@@ -6,6 +6,7 @@ import {
   type Searched,
   type TraceEntry,
 } from "#contracts";
+import { placesOf, WORDS } from "#exports";
 import { clip, oneLine, plural } from "#runtime";
 
 /** Small sums keep their digits, so that a cost is never shown as nothing. */
@@ -30,12 +31,11 @@ const titled = (title: string, lines: string[]) => (lines.length > 0 ? [title, .
 
 export function renderResult(result: Result): string {
   const { status, confidence, cost, mode, models } = result;
-  const quotes = citations(result.findings).quotes.map(
-    ({ source, quote, start, end, page }, index) => {
-      const where = `${page ? `page ${page}, ` : ""}characters ${start}–${end}`;
-      return `[${index + 1}] ${source} (${where})\n    "${oneLine(quote)}"`;
-    },
-  );
+  const quotes = citations(result.findings).quotes.map((evidence, index) => {
+    const { source, quote, start, end } = evidence;
+    const where = [...placesOf(evidence, WORDS.en), `characters ${start}–${end}`].join(", ");
+    return `[${index + 1}] ${source} (${where})\n    "${oneLine(quote)}"`;
+  });
   const rejected = result.rejected.map(
     (f) =>
       `  - ${f.claim}\n    ${f.verdict}${f.reviewed ? `, by ${f.reviewed.by}` : ""}: ${f.reason}`,

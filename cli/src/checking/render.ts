@@ -1,5 +1,7 @@
 import type { Verdict as VerdictName } from "#contracts";
+import { placesOf, WORDS } from "#exports";
 import { clip, oneLine, plural } from "#runtime";
+import { statementOfCell } from "#search";
 import type { Verdict } from "./batches.ts";
 
 const SHOWN_CHARS = 300;
@@ -8,11 +10,12 @@ const SHOWN_CHARS = 300;
 export function renderVerdict(where: string, level: string, one: Verdict): string {
   const deciding = one.span ?? one.evidence[0];
   const shown = (text: string) => clip(oneLine(text), SHOWN_CHARS);
-  const page = deciding?.page ? `, page ${deciding.page}` : "";
+  const place = deciding && [oneLine(deciding.source), ...placesOf(deciding, WORDS.en)].join(", ");
   return [
     `${where}: ${level}: ${one.verdict}: ${oneLine(one.reason)}`,
     one.claim.trim() && `    ${shown(one.claim)}`,
-    deciding && `    ${oneLine(deciding.source)}${page}: "${shown(deciding.quote)}"`,
+    deciding && `    ${place}: "${shown(deciding.quote)}"`,
+    deciding?.cell && `    ${shown(statementOfCell(deciding.cell))}`,
   ]
     .filter(Boolean)
     .join("\n");

@@ -8,6 +8,7 @@ import { addClaims } from "../evaluation/claims.ts";
 import { readDataSet, type Case, type DataSet } from "../evaluation/data-set.ts";
 import { inOwnTenant, renderFigures } from "../evaluation/running.ts";
 import { answerMeasures, retrievalMeasures } from "../evaluation/measures.ts";
+import { addTables } from "../evaluation/tables.ts";
 import { listDocuments } from "../files/documents.ts";
 import { uploadScope } from "../files/upload.ts";
 import { describeRetrieval, Searcher } from "../searcher.ts";
@@ -61,6 +62,7 @@ const EVALUATIONS: Record<string, Evaluation> = {
 export function addEval(program: Command, contextOf: ContextOf): void {
   const parent = program.command("eval").description("score Cotejo on labelled data");
   addClaims(parent, contextOf);
+  addTables(parent, contextOf);
   for (const [name, evaluation] of Object.entries(EVALUATIONS)) {
     parent
       .command(name)

@@ -45,6 +45,15 @@ export type LabelledClaim = z.infer<typeof LabelledClaim>;
 
 export const readClaims = (folder: string) => readRows(LabelledClaim, join(folder, "claims.jsonl"));
 
+const CellQuestion = z.object({
+  id: Id,
+  file: z.string("must name a file of the folder").min(1),
+  question: Question,
+  answer: z.string("must be the cell as printed, or null if no cell answers").nullable(),
+});
+
+export const readCellQuestions = (path: string) => readRows(CellQuestion, path);
+
 export const HALVES = ["fit", "test"] as const;
 
 /** The critic's weights were fitted on one half of each set, so only the other half tests them. */

@@ -56,7 +56,7 @@ const lines = (statements: readonly Statement[]) =>
   fitted((chars) => statements.map((one) => line(one, chars)).join("\n"));
 
 const referenceLine = ({ number, source, place, quote }: Reference, chars: number) =>
-  `[${number}] ${clip(source, chars)}, ${place}: “${clip(quote, chars)}”`;
+  `[${number}] ${clip(source, chars)}, ${clip(place, chars)}: “${clip(quote, chars)}”`;
 
 function rowOf(result: Result, words: Words, decimal: string): Row {
   const { answer, sections, references } = outlineOf(result, words);

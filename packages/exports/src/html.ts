@@ -43,7 +43,7 @@ const list = (items: readonly Statement[]) =>
 
 const reference = ({ number, quote, source, place, snapshot }: Reference) =>
   `<li id="ref-${number}" value="${number}"><q>${escape(quote)}</q>` +
-  `<small>${escape(source)}, ${place}<br><code>${escape(snapshot)}</code></small></li>`;
+  `<small>${escape(source)}, ${escape(place)}<br><code>${escape(snapshot)}</code></small></li>`;
 
 function article(outline: Outline, index: number, { heading }: Words, level: number): string {
   const { title, answer, sections, references, facts } = outline;

@@ -41,7 +41,7 @@ function blocksOf(
     ]),
     ...references.map(
       ({ number, source, place, quote, snapshot }) =>
-        `[^${number}]: “${escape(quote)}” ${escape(source)}, ${place}. \`${snapshot}\``,
+        `[^${number}]: “${escape(quote)}” ${escape(source)}, ${escape(place)}. \`${snapshot}\``,
     ),
   ];
 }

@@ -1,4 +1,4 @@
-import type { Disagreement, Finding, Result } from "#contracts";
+import type { Disagreement, Evidence, Finding, Result } from "#contracts";
 import { keyOfQuote, quotesOfFinding, type Quoted } from "./quotes.ts";
 import type { Words } from "./words.ts";
 
@@ -44,15 +44,21 @@ export const withoutMarkers = (text: string) => text.replace(/\[(\^?\d+)\]/g, "(
 
 const prose = (text: string) => withoutMarkers(oneLine(text));
 
+/** Where a quote stands in its source, and whether it may have been misread. */
+export function placesOf({ page, section = [], cell, ocr }: Evidence, words: Words): string[] {
+  const places = [page && words.page(page), section.join(" › "), cell?.caption, ocr && words.ocr];
+  return places.flatMap((place) => (place ? prose(place) : []));
+}
+
 export function outlineOf(result: Result, words: Words, firstNumber = 1): Outline {
   const references = new Map<string, Reference>();
 
   function cite({ evidence, asserted }: Quoted): number {
     const key = `${asserted}${keyOfQuote(evidence)}`;
-    const { source, snapshot, quote, page, start, end, supplied } = evidence;
+    const { source, snapshot, quote, start, end, supplied } = evidence;
     const place = [
       supplied && words.supplied,
-      page && words.page(page),
+      ...placesOf(evidence, words),
       asserted ? words.characters(start, end) : words.unconfirmed,
     ];
     const reference = references.get(key) ?? {

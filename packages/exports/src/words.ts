@@ -55,6 +55,7 @@ const en = {
   undated: "no date",
   supplied: "not from the library",
   unconfirmed: "not confirmed in the source",
+  ocr: "read by OCR",
   page: (page: number) => `page ${page}`,
   characters: (start: number, end: number) => `characters ${start}–${end}`,
   decidedBy: (by: string, day: string, was: string) =>
@@ -111,6 +112,7 @@ const es: typeof en = {
   undated: "sin fecha",
   supplied: "no procede de la biblioteca",
   unconfirmed: "sin confirmar en la fuente",
+  ocr: "leído por OCR",
   page: (page) => `página ${page}`,
   characters: (start, end) => `caracteres ${start}–${end}`,
   decidedBy: (by, day, was) => `Por ${by} el ${day}. El crítico dijo: ${was}.`,

@@ -24,8 +24,10 @@ export {
   settingAt,
   statementOfCell,
   unitsIn,
+  withTableTitle,
   type Row,
 } from "./structure.ts";
 export { matchesIn, queryTermsOf, termsOf } from "./terms.ts";
 export { toBytes, VectorIndex } from "./vectors.ts";
 export { leadInsOf } from "./lists.ts";
+export { chooseCells } from "./tables/cells.ts";

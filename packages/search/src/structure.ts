@@ -73,6 +73,17 @@ export function labelledCells({ columns }: Columns, { groups = [], values }: Val
 export const labelledRow = (table: Columns, row: Values) =>
   `| ${labelledCells(table, row).filter(Boolean).join(" | ")} |`;
 
+/** A heading, and for a table its caption, and its headers where its own text leaves them out. */
+export function withTableTitle(heading: string, text: string, structure?: Structure): string {
+  const table = structure?.table;
+  const [row] = table?.rows ?? [];
+  if (!table || !row) return heading;
+  const lacksHeaders = !text.includes(labelledRow(table, row));
+  const headers =
+    lacksHeaders && `| ${table.columns.map((path) => path.join(" / ")).join(" | ")} |`;
+  return [heading, table.caption, headers].filter(Boolean).join("\n");
+}
+
 const bounded = (headers: readonly string[]) =>
   headers.slice(-MAX.headers).map((header) => clip(header, MAX.headerChars));
 

@@ -34,6 +34,9 @@ function stemOf(word: string, language: Language): string {
   return stem;
 }
 
+/** A word's stem in each language, for when its own is not known. */
+export const stemsOfWord = (word: string) => [...new Set([stemOf(word, "en"), stemOf(word, "es")])];
+
 /** The stems of a text's content words. */
 export function termsOf(text: string, language?: Language): string[] {
   const words = wordsOf(text);
@@ -49,7 +52,7 @@ export function queryTermsOf(query: string): QueryTerm[] {
   const terms = new Map<string, QueryTerm>();
   for (const word of wordsOf(fold(query).replace(QUESTION_FRAME, " "))) {
     if (FUNCTION_WORDS[language].has(word)) continue;
-    terms.set(stemOf(word, language), [...new Set([stemOf(word, "en"), stemOf(word, "es")])]);
+    terms.set(stemOf(word, language), stemsOfWord(word));
   }
   return [...terms.values()];
 }

@@ -1,6 +1,7 @@
 import type { Evidence, Finding, Verdict } from "#contracts";
 import type { Range } from "#search";
-import { evidenceAt, headingAt, type SourceText } from "./source-text.ts";
+import { evidenceFor } from "./cells.ts";
+import { headingAt, type SourceText } from "./source-text.ts";
 
 /** A text that a claim cites. It may be of any length. */
 export interface Source {
@@ -61,11 +62,11 @@ export const sourceOf = ({ of, quote }: Citation): Source => ({
   quote,
 });
 
-export function decidingEvidence({ citations }: Case, { spans }: Ruling, source?: number) {
+export function decidingEvidence({ claim, citations }: Case, { spans }: Ruling, source?: number) {
   return spans.flatMap((span): Evidence | [] => {
     const citation = citations[span.source];
     const wanted = citation && (source ?? span.source) === span.source;
-    return (wanted && evidenceAt(citation.of, span)) || [];
+    return (wanted && evidenceFor(claim, citation.of, span)) || [];
   });
 }
 

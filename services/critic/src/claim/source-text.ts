@@ -1,6 +1,13 @@
-import { LIMITS, type Evidence, type Excerpt, type ReadSnapshot, type ReplyOf } from "#contracts";
+import {
+  LIMITS,
+  type Evidence,
+  type Excerpt,
+  type ReadSnapshot,
+  type ReplyOf,
+  type Structure,
+} from "#contracts";
 import { sha256 } from "#runtime";
-import { codePointLength, type Range } from "#search";
+import { codePointLength, settingAt, withTableTitle, type Range } from "#search";
 
 /** A stretch of a `SourceText` whose place in the snapshot is known. */
 interface Part extends Range {
@@ -8,6 +15,7 @@ interface Part extends Range {
   readonly offset: number;
   readonly heading: string;
   readonly page?: number | undefined;
+  readonly structure?: Structure | undefined;
 }
 
 /** All or some of a snapshot's text, and the way back from a place in it to evidence. */
@@ -30,11 +38,13 @@ export function suppliedText(source: string, text: string): SourceText {
 /** A passage between its neighbours, which are there to be read and cannot be quoted. */
 export function excerptText(
   { source, snapshot, page }: Pick<Evidence, "source" | "snapshot" | "page">,
-  { before, text, after, start: offset, heading }: Excerpt,
+  { before, text, after, start: offset, heading, structure }: Excerpt,
 ): SourceText {
   const lead = before && before + breakBetween(before, text);
   const tail = after && breakBetween(text, after) + after;
-  const parts = [{ start: lead.length, end: lead.length + text.length, offset, heading, page }];
+  const parts = [
+    { start: lead.length, end: lead.length + text.length, offset, heading, page, structure },
+  ];
   return { source, snapshot, text: lead + text + tail, parts, quotableFrom: lead.length };
 }
 
@@ -44,17 +54,30 @@ const breakBetween = (first: string, second: string) =>
 
 export function joinPassages(passages: ReplyOf<typeof ReadSnapshot>["passages"]) {
   let text = "";
-  const parts = passages.map(({ lead, text: own, start: offset, heading, page }): Part => {
-    text += lead + own;
-    return { start: text.length - own.length, end: text.length, offset, heading, page };
-  });
+  const parts = passages.map(
+    ({ lead, text: own, start: offset, heading, page, structure }): Part => {
+      text += lead + own;
+      return {
+        start: text.length - own.length,
+        end: text.length,
+        offset,
+        heading,
+        page,
+        structure,
+      };
+    },
+  );
   return { text, parts };
 }
 
-const partAt = ({ parts }: SourceText, index: number) => parts.find(({ end }) => end > index);
+export const partAt = ({ parts }: SourceText, index: number) =>
+  parts.find(({ end }) => end > index);
 
-export const headingAt = (text: SourceText, index: number) =>
-  partAt(text, index)?.heading || text.title || "";
+export function headingAt(of: SourceText, index: number): string {
+  const part = partAt(of, index);
+  const heading = part?.heading || of.title || "";
+  return withTableTitle(heading, of.text.slice(part?.start, part?.end), part?.structure);
+}
 
 /** Nothing, if the range lies outside what can be quoted. A long one is cut to a quote's limit. */
 export function evidenceAt(of: SourceText, range: Range): Evidence | undefined {
@@ -70,7 +93,7 @@ export function evidenceAt(of: SourceText, range: Range): Evidence | undefined {
     codePointLength(text.slice(from, part.start));
   const whole = { source, snapshot, quote: text.slice(from, to), start, end: start };
   return shortened(
-    { ...whole, ...(part.page && { page: part.page }), ...(supplied && { supplied }) },
+    { ...whole, ...settingAt(part, from - part.start), ...(supplied && { supplied }) },
     LIMITS.quoteChars,
   );
 }

@@ -20,6 +20,7 @@ import {
   type Citation,
   type Ruling,
 } from "../claim/case.ts";
+import { evidenceFor } from "../claim/cells.ts";
 import { evidenceAt, shortened, type SourceText } from "../claim/source-text.ts";
 import type { Cascade } from "../pipeline/cascade.ts";
 import { locateQuote } from "../text/locating.ts";
@@ -29,6 +30,7 @@ import { sourceOpener, type WholeTexts } from "./cited-sources.ts";
 const SPANS_PER_SOURCE = 3;
 /** The lengths to which texts are cut, in turn, until the verdicts fit in a message. */
 const CUTS = [LIMITS.quoteChars, 600, 300, 150, 60, 20];
+const LEAST_WITH_STRUCTURE = 300;
 
 interface CheckParts {
   readonly bus: Bus;
@@ -150,7 +152,7 @@ function flawOf({ claim, evidence, quotes = [] }: Omit<ClaimToCheck, "id">): str
 
 function concluded(one: OpenCase, ruling: Ruling) {
   const evidence = one.citations.flatMap(({ of, quote }, source) => {
-    if (quote) return evidenceAt(of, quote) ?? [];
+    if (quote) return evidenceFor(one.claim, of, quote) ?? [];
     const found = decidingEvidence(one, ruling, source);
     const distinct = found.filter((a, at) => found.findIndex((b) => b.start === a.start) === at);
     return distinct.slice(0, SPANS_PER_SOURCE);
@@ -179,8 +181,11 @@ function withGaps({ missing, gap }: OpenCase, ruling: Ruling): Ruling {
 /** No verdict is ever dropped: only the texts beside it get shorter. */
 export function fitted(claims: readonly CheckedClaim[]): CheckedClaim[] {
   const cutTo = (chars: number) => {
-    const cut = (evidence: Evidence) => ({
+    const cut = ({ section, cell, ...evidence }: Evidence) => ({
       ...shortened(evidence, chars),
+      // A cell needs its whole row, and headings can be as long as the shortest quotes.
+      ...(cell && evidence.quote.length <= chars && chars >= LEAST_WITH_STRUCTURE && { cell }),
+      ...(section && chars >= LEAST_WITH_STRUCTURE && { section }),
       source: clip(evidence.source, 2 * chars),
     });
     return claims.map((one) => ({

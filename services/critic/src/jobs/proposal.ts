@@ -23,6 +23,7 @@ import {
   type Citation,
   type Ruling,
 } from "../claim/case.ts";
+import { evidenceFor } from "../claim/cells.ts";
 import { excerptText } from "../claim/source-text.ts";
 import { findConflicts, newestFirst, opposingClaimsOf } from "../conflicts/conflicts.ts";
 import type { Cascade } from "../pipeline/cascade.ts";
@@ -75,7 +76,10 @@ export async function checkProposal(
     const findings = opened.map(({ claim, evidence, caseOrRuling }): Finding => {
       if (!("citations" in caseOrRuling)) return { claim, ...verdictOf(caseOrRuling, evidence) };
       const ruling = rulingOn(caseOrRuling);
-      return { claim, ...verdictOf(ruling, evidence, decidingEvidence(caseOrRuling, ruling)[0]) };
+      const stored = caseOrRuling.citations.flatMap(
+        ({ of, quote }) => (quote && evidenceFor(claim, of, quote)) ?? [],
+      );
+      return { claim, ...verdictOf(ruling, stored, decidingEvidence(caseOrRuling, ruling)[0]) };
     });
     const upheld = cases.filter((one) => rulingOn(one).verdict === "supported");
     return { findings, upheld, ...rest };

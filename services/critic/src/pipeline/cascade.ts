@@ -3,6 +3,7 @@ import type { Interruption, Mode } from "#contracts";
 import { Interrupted, type LeaseClient, type Model } from "#model";
 import { allSettled } from "#runtime";
 import { sourceOf, type Case, type Ruling } from "../claim/case.ts";
+import { rowRepeatedBy } from "../claim/cells.ts";
 import { batchesOf, judge, type Referral } from "../judge/judge.ts";
 import { JUDGE_PROMPT } from "../judge/prompt.ts";
 import type { CriticSettings } from "../settings.ts";
@@ -70,6 +71,8 @@ export class Cascade {
 
   async #assess(one: Case, { job }: LeaseClient, options: { strict: boolean; rulesOnly: boolean }) {
     job.signal.throwIfAborted();
+    const repeated = byTable(one);
+    if (repeated) return repeated;
     const { checker, verdicts } = this.#parts;
     const version = [checker.version, options.strict];
     const known = options.rulesOnly ? undefined : await verdicts.get(job, one, version);
@@ -125,4 +128,14 @@ export class Cascade {
     }
     return interruption;
   }
+}
+
+/** Passes a claim that says what a table's row or cell does, and nothing more. */
+function byTable({ claim, citations }: Case): Ruling | undefined {
+  const spans = citations.flatMap(({ of, quote }, source) => {
+    const row = quote && rowRepeatedBy(claim, of, quote);
+    return row ? [{ source, ...row }] : [];
+  });
+  const reason = "The source's table says this, under these headers.";
+  return spans[0] && { verdict: "supported", score: 1, reason, checks: ["table"], spans };
 }

@@ -9,7 +9,7 @@ import { candidatesOf, placeOf, Splitter } from "../text/statements.ts";
 import { coverage, windowsFor } from "../text/windows.ts";
 
 /** Raise this with any change to a rule, a window or a weight: stored verdicts are keyed by it. */
-const VERSION = "local@4";
+const VERSION = "local@5";
 /** How much of a claim a sentence must have, for a model's word that they conflict to count. */
 const CONFLICT_COVERAGE = 0.6;
 

@@ -1,8 +1,13 @@
 import { citations, type CheckedClaim, type Evidence, type Result } from "#contracts";
+import { placesOf, WORDS } from "#exports";
 import { oneLine } from "#runtime";
 
-const quoted = ({ source, page, quote }: Evidence) =>
-  `${oneLine(source)}${page ? `, page ${page}` : ""}: ${JSON.stringify(quote)}`;
+function quoted(evidence: Evidence): string {
+  const { source, quote, cell } = evidence;
+  const place = [oneLine(source), ...placesOf(evidence, WORDS.en)].join(", ");
+  const meant = cell ? ` Cell: ${JSON.stringify({ ...cell, caption: undefined })}` : "";
+  return `${place}: ${JSON.stringify(quote)}${meant}`;
+}
 
 function describeClaim({ id, verdict, claim, reason, span, evidence }: CheckedClaim): string {
   const quotes = (span ? [span] : evidence).map((deciding) => `\n  ${quoted(deciding)}`);

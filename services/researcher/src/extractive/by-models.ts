@@ -98,7 +98,12 @@ async function readAnswer(question: string, passages: readonly Passage[], scorer
     const text = headed(passage);
     const [score] = (await scorer.score("answer", question, [text])) ?? [];
     if (!score) return undefined;
-    const index = indexOfCodePoint(text, score.start ?? 0) - (text.length - passage.text.length);
+    const pointed = indexOfCodePoint(text, score.start ?? 0);
+    // A table is read as a line for each row.
+    const row = passage.structure?.table?.rows.at(-text.slice(pointed).split("\n").length);
+    const index = passage.structure?.table
+      ? (row?.start ?? -1)
+      : pointed - (text.length - passage.text.length);
     if (score.logit > TUNING.noAnswer) return { passage, index };
   }
   return "none";

@@ -41,8 +41,10 @@ function scoredIn(passage: Passage, question: string, rarity: readonly number[])
   const total = rarity.reduce((sum, weight) => sum + weight, 0);
   if (total === 0) return [];
   const language = languageOf(passage.text);
-  const inHeading = matchesIn(terms, passage.heading, language);
-  const inPassage = matchesIn(terms, passage.text, language);
+  const table = passage.structure?.table;
+  const inHeading = matchesIn(terms, `${passage.heading} ${table?.caption ?? ""}`, language);
+  // Other rows are about other things.
+  const inPassage = table ? [] : matchesIn(terms, passage.text, language);
   const wantsNumber = ASKS_FOR_NUMBER.test(fold(question).replace("¿", ""));
 
   const scoreOf = (text: string) => {

@@ -1,12 +1,15 @@
-import { LIMITS, type Claim, type Passage } from "#contracts";
+import { LIMITS, type Claim, type Passage, type TableRows } from "#contracts";
 import { oneLine } from "#runtime";
-import { fold, leadInsOf, sentencesOf, type Range } from "#search";
+import { fold, labelledRow, leadInsOf, rowAt, sentencesOf, type Range, type Row } from "#search";
 import { evidenceAt } from "../sources/evidence.ts";
 
-const MAX_FINDINGS = 3;
+export const MAX_FINDINGS = 3;
 /** A sentence that starts like this cannot be understood without the one before. */
 const REFERS_BACK =
   /^(he|she|it|they|his|her|its|their|this|these|that|those|such|ella|ellos|ellas|su|sus|esto|este|esta|estos|estas|eso|ese|esa|dich[oa]s?)\b/;
+
+/** "4.2 Late payment." or "**Late payment.**", which say nothing without the sentence after them. */
+const RUN_IN_TITLE = /^(?:\*\*|\d[\d.]* |\(\w{1,3}\) )\p{Lu}\p{L}*(?: \p{L}+){0,3}\.\**$/u;
 
 /** One whole sentence of a passage, or two in a row. */
 export interface Candidate extends Range {
@@ -21,16 +24,23 @@ export interface Scored extends Candidate {
   readonly wider?: readonly Candidate[];
 }
 
-export const textOf = ({ passage, start, end }: Range & { passage: Passage }) =>
-  passage.text.slice(start, end);
+/** A row is read with its headers, which a file's own text may not repeat. */
+export function textOf({ passage, ...range }: Range & { passage: Passage }): string {
+  const table = passage.structure?.table;
+  const row = rowAt(table, range);
+  return table && row ? labelledRow(table, row) : passage.text.slice(range.start, range.end);
+}
 
 export function candidatesIn(passage: Passage): Candidate[] {
+  const rows = passage.structure?.table?.rows;
+  if (rows) return rows.map(({ start, end }) => ({ start, end, passage, kind: "single" }));
   const sentences = sentencesOf(passage.text);
   return sentences.flatMap((sentence, index): Candidate[] => {
     const alone = { ...sentence, passage, kind: "single" } as const;
     const next = sentences[index + 1];
     const between = next && passage.text.slice(sentence.end, next.start);
-    const isQuestion = textOf(alone).endsWith("?");
+    const isTitle = between === " " && RUN_IN_TITLE.test(textOf(alone));
+    const isQuestion = isTitle || textOf(alone).endsWith("?");
     // In a list of questions and answers, the question matches best and the answer follows it.
     if (!next || (!isQuestion && /\n\s*\n|\S/.test(between ?? "")))
       return isQuestion ? [] : [alone];
@@ -52,11 +62,26 @@ export function claimsFrom(candidates: readonly Scored[], least: number): Claim[
     if (fresh) chosen.push(fresh);
   }
   return chosen.map(({ passage, ...range }) => {
+    const table = passage.structure?.table;
+    const row = rowAt(table, range);
+    if (table && row) return claimOfRow(passage, table, row);
     const evidence = [...leadInsOf(passage.text, range.start), range]
       .slice(-LIMITS.quotesPerFinding)
       .map((part) => evidenceAt(passage, passage.text, part));
     return { claim: oneLine(evidence.map(({ quote }) => quote).join(" ")), evidence };
   });
+}
+
+/** A whole row under its headers. Where it does not repeat them, their line is quoted too. */
+export function claimOfRow(passage: Passage, table: TableRows, row: Row): Claim {
+  const { text } = passage;
+  const claim = labelledRow(table, row);
+  const needsHeader = claim !== text.slice(row.start, row.end) && table.rows[0]?.start !== 0;
+  const ranges = needsHeader ? [row, { start: 0, end: text.indexOf("\n") }] : [row];
+  return {
+    claim: claim.length > LIMITS.claimChars ? oneLine(text.slice(row.start, row.end)) : claim,
+    evidence: ranges.map((range) => evidenceAt(passage, text, range)),
+  };
 }
 
 function repeats(a: Candidate, b: Candidate): boolean {

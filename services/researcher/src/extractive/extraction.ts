@@ -5,8 +5,11 @@ import { withoutUrls } from "../sources/web.ts";
 import { initialSearch } from "../tools/initial-search.ts";
 import { selectByModels, suitsReader } from "./by-models.ts";
 import { selectByWords } from "./by-words.ts";
+import { selectFromTables } from "./from-tables.ts";
 
 const PASSAGES_TO_EXTRACT_FROM = 8;
+/** Enough to hold most tables whole, so that a row is compared with all its rivals. */
+const TABLE_PASSAGES = 40;
 
 const distinct = (passages: readonly Passage[]) =>
   passages.filter(
@@ -23,12 +26,21 @@ export async function extract(
   const question = sources.web ? withoutUrls(asked) : asked;
   // In a short command, the reader then loads beside the other models and not after them.
   if (suitsReader(question)) sources.prepareToScore("answer");
-  const initial = await initialSearch(question, sources, leases, PASSAGES_TO_EXTRACT_FROM);
+  const initial = await initialSearch(
+    question,
+    sources,
+    leases,
+    PASSAGES_TO_EXTRACT_FROM,
+    TABLE_PASSAGES,
+  );
   const { method, embedded, passages } = initial.retrieval;
   const recalled = initial.recalled.flatMap((fact) => fact.passages);
+  const { tables, rarity } = initial;
+  const fromTables = selectFromTables(question, distinct([...initial.passages, ...tables]), rarity);
   const claims =
+    (fromTables.length > 0 ? fromTables : undefined) ??
     (method === "hybrid" ? await selectByModels(question, initial, sources) : undefined) ??
-    selectByWords(question, distinct([...initial.passages, ...recalled]), initial.rarity);
+    selectByWords(question, distinct([...initial.passages, ...recalled]), rarity);
 
   const gaps = [...initial.gaps];
   if (claims.length === 0 && method === "hybrid" && embedded < passages) {

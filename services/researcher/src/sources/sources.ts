@@ -74,8 +74,8 @@ export class Sources {
     };
   }
 
-  async search(query: string, limit: number) {
-    const found = await this.#library(SearchPassages, { scope: this.#scope, query, limit });
+  async search(query: string, limit: number, tables = 0) {
+    const found = await this.#library(SearchPassages, { scope: this.#scope, query, limit, tables });
     this.#latest = found;
     for (const model of found.retrieval.models) this.#models.add(model);
     for (const { source } of found.passages) this.#consulted.add(source);
@@ -113,8 +113,9 @@ export class Sources {
       const [excerpt] = (await this.#library(GetExcerpts, { spans: [span] })).excerpts;
       if (!excerpt) return [];
       const { source, snapshot, page } = span;
-      const { start, text, heading } = excerpt;
-      return [{ source, snapshot, start, end: start + codePointLength(text), page, heading, text }];
+      const { start, text, heading, structure } = excerpt;
+      const end = start + codePointLength(text);
+      return [{ source, snapshot, start, end, page, heading, text, structure }];
     });
     return (await Promise.all(passages)).flat();
   }

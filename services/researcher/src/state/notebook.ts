@@ -1,9 +1,10 @@
 import { LIMITS, type Claim, type Gap, type Passage, type Span } from "#contracts";
 import { clip, digest, escapeTags } from "#runtime";
+import { withTableTitle } from "#search";
 
 const STATEMENT_CHARS = 500;
 
-type PassageRef = Omit<Passage, "heading" | "text">;
+type PassageRef = Omit<Passage, "heading" | "text" | "structure">;
 
 /** What a run has seen and found. It is structured state, and never read back from the history. */
 export interface Notes {
@@ -83,7 +84,7 @@ export class Notebook {
   /** Gives each passage an id, which it keeps for the whole run. */
   show(passages: readonly Passage[]): string {
     return passages
-      .map(({ heading, text, source, snapshot, start, end, page }) => {
+      .map(({ heading, text, source, snapshot, start, end, page, structure }) => {
         const known = this.notes.passages;
         const index = known.findIndex(
           (p) => p.start === start && p.snapshot === snapshot && p.source === source,
@@ -94,7 +95,7 @@ export class Notebook {
             passages: [...known, { source, snapshot, start, end, page }],
           };
         const id = `p${1 + (index < 0 ? known.length : index)}`;
-        const title = `<title>${escapeTags(`${source} ${heading}`.trim())}</title>`;
+        const title = `<title>${escapeTags(`${source} ${withTableTitle(heading, text, structure)}`.trim())}</title>`;
         return `<passage id="${id}">\n${title}\n${escapeTags(text)}\n</passage>`;
       })
       .join("\n");

@@ -14,13 +14,14 @@ export async function initialSearch(
   sources: Sources,
   leases: LeaseClient,
   limit: number,
+  tables = 0,
 ) {
   leases.report("search", question);
   const input = { query: question };
   const gaps: Gap[] = [];
   const [found, recalled, online] = await allSettled([
     leases
-      .tool({ ...search, input }, () => sources.search(question, limit))
+      .tool({ ...search, input }, () => sources.search(question, limit, tables))
       .catch((error: unknown) => {
         throw error instanceof Failure ? new Interrupted("failed", error.message) : error;
       }),
