@@ -203,7 +203,7 @@ it("uploads a folder, and says what it could not read", async () => {
   await choose("Choose a folder", "policies");
   await see(
     main(),
-    /Read 3 of 4 files in full. Left out 2 hidden.*scan\.pdf.*no text layer.*Not read/s,
+    /Read 3 of 4 files in full. Left out 2 hidden.*scan\.pdf.*no text that OCR.*Not read/s,
   );
   await visit("Documents");
   await see(region("Library"), "travel/flights.md");

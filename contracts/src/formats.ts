@@ -2,6 +2,7 @@
 
 const EXTENSIONS = {
   pdf: "pdf",
+  image: "png jpg jpeg",
   docx: "docx",
   xlsx: "xlsx xlsm",
   html: "html htm xhtml",
@@ -27,7 +28,7 @@ const NEXT_STEPS: [extensions: RegExp, step: string][] = [
   [/^(doc|odt|rtf|pages)$/, "Save it as DOCX or PDF."],
   [/^(xls|xlsb|ods|numbers)$/, "Save it as XLSX or CSV."],
   [/^(pptx?|odp|key|epub|eml|msg)$/, "Export it as PDF."],
-  [/^(png|jpe?g|tiff?)$/, "If it shows text, make a searchable PDF of it with `ocrmypdf`."],
+  [/^(tiff?|heic|webp|gif|bmp)$/, "If it shows text, save it as PNG, JPEG or PDF."],
   [/^(zip|tar|gz|tgz|7z|rar)$/, "Unpack it, and add the files."],
 ];
 
@@ -37,7 +38,11 @@ export const formatOf = (name: string) => FORMATS.get(extensionOf(name));
 
 /** Whether a file's size says little about how long it takes to read. */
 export const isCostly = (format: Format | undefined) =>
-  format === "pdf" || format === "docx" || format === "xlsx" || format === "html";
+  format === "pdf" ||
+  format === "image" ||
+  format === "docx" ||
+  format === "xlsx" ||
+  format === "html";
 
 /** The cause and the next step, for a name that has no format. */
 export function unknownFormat(name: string): string {

@@ -20,6 +20,9 @@ export const LIMITS = {
   rowsPerFile: 50_000,
   /** Text can outgrow its file, when it is compressed or each row repeats the headers. */
   textChars: 40_000_000,
+  scannedPagesPerFile: 1_000,
+  imagePixels: 50_000_000,
+  /** Without finishing a page, in formats that have pages. */
   readingSeconds: 60,
   readingBytes: 1024 * 1024 * 1024,
 } as const;

@@ -4,8 +4,6 @@ import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { cotejo, folderWith, launch } from "../support/command.ts";
 
-const CAUSES = { "no-text": /scan.*ocrmypdf/, encrypted: /encrypted/ };
-
 const [folder] = process.argv.slice(2);
 if (!folder) throw new Error("Give a folder that holds documents and an expected.json.");
 const expected = JSON.parse(readFileSync(join(folder, "expected.json"), "utf8"));
@@ -21,9 +19,9 @@ try {
     const [{ status, reason, text }] = (await cotejo(["docs", "show", file, "--json"], env)).json;
     const missing = [sentence, ...also].filter((s) => !comparable(text).includes(comparable(s)));
     const passed =
-      expect === "text"
-        ? status === "read" && missing.length === 0
-        : status === "unread" && CAUSES[expect].test(reason);
+      expect === "encrypted"
+        ? status === "unread" && reason.includes("encrypted")
+        : status === "read" && missing.length === 0;
     console.log(JSON.stringify({ file, expect, passed, status, reason }));
     if (!passed) process.exitCode = 1;
   }

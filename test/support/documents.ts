@@ -1,7 +1,9 @@
 // Small PDF, DOCX and XLSX files, made for the tests that read them.
 import { crc32, deflateRawSync } from "node:zlib";
 import { strToU8, Zip, zipSync } from "fflate";
-import { drawObject, PDFDocument, PDFHexString, PDFName, StandardFonts } from "pdf-lib";
+import { degrees, drawImage, PDFDocument, PDFHexString, PDFName, StandardFonts } from "pdf-lib";
+
+const UPRIGHT = { rotate: degrees(0), xSkew: degrees(0), ySkew: degrees(0) };
 
 /** A page is "damaged", or a list of lines: text, `[text, x, y]` to place it, or "picture". */
 export async function pdfOf(pages, { encrypted = false } = {}) {
@@ -25,7 +27,8 @@ export async function pdfOf(pages, { encrypted = false } = {}) {
           ColorSpace: "DeviceGray",
         };
         const picture = context.register(context.stream("x", pixel));
-        page.pushOperators(drawObject(page.node.newXObject("Picture", picture)));
+        const name = page.node.newXObject("Picture", picture);
+        page.pushOperators(...drawImage(name, { x: 0, y: 0, ...page.getSize(), ...UPRIGHT }));
         continue;
       }
       const [text, x, y] = Array.isArray(line) ? line : [line, 50, 750 - 12 * index];

@@ -16,7 +16,7 @@ type Running = Turn & { readonly isLong: boolean };
 
 /** A small PDF may be a scan of many pages, so it must not stand in the way of other small files. */
 const laneOf = ({ format, size }: Turn) =>
-  size > LIMITS.chunkBytes ? "large" : format === "pdf" ? "pdf" : "small";
+  size > LIMITS.chunkBytes ? "large" : format === "pdf" || format === "image" ? "pdf" : "small";
 
 /**
  * Who reads next: of those who may start, the first of the tenant that has the fewest running. A

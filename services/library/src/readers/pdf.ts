@@ -1,110 +1,66 @@
-import { getDocumentProxy, getResolvedPDFJS } from "unpdf";
-import { headingOf, single, unread, type Contents, type PagedSection } from "./contents.ts";
-import { pageText, withWholeWords, type Run } from "./pdf-layout.ts";
+import { LIMITS } from "#contracts";
+import { compose } from "./compose.ts";
+import { single, unread, type Contents } from "./contents.ts";
+import { damagedAmong, hasBrokenStream } from "./pdf/damage.ts";
+import { readDocument, type OnPage, type Problem, type Reading } from "./pdf/document.ts";
+import { pdfium, textFrom, withBytes, wrapped } from "./pdf/pdfium.ts";
 
-type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
-
-/** The form feed makes page breaks part of the text, and so of the snapshot's hash. */
-const PAGE_BREAK = "\n\f\n";
 const MAX_PAGES_NAMED = 10;
-/** Scanners stamp each page with about this much real text. */
-const STAMP_CHARS = 60;
+const ENCRYPTION_ERRORS = [4, 5];
 
-// PDF.js trims buffers with this when it lists what a page draws, and Node 20 lacks it.
-if (!Object.hasOwn(ArrayBuffer.prototype, "transferToFixedLength")) {
-  ArrayBuffer.prototype.transferToFixedLength = function (length) {
-    return this.slice(0, length);
-  };
-}
+const REASONS: Record<Problem, (pages: string) => string> = {
+  damaged: (pages) => `Could not read all of ${pages}: the PDF is damaged there. Export it again.`,
+  textless: (pages) => `There is no text on ${pages}, or none that OCR can make out.`,
+  poor: (pages) => `OCR could not read ${pages} well. Check what it quotes, or add a sharper scan.`,
+  stamp: (pages) =>
+    `OCR found no text in the picture on ${pages}. If it is a scan, add a sharper one.`,
+  skipped: (pages) =>
+    `OCR stops after ${LIMITS.scannedPagesPerFile} pages of a file, and left ${pages}. Split the file.`,
+};
 
-// PDF.js empties the array that it is given, so it gets a copy.
-const open = (bytes: Uint8Array, stopAtErrors: boolean) =>
-  getDocumentProxy(new Uint8Array(bytes), { stopAtErrors, verbosity: 0 });
-
-export async function readPdf(
-  bytes: Uint8Array,
-  onPage: (done: number, total: number) => void,
-): Promise<Contents> {
-  let strict: Pdf | undefined;
-  let lenient: Pdf | undefined;
-  try {
-    strict = await open(bytes, true);
-    const pages: string[] = [];
-    const damaged: number[] = [];
-    for (let page = 1; page <= strict.numPages; page++) {
-      // Only the strict reader says that a page is damaged. The lenient one saves what it can.
-      const text = await textOn(strict, page).catch(async () => {
-        damaged.push(page);
-        return textOn((lenient ??= await open(bytes, false)), page).catch(() => "");
-      });
-      pages.push(text);
-      onPage(page, strict.numPages);
-    }
-    const { info } = await strict.getMetadata();
-    const title = "Title" in info && typeof info.Title === "string" ? info.Title : "";
-    const contents = contentsOf(withWholeWords(pages), damaged, headingOf(title));
-    const isBare = pages.every(({ length }) => length <= STAMP_CHARS);
-    if (contents.status !== "read" || !isBare || !(await opensWithPicture(strict))) return contents;
-    const reason =
-      "It has pictures and almost no text. If it is a scan, run `ocrmypdf --redo-ocr` on it.";
-    return { ...contents, status: "partial", reason };
-  } catch (error) {
-    if (!(error instanceof Error && error.name === "PasswordException")) throw error;
+export async function readPdf(bytes: Buffer, onPage: OnPage): Promise<Contents> {
+  const reading = await pdfReading(bytes, onPage);
+  if (!reading) {
     return unread(
       "It is encrypted with a password. Add a copy without one, as `qpdf --decrypt` makes.",
     );
-  } finally {
-    await Promise.all([strict?.loadingTask.destroy(), lenient?.loadingTask.destroy()]);
   }
-}
+  const { blocks, title, pageCount, problems } = reading;
+  const numbers = Array.from({ length: pageCount }, (_, at) => at + 1);
+  const doubted = hasBrokenStream(bytes)
+    ? numbers
+    : numbers.filter((page) => problems.get(page) === "textless");
+  for (const page of await damagedAmong(bytes, doubted)) problems.set(page, "damaged");
 
-async function textOn(pdf: Pdf, number: number): Promise<string> {
-  const page = await pdf.getPage(number);
-  const viewport = page.getViewport({ scale: 1 });
-  const { items } = await page.getTextContent();
-  page.cleanup();
-  const runs = items.flatMap((item): Run[] => {
-    if (!("str" in item)) return [];
-    const [, , c = 0, d = 0, e = 0, f = 0] = item.transform as number[];
-    const [x = 0, y = 0] = viewport.convertToViewportPoint(e, f) as number[];
-    const text = item.str.replace(/\p{Cc}/gu, " ").toWellFormed();
-    return [{ text, x, y, width: item.width, size: Math.hypot(c, d) }];
-  });
-  return pageText(runs);
-}
-
-async function opensWithPicture(pdf: Pdf): Promise<boolean> {
-  const { OPS } = await getResolvedPDFJS();
-  const drawing = await (await pdf.getPage(1)).getOperatorList().catch(() => undefined);
-  return drawing?.fnArray.includes(OPS.paintImageXObject) ?? false;
-}
-
-function contentsOf(pages: string[], damaged: number[], title: string): Contents {
-  const textless = pages.flatMap((text, index) =>
-    text || damaged.includes(index + 1) ? [] : [index + 1],
-  );
-  if (textless.length === pages.length) {
-    return unread(
-      "It has no text layer, so it is probably a scan. Run `ocrmypdf` on it, and add the result.",
-    );
-  }
-  const problem = [
-    damaged.length > 0 &&
-      `Could not read all of ${named(damaged)}: the PDF is damaged there. Export it again.`,
-    textless.length > 0 &&
-      `There is no text on ${named(textless)}. If scanned, run \`ocrmypdf --skip-text\` on the file.`,
-  ]
-    .filter(Boolean)
+  const problem = Object.entries(REASONS)
+    .flatMap(([kind, reasonFor]) => {
+      const pages = numbers.filter((page) => problems.get(page) === kind);
+      return pages.length > 0 ? reasonFor(named(pages)) : [];
+    })
     .join(" ");
-  if (!pages.some(Boolean)) return unread(problem);
+  if (blocks.length > 0) return single(compose(blocks, title), problem);
+  if ([...problems.values()].includes("damaged")) return unread(problem);
+  return unread(
+    "It has no text that OCR can make out. If it is a scan, add a sharper one, or try `ocrmypdf`.",
+  );
+}
 
-  let start = 0;
-  const sections = pages.map(({ length }, index): PagedSection => {
-    const section = { start, end: start + length, heading: "", page: index + 1 };
-    start = section.end + PAGE_BREAK.length;
-    return section;
+/** Gives nothing for a file that needs a password. */
+export function pdfReading(
+  bytes: Uint8Array,
+  onPage: OnPage,
+): Promise<(Reading & { title: string }) | undefined> {
+  return withBytes(bytes, async (address) => {
+    const document = wrapped.FPDF_LoadMemDocument(address, bytes.length, "");
+    if (!document && ENCRYPTION_ERRORS.includes(pdfium.FPDF_GetLastError())) return undefined;
+    if (!document) throw new Error("PDFium could not open the file.");
+    try {
+      const title = textFrom((...out) => wrapped.FPDF_GetMetaText(document, "Title", ...out));
+      return { ...(await readDocument(document, onPage)), title };
+    } finally {
+      pdfium.FPDF_CloseDocument(document);
+    }
   });
-  return single({ title, text: pages.join(PAGE_BREAK), sections }, problem);
 }
 
 function named(pages: readonly number[]): string {

@@ -34,7 +34,7 @@ describe("PDF", () => {
     ["line by line", across(left, right)],
   ])("reads down two columns that are drawn %s", async (_, lines) => {
     const { text } = await read("a.pdf", await pdfOf([lines]));
-    expect(text).toBe([...left, ...right].join("\n"));
+    expect(text).toBe([...left, ...right].join(" "));
   });
 
   it("keeps a label beside its value", async () => {
@@ -51,7 +51,7 @@ describe("PDF", () => {
 
   it("is not fooled by a scanner's stamp", async () => {
     const { reason } = await read("a.pdf", await pdfOf([["picture", "Scanned with a phone"]]));
-    expect(reason).toContain("ocrmypdf");
+    expect(reason).toContain("no text in the picture on page 1");
   });
 
   it("uses the other pages when one is damaged and one has no text", async () => {

@@ -26,6 +26,7 @@ type BinaryReader = (
 // Each parser is loaded when it is first needed, because together they take a second.
 const BINARY = {
   pdf: async () => (await import("./pdf.ts")).readPdf,
+  image: async () => (await import("./image.ts")).readImage,
   docx: async () => (await import("./docx.ts")).readDocx,
   xlsx: async () => (await import("./xlsx.ts")).readXlsx,
 };
@@ -49,7 +50,7 @@ export async function readContents(
 ): Promise<Contents> {
   const { format } = input;
   const bytes = Buffer.from(input.bytes.buffer, input.bytes.byteOffset, input.bytes.length);
-  if (format === "pdf" || format === "docx" || format === "xlsx") {
+  if (format === "pdf" || format === "image" || format === "docx" || format === "xlsx") {
     if (bytes.toString("hex", 0, 8) === COMPOUND_FILE) {
       return unread(
         "It is encrypted with a password, or in an old Office format. " +
@@ -96,7 +97,7 @@ async function orDamaged(format: Format, read: () => Contents | Promise<Contents
     if (String(systemCodeOf(error)).endsWith("MODULE_NOT_FOUND")) throw error;
     // A parser's own message may quote the document, so it is not passed on.
     return unread(
-      `It is corrupt, or is not really ${format.toUpperCase()}. ` +
+      `It is corrupt, or is not really ${format === "image" ? "PNG or JPEG" : format.toUpperCase()}. ` +
         "Check that it opens, and save or download it again.",
     );
   }

@@ -1,0 +1,94 @@
+// A table as it stands on one page.
+import { linesOf } from "./lines.ts";
+import { around, quantile, runsOf, type Rect, type Word } from "./page.ts";
+
+export interface Place {
+  readonly row: number;
+  readonly column: number;
+  readonly rowSpan: number;
+  readonly columnSpan: number;
+}
+
+export interface Cell extends Place, Rect {
+  /** With a line break wherever it wraps. */
+  readonly text: string;
+  readonly bold: boolean;
+  /** Where its first line starts. */
+  readonly start: number;
+  readonly indent?: number;
+}
+
+export interface Table extends Rect {
+  readonly cells: readonly Cell[];
+  readonly size: number;
+  /** Where the layout shows them. */
+  readonly headerRows?: number | undefined;
+  /** A title inside its frame. */
+  readonly title?: string | undefined;
+}
+
+export function cellOf(place: Place, words: readonly Word[]): Cell[] {
+  const lines = linesOf(words);
+  const text = lines
+    .map((line) => line.text)
+    .join("\n")
+    .replace(/(?<=[^\s.])(?: \.+){1,3}$|(?<=\p{L})\.{2,3}$/u, "")
+    .replace(/^([$£€¥(]+) (?=[\d(—–-])/, "$1")
+    .replace(/(?<=\d) (?=%?\)%?$)/, "");
+  const bold = lines.every((line) => line.bold);
+  return lines[0] ? [{ ...place, ...around(lines), text, bold, start: lines[0].left }] : [];
+}
+
+/** Drops the rows and columns in which no cell starts, and measures the indents of row labels. */
+export function tableOf(
+  cells: readonly Cell[],
+  words: readonly Word[],
+  headerRows?: number,
+): Table {
+  const rows = [...new Set(cells.map(({ row }) => row))];
+  const columns = [...new Set(cells.map(({ column }) => column))];
+  const rank = (used: number[], index: number) => used.filter((own) => own < index).length;
+  const size = quantile(words.map((word) => word.size));
+  const packed = cells
+    .map((cell) => {
+      const [row, column] = [rank(rows, cell.row), rank(columns, cell.column)];
+      const rowSpan = rank(rows, cell.row + cell.rowSpan) - row;
+      return {
+        ...cell,
+        row,
+        column,
+        rowSpan,
+        columnSpan: rank(columns, cell.column + cell.columnSpan) - column,
+      };
+    })
+    .sort((a, b) => a.row - b.row || a.column - b.column);
+  const headers = headerRows && rank(rows, headerRows);
+  return {
+    ...around(words),
+    cells: withIndents(packed, headers || 1, size),
+    size,
+    headerRows: headers || undefined,
+  };
+}
+
+function withIndents(cells: readonly Cell[], firstRow: number, size: number): readonly Cell[] {
+  const labels = cells.filter(({ row, column }) => column === 0 && row >= firstRow);
+  const stops = runsOf(
+    labels.toSorted((a, b) => a.start - b.start),
+    (label, _, [first]) => label.start - first.start < 0.25 * size,
+  );
+  const isAlike = (edgeOf: (cell: Cell) => number) =>
+    quantile(labels.map(edgeOf), 0.9) - quantile(labels.map(edgeOf), 0.1) < 0.3 * size;
+  // Labels that are centred, or set to the right, start anywhere.
+  if (
+    stops.length > 6 ||
+    isAlike((cell) => cell.right) ||
+    isAlike((cell) => (cell.left + cell.right) / 2)
+  ) {
+    return cells;
+  }
+  return cells.map((cell) => {
+    const indent = cell.column === 0 ? stops.findIndex((stop) => stop.includes(cell)) : 0;
+    return indent > 0 ? { ...cell, indent } : cell;
+  });
+}
