@@ -1,7 +1,10 @@
+import { languageOf } from "../language.ts";
 import { likenessOf, wordsIn, type Word } from "./words.ts";
 
 /** What a word counts for. */
 const WEIGHT = { general: 0.3, generalLabel: 0.15, total: 0.6, change: 1.5, bracketed: 0.4 };
+/** How well initials match the words that they may stand for. */
+const INITIALS = 0.75;
 
 /** How one header, or one row's label, compares with a question. */
 export interface Fit {
@@ -18,16 +21,27 @@ export interface Fit {
   /** The question's words that stand where the label has others, as "Korea" for "South Africa". */
   readonly swapped: readonly number[];
   readonly words: readonly Word[];
+  /** Those of its words that the question lacks, but for general ones. */
+  readonly extra: readonly Word[];
 }
 
 /** A question, and how each label that it is compared with fits it. */
 export class Asked {
   readonly words: readonly Word[];
   readonly weights: readonly number[];
+  /** Where a word's modifier stands: before it in English, and after it in Spanish. */
+  readonly modifierSide: -1 | 1;
+  /** The word that says what is asked for, as "percentage" in "What percentage of…". */
+  readonly focus: number;
   readonly #fits = new Map<string, Fit>();
 
   constructor(question: string) {
     this.words = wordsIn(question);
+    this.modifierSide = languageOf(question) === "es" ? 1 : -1;
+    const opening = /\b(?:what|which|who|when|where|how|qu[eé]|cu[aá]|qui[eé]n|d[oó]nde)/i.exec(
+      question,
+    );
+    this.focus = wordsIn(question.slice(0, opening?.index ?? 0)).length;
     const years = new Set(this.words.filter(({ kind }) => kind === "year").map(({ text }) => text));
     this.weights = this.words.map(({ kind, meanings, text }, at) => {
       // "From 2022 to 2023" asks for neither year's own column.
@@ -51,6 +65,7 @@ export class Asked {
     const asked = this.words;
     const table = words.map((word) => asked.map((one) => likenessOf(one, word)));
     this.#addCompounds(words, table);
+    this.#addInitials(words, table);
     const matched = table.map((row) => Math.max(0, ...row));
     // A word of the label answers for one word of the question, and for its repeats.
     const hits = asked.map((_, q) =>
@@ -90,6 +105,7 @@ export class Asked {
       isGeneral: words.every(({ kind }) => kind === "general"),
       swapped,
       words,
+      extra: words.filter(({ kind }, w) => !matched[w] && kind !== "general"),
     };
   }
 
@@ -103,4 +119,27 @@ export class Asked {
       }
     }
   }
+
+  /** "EPS" is "earnings per share", either way round. */
+  #addInitials(words: readonly Word[], table: number[][]): void {
+    for (const [q, word] of this.words.entries()) {
+      for (const w of spelledBy(word, words)) table[w]?.fill(INITIALS, q, q + 1);
+    }
+    for (const [w, word] of words.entries()) {
+      for (const q of spelledBy(word, this.words)) table[w]?.fill(INITIALS, q, q + 1);
+    }
+  }
+}
+
+/** The run of words whose first letters make a word. The letter of "per" or "of" has no word. */
+function spelledBy({ isInitials, text }: Word, words: readonly Word[]): number[] {
+  if (!isInitials || words.some((word) => word.text === text)) return [];
+  const firsts = words
+    .map((word) => (word.isInitials || word.kind === "month" ? " " : word.text[0]))
+    .join("");
+  for (const letters of [text, text.replace(/(?<=.)[op](?=.)/g, "")]) {
+    const at = letters.length > 1 ? firsts.indexOf(letters) : -1;
+    if (at >= 0) return Array.from({ length: letters.length }, (_, n) => at + n);
+  }
+  return [];
 }

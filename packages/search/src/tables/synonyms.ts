@@ -10,8 +10,8 @@ average mean avg promedio media
 median mediana
 maximum max highest cap ceiling limit maximo tope limite
 minimum min lowest floor minimo
-under below less fewer younger menor menos inferior
-over above more greater older mayor superior
+under below less fewer younger juvenile minor menor menos inferior
+over above more greater older adult adulto mayor superior
 before prior previous earlier last antes anterior previo pasado
 after following despues posterior
 current present actual corriente vigente
@@ -22,6 +22,7 @@ revised amended updated adjusted revisado ajustado modificado
 price cost fee fare charge rate tariff pay precio coste costo costar cuesta tarifa cuota importe pagar vale
 amount sum value balance importe monto valor saldo
 quantity qty unit count cantidad unidad
+number count numero
 revenue sales turnover income sell sold ingreso venta facturacion vender facturar
 income profit earnings earn gain beneficio ganancia utilidad resultado ganar
 loss lose lost perdida
@@ -57,10 +58,23 @@ household home house hogar vivienda casa
 death die died dead mortality fatality muerte fallecido defuncion morir mortalidad
 birth born nacimiento nacido
 arrest detencion detenido arresto
-owner responsible manager charge lead responsable encargado
+owner own responsible manager charge lead responsable encargado
 start begin began commence open inicio empezar comenzar apertura abrir
 end finish expire expiry expiration close due deadline fin terminar vencimiento vencer caducar cierre cerrar plazo
-duration length long term period duracion durar plazo periodo
+duration howlong length term period time duracion durar plazo periodo tiempo
+long largo
+short corto
+direct directo
+indirect indirecto
+fixed fijo
+variable
+public publico
+private privado
+urban urbano
+rural
+receivable cobro
+payable pago
+unemployment unemployed jobless paro desempleo parado
 retention retain keep kept conservacion conservar guardar
 delivery deliver shipping ship entrega envio
 cover coverage covered cobertura cubrir
@@ -102,7 +116,8 @@ hour hourly hr hora
 day daily dia diario
 week weekly semana semanal
 month monthly mes mensual
-annual annually yearly year anual año
+quarter quarterly trimestre trimestral
+annual annually yearly year fiscal anual año ejercicio
 night nightly noche
 thousand mil miles
 million millon
@@ -110,10 +125,16 @@ dollar usd dolar
 euro eur
 `;
 
+/** Meanings that exclude each other. */
+export const OPPOSITES = `male/female under/over before/after current/before maximum/minimum net/gross
+  long/short direct/indirect fixed/variable public/private urban/rural receivable/payable import/export
+  asset/debt original/revised actual/planned average/median domestic/international adult/child
+  north/south east/west white/black birth/death day/month day/week week/month hour/day`;
+
 /** Words that most questions about a table have, and that pick no row or column. */
 export const GENERAL = `number no n count amount value figure level many much people person year date
   dollar usd euro eur pound thousand million billion total overall all both together altogether combined
   get got give make made hold held use used report record list show shown stand come go take collect
-  according table row column large big high end aged old balance
+  according table row column large big high end fiscal aged old balance
   numero cantidad cifra valor importe persona año fecha dolar mil miles millon todos ambos conjunto
   tabla fila columna registrar ascender alcanzar obtener`;

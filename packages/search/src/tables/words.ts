@@ -1,10 +1,11 @@
 // The words of a question and of a table's labels, in a form in which they can be compared.
 import { fold, FUNCTION_WORDS } from "../language.ts";
 import { stemsOfWord } from "../terms.ts";
-import { GENERAL, SYNONYMS } from "./synonyms.ts";
+import { countryCodes, NUMERALS, spelledOut } from "./spelling.ts";
+import { GENERAL, OPPOSITES, SYNONYMS } from "./synonyms.ts";
 
 /** How well a word is matched by one that is not the same. */
-const LIKENESS = { synonym: 0.8, spelling: 0.7 };
+const LIKENESS = { synonym: 0.8, spelling: 0.7, lastMonth: 0.3 };
 const MAX_WORDS = 60;
 
 export interface Word {
@@ -15,6 +16,13 @@ export interface Word {
   /** It stands in brackets, or is cut short by a dot. */
   readonly bracketed: boolean;
   readonly clipped: boolean;
+  /** It follows "non" or "not". */
+  readonly negated: boolean;
+  /** It may stand for several words, as "EPS" does. */
+  readonly isInitials: boolean;
+  /** No word of grammar or comma parts it from the word before. */
+  readonly attached: boolean;
+  readonly country: string | undefined;
 }
 
 const MONTHS = [
@@ -32,72 +40,13 @@ const MONTHS = [
   "december|dec|diciembre|dic",
 ].map((names) => new RegExp(`^(?:${names})$`));
 
-const NUMERALS = [
-  "zero|cero",
-  "one|first|1st|primer[oa]?",
-  "two|second|2nd|dos|segund[oa]",
-  "three|third|3rd|tres|tercer[oa]?",
-  "four|fourth|4th|cuatro|cuart[oa]",
-  "five|fifth|5th|cinco|quint[oa]",
-  "six|sixth|6th|seis",
-  "seven|seventh|7th|siete",
-  "eight|eighth|8th|ocho",
-  "nine|ninth|9th|nueve",
-  "ten|tenth|10th|diez",
-  "eleven",
-  "twelve|doce",
-].map((names) => new RegExp(`^(?:${names})$`));
-
 /** Grammar elsewhere, but all that tells two headers apart. */
-const TELLING = new Set(
-  `under over before after not no non without other all both more when where who why
+export const TELLING = new Set(
+  `under over before after no without other all both more when where who why
   sin antes despues otros otras todos todas cuando donde quien`.split(/\s+/),
 );
 /** These ask for a column by its meaning, and else say nothing. */
-const ASKING = /^(?:when|where|who|cuando|donde|quien|long)$/;
-
-const month = (number: string) => ` month${Number(number)} `;
-const quarter = (_: string, ordinal: string) =>
-  ` q${/^\d$/.test(ordinal) ? ordinal : NUMERALS.findIndex((names) => names.test(ordinal))} `;
-
-/** Where a date's order is unknown, it stands for both of its months. */
-function dateWords(_: string, first: string, second: string, year: string): string {
-  const [a, b] = [Number(first), Number(second)];
-  const day =
-    a > 12 ? `${month(second)}${a}` : b > 12 ? `${month(first)}${b}` : month(first) + month(second);
-  return `${day} ${year.length === 2 ? `20${year}` : year} `;
-}
-
-/** One spelling for what is written in several ways. */
-const spelledOut = (text: string) =>
-  text
-    .replace(/\b(\d{4})-(\d\d)-(\d\d)\b/g, (_, y, m: string, d) => `${month(m)}${Number(d)} ${y}`)
-    .replace(/\b(\d\d?)[/.-](\d\d?)[/.-](\d{4}|(?<=\/)\d\d)\b/g, dateWords)
-    .replace(/\b(19|20)(\d\d)[-–/](\d\d)\b/g, (_, c, y: string, next: string) =>
-      Number(next) > Number(y) ? `${c}${y} ${c}${next}` : `${c}${y}${month(next)}`,
-    )
-    .replace(/\bFY ?['’]?(?:20)?(\d\d)\b/gi, "fiscal 20$1")
-    .replace(
-      /\b(first|second|third|fourth|1st|2nd|3rd|4th|primer|segundo|tercer|cuarto)[ -](?:quarter|trimestre)\b/gi,
-      (_, n: string) => quarter(_, n.toLowerCase()),
-    )
-    .replace(/\b(?:quarter |trimestre |T)([1-4])\b/g, quarter)
-    .replace(/\b([1-4])[QT]\b/g, quarter)
-    .replace(/\b(?:year[- ]to[- ]date|to[- ]date|so far|hasta la fecha)\b/gi, "ytd")
-    .replace(/\b(?:per cent|por ciento)\b|%/gi, " percent ")
-    .replace(/\b(?:take|takes|took|taken|taking) part\b/gi, "participate")
-    .replace(/\b(?:both sexes|ambos sexos)\b/gi, "total")
-    .replace(/\bm[aá]s de\b|[>≥]|(?<=\d ?)\+|\b(?:o|y) m[aá]s\b/gi, " over ")
-    .replace(/[<≤]/g, " under ")
-    .replace(/(?<![\d,.])['’]?000['’]?s?\b/g, " thousand ")
-    .replace(/(?<=\d)[,.](?=\d{3}\b)/g, "")
-    .replace(/\$/g, " dollar ")
-    .replace(/€/g, " euro ")
-    .replace(/(?<=\S )May\b|^May\b(?! \p{L})|\bMAY\b/gu, "mayo")
-    .replace(/\bnon(?=\p{L}{4})/giu, "non ")
-    // Footnote marks, and a word that a line's end has split.
-    .replace(/\^\d+|(?<=\p{Ll}{3})(?<!month)\d(?:,\d)?\b|[¹²³⁴-⁹]/gu, "")
-    .replace(/(?<=\p{Ll})- (?=\p{Ll})/gu, "");
+const ASKING = /^(?:when|where|who|cuando|donde|quien|howlong)$/;
 
 const indexOf = (lines: readonly string[]) => {
   const index = new Map<string, string[]>();
@@ -116,50 +65,63 @@ const formsOf = (word: string) => [
   ...stemsOfWord(word).filter(({ length }) => length > 3),
 ];
 
-let known: { meanings: Map<string, string[]>; general: Set<string> } | undefined;
+let known:
+  | { meanings: Map<string, string[]>; general: Set<string>; countries: Map<string, string> }
+  | undefined;
 
 export function wordsIn(text: string): Word[] {
   known ??= {
     meanings: indexOf(SYNONYMS.trim().split("\n")),
     general: new Set(GENERAL.split(/\s+/)),
+    countries: countryCodes(),
   };
-  const { meanings, general } = known;
+  const { meanings, general, countries } = known;
   const spelled = spelledOut(text.slice(0, 1_000).normalize());
   const all = [...spelled.matchAll(/\d+(?:[.,]\d+)+|[\p{L}\p{N}]+/gu)];
-  const words = all.flatMap(({ 0: written, index }, at): Word[] => {
+  const words: Word[] = [];
+  let [negated, lastEnd] = [false, -Infinity];
+  for (const [at, { 0: written, index }] of all.entries()) {
     let word = fold(written);
+    if (/^no[nt]$/.test(word) && at < all.length - 1) {
+      negated = true;
+      continue;
+    }
     // "Plan A" and "IT" are names, and a label may be nothing but "Other".
+    const isInitials =
+      /^\p{L}\p{Lu}{1,5}$/u.test(written) && (all.length === 1 || /\p{Ll}/u.test(text));
     const isCode =
       all.length === 1 ||
       (at > 0 && /^\p{Lu}$/u.test(written) && written !== "I") ||
-      (/^\p{Lu}{2}$/u.test(written) && /\p{Ll}/u.test(text));
-    const isGrammar = FUNCTION_WORDS.en.has(word) || FUNCTION_WORDS.es.has(word) || word === "per";
-    if (isGrammar && !isCode && !TELLING.has(word)) return [];
+      (isInitials && written.length === 2 && /\p{Ll}/u.test(text));
+    const isGrammar =
+      FUNCTION_WORDS.en.has(word) || FUNCTION_WORDS.es.has(word) || /^(?:per|s)$/.test(word);
+    if (isGrammar && !isCode && !TELLING.has(word)) continue;
     const [numeral, named] = [NUMERALS, MONTHS].map((list) =>
       list.findIndex((one) => one.test(word)),
     );
     if (numeral !== -1) word = String(numeral);
     else if (named !== -1) word = `month${(named ?? 0) + 1}`;
 
-    const isGeneral =
-      general.has(word) ||
-      general.has(word.replace(/e?s$/, "")) ||
-      general.has(word.replace(/(?:ed|s)$/, "")) ||
-      ASKING.test(word);
+    const forms = [word, word.replace(/e?s$/, ""), word.replace(/(?:ed|s)$/, "")];
+    const isGeneral = forms.some((form) => general.has(form)) || ASKING.test(word);
     const isName = at > 0 && /^\p{Lu}/u.test(written);
     const before = spelled.slice(0, index);
-    return [
-      {
-        text: word,
-        stems: /\d/.test(word) ? [word] : stemsOfWord(word),
-        meanings: formsOf(word).flatMap((form) => meanings.get(form) ?? []),
-        kind: kindOf(word) ?? (isGeneral ? "general" : isName ? "name" : "word"),
-        bracketed: before.lastIndexOf("(") > before.lastIndexOf(")") && /\p{L}/u.test(before),
-        clipped: spelled[index + written.length] === ".",
-      },
-    ];
-  });
-  return words.slice(0, MAX_WORDS);
+    words.push({
+      text: word,
+      stems: /\d/.test(word) ? [word] : stemsOfWord(word),
+      meanings: formsOf(word).flatMap((form) => meanings.get(form) ?? []),
+      kind: kindOf(word) ?? (isGeneral ? "general" : isName ? "name" : "word"),
+      bracketed: before.lastIndexOf("(") > before.lastIndexOf(")") && /\p{L}/u.test(before),
+      clipped: spelled[index + written.length] === ".",
+      negated,
+      isInitials,
+      attached: words.length > 0 && /^[\s-]*$/.test(spelled.slice(lastEnd, index)),
+      country: countries.get(word),
+    });
+    [negated, lastEnd] = [false, index + written.length];
+    if (words.length === MAX_WORDS) break;
+  }
+  return words;
 }
 
 function kindOf(word: string): Word["kind"] | undefined {
@@ -170,10 +132,15 @@ function kindOf(word: string): Word["kind"] | undefined {
 
 /** From 0 to 1. Words that start alike are often one word in two languages, or in two forms. */
 export function likenessOf(asked: Word, printed: Word): number {
-  if (asked.text === printed.text) return 1;
+  const [a, b] = [asked.text, printed.text];
+  if (asked.negated !== printed.negated) return 0;
+  if (a === b) return 1;
+  if (asked.country && printed.country) return Number(asked.country === printed.country);
   if (asked.stems.some((stem) => printed.stems.includes(stem))) return 0.95;
   if (asked.meanings.some((meaning) => printed.meanings.includes(meaning))) return LIKENESS.synonym;
-  const [a, b] = [asked.text, printed.text];
+  if (isQuarter(asked) && b === `month${3 * Number(a[1])}`) return LIKENESS.lastMonth;
+  if (isQuarter(asked) && printed.meanings.includes("quarter")) return LIKENESS.synonym;
+  if (isQuarter(printed) && asked.meanings.includes("quarter")) return LIKENESS.synonym;
   if (/\d/.test(a + b)) return 0;
   let shared = 0;
   while (shared < a.length && a[shared] === b[shared]) shared++;
@@ -181,6 +148,20 @@ export function likenessOf(asked: Word, printed: Word): number {
     shared === b.length &&
     shared >= (printed.clipped ? 3 : 4) &&
     (printed.clipped || a.length > b.length + 3);
-  const isAlike = shared >= 5 && shared >= 0.7 * Math.min(a.length, b.length);
+  const isAlike = shared >= 5 && shared >= 0.6 * Math.min(a.length, b.length);
   return isShort || isAlike ? LIKENESS.spelling : 0;
+}
+
+export const isQuarter = ({ text }: Word) => /^q[1-4]$/.test(text);
+
+const OPPOSED = OPPOSITES.split(/\s+/).map((pair) => pair.split("/"));
+
+/** Whether two words exclude each other, as "gross" and "net" do. */
+export function areOpposed(a: Word, b: Word): boolean {
+  if (a.negated !== b.negated) return likenessOf({ ...a, negated: b.negated }, b) > 0.9;
+  return OPPOSED.some(
+    (pair) =>
+      !likenessOf(a, b) &&
+      pair.some((one, at) => a.meanings.includes(one) && b.meanings.includes(pair[1 - at] ?? "")),
+  );
 }
