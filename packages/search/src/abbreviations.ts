@@ -17,7 +17,7 @@ const BEFORE_NUMBERS =
 
 /** These may end a sentence, which is known by the word that opens the next. */
 const TRAILING =
-  setOf(`inc ltd corp co bros llc plc jr st ave blvd rd dept univ assn govt etc al ltda
+  setOf(`inc ltd corp co bros llc plc jr st ft gov sen gen rep col maj pres ave blvd rd dept univ assn govt etc al ltda
   cia hnos ud uds vd vds admon izq izda dcha prov ee uu aa rr hh cc`);
 
 const LAST_WORD = /(?<![\p{L}\p{N}.'’])((?:\p{L}{1,3}\.)*\p{L}{1,7})\.$/u;
@@ -30,6 +30,8 @@ export const AFTER_LAST_ABBREVIATION =
 /** Whether a sentence goes on after what was taken for its end. */
 export function goesOn(before: string, after: string): boolean {
   const [ending, next] = [before.trimEnd().slice(-40), after.trimStart().slice(0, 40)];
+  // An ordinal, as in "2.º".
+  if (/\d\.$/.test(before) && /^[ºª°]/.test(after)) return true;
   const written = LAST_WORD.exec(ending)?.[1];
   if (!written || !next) return false;
   const word = fold(written).replaceAll(".", "");

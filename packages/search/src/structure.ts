@@ -122,4 +122,4 @@ export function statementOfCell({ value, rowHeaders, columnHeaders, caption = ""
   return `${named && `${named}: `}${value}${units ? ` (${units})` : ""}`;
 }
 
-const OWN_UNITS = /%|\bper ?cent|\bporcent|\bper share\b|\bpor acci[oó]n/i;
+const OWN_UNITS = /%|\bper ?cent|\bporcent|\bper share\b|\bpor acci[oó]n|\b(?:rate|ratio|tasa)\b/i;

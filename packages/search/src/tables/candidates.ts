@@ -54,6 +54,11 @@ export function candidatesIn<Source extends TableSource>(
 ): Candidate<Source>[] {
   const { caption = "", columns, labels: count, rows } = source.table;
   const headers = columns.map((path) => path.map((header) => asked.fit(header)));
+  // A band over all the values, such as "Year", tells none of them apart, and need not be asked for.
+  const [first = [], ...rest] = headers.slice(count);
+  const bands = first.filter(
+    (band) => rest.length > 0 && rest.every((path) => path.includes(band)),
+  );
   const titles = [asked.fit(caption), ...headers.slice(0, count).flat()];
   const context = asked
     .fit(source.context)
@@ -83,7 +88,8 @@ export function candidatesIn<Source extends TableSource>(
         hits.reduce((sum, hit, q) => sum + hit * (asked.weights[q] ?? 0), 0) +
         WORTH.focus * Number(isFocus) +
         WORTH.pair * sumOf(direct, ({ pairs }) => Math.min(pairs, 3)) -
-        WORTH.unasked * sumOf([...labels, ...own], ({ unasked }) => unasked) -
+        WORTH.unasked *
+          sumOf([...labels, ...own], (fit) => (bands.includes(fit) ? 0 : fit.unasked)) -
         WORTH.unaskedGroup * sumOf(groups, ({ unasked }) => unasked);
       const explained = shareExplained(asked, hits);
       return { source, row, column, score, explained, hits, groups, labels, headers: own, others };

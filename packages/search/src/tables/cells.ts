@@ -43,7 +43,7 @@ export function chooseCells<Source extends TableSource>(
   const least = (named[0]?.score ?? 0) - LEAD;
   const leaders = named.filter(({ score }) => score > least).slice(0, MAX_RIVALS);
   const close = leaders.filter(
-    (one) => !saysOpposite(asked, one) && !leaders.some((other) => isPlainer(other, one)),
+    (one) => !saysOpposite(asked, one) && !leaders.some((other) => fitsBetter(other, one)),
   );
   if (!close[0] || isOfAnotherTime(asked, close[0], sources)) return [];
 
@@ -52,7 +52,7 @@ export function chooseCells<Source extends TableSource>(
     const [first, ...rivals] = exact.length > 0 ? exact : all;
     if (!first) return [];
     const isAlone = exact.length > 0 && rivals.every((rival) => valueOf(rival) === valueOf(first));
-    if (isAlone && namesColumn(asked, first) && suits(question, first)) return [first];
+    if (isAlone && namesColumn(asked, first) && suits(question, asked, first)) return [first];
     const rows = [...new Map([first, ...rivals].map((one) => [one.row, one])).values()];
     const isClear = rows.length <= MAX_ROWS && first.explained >= EXPLAINED.unnamed;
     if (!isClear || ASKS_FOR_WORDS.test(fold(question))) return [];
@@ -68,12 +68,13 @@ const valueOf = ({ row, column }: Candidate) => row.values[column];
 const extraOf = ({ groups, labels, headers }: Candidate) =>
   new Set([...groups, ...labels, ...headers].flatMap(({ extra }) => extra.map(({ text }) => text)));
 
-/** Whether two cells of a table fit alike, but the second adds a word: "Sales" and "Online sales". */
-function isPlainer(a: Candidate, b: Candidate): boolean {
+/** Whether, of two cells of a table, the first fits as well in every word and better in one. */
+function fitsBetter(a: Candidate, b: Candidate): boolean {
   const isSame =
     a.source.table.caption === b.source.table.caption && a.source.context === b.source.context;
   if (!isSame || a.headers.length === 0 || a.hits.some((hit, q) => hit < (b.hits[q] ?? 0)))
     return false;
   const [fewer, more] = [extraOf(a), extraOf(b)];
-  return fewer.size < more.size && [...fewer].every((word) => more.has(word));
+  const isCloser = fewer.size < more.size || a.hits.some((hit, q) => hit > (b.hits[q] ?? 0) + LEAD);
+  return isCloser && [...fewer].every((word) => more.has(word));
 }

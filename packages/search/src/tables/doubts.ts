@@ -1,5 +1,6 @@
 // The reasons to doubt that a question means the cell that fits it best.
 import { fold } from "../language.ts";
+import { unitsIn } from "../structure.ts";
 import { bestOf, type Candidate, type TableSource } from "./candidates.ts";
 import type { Asked, Fit } from "./labels.ts";
 import { areOpposed, isQuarter, TELLING } from "./words.ts";
@@ -7,6 +8,10 @@ import { areOpposed, isQuarter, TELLING } from "./words.ts";
 /** The share of a question that a cell must account for, if its column is named and if not. */
 export const EXPLAINED = { named: 0.45, unnamed: 0.7 };
 
+/** A cell that does not say these is not of them. */
+const NARROWING = new Set(["male", "female", "median"]);
+const MONEY = /[$€£]|\b(?:dollars?|dolar(?:es)?|euros?|pounds?|usd|eur|gbp)\b/;
+const ASKS_YES_OR_NO = /^(?:is|are|was|were|do|does|did|has|have|can|must|will)\b/;
 const ASKS_FOR_NUMBER =
   /\b(?:how many|how much|cuant[oa]s?|what (?:percentage|share|proportion))\b/;
 export const ASKS_FOR_WORDS =
@@ -19,8 +24,9 @@ const unmetBy = ({ words }: Asked, { hits }: Candidate) =>
 /** Whether a question says something else just where a label has a word that it lacks. */
 const isSwapped = ({ words }: Asked, { hits }: Candidate, { swapped, share }: Fit) =>
   swapped.some((q) => {
-    const kind = words[q]?.kind;
-    return !hits[q] && kind !== "general" && (kind !== "word" || share < 0.6);
+    const { kind, text = "" } = words[q] ?? {};
+    const isVerb = /(?:ing|ed)$/.test(text);
+    return !hits[q] && kind !== "general" && (kind !== "word" || (share < 0.6 && !isVerb));
   });
 
 export function namesRow(asked: Asked, one: Candidate): boolean {
@@ -51,6 +57,15 @@ export function namesColumn(asked: Asked, one: Candidate): boolean {
   const { headers, explained, source } = one;
   if (headers.some((header) => isSwapped(asked, one, header) && header.share < 0.6)) return false;
   const unmet = unmetBy(asked, one);
+  if (unmet.some(({ meanings }) => meanings.some((meaning) => NARROWING.has(meaning))))
+    return false;
+  // A year says nothing of what is measured, which the question opens with.
+  const subject = asked.words.slice(asked.focus, asked.focus + 2);
+  const isUnknown = subject.every((word) => word.kind === "word" && unmet.includes(word));
+  const isDate = headers.every(({ words }) =>
+    words.every(({ kind }) => kind !== "word" && kind !== "name"),
+  );
+  if (isUnknown && isDate && subject[1]?.attached) return false;
   // "Under 18" is not the column for those over 65.
   const lacksNumber = ({ words, hits }: Fit) =>
     words.some(
@@ -67,9 +82,16 @@ export function namesColumn(asked: Asked, one: Candidate): boolean {
 }
 
 /** Whether a value is of the kind that a question asks for. */
-export function suits(question: string, { row, column }: Candidate): boolean {
+export function suits(question: string, asked: Asked, one: Candidate): boolean {
+  const { row, column, source } = one;
   const [words, value = ""] = [fold(question), row.values[column]];
   if (ASKS_FOR_WORDS.test(words)) return /\p{L}{2}/u.test(value);
+  // Few such questions are about a table, so one must leave little unsaid.
+  if (ASKS_YES_OR_NO.test(words) && one.explained < EXPLAINED.unnamed) return false;
+  const countsThings = /\b(?:how many|cuant[oa]s)\b/.test(words) && !MONEY.test(words);
+  const isMoney = MONEY.test(fold(`${value} ${unitsIn(source.table.caption ?? "") ?? ""}`));
+  if (countsThings && isMoney && unmetBy(asked, one).some(({ kind }) => kind === "word"))
+    return false;
   return value !== "" && (!ASKS_FOR_NUMBER.test(words) || /\d/.test(value) || value.length <= 30);
 }
 

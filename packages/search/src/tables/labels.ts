@@ -2,7 +2,7 @@ import { languageOf } from "../language.ts";
 import { likenessOf, wordsIn, type Word } from "./words.ts";
 
 /** What a word counts for. */
-const WEIGHT = { general: 0.3, generalLabel: 0.15, total: 0.6, change: 1.5, bracketed: 0.4 };
+const WEIGHT = { general: 0.3, generalLabel: 0.15, totalOrScale: 0.6, change: 1.5, bracketed: 0.4 };
 /** How well initials match the words that they may stand for. */
 const INITIALS = 0.75;
 
@@ -51,7 +51,9 @@ export class Asked {
           ? WEIGHT.change
           : 0.5;
       }
-      return text === "total" ? WEIGHT.total : kind === "general" ? WEIGHT.general : 1;
+      if (text === "total" || meanings.some((one) => /^(?:thousand|million)$/.test(one)))
+        return WEIGHT.totalOrScale;
+      return kind === "general" ? WEIGHT.general : 1;
     });
   }
 
@@ -114,7 +116,8 @@ export class Asked {
     const joined = (list: readonly Word[], at: number) => `${list[at]?.text}${list[at + 1]?.text}`;
     for (const [w, row] of table.entries()) {
       for (const [q, { text }] of this.words.entries()) {
-        if (words[w]?.text === joined(this.words, q)) row.fill(1, q, q + 2);
+        if (words[w]?.text.replace(/s$/, "") === joined(this.words, q).replace(/s$/, ""))
+          row.fill(1, q, q + 2);
         if (text === joined(words, w)) for (const one of table.slice(w, w + 2)) one[q] = 1;
       }
     }

@@ -55,11 +55,15 @@ const withPeriods = (text: string) =>
 
 const withSigns = (text: string) =>
   text
-    .replace(/\b(?:per cent|por ciento|pct)\b|%/gi, " percent ")
+    .replace(
+      /\b(?:per cent|percentages?|por ciento|porcentajes?|pct|how much of)\b|%/gi,
+      " percent ",
+    )
     .replace(/\bm[aá]s de\b|[>≥]|(?<=\d ?)\+|\b(?:o|y) m[aá]s\b/gi, " over ")
     .replace(/[<≤]/g, " under ")
     .replace(/(?<![\d,.])['’]?000['’]?s?\b/g, " thousand ")
     .replace(/(?<=\d)[,.](?=\d{3}\b)/g, "")
+    .replace(/\/min\b/g, " minute")
     .replace(/\$/g, " dollar ")
     .replace(/€/g, " euro ")
     .replace(/£/g, " pound ")
@@ -72,6 +76,11 @@ const withPhrases = (text: string) =>
     .replace(/\b(?:both sexes|all ages|ambos sexos|todas las edades)\b/gi, "total")
     .replace(/\bhow many\b|\bcu[aá]nt[oa]s\b/gi, "number of")
     .replace(/\bhow (?:long|quickly|soon|fast)\b|\bcu[aá]nto tiempo\b/gi, "howlong of")
+    // It is no kind of sales.
+    .replace(
+      /\b(?:costs? of (?:sales|revenues?|goods sold)|cost[eo] de (?:las )?ventas)\b/gi,
+      "cost cogs",
+    )
     .replace(/\bnon(?=\p{L}{3})/giu, "non ")
     .replace(/\b(\p{Lu}{1,2})&(\p{Lu})\b/gu, "$1$2")
     .replace(/\b(?:\p{Lu}\.){2,}/gu, (initials) => initials.replaceAll(".", ""))

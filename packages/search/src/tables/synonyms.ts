@@ -92,6 +92,8 @@ phone telephone tel telefono
 email mail correo
 status state estado
 country nation pais
+united unido
+kingdom reino
 weight weigh heavy peso pesar
 height tall high altura
 width wide ancho
@@ -134,7 +136,7 @@ export const OPPOSITES = `male/female under/over before/after current/before max
 /** Words that most questions about a table have, and that pick no row or column. */
 export const GENERAL = `number no n count amount value figure level many much people person year date
   dollar usd euro eur pound thousand million billion total overall all both together altogether combined
-  get got give make made hold held use used report record list show shown stand come go take collect
+  get got give make made hold held use used report record list show shown stand come came go went take took taken gave given collect
   according table row column large big high end fiscal aged old balance
   numero cantidad cifra valor importe persona año fecha dolar mil miles millon todos ambos conjunto
   tabla fila columna registrar ascender alcanzar obtener`;
