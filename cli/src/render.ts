@@ -6,7 +6,7 @@ import {
   type Searched,
   type TraceEntry,
 } from "#contracts";
-import { placesOf, WORDS } from "#exports";
+import { cellOf, placesOf, WORDS } from "#exports";
 import { clip, oneLine, plural } from "#runtime";
 
 /** Small sums keep their digits, so that a cost is never shown as nothing. */
@@ -31,10 +31,16 @@ const titled = (title: string, lines: string[]) => (lines.length > 0 ? [title, .
 
 export function renderResult(result: Result): string {
   const { status, confidence, cost, mode, models } = result;
-  const quotes = citations(result.findings).quotes.map((evidence, index) => {
+  const cited = citations(result.findings);
+  const quotes = cited.quotes.map((evidence, index) => {
     const { source, quote, start, end } = evidence;
     const where = [...placesOf(evidence, WORDS.en), `characters ${start}–${end}`].join(", ");
-    return `[${index + 1}] ${source} (${where})\n    "${oneLine(quote)}"`;
+    // Several findings may each mean another cell of one row.
+    const cells = result.findings
+      .flatMap((finding) => finding.evidence)
+      .flatMap((one) => (cited.numberOf(one) === index + 1 && cellOf(one, WORDS.en)) || []);
+    const lines = [`[${index + 1}] ${source} (${where})`, `"${oneLine(quote)}"`, ...new Set(cells)];
+    return lines.join("\n    ");
   });
   const rejected = result.rejected.map(
     (f) =>

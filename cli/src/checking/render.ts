@@ -1,7 +1,6 @@
 import type { Verdict as VerdictName } from "#contracts";
-import { placesOf, WORDS } from "#exports";
+import { cellOf, placesOf, WORDS } from "#exports";
 import { clip, oneLine, plural } from "#runtime";
-import { statementOfCell } from "#search";
 import type { Verdict } from "./batches.ts";
 
 const SHOWN_CHARS = 300;
@@ -15,7 +14,7 @@ export function renderVerdict(where: string, level: string, one: Verdict): strin
     `${where}: ${level}: ${one.verdict}: ${oneLine(one.reason)}`,
     one.claim.trim() && `    ${shown(one.claim)}`,
     deciding && `    ${place}: "${shown(deciding.quote)}"`,
-    deciding?.cell && `    ${shown(statementOfCell(deciding.cell))}`,
+    deciding?.cell && `    ${shown(cellOf(deciding, WORDS.en) ?? "")}`,
   ]
     .filter(Boolean)
     .join("\n");

@@ -178,6 +178,26 @@ describe("whatever claims, quotes and names hold, markers and references match b
     ));
 });
 
+const inCell = {
+  ...quoting("fees.png", "", "| Pool | Adult: 14 |"),
+  section: ["<b>Fees", "2.1"],
+  ocr: true,
+  cell: { value: "14", rowHeaders: ["Pool"], columnHeaders: ["Adult"], caption: "In euros" },
+};
+
+it.each(["markdown", "html", "csv"])(
+  "shows a quote's section, cell and OCR in %s",
+  async (format) => {
+    const results = [resultWith({ findings: [passing("It costs 14.", inCell)] })];
+    const content = await exportResults(results, { format, language: "en" }, archive);
+    expect(content.replaceAll("\\", "")).toContain(
+      "Fees › 2.1, In euros, read by OCR, cell Pool × Adult: 14",
+    );
+    // Only a spreadsheet takes markup for text.
+    expect(/(?<!\\)<b>/.test(content)).toBe(format === "csv");
+  },
+);
+
 const seven = { ...quoting("policy.pdf", "😀 Cover\n\f\n", "Kept for seven years."), page: 2 };
 const five = quoting("old.md", "", "Kept for five years.");
 const ANSWERED = resultWith({
@@ -247,6 +267,12 @@ describe("verify", () => {
     expect(await kindsIn(ANSWERED, (b) => b.sources.push(planted))).toEqual(["sources"]);
     expect(await kindsIn(quotingOnly({ ...five, end: five.end + 9 }))).toEqual(["quote"]);
     expect(await kindsIn(quotingOnly({ ...seven, page: 1 }))).toEqual(["page"]);
+    const turned = quoting("a.pdf", "It starts here. ", "And goes on.", "\f\n\nMore.");
+    expect(await kindsIn(quotingOnly({ ...turned, page: 2 }))).toEqual([]);
+    expect(await kindsIn(quotingOnly({ ...turned, page: 3 }))).toEqual(["page"]);
+    const misread = { ...inCell, cell: { ...inCell.cell, value: "41" } };
+    expect(await kindsIn(quotingOnly(inCell))).toEqual([]);
+    expect(await kindsIn(quotingOnly(misread))).toEqual(["cell"]);
     expect(await kindsIn(quotingOnly({ ...five, quote: "Kept for nine years." }))).toEqual([
       "quote",
     ]);

@@ -14,7 +14,7 @@ export {
   type Archive,
   type Bundle,
 } from "./bundle.ts";
-export { placesOf, withoutMarkers } from "./outline.ts";
+export { cellOf, placesOf, withoutMarkers } from "./outline.ts";
 export { advance, keyOfQuote, quotesOfFinding } from "./quotes.ts";
 export { verifyBundle, type Verification } from "./verify.ts";
 export { WORDS, type Language };

@@ -50,15 +50,23 @@ export function placesOf({ page, section = [], cell, ocr }: Evidence, words: Wor
   return places.flatMap((place) => (place ? prose(place) : []));
 }
 
+/** The cell of its row that a quote means, with its headers. */
+export function cellOf({ cell }: Evidence, words: Words): string | undefined {
+  const headers = [cell?.rowHeaders, cell?.columnHeaders].map((path) => path?.join(" / "));
+  return cell && prose(words.cell(headers.filter(Boolean).join(" × "), cell.value));
+}
+
 export function outlineOf(result: Result, words: Words, firstNumber = 1): Outline {
   const references = new Map<string, Reference>();
 
   function cite({ evidence, asserted }: Quoted): number {
-    const key = `${asserted}${keyOfQuote(evidence)}`;
+    const cell = cellOf(evidence, words);
+    const key = `${asserted}${keyOfQuote(evidence)}${cell ?? ""}`;
     const { source, snapshot, quote, start, end, supplied } = evidence;
     const place = [
       supplied && words.supplied,
       ...placesOf(evidence, words),
+      cell,
       asserted ? words.characters(start, end) : words.unconfirmed,
     ];
     const reference = references.get(key) ?? {

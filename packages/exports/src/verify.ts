@@ -5,7 +5,7 @@ import { advance, keyOfQuote, quotesOf } from "./quotes.ts";
 const SENTENCE_CHARS = 1_500;
 
 export interface Problem {
-  readonly kind: "digest" | "hash" | "sources" | "missing" | "quote" | "page";
+  readonly kind: "digest" | "hash" | "sources" | "missing" | "quote" | "page" | "cell";
   readonly message: string;
   readonly run?: string;
   readonly source?: string;
@@ -40,6 +40,10 @@ function readerOf(text: string) {
     };
   };
 }
+
+/** A quote of Markdown keeps marks that a value does not, so only the figures are compared. */
+const hasFiguresOfCell = ({ cell, quote }: Evidence) =>
+  (cell?.value.match(/\d+/g) ?? []).every((digits) => quote.includes(digits));
 
 /** Rechecks a bundle against nothing but itself. */
 export function verifyBundle(bundle: Bundle): Verification {
@@ -94,7 +98,7 @@ export function verifyBundle(bundle: Bundle): Verification {
       report("quote", "is not what the source says there");
     } else if (page && (page < found.page || page > found.lastPage)) {
       report("page", `is on page ${found.page}, not ${page}`);
-    }
+    } else if (!hasFiguresOfCell(evidence)) report("cell", "lacks the value of its cell");
   }
 
   return {

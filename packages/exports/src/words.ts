@@ -56,6 +56,7 @@ const en = {
   supplied: "not from the library",
   unconfirmed: "not confirmed in the source",
   ocr: "read by OCR",
+  cell: (headers: string, value: string) => `cell ${headers}: ${value}`,
   page: (page: number) => `page ${page}`,
   characters: (start: number, end: number) => `characters ${start}–${end}`,
   decidedBy: (by: string, day: string, was: string) =>
@@ -113,6 +114,7 @@ const es: typeof en = {
   supplied: "no procede de la biblioteca",
   unconfirmed: "sin confirmar en la fuente",
   ocr: "leído por OCR",
+  cell: (headers, value) => `celda ${headers}: ${value}`,
   page: (page) => `página ${page}`,
   characters: (start, end) => `caracteres ${start}–${end}`,
   decidedBy: (by, day, was) => `Por ${by} el ${day}. El crítico dijo: ${was}.`,

@@ -1,12 +1,11 @@
 import { citations, type CheckedClaim, type Evidence, type Result } from "#contracts";
-import { placesOf, WORDS } from "#exports";
+import { cellOf, placesOf, WORDS } from "#exports";
 import { oneLine } from "#runtime";
 
 function quoted(evidence: Evidence): string {
-  const { source, quote, cell } = evidence;
-  const place = [oneLine(source), ...placesOf(evidence, WORDS.en)].join(", ");
-  const meant = cell ? ` Cell: ${JSON.stringify({ ...cell, caption: undefined })}` : "";
-  return `${place}: ${JSON.stringify(quote)}${meant}`;
+  const place = [oneLine(evidence.source), ...placesOf(evidence, WORDS.en)].join(", ");
+  const cell = cellOf(evidence, WORDS.en);
+  return `${place}: ${JSON.stringify(evidence.quote)}${cell ? ` (${cell})` : ""}`;
 }
 
 function describeClaim({ id, verdict, claim, reason, span, evidence }: CheckedClaim): string {
