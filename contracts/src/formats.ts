@@ -3,8 +3,11 @@
 const EXTENSIONS = {
   pdf: "pdf",
   image: "png jpg jpeg",
-  docx: "docx",
+  docx: "docx docm",
   xlsx: "xlsx xlsm",
+  pptx: "pptx ppsx pptm",
+  odt: "odt",
+  eml: "eml",
   html: "html htm xhtml",
   csv: "csv tsv",
   markdown: "md markdown mdx",
@@ -25,9 +28,11 @@ const FORMATS = new Map<string, Format>([
 ]);
 
 const NEXT_STEPS: [extensions: RegExp, step: string][] = [
-  [/^(doc|odt|rtf|pages)$/, "Save it as DOCX or PDF."],
+  [/^(doc|rtf|pages)$/, "Save it as DOCX or PDF."],
   [/^(xls|xlsb|ods|numbers)$/, "Save it as XLSX or CSV."],
-  [/^(pptx?|odp|key|epub|eml|msg)$/, "Export it as PDF."],
+  [/^(ppt|odp|key)$/, "Save it as PPTX or PDF."],
+  [/^(msg|mbox)$/, "Save each message as EML."],
+  [/^epub$/, "Export it as PDF."],
   [/^(tiff?|heic|webp|gif|bmp)$/, "If it shows text, save it as PNG, JPEG or PDF."],
   [/^(zip|tar|gz|tgz|7z|rar)$/, "Unpack it, and add the files."],
 ];
@@ -36,13 +41,11 @@ const extensionOf = (name: string) => /[^/]\.([^./]+)$/.exec(name)?.[1]?.toLower
 
 export const formatOf = (name: string) => FORMATS.get(extensionOf(name));
 
+const PLAIN: readonly Format[] = ["csv", "markdown", "jsonl", "text", "code"];
+
 /** Whether a file's size says little about how long it takes to read. */
 export const isCostly = (format: Format | undefined) =>
-  format === "pdf" ||
-  format === "image" ||
-  format === "docx" ||
-  format === "xlsx" ||
-  format === "html";
+  format !== undefined && !PLAIN.includes(format);
 
 /** The cause and the next step, for a name that has no format. */
 export function unknownFormat(name: string): string {

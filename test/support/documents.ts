@@ -1,4 +1,4 @@
-// Small PDF, DOCX and XLSX files, made for the tests that read them.
+// Small PDF and office files, made for the tests that read them.
 import { crc32, deflateRawSync } from "node:zlib";
 import { strToU8, Zip, zipSync } from "fflate";
 import { degrees, drawImage, PDFDocument, PDFHexString, PDFName, StandardFonts } from "pdf-lib";
@@ -50,7 +50,7 @@ export async function pdfOf(pages, { encrypted = false } = {}) {
   return Buffer.from(await pdf.save({ useObjectStreams: false }));
 }
 
-const zipOf = (parts) =>
+export const zipOf = (parts) =>
   Buffer.from(
     zipSync(
       Object.fromEntries(
@@ -78,10 +78,12 @@ export const word = {
   },
 };
 
-export const docxOf = (blocks, footnote = "") =>
+export const docxOf = (blocks, footnote = "", { styles = "", numbering = "" } = {}) =>
   zipOf({
     "word/document.xml": `<w:document ${WORD}><w:body>${blocks.join("")}</w:body></w:document>`,
     "word/footnotes.xml": `<w:footnotes ${WORD}><w:footnote w:id="1">${word.paragraph(footnote)}</w:footnote></w:footnotes>`,
+    "word/styles.xml": `<w:styles ${WORD}>${styles}</w:styles>`,
+    "word/numbering.xml": `<w:numbering ${WORD}>${numbering}</w:numbering>`,
   });
 
 /** A small DOCX that unpacks to this many bytes. */

@@ -85,7 +85,7 @@ function usePrinted(evidence: Evidence | undefined) {
 export function SourceText(props: Props) {
   const { source, evidence } = props;
   const { text, whole, error, retry } = useText(props);
-  const paged = evidence?.page !== undefined || /\.pdf$/i.test(source);
+  const paged = evidence?.page !== undefined || ["pdf", "pptx"].includes(formatOf(source) ?? "");
   const { quote, sheets } = useMemo(() => {
     if (text === undefined) return { sheets: [] };
     const quote = evidence && locate(text, evidence);

@@ -151,7 +151,7 @@ function mediaTypeOf(header = ""): MIMEType | undefined {
 }
 
 function pageFormatOf(type: MIMEType | undefined, url: string): Format | undefined {
-  if (type && type.subtype !== "octet-stream" && !type.subtype.startsWith("vnd.openxml")) {
+  if (type && type.subtype !== "octet-stream" && !/^vnd\.(?:openxml|oasis)/.test(type.subtype)) {
     return MEDIA_TYPES.get(type.essence) ?? (type.type === "text" ? "text" : undefined);
   }
   const format = formatOf(URL.parse(url)?.pathname ?? "");

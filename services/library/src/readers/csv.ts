@@ -1,6 +1,7 @@
 import { CsvError, parse } from "csv-parse/sync";
-import { single, unread, wholeOf, type Contents } from "./contents.ts";
-import { sheetText } from "./tables.ts";
+import { compose } from "./compose.ts";
+import { single, unread, type Contents } from "./contents.ts";
+import { cellsOfRows, sheetBlocks } from "./sheets.ts";
 
 /** On a tie the comma comes last, because it is also a decimal mark and part of prose. */
 const DELIMITERS = ["\t", ";", "|", ","];
@@ -24,8 +25,7 @@ export function readCsv(file: string): Contents {
     problem = `Row ${rows.length + 1} opens a quote that never closes, so the rest was not read. Close it.`;
   }
   if (problem && rows.length === 0) return unread(problem);
-  const text = sheetText(rows);
-  return single({ title: "", text, sections: wholeOf(text) }, problem);
+  return single(compose(sheetBlocks(cellsOfRows(rows))), problem);
 }
 
 /** The delimiter that gives the most rows of one width. Without one, each line is one cell. */

@@ -104,8 +104,8 @@ export async function readMarkdown(file: string): Promise<Contents> {
       for (let table; (table = htmlTableIn(text, { start: copied, end }));) {
         paragraphTo(table.start, level > 0);
         // The parser is slow to load, and few files need it.
-        const { htmlTableOf } = await import("./html-table.ts");
-        writer.add([htmlTableOf(text.slice(table.start, table.end))]);
+        const { htmlBlocks } = await import("./html.ts");
+        writer.add(htmlBlocks(text.slice(table.start, table.end)));
         writer.copy("\n");
         copied = table.end;
       }

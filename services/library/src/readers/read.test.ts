@@ -3,17 +3,12 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { formatOf, LIMITS } from "#contracts";
 import { sha256 } from "#runtime";
 import { docxOf, pdfOf, word, xlsxOf, zipBombOf } from "../../../../test/support/documents.ts";
+import { readAs as read } from "../../../../test/support/reading.ts";
 import { chunkContents } from "./chunking.ts";
 import { ReaderProcesses } from "./processes.ts";
 import { readContents } from "./read.ts";
 
 const inputOf = (name, content) => ({ format: formatOf(name), bytes: Buffer.from(content) });
-
-async function read(name, content) {
-  const contents = await readContents(inputOf(name, content));
-  const passages = chunkContents(contents).documents[0]?.passages;
-  return { ...contents, text: contents.documents[0]?.text, passages };
-}
 
 describe("PDF", () => {
   const left = [
@@ -74,7 +69,7 @@ describe("DOCX", () => {
       word.paragraph("It costs 5", { note: true }),
     ];
     expect((await read("a.docx", docxOf(blocks, "Before tax."))).passages).toMatchObject([
-      { heading: "Fees", text: expect.stringMatching(/^It costs 5\[1\]\s+1\. Before tax\.$/) },
+      { heading: "Fees", text: expect.stringMatching(/^It costs 5\[1\]\s+\[1\] Before tax\.$/) },
     ]);
   });
 
@@ -137,7 +132,7 @@ describe("a table", () => {
     [
       "two rows of headers",
       "Who,,How much\nName,City,Fee\nAna,León,5",
-      "| Name: Ana | City: León | Fee: 5 |",
+      "| Who / Name: Ana | Who / City: León | How much / Fee: 5 |",
     ],
     [
       "a second table",
@@ -147,6 +142,14 @@ describe("a table", () => {
     ["double spacing", "Name,Fee\n\nAna,5\n\nLi,none\n\nJo,9", "| Name: Jo | Fee: 9 |"],
   ])("gives a row its own header, with %s", async (_, csv, row) => {
     expect((await read("a.csv", csv)).text.split("\n").at(-1)).toBe(row);
+  });
+
+  it("is read as Excel saves it in Windows-1252", async () => {
+    const csv = Buffer.from("Barco;Precio\r\nCigüeña;9,50 \x80\r\n", "latin1");
+    expect(await read("a.csv", csv)).toMatchObject({
+      status: "read",
+      text: expect.stringContaining("| Barco: Cigüeña | Precio: 9,50 € |"),
+    });
   });
 
   it("takes no row of figures for a header", async () => {
@@ -174,7 +177,7 @@ describe("a table", () => {
     });
     expect((await read("a.xlsx", workbook)).passages).toMatchObject([
       { heading: "Deals", text: "| Signed | Share |\n| Signed: 2024-03-15 | Share: 0.3 |" },
-      { heading: "Notes", text: "| Call Ana. |" },
+      { heading: "Notes", text: "Call Ana." },
     ]);
   });
 });

@@ -1,9 +1,10 @@
 import { legacyHookDecode, normalizeEncoding } from "@exodus/bytes/encoding.js";
 import { isUtf8 } from "node:buffer";
 import { createRequire } from "node:module";
-import type { Format } from "#contracts";
+import { unknownFormat, type Format } from "#contracts";
 import { decodeText, systemCodeOf } from "#runtime";
 import { single, unread, wholeOf, type Contents } from "./contents.ts";
+import { MAX_DEPTH, TooDeep } from "./markup/tree.ts";
 
 export interface Input {
   readonly format: Format;
@@ -27,9 +28,18 @@ type BinaryReader = (
 const BINARY = {
   pdf: async () => (await import("./pdf.ts")).readPdf,
   image: async () => (await import("./image.ts")).readImage,
-  docx: async () => (await import("./docx.ts")).readDocx,
-  xlsx: async () => (await import("./xlsx.ts")).readXlsx,
+  docx: async () => (await import("./office/docx.ts")).readDocx,
+  xlsx: async () => (await import("./office/xlsx.ts")).readXlsx,
+  pptx: async () => (await import("./office/pptx.ts")).readPptx,
+  odt: async () => (await import("./office/odt.ts")).readOdt,
+  eml: async (): Promise<BinaryReader> => {
+    const { readEmail } = await import("./email.ts");
+    return (bytes, onPage) =>
+      readEmail(bytes, (file) => readContents(file, ({ done, total }) => onPage(done, total)));
+  },
 };
+const isBinary = (format: Format): format is keyof typeof BINARY => format in BINARY;
+
 const readPlain = (text: string) => single({ title: "", text, sections: wholeOf(text) });
 const TEXTUAL = {
   html: async () => (await import("./html.ts")).readHtml,
@@ -50,8 +60,9 @@ export async function readContents(
 ): Promise<Contents> {
   const { format } = input;
   const bytes = Buffer.from(input.bytes.buffer, input.bytes.byteOffset, input.bytes.length);
-  if (format === "pdf" || format === "image" || format === "docx" || format === "xlsx") {
+  if (isBinary(format)) {
     if (bytes.toString("hex", 0, 8) === COMPOUND_FILE) {
+      if (format === "eml") return unread(unknownFormat("a.msg"));
       return unread(
         "It is encrypted with a password, or in an old Office format. " +
           `Save it as ${format.toUpperCase()} without a password.`,
@@ -61,7 +72,7 @@ export async function readContents(
     return orDamaged(format, () => read(bytes, (done, total) => onProgress({ done, total })));
   }
 
-  const text = textOf(input);
+  const text = await textOf(input);
   if (text.includes("\0")) return unread("It is not text. If it should be, save it as UTF-8.");
   if (!text.trim()) return { status: "read", documents: [] };
   const read = await TEXTUAL[format]();
@@ -78,7 +89,7 @@ export async function readContents(
 /** The package has no types. */
 type Sniffer = (bytes: Uint8Array, options: object) => string;
 
-function textOf({ format, bytes, charset }: Input): string {
+async function textOf({ format, bytes, charset }: Input): Promise<string> {
   const declared =
     format === "html"
       ? (createRequire(import.meta.url)("html-encoding-sniffer") as Sniffer)(bytes, {
@@ -86,7 +97,12 @@ function textOf({ format, bytes, charset }: Input): string {
           defaultEncoding: "UTF-8",
         })
       : charset;
-  const encoding = declared && normalizeEncoding(declared);
+  // Excel saves "CSV" in Windows-1252, and "CSV UTF-8" in UTF-8.
+  const detected =
+    format === "csv" &&
+    (await import("jschardet")).detect(bytes, { detectEncodings: ["UTF-8", "windows-1252"] });
+  const label = declared ?? (detected && detected.encoding);
+  const encoding = label && normalizeEncoding(label);
   return encoding ? legacyHookDecode(bytes, encoding).replace(/\r\n?/g, "\n") : decodeText(bytes);
 }
 
@@ -95,6 +111,9 @@ async function orDamaged(format: Format, read: () => Contents | Promise<Contents
     return await read();
   } catch (error) {
     if (String(systemCodeOf(error)).endsWith("MODULE_NOT_FOUND")) throw error;
+    if (error instanceof TooDeep) {
+      return unread(`Its elements are nested over ${MAX_DEPTH} deep. Print it to PDF.`);
+    }
     // A parser's own message may quote the document, so it is not passed on.
     return unread(
       `It is corrupt, or is not really ${format === "image" ? "PNG or JPEG" : format.toUpperCase()}. ` +
