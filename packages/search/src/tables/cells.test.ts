@@ -49,6 +49,7 @@ describe("the cell that a question names", () => {
     ["What was the cost of sales of repairs in the quarter ended June 30, 2030?", "22"],
     ["How much went on R&D in fiscal 2031?", "33"],
     ["What were total liabilities for the year 2031?", "(63)"],
+    ["What was long-term debt for the year to mid-2031?", "43"],
     ["How many visitors came from Austria?", "101"],
     ["How many female visitors under 16 came from Germany?", "203"],
     ["How many members came from South Korea?", "304"],

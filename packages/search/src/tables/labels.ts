@@ -95,7 +95,10 @@ export class Asked {
         if (!row[q] || words[w]?.kind === "general") continue;
         for (const step of [-1, 1]) {
           const isOpen = matched[w + step] === 0 && weights[w + step] === 1;
-          if (isOpen && hits[q + step] === 0) swapped.push(q + step);
+          // Any word may stand beside a date.
+          const isBeside =
+            /month|year/.test(words[w]?.kind ?? "") && asked[q + step]?.kind === "word";
+          if (isOpen && !isBeside && hits[q + step] === 0) swapped.push(q + step);
         }
       }
     }

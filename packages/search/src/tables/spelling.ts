@@ -47,6 +47,12 @@ const withPeriods = (text: string) =>
     .replace(/\b(?:(?:last|final) quarter|[uú]?ltimo trimestre)(?= (?:of|de) )/gi, "q4")
     .replace(/\b(?:three months|(?:13|thirteen) weeks|tres meses)\b/gi, "quarter")
     .replace(/\b(?:twelve months|5[23] weeks|doce meses|(?:full|whole)[ -]year)\b/gi, "year")
+    .replace(
+      /\b(?:year[- ]end|(?:end|close) of|(?:cierre|fin|final(?:es)?) de)(?= \d{4})/gi,
+      "yearend",
+    )
+    .replace(/\b(?:mid|middle of|mediados de)[- ](?=\d{4})/gi, "midyear ")
+    .replace(/\b(prior|current)-year\b/gi, "$1")
     .replace(/\b(?:first half|primer semestre|H1)\b/gi, "six months")
     .replace(/\b(?:year[- ]to[- ]date|to[- ]date|so far|hasta la fecha)\b/gi, "ytd")
     .replace(/\b(?:year[- ]o(?:ver|n)[- ]year|y\/y|yoy|interanual)\b/gi, "yoy change")
@@ -74,6 +80,7 @@ const withPhrases = (text: string) =>
   text
     .replace(/\b(?:take|takes|took|taken|taking) part\b/gi, "participate")
     .replace(/\b(?:both sexes|all ages|ambos sexos|todas las edades)\b/gi, "total")
+    .replace(/\bby how much\b|\b(?:higher|lower)(?= .*than\b)/gi, "change")
     .replace(/\bhow many\b|\bcu[aá]nt[oa]s\b/gi, "number of")
     .replace(/\bhow (?:long|quickly|soon|fast)\b|\bcu[aá]nto tiempo\b/gi, "howlong of")
     // It is no kind of sales.

@@ -137,6 +137,6 @@ export const OPPOSITES = `male/female under/over before/after current/before max
 export const GENERAL = `number no n count amount value figure level many much people person year date
   dollar usd euro eur pound thousand million billion total overall all both together altogether combined
   get got give make made hold held use used report record list show shown stand come came go went take took taken gave given collect
-  according table row column large big high end fiscal aged old balance
+  according table row column large big high end yearend midyear fiscal across aged old balance
   numero cantidad cifra valor importe persona año fecha dolar mil miles millon todos ambos conjunto
   tabla fila columna registrar ascender alcanzar obtener`;

@@ -40,6 +40,11 @@ const MONTHS = [
   "december|dec|diciembre|dic",
 ].map((names) => new RegExp(`^(?:${names})$`));
 
+const MONTH_OF = new Map([
+  ["midyear", "month6"],
+  ["yearend", "month12"],
+]);
+
 /** Grammar elsewhere, but all that tells two headers apart. */
 export const TELLING = new Set(
   `under over before after no without other all both more when where who why
@@ -138,6 +143,7 @@ export function likenessOf(asked: Word, printed: Word): number {
   if (asked.country && printed.country) return Number(asked.country === printed.country);
   if (asked.stems.some((stem) => printed.stems.includes(stem))) return 0.95;
   if (asked.meanings.some((meaning) => printed.meanings.includes(meaning))) return LIKENESS.synonym;
+  if (MONTH_OF.get(a) === b) return LIKENESS.synonym;
   if (isQuarter(asked) && b === `month${3 * Number(a[1])}`) return LIKENESS.lastMonth;
   if (isQuarter(asked) && printed.meanings.includes("quarter")) return LIKENESS.synonym;
   if (isQuarter(printed) && asked.meanings.includes("quarter")) return LIKENESS.synonym;
