@@ -1,40 +1,40 @@
 import { JobCensus, type Worker } from "#bus";
 import { messageOf, repeat, stopAll, type Stop } from "#runtime";
 import { Versioned, type Store } from "#store";
-import { serveBreakers } from "./breaker-api.ts";
-import type { Breaker } from "./breaker.ts";
-import { Breakers } from "./breakers.ts";
-import { Budgets } from "./budgets.ts";
-import { startDeadLetters } from "./dead-letters.ts";
-import { Dispatcher } from "./dispatcher.ts";
-import { watchInstallation } from "./gauges.ts";
-import { startIntake } from "./intake.ts";
-import { Leases } from "./leases.ts";
-import { Ledgers, openLedgerRows } from "./ledgers.ts";
-import { Policy, type PolicyFile } from "./policy.ts";
-import { SWEEP_MS } from "./rescue.ts";
-import { applyRetention } from "./retention.ts";
-import { serveReviewApi } from "./review-api.ts";
-import { serveRunApi } from "./run-api.ts";
-import { cachedRuns, openRunRows, Runs } from "./runs.ts";
-import { serveStats } from "./stats.ts";
-import { createSweeper } from "./sweeper.ts";
-import { serveWorkers } from "./worker-api.ts";
+import { serveBreakers } from "./api/spending.ts";
+import type { Breaker } from "./breakers/breaker.ts";
+import { SharedBreakers } from "./store/shared-breakers.ts";
+import { Budgets } from "./store/budgets.ts";
+import { startDeadLetters } from "./api/dead-letters.ts";
+import { Dispatcher } from "./dispatch/offers.ts";
+import { watchInstallation } from "./api/gauges.ts";
+import { startIntake } from "./api/intake.ts";
+import { Leases } from "./leases/leases.ts";
+import { SharedLedgers, openLedgerRows } from "./store/shared-ledgers.ts";
+import { Policy, type PolicyFile } from "./policy/policy.ts";
+import { SWEEP_MS } from "./recovery/lost-jobs.ts";
+import { applyRetention } from "./recovery/retention.ts";
+import { serveReviewApi } from "./api/reviews.ts";
+import { serveRunApi } from "./api/runs.ts";
+import { cachedRuns, openRunRows, Runs } from "./dispatch/runs.ts";
+import { serveStats } from "./api/stats.ts";
+import { createSweeper } from "./recovery/sweeper.ts";
+import { serveWorkers } from "./api/workers.ts";
 
 const RETENTION_MS = 3_600_000;
 
-export { PolicyFile, pricesWith } from "./policy.ts";
+export { PolicyFile, pricesWith } from "./policy/policy.ts";
 
 /** The parts that keep the money. They need the store, and not the bus. */
 export async function openAccounts(store: Store, file: PolicyFile, now: () => number) {
   const policy = new Policy(file);
   const [rows, ledgerRows] = await Promise.all([openRunRows(store), openLedgerRows(store)]);
-  const ledgers = new Ledgers(ledgerRows);
+  const ledgers = new SharedLedgers(ledgerRows);
   const budgets = new Budgets(await store.collection({ name: "gatekeeper_budgets" }), policy);
   const breakerRows = await store.collection<Breaker & { version: number }>({
     name: "gatekeeper_breakers",
   });
-  const breakers = new Breakers(new Versioned<Breaker>(breakerRows), policy.breaker);
+  const breakers = new SharedBreakers(new Versioned<Breaker>(breakerRows), policy.breaker);
   const runs = new Runs(cachedRuns(rows), ledgers, breakers);
   const parts = { runs, ledgers, budgets, breakers, policy, now };
   return { ...parts, rows, breakerRows, leases: new Leases(parts) };

@@ -1,0 +1,124 @@
+import type { z } from "zod";
+import { consume } from "#bus";
+import {
+  Check,
+  Closed,
+  Conflict,
+  Dead,
+  ListDeadLetters,
+  Passed,
+  Refused,
+  ReplayDeadLetter,
+  Research,
+  subjectOf,
+  type CheckRequest,
+  type DeadLetter,
+  type ResearchRequest,
+  type RunAddress,
+} from "#contracts";
+import { clip, CotejoError, invalid, parseJson, type Stop } from "#runtime";
+import { keyOf } from "#store";
+import type { Gatekeeper } from "../dispatch/parts.ts";
+import { submit } from "./intake.ts";
+import { finish } from "../run/jobs.ts";
+import { isRunning } from "../run/run.ts";
+
+const PAGE = 10;
+const SHOWN_CHARS = 500;
+
+type Letter = DeadLetter & RunAddress & { id: string; at: number; replayedAs?: string };
+
+const bodyOf = ({ base64 }: DeadLetter) => Buffer.from(base64, "base64").toString();
+
+const requestQueueOf = ({ subject, tenant }: Letter) =>
+  [Research, Check].find((queue) => subject === subjectOf(queue, tenant));
+
+/** Stores dead letters, ends the runs that they belonged to, and replays them on request. */
+export async function startDeadLetters(gatekeeper: Gatekeeper): Promise<Stop[]> {
+  const { worker, store, runs, dispatcher, now } = gatekeeper;
+  const { bus } = worker;
+  const letters = await store.collection<Letter>({
+    name: "gatekeeper_dead_letters",
+    indexes: [{ key: { tenant: 1, at: 1 } }],
+  });
+
+  /** Tells the sender of a request that could not be read, under its id if that much is legible. */
+  async function refuse(letter: Letter) {
+    const address = { tenant: letter.tenant, runId: letter.requestId ?? letter.runId };
+    const body = { id: address.runId, reason: letter.reason };
+    // `refused` is a run's last event, so it must not reach those who follow an accepted one.
+    bus.emit((await runs.read(address)) ? Conflict : Refused, address, body);
+  }
+
+  /** Returns the run that carries on from the letter. Replaying twice does no more than once. */
+  async function replay(letter: Letter): Promise<string> {
+    const { tenant, runId, subject, id } = letter;
+    const queue = requestQueueOf(letter);
+    if (queue) {
+      const request = parseJson<z.ZodType<ResearchRequest | CheckRequest>>(
+        queue.body,
+        bodyOf(letter),
+        "request, which must be corrected and sent again",
+      );
+      return submit(gatekeeper, { tenant, runId: request.id ?? runId }, request);
+    }
+    const afterwards = [Passed, Closed].find(
+      (queue) => subject === subjectOf(queue, tenant, runId),
+    );
+    if (afterwards) {
+      await bus.enqueue(
+        afterwards,
+        letter,
+        parseJson(afterwards.body, bodyOf(letter), "message"),
+        `replay-${id}`,
+      );
+      return runId;
+    }
+    // The run has its one result, so the question needs a new run.
+    const run = await runs.read(letter);
+    if (!run) throw invalid(`Dead letter ${id} belongs to no run, so there is nothing to replay.`);
+    const request = run.check ? run.check.request : run.request;
+    if (!request) throw invalid(`Check ${runId} has its verdicts, so there is nothing to replay.`);
+    return submit(gatekeeper, { tenant, runId: `replay-${id}` }, request);
+  }
+
+  return [
+    await consume(worker, Dead, async (dead, { tenant, runId, messageKey: id }) => {
+      const letter = { ...dead, tenant, runId, id, at: now() };
+      await letters.insert(keyOf(tenant, id), letter);
+      if (requestQueueOf(letter)) return refuse(letter);
+      if (!(await runs.read(letter))) return;
+      const ending = {
+        cause: "dead_letter",
+        reason: `A job could not be handled: ${dead.reason}`,
+      } as const;
+      await dispatcher.followUp(
+        await runs.change(letter, (run) =>
+          // A run that is paused or waits for its steps has no job, so this one was left over.
+          run.review || run.steps?.some(isRunning) ? run : finish(run, ending, now()),
+        ),
+      );
+    }),
+
+    bus.serve(ListDeadLetters, async ({ skip }, tenant) => {
+      const page = await letters.find({ tenant }, { sort: { at: 1, id: 1 }, skip, limit: PAGE });
+      const summaries = page.map(({ id, at, subject, reason, replayedAs, ...letter }) => ({
+        id,
+        at: new Date(at).toISOString(),
+        subject,
+        reason,
+        replayedAs,
+        body: clip(bodyOf({ ...letter, subject, reason }), SHOWN_CHARS),
+      }));
+      return { letters: summaries };
+    }),
+
+    bus.serve(ReplayDeadLetter, async ({ id }, tenant) => {
+      const letter = await letters.get(keyOf(tenant, id));
+      if (!letter) throw new CotejoError("not_found", `Tenant ${tenant} has no dead letter ${id}.`);
+      const runId = await replay(letter);
+      await letters.patch(keyOf(tenant, id), { $set: { replayedAs: runId } }, {});
+      return { runId };
+    }),
+  ];
+}

@@ -1,0 +1,215 @@
+import {
+  citations,
+  LIMITS,
+  type CheckedClaim,
+  type Cost,
+  type Finding,
+  type Gap,
+  type Interruption,
+  type Result,
+  type Status,
+  type Step,
+} from "#contracts";
+import { toUsd } from "#model";
+import { clip, plural } from "#runtime";
+import { languageOf } from "#search";
+import { outcomeOfCheck } from "../kinds/check.ts";
+import { confidenceOf } from "./confidence.ts";
+import { establishedBy } from "./findings.ts";
+import { sum } from "../money/amounts.ts";
+import { NOTHING_CHECKED, type Checked, type Run, type RunStep } from "../run/run.ts";
+
+export type Ending = (
+  | { readonly cause: "done"; readonly answered: boolean }
+  | { readonly cause: "reused"; readonly result: Result }
+  | { readonly cause: "cancelled" | "dead_letter"; readonly reason: string }
+  | Interruption
+) & { readonly claims?: CheckedClaim[] };
+
+/**
+ * Below this probability of answering, findings are beside the point and are left out. It takes
+ * less when the researcher itself says that it found no answer.
+ */
+const IRRELEVANT = { usually: 0.05, unanswered: 0.15 };
+
+const NO_ANSWER = {
+  en: {
+    absent: "The documents do not answer this question.",
+    unread: "The documents that could be read do not answer this question.",
+    stopped: "The run ended before it had a checked answer.",
+  },
+  es: {
+    absent: "Los documentos no responden a esta pregunta.",
+    unread: "Los documentos que se pudieron leer no responden a esta pregunta.",
+    stopped: "La ejecución terminó antes de tener una respuesta comprobada.",
+  },
+};
+
+export function costOf(run: Pick<Run, "spent" | "stepsSpent">): Cost {
+  const spent = sum([run.spent, run.stepsSpent ?? {}]);
+  const tools = Object.entries(spent).filter(([meter]) => meter.startsWith("tool:"));
+  return {
+    usd: toUsd(spent.microUsd ?? 0),
+    modelCalls: spent.modelCalls ?? 0,
+    toolCalls: tools.reduce((total, [, calls]) => total + calls, 0),
+  };
+}
+
+export function resultOf(run: Run, ending: Ending): Result {
+  const { question, ref } = run.request;
+  const own = {
+    id: run.id,
+    ...(ref !== undefined && { ref }),
+    question,
+    mode: run.mode ?? run.request.mode ?? "extractive",
+  };
+  const account = {
+    cost: costOf(run),
+    models: [...run.models],
+    prompts: [...(run.checked?.prompts ?? [])],
+  };
+  if (ending.cause === "reused") {
+    const { ref: _theirs, ...answer } = ending.result;
+    return { ...answer, ...own, ...account };
+  }
+  if (run.check) return { ...own, ...outcomeOfCheck(run, ending), ...account };
+  return { ...own, ...outcomeOfResearch(run, ending, own.mode), ...account };
+}
+
+function outcomeOfResearch(run: Run, ending: Ending, mode: Result["mode"]) {
+  const { steps = [], checked = NOTHING_CHECKED } = run;
+  const { strategy = run.request.strategy, retrieval } = checked;
+  const passed = [...checked.passed, ...establishedBy(steps, checked.passed)];
+
+  const relevance = checked.answers ?? 1;
+  const unanswered = ending.cause === "done" && !ending.answered;
+  // Each step's findings were weighed against its own question.
+  const irrelevant = relevance < IRRELEVANT[unanswered ? "unanswered" : "usually"];
+  const beside = irrelevant ? checked.passed : [];
+  const findings = passed.filter((finding) => !beside.includes(finding));
+  // A tree expects dead ends. A plan needs each of its steps, or one that took its place.
+  const open = steps.filter((step) => !isAnswered(step, steps));
+  const answers =
+    relevance >= 0.5 && checked.toRevise.length === 0 && (strategy === "tree" || open.length === 0);
+  const status = statusOf(ending, findings.length > 0, answers, open);
+
+  const gaps = [
+    ...("reason" in ending ? [{ reason: ending.reason }] : []),
+    ...(status === "complete" ? [] : open.map(gapOf)),
+    ...checked.gaps,
+    ...steps.flatMap((step) => step.gaps.filter(({ source }) => source)),
+  ];
+  if (ending.cause === "done" && ending.answered && status === "partial" && open.length === 0) {
+    const reason =
+      checked.toRevise.length > 0
+        ? `The critic did not pass ${plural(checked.toRevise.length, "finding")}.`
+        : "The findings touch on the question, but may not answer it.";
+    gaps.unshift({ reason });
+  }
+  const stopped = ending.cause !== "done" || status !== "insufficient_evidence";
+  const whyNot = stopped ? "stopped" : gaps.some((g) => g.source) ? "unread" : "absent";
+  const conflicts = conflictsOver(findings, checked.conflicts);
+  const rejected = [...checked.rejected];
+  return {
+    status,
+    answer:
+      findings.length > 0
+        ? answerOf(findings)
+        : NO_ANSWER[languageOf(run.request.question)][whyNot],
+    findings,
+    rejected: [
+      ...beside.map((f) => ({ ...f, reason: "The source says so, but it is not what was asked." })),
+      ...rejected,
+    ].slice(0, LIMITS.findingsPerRun),
+    ...(conflicts && { conflicts }),
+    gaps: [...new Map(gaps.map((gap) => [JSON.stringify(gap), gap])).values()].slice(
+      0,
+      LIMITS.gapsPerRun,
+    ),
+    confidence: confidenceOf({ status, mode, findings, rejected, conflicts }),
+    ...(retrieval && { retrieval }),
+    ...(strategy && mode === "agent" && { strategy }),
+    ...(steps.length > 0 && { plan: steps.map(outlineOf) }),
+  };
+}
+
+export const outlineOf = ({ findings: _findings, gaps: _gaps, ...step }: RunStep): Step => step;
+
+const isAnswered = ({ id, status }: RunStep, steps: readonly RunStep[]): boolean =>
+  status === "complete" || steps.some((next) => next.after === id && isAnswered(next, steps));
+
+const gapOf = ({ question, status, gaps }: RunStep): Gap => ({
+  reason: clip(
+    `The step "${clip(question, 200)}" ended ${status}. ${gaps[0]?.reason ?? ""}`.trim(),
+    LIMITS.reasonChars,
+  ),
+});
+
+function conflictsOver(findings: readonly Finding[], all: Checked["conflicts"] = []) {
+  const standing = all.filter(({ claim }) => findings.some((finding) => finding.claim === claim));
+  return standing.length > 0 ? standing : undefined;
+}
+
+/** A result after a person has moved a finding. That can take from an answer, but cannot complete it. */
+export function withFindings(result: Result, findings: Finding[], rejected: Finding[]): Result {
+  const judgedOnEvidence = ["complete", "partial", "insufficient_evidence"].includes(result.status);
+  const whole = result.status === "complete" && findings.length >= result.findings.length;
+  const onEvidence =
+    findings.length === 0 ? "insufficient_evidence" : whole ? "complete" : "partial";
+  const status = judgedOnEvidence ? onEvidence : result.status;
+  const conflicts = conflictsOver(findings, result.conflicts);
+  return {
+    ...result,
+    status,
+    findings,
+    rejected,
+    answer:
+      findings.length > 0 ? answerOf(findings) : NO_ANSWER[languageOf(result.question)].absent,
+    conflicts,
+    confidence: confidenceOf({ status, mode: result.mode, findings, rejected, conflicts }),
+  };
+}
+
+function statusOf(
+  ending: Ending,
+  found: boolean,
+  answers: boolean,
+  open: readonly RunStep[],
+): Status {
+  const ended = (status: Status) => open.some((step) => step.status === status);
+  switch (ending.cause) {
+    case "done":
+      // A step that could not look has not shown that there is nothing to find.
+      if (!found && ended("budget_exhausted")) return "budget_exhausted";
+      if (!found && ended("failed")) return "failed";
+      if (!found)
+        return ended("partial") || ended("cancelled") ? "partial" : "insufficient_evidence";
+      return ending.answered && answers ? "complete" : "partial";
+    case "loop":
+      // The model looked again and again, and there was nothing.
+      return found ? "partial" : "insufficient_evidence";
+    case "budget":
+      return "budget_exhausted";
+    case "cancelled":
+      return "cancelled";
+    case "dead_letter":
+      return "failed";
+    case "failed":
+      return found ? "partial" : "failed";
+    default:
+      return "partial";
+  }
+}
+
+function answerOf(findings: readonly Finding[]): string {
+  const { numberOf } = citations(findings);
+  const markers = new Map<string, string>();
+  for (const { claim, evidence } of findings) {
+    const own = [...new Set(evidence.map(numberOf))].map((number) => `[${number}]`).join("");
+    markers.set(claim, (markers.get(claim) ?? "") + own);
+  }
+  // A source's own footnote marks must not pass for ours.
+  return [...markers]
+    .map(([claim, marks]) => `${claim.replace(/\[(\d+)\]/g, "($1)")} ${marks}`)
+    .join(" ");
+}

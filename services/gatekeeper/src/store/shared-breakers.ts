@@ -1,0 +1,124 @@
+import type { LeaseRequest, RunAddress } from "#contracts";
+import { keyOf, type Versioned } from "#store";
+import {
+  CLOSED,
+  clearance,
+  record,
+  takeProbe,
+  type Breaker,
+  type CallOutcome,
+} from "../breakers/breaker.ts";
+import { INSTALLATION } from "./shared-ledgers.ts";
+import type { BreakerPolicy } from "../policy/policy.ts";
+import { RecentReads } from "./recent-reads.ts";
+
+/** A waiting run asks again this often, so that it notices a cancellation or its deadline. */
+const MAX_WAIT_MS = 1_000;
+
+export interface Blockage {
+  readonly waitMs: number;
+  readonly reason: string;
+  /** Whether only this model is out, so that another could stand in. */
+  readonly replaceable: boolean;
+}
+
+/**
+ * The keys of a call's breakers: its provider's and its model's, or its tool's. Each comes twice,
+ * for the tenant alone and for everyone.
+ */
+export function circuitsOf(tenant: string, call: LeaseRequest["call"]): string[] {
+  const names =
+    call.kind === "tool"
+      ? [`tool ${call.tool}`]
+      : [`provider ${call.provider}`, `model ${call.model} at ${call.provider}`];
+  return names.flatMap((name) => [keyOf(INSTALLATION, name), keyOf(tenant, name)]);
+}
+
+export const nameOf = (circuit: string) => circuit.slice(circuit.indexOf(":") + 1);
+
+export const probeOf = ({ tenant, runId }: RunAddress, leaseId: string) =>
+  keyOf(tenant, runId, leaseId);
+
+/** The breakers that all gatekeepers share. */
+export class SharedBreakers {
+  readonly #breakers: Versioned<Breaker>;
+  readonly #policy: BreakerPolicy;
+  readonly #recent = new RecentReads<Breaker>();
+
+  constructor(breakers: Versioned<Breaker>, policy: BreakerPolicy) {
+    this.#breakers = breakers;
+    this.#policy = policy;
+  }
+
+  /** What stands in a call's way, and which breakers it would be the probe of. */
+  async check(circuits: string[], now: number): Promise<{ blockage?: Blockage; probes: string[] }> {
+    const clearances = (await this.#read(circuits, now)).map(({ circuit, breaker }) => ({
+      circuit,
+      ...clearance(breaker, now),
+    }));
+    const probes = clearances.filter(({ is }) => is === "probe").map(({ circuit }) => circuit);
+    const shut = clearances.find((one) => "waitMs" in one);
+    if (!shut) return { probes };
+    const open = shut.is === "open";
+    const reason = open
+      ? `The circuit breaker for ${nameOf(shut.circuit)} is open.`
+      : `The provider asked for a pause on ${nameOf(shut.circuit)}.`;
+    const replaceable = open && nameOf(shut.circuit).startsWith("model ");
+    return {
+      probes,
+      blockage: { waitMs: Math.min(shut.waitMs, MAX_WAIT_MS), reason, replaceable },
+    };
+  }
+
+  /** False if another call got there first. */
+  async probe(circuits: string[], probe: Breaker["probe"], now: number): Promise<boolean> {
+    const taken = circuits.map((circuit) =>
+      this.#breakers.update(circuit, (breaker = CLOSED) => takeProbe(breaker, probe, now)),
+    );
+    return (await Promise.all(taken)).every(Boolean);
+  }
+
+  async extendProbe(circuits: string[], probe: NonNullable<Breaker["probe"]>): Promise<void> {
+    const extended = circuits.map((circuit) =>
+      this.#breakers.update(circuit, (breaker) => [
+        breaker?.probe?.id === probe.id ? { ...breaker, probe } : breaker,
+        undefined,
+      ]),
+    );
+    await Promise.all(extended);
+  }
+
+  async record(circuits: readonly string[], outcome: CallOutcome, now: number): Promise<void> {
+    const recording = (await this.#read(circuits, now)).flatMap(({ circuit, breaker: stored }) => {
+      // An error reply is about the model, and no reply at all is about the provider.
+      const name = nameOf(circuit);
+      const about =
+        name.startsWith("tool ") ||
+        name.startsWith("provider ") === (outcome.outage === "unreachable");
+      const shared = circuit === keyOf(INSTALLATION, name);
+      const own = {
+        ...outcome,
+        shared,
+        ...(!about && { outage: undefined, retryAfterMs: undefined }),
+      };
+      const change = (breaker: Breaker) => record(breaker, own, this.#policy, now);
+      // Nearly every call succeeds through a closed breaker, and that needs no write.
+      if (change(stored) === stored) return [];
+      return this.#breakers
+        .update(circuit, (breaker = CLOSED) => [change(breaker), undefined])
+        .finally(() => this.#recent.forget(circuit));
+    });
+    await Promise.all(recording);
+  }
+
+  /** A breaker that was sound a moment ago is taken to be so still. Any other is read again. */
+  #read(circuits: readonly string[], now: number) {
+    const reads = circuits.map(async (circuit) => {
+      const read = async () => (await this.#breakers.read(circuit)) ?? CLOSED;
+      const recent = await this.#recent.get(circuit, now, read);
+      const sound = recent.failures === 0 && clearance(recent, now).is === "clear";
+      return { circuit, breaker: sound ? recent : await read() };
+    });
+    return Promise.all(reads);
+  }
+}
