@@ -14,7 +14,9 @@ import {
   SearchMemory,
 } from "#contracts";
 import { Tokens } from "#services/gateway";
-import { EXACT, inTurn, INVOICES, submit } from "./fakes/scripts.ts";
+import { KINDS } from "../services/gatekeeper/src/kinds/table.ts";
+import { EXACT, inTurn, INVOICES, submit, use } from "./fakes/scripts.ts";
+import { asReleased } from "./support/released.ts";
 import { HANDBOOK, startSystem } from "./support/system.ts";
 
 const fixture = (name, parse) =>
@@ -114,6 +116,31 @@ describe("a program written for the first version", () => {
       "x.mode: b",
     ]);
   });
+});
+
+it("lists and shows every kind of run in values that the released client knows", async () => {
+  const planned = use("submit_plan", {
+    steps: ["Which?", INVOICES].map((question) => ({ question, reason: "Asked." })),
+  });
+  const script = (request) =>
+    request.tools?.[0]?.name === "submit_plan" ? planned : submit([EXACT]);
+  const system = await startSystem({ script });
+  const { id, plan } = await system.ask(INVOICES, { strategy: "plan" });
+  const check = await system.client().check({ claims: [{ id: "c", claim: EXACT.claim }] });
+  const replyTo = async (call, body) =>
+    (await system.bare.request(`cotejo.v1.default.${call}`, JSON.stringify(body))).json();
+
+  const shown = await Promise.all(
+    [id, plan[0].id, check.id].map((id) => replyTo("api.get", { id })),
+  );
+  expect(shown.map(({ runKind }) => runKind)).toEqual(Object.keys(KINDS));
+  expect(shown.map((run) => asReleased("api.get.reply", run).kind)).toEqual([
+    "research",
+    "research",
+    "check",
+  ]);
+  expect(asReleased("api.list.reply", await replyTo("api.list", {})).runs).toHaveLength(2);
+  expect(() => asReleased("api.get.reply", { ...shown[1], kind: "step" })).toThrow("kind");
 });
 
 it("opens all that the first version stored, and finishes the run that it left paused", async () => {

@@ -3,9 +3,6 @@ import { readdirSync, readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { describe, expect, it } from "vitest";
 
-/** Services that are not yet held to these rules. */
-const EXEMPT = ["services/gatekeeper/"];
-
 const ROOT = new URL("../", import.meta.url);
 const read = (path) => readFileSync(new URL(path, ROOT), "utf8");
 const ALIASES = JSON.parse(read("package.json")).imports;
@@ -23,8 +20,7 @@ const files = ["contracts", "packages", "services", "cli"]
       posix.join(top, path.replaceAll("\\", "/")),
     ),
   )
-  .filter((file) => /\/src\/.*(?<!\.test)\.ts$/.test(file))
-  .filter((file) => !EXEMPT.some((service) => file.startsWith(service)));
+  .filter((file) => /\/src\/.*(?<!\.test)\.ts$/.test(file));
 
 /** Each import as `[importer, imported]`, whether of values or of types, and lazy or not. */
 const imports = files.flatMap((file) =>

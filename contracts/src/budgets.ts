@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { defineCall } from "./define.ts";
+import { LIMITS } from "./limits.ts";
 import { Name } from "./subjects.ts";
 
 export const Usd = z.number().nonnegative().max(1_000_000);
@@ -41,6 +42,12 @@ export type Allowances = z.infer<typeof Allowances>;
 export const RunAllowances = Allowances.extend({
   effort: Effort.optional().describe("The most thinking that any call may ask for"),
   cycles: z.int().positive().optional(),
+  findings: z
+    .int()
+    .positive()
+    .max(LIMITS.mostFindings)
+    .optional()
+    .describe("How many findings the run may keep"),
   reviewSeconds: z
     .number()
     .nonnegative()

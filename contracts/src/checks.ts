@@ -2,23 +2,24 @@ import { z } from "zod";
 import { Usd } from "./budgets.ts";
 import { defineCall, defineQueue } from "./define.ts";
 import { Scope } from "./documents.ts";
+import { jsonBytes } from "./large-results.ts";
 import { Passage } from "./passages.ts";
 import { SnapshotId } from "./evidence.ts";
 import { CheckedClaim, Mode } from "./result.ts";
 import { Name } from "./subjects.ts";
 import { Interruption } from "./work.ts";
 
-/** Together these keep a check's request and its result under the 1 MiB that NATS allows. */
+/** A check's request must fit in one message. */
 export const CHECK_LIMITS = {
   claims: 200,
   sourcesPerClaim: 8,
   idChars: 256,
   requestBytes: 800_000,
-  /** A result may hold each verdict twice. Past this, quotes and reasons are cut short. */
-  verdictBytes: 450_000,
+  /** A result holds each verdict twice. Past this, quotes and reasons are cut short. */
+  verdictBytes: 3_000_000,
+  /** The same for an abridged result, which must fit in one message. */
+  abridgedVerdictBytes: 450_000,
 } as const;
-
-export const jsonBytes = (value: unknown) => new TextEncoder().encode(JSON.stringify(value)).length;
 
 export const isWebAddress = (source: string) => /^https?:\/\//i.test(source);
 

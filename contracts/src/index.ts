@@ -6,6 +6,7 @@ export * from "./documents.ts";
 export * from "./drafts.ts";
 export * from "./erasure.ts";
 export * from "./evidence.ts";
+export * from "./large-results.ts";
 export * from "./leases.ts";
 export * from "./limits.ts";
 export * from "./memories.ts";

@@ -1,12 +1,15 @@
-/** Together these keep every message under the 1 MiB that NATS allows by default. */
 export const LIMITS = {
+  /** Under the 1 MiB that NATS allows by default, with room for headers and a run's summary. */
+  messageBytes: 1_000_000,
   questionChars: 4_000,
   /** Lists and objects, one inside another, in any JSON that is read. */
   jsonDepth: 64,
   claimChars: 1_500,
   quoteChars: 1_500,
   reasonChars: 500,
-  findingsPerRun: 12,
+  /** What a run keeps unless the policy says otherwise, and the most that a policy may say. */
+  usualFindings: 12,
+  mostFindings: 200,
   quotesPerFinding: 3,
   gapsPerRun: 50,
   conflictsPerRun: 5,

@@ -77,7 +77,13 @@ export const GetReview = defineCall(
   "admin.review.get",
   "A paused run, with what the critic has made of its findings so far.",
   OfRun,
-  InReview.extend({ findings: z.array(Finding), rejected: z.array(Finding) }),
+  InReview.extend({
+    findings: z.array(Finding),
+    rejected: z.array(Finding),
+    abridged: Result.shape.abridged.describe(
+      "Present if not all findings fit in the message, with their counts",
+    ),
+  }),
 );
 
 export const Approve = defineCall(
@@ -99,7 +105,8 @@ export const Overrule = defineCall(
   "Give a finding of a stored result a person's verdict.",
   Signature.extend({
     ...OfRun.shape,
-    claim: z.string(),
+    finding: z.string().optional().describe("The finding's id"),
+    claim: z.string().optional().describe("In place of `finding`: every finding with this claim"),
     verdict: z.enum(["supported", "partial", "contradicted", "unsupported"]),
   }),
   Result,

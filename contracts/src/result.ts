@@ -28,6 +28,10 @@ export const statementOf = ({ claim, evidence }: Claim) =>
   [claim, ...evidence.map(({ quote }) => `"${quote}"`)].join("\n");
 
 export const Finding = Claim.extend({
+  id: z
+    .string()
+    .optional()
+    .describe("Unique in its run, and kept through an overrule. In a check, the caller's"),
   verdict: Verdict,
   reason: z.string(),
   checks: z.array(z.string()).describe("The checks that ran, in order"),
@@ -128,6 +132,12 @@ export const Result = z.object({
     .describe("Present when this is an earlier run's answer to the same question and documents"),
   models: z.array(z.string()).describe("The models that were called"),
   prompts: z.array(z.string()).describe("The prompts that were used, as name@version"),
+  abridged: z
+    .object({ findings: z.int(), rejected: z.int() })
+    .optional()
+    .describe(
+      "Present if the result is too large for a message, with the counts of the whole, which api.result has",
+    ),
 });
 export type Result = z.infer<typeof Result>;
 

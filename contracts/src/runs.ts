@@ -74,6 +74,8 @@ export const RunSummary = OfRun.extend({
   status: z.enum(["queued", "running", "paused", ...Status.options]),
   mode: Mode.optional().describe("Absent until a researcher has taken the run"),
   kind: z.enum(["research", "check"]).default("research"),
+  // Released clients refuse a value that they do not know, so `kind` and `mode` never gain one.
+  runKind: z.string().optional().describe("research, check or step. Expect further values"),
   ...ResearchRequest.pick({ ref: true, label: true, batch: true, user: true, follows: true }).shape,
   acceptedAt: z.iso.datetime(),
   budgetUsd: z.number().optional(),

@@ -43,6 +43,7 @@ export const Assignment = z.object({
   web: z.boolean(),
   mode: Mode,
   cycles: z.int().describe("How many cycles the run may have, in all"),
+  maxFindings: z.int().default(LIMITS.usualFindings),
   passed: z.array(z.string()).describe("The claims that earlier rounds passed, with their quotes"),
   rejected: z.array(Finding).describe("What the critic rejected in the round before"),
   strategy: Strategy.optional().describe("The one that was asked for, if any"),
@@ -88,7 +89,7 @@ export const ReuseAnswer = defineCall(
 );
 
 export const Proposal = z.object({
-  claims: z.array(Claim).max(LIMITS.findingsPerRun),
+  claims: z.array(Claim).max(LIMITS.mostFindings),
   answered: z.boolean().describe("The researcher's own view of whether the question is answered"),
   gaps: z.array(Gap),
   interruption: Interruption.optional(),

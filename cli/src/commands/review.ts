@@ -127,7 +127,7 @@ export function addReview(program: Command, contextOf: ContextOf): void {
     });
 
   decision("overrule", "give a finding of a result your own verdict")
-    .argument("<words>", "words of its claim, enough to tell it from the others")
+    .argument("<finding>", "its id, or words of its claim, enough to tell it from the others")
     .addOption(
       new Option("--verdict <verdict>")
         .choices(Overrule.body.shape.verdict.options)
@@ -141,10 +141,10 @@ export function addReview(program: Command, contextOf: ContextOf): void {
         return withClient(context, ["gatekeeper"], async (client) => {
           const { result } = await client.call(GetRun, { id });
           if (!result) throw invalid(`Run ${id} has no result yet.`);
-          const claim = claimWith(words, [...result.findings, ...result.rejected]);
+          const named = findingNamed(words, [...result.findings, ...result.rejected]);
           show(
             context,
-            await client.call(Overrule, { id, claim, verdict: options.verdict, ...signature }),
+            await client.call(Overrule, { id, ...named, verdict: options.verdict, ...signature }),
             renderResult,
           );
         });
@@ -152,13 +152,15 @@ export function addReview(program: Command, contextOf: ContextOf): void {
     );
 }
 
-function claimWith(words: string, findings: readonly Finding[]): string {
+function findingNamed(words: string, findings: readonly Finding[]) {
+  if (findings.some(({ id }) => id === words)) return { finding: words };
   const claims = [...new Set(findings.map(({ claim }) => claim))];
   const [claim, ...others] = claims.includes(words)
     ? [words]
     : claims.filter((c) => c.toLowerCase().includes(words.toLowerCase()));
-  if (claim === undefined) throw invalid(`No claim of this run has the words "${words}".`);
+  if (claim === undefined)
+    throw invalid(`No finding of this run has the id or the words "${words}".`);
   if (others.length > 0)
     throw invalid(`${others.length + 1} claims have the words "${words}". Give more of them.`);
-  return claim;
+  return { claim };
 }

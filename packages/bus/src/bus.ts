@@ -29,6 +29,7 @@ import { connectNats, type NatsAccess } from "./connect.ts";
 import { envelope, traceHeaders } from "./envelope.ts";
 import { gatherWrites } from "./gather-writes.ts";
 import { ErasureLocks } from "./erasure-locks.ts";
+import { pack, unpack } from "./large-bodies.ts";
 import { hasPermissions, inboxOf, isTenantCall } from "./replies.ts";
 import { serveCalls, type CallHandler } from "./serving.ts";
 import { backlogOf, ensureStreams, liveSubjects, type Whereabouts } from "./streams.ts";
@@ -111,6 +112,10 @@ export class Bus {
     return this.#link.erasures;
   }
 
+  get streamReplicas(): number | undefined {
+    return this.#link.streamReplicas;
+  }
+
   get serverVersion(): string {
     return this.#nats.info?.version ?? "unknown";
   }
@@ -180,8 +185,8 @@ export class Bus {
     const manager = await this.manager();
     await manager
       .jetstream()
-      .publish(subject, JSON.stringify(body), options)
-      .catch((error: unknown) => Promise.reject(busFailure(error)));
+      .publish(subject, await this.#pack(queue, run.tenant, body), options)
+      .catch(rejectAsBusFailure);
   }
 
   /** One attempt. An error reply is thrown with its code. */
@@ -205,35 +210,44 @@ export class Bus {
         }
         throw new NoResponder("unavailable", `No Cotejo service answers ${contract.path}.`);
       });
-    const reply = message.json<object>();
+    const json = await this.unpack(contract, tenant, message.string());
+    if (json === undefined) throw outage(`NATS lost a part of the reply to ${contract.path}.`);
+    const reply = JSON.parse(json) as object;
     if (!("error" in reply)) return contract.reply.parse(reply) as ReplyOf<C>;
     throw errorIn(ErrorReply.parse(reply));
   }
 
   /** Answers a call for every tenant, sharing the load with other replicas. */
   serve<C extends CallContract>(contract: C, handler: CallHandler<C>): Stop {
-    return serveCalls({ ...this.#link, log: this.#log, role: this.role }, contract, handler);
+    const encode = (tenant: string, reply: unknown) => this.#pack(contract, tenant, reply);
+    const server = { ...this.#link, log: this.#log, role: this.role, encode };
+    return serveCalls(server, contract, handler);
+  }
+
+  #pack(contract: { path: string }, tenant: string, body: unknown): Promise<string> {
+    return pack(this, contract, tenant, body).catch(rejectAsBusFailure);
+  }
+
+  /** The JSON of a message, whose body may have come by reference. None if a part is lost. */
+  unpack(contract: { path: string }, tenant: string, text: string): Promise<string | undefined> {
+    return unpack(this, contract, tenant, text).catch(rejectAsBusFailure);
   }
 
   /** How many of a queue's jobs wait for a worker, and how many are with one. */
   async backlog(queue: QueueContract): Promise<{ waiting: number; active: number }> {
     const manager = await this.manager();
-    return backlogOf(manager, queue).catch((error: unknown) => Promise.reject(busFailure(error)));
+    return backlogOf(manager, queue).catch(rejectAsBusFailure);
   }
 
   /** The subjects of the jobs in some queues, whether waiting or being worked on. */
   async queuedSubjects(queues: readonly QueueContract[]): Promise<Map<string, Whereabouts>> {
     const manager = await this.manager();
-    return liveSubjects(manager, queues).catch((error: unknown) =>
-      Promise.reject(busFailure(error)),
-    );
+    return liveSubjects(manager, queues).catch(rejectAsBusFailure);
   }
 
   /** Resolves once the server has everything that was published before. */
   async flush(): Promise<void> {
-    await within(CALL_TIMEOUT_MS, this.#nats.flush()).catch((error: unknown) =>
-      Promise.reject(busFailure(error)),
-    );
+    await within(CALL_TIMEOUT_MS, this.#nats.flush()).catch(rejectAsBusFailure);
   }
 
   /** JetStream, with Cotejo's streams in place. A plain client never needs it. */
@@ -265,6 +279,9 @@ export function busFailure(error: unknown, what = "NATS"): CotejoError {
   if (isDenial(error)) return invalid(`These NATS credentials do not allow ${what}.`);
   return outage(`${what} is unavailable: ${messageOf(error)}`, error);
 }
+
+const rejectAsBusFailure = (error: unknown) =>
+  Promise.reject(error instanceof CotejoError ? error : busFailure(error));
 
 function subjectIn({ path }: { path: string }, { tenant, runId }: Scope): string {
   return subjectOf({ path: runId === undefined ? path.replace("{id}", "*") : path }, tenant, runId);

@@ -120,8 +120,16 @@ async function settle<C extends QueueContract>(
   let body: BodyOf<C>;
   try {
     parseInput(Name, tokens.tenant, "tenant name");
-    body = parseJson(queue.body, message.string(), "message") as BodyOf<C>;
+    const json = await context.bus.unpack(queue, run.tenant, message.string());
+    if (json === undefined) {
+      log.warn("dropped a job whose body is gone, for the sweeper to requeue its run");
+      message.term();
+      return "handed_on";
+    }
+    body = parseJson(queue.body, json, "message") as BodyOf<C>;
   } catch (error) {
+    // Left unanswered, it is delivered again.
+    if (isOutage(error)) throw error;
     return bury(messageOf(error));
   }
   // Dead letters have nowhere further to go, so they are retried until they are stored.

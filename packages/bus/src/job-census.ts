@@ -1,9 +1,11 @@
 // Replicas of a stream can disagree, and a consumer then waits for ever on a job that it cannot
 // deliver again. To the server that looks like a slow job, so the workers are asked.
-import { JobsInHand, CensusCalled, type QueueContract } from "#contracts";
+import { JobsInHand, CensusCalled, type QueueContract, type RunAddress } from "#contracts";
 import { digest, newId } from "#runtime";
 import type { Bus } from "./bus.ts";
 import type { Whereabouts } from "./streams.ts";
+
+type Events = Pick<Bus, "emit" | "listen">;
 
 /** A census is about every tenant, but a subject must name one. */
 const EVERYONE = "_all";
@@ -12,8 +14,12 @@ const EVERYONE = "_all";
 const markOf = (subject: string) => digest(subject).slice(0, 16);
 
 /** A worker's side. Returns the way to stop. */
-export function answerCensus(bus: Bus, { path }: QueueContract, subjects: () => string[]) {
-  const worker = newId();
+export function answerCensus(
+  bus: Events,
+  { path }: QueueContract,
+  subjects: () => string[],
+  worker = newId(),
+) {
   return bus.listen(CensusCalled, { tenant: EVERYONE }, (_, caller) =>
     bus.emit(JobsInHand, caller, { queue: path, worker, jobs: subjects().map(markOf) }),
   );
@@ -24,11 +30,12 @@ export type IsDisowned = (subject: string, whereabouts: Whereabouts) => boolean;
 
 export class JobCensus {
   readonly stop: () => void;
-  readonly #bus: Bus;
-  readonly #caller = { tenant: EVERYONE, runId: newId() };
+  readonly #bus: Events;
+  readonly #caller: RunAddress;
   #answers = new Map<string, { workers: Set<string>; jobs: Set<string> }>();
 
-  constructor(bus: Bus) {
+  constructor(bus: Events, id = newId()) {
+    this.#caller = { tenant: EVERYONE, runId: id };
     this.#bus = bus;
     this.stop = bus.listen(JobsInHand, this.#caller, ({ queue, worker, jobs }) => {
       const heard = this.#answers.get(queue) ?? { workers: new Set(), jobs: new Set() };

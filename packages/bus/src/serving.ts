@@ -39,13 +39,14 @@ interface Server {
   readonly role: string;
   readonly erasures: ErasureLocks;
   readonly permissionsOn: boolean;
+  readonly encode: (tenant: string, reply: unknown) => Promise<string>;
 }
 
 /** Commands send these twice a second, and they would bury the traces that matter. */
 const isPing = (path: string) => path.includes(".ping.");
 
 export function serveCalls<C extends CallContract>(
-  { nats, log, role, erasures, permissionsOn }: Server,
+  { nats, log, role, erasures, permissionsOn, encode }: Server,
   contract: C,
   handler: CallHandler<C>,
 ): Stop {
@@ -73,7 +74,7 @@ export function serveCalls<C extends CallContract>(
     const startedAt = performance.now();
     let outcome = "ok";
     try {
-      message.respond(JSON.stringify(await handle(message, tenant)));
+      message.respond(await encode(tenant, await handle(message, tenant)));
     } catch (error) {
       const known = error instanceof CotejoError;
       if (!known) log.error({ tenant, call, err: error }, "a call failed");

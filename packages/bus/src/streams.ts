@@ -36,6 +36,17 @@ const WORK = {
   duplicate_window: nanos(120_000),
 };
 
+export const PART = { path: "internal.part" };
+export const PARTS_STREAM = "COTEJO_PARTS";
+
+const PARTS = {
+  name: PARTS_STREAM,
+  subjects: [patternOf(PART)],
+  retention: RetentionPolicy.Limits,
+  // A job that waits longer is dropped, and the sweeper requeues its run.
+  max_age: nanos(6 * 3_600_000),
+};
+
 /** A consumer is named after the last token of its subjects. */
 const consumerOf = (subject: string) => subject.slice(subject.lastIndexOf(".") + 1);
 
@@ -71,6 +82,12 @@ export async function ensureStreams(
   }
 }
 
+/** Made at its first use, since most installations never send a large body. */
+export async function ensureParts(manager: JetStreamManager, replicas: number | undefined) {
+  if (!(await orMissing(manager.streams.info(PARTS.name))))
+    await createStream(manager, PARTS, replicas);
+}
+
 async function createStream(
   manager: JetStreamManager,
   stream: Partial<StreamConfig> & { name: string },
@@ -79,8 +96,8 @@ async function createStream(
   const wanted = replicas ?? CLUSTER_REPLICAS;
   try {
     await manager.streams.add({
-      ...stream,
       retention: RetentionPolicy.Workqueue,
+      ...stream,
       storage: StorageType.File,
       // At a limit, the default would silently drop the oldest message.
       discard: DiscardPolicy.New,

@@ -6,6 +6,7 @@ import {
   ListDocuments,
   Progress,
   ResolveCollection,
+  Result,
   ShowDocument,
   SplitDocuments,
   Submit,
@@ -14,7 +15,6 @@ import {
   type CallContract,
   type ListedDocument,
   type ReplyOf,
-  type Result,
   type Scope,
 } from "#contracts";
 import { isOutage, newId, retryOnOutage, sleep } from "#runtime";
@@ -22,6 +22,7 @@ import type { RunEvent } from "./api.ts";
 import type { Caller } from "./caller.ts";
 import { runEvents } from "./run-events.ts";
 import { addFiles, type Added, type AddOptions, type LocalFiles } from "./upload.ts";
+import { wholeResult } from "./whole-result.ts";
 
 /** Long enough for any one service or server to restart. */
 const PATIENCE_MS = 30_000;
@@ -48,15 +49,24 @@ export class Client implements Caller {
     this.#signal = signal;
   }
 
-  call<C extends CallContract>(
+  /** A result in the reply is always whole. */
+  async call<C extends CallContract>(
     contract: C,
     body: z.input<C["body"]>,
     timeoutMs?: number,
   ): Promise<ReplyOf<C>> {
-    return retryOnOutage(() => this.#bus.call(contract, this.#tenant, body, timeoutMs), {
-      signal: this.#signal,
-      forMs: this.#patienceMs,
-    });
+    const reply = await retryOnOutage(
+      () => this.#bus.call(contract, this.#tenant, body, timeoutMs),
+      {
+        signal: this.#signal,
+        forMs: this.#patienceMs,
+      },
+    );
+    if (contract.reply === Result) return (await wholeResult(this, reply as Result)) as ReplyOf<C>;
+    const { result } = (contract.path === GetRun.path ? reply : {}) as { result?: Result };
+    return result
+      ? Object.assign(reply as ReplyOf<C> & object, { result: await wholeResult(this, result) })
+      : reply;
   }
 
   /** Submits a request and waits for its result, however long that takes. */
@@ -158,7 +168,7 @@ export class Client implements Caller {
         pauseMs = progressed ? POLL_MS : Math.min(1.5 * pauseMs, SLOWEST_POLL_MS);
         result = heard ?? (progressed ? undefined : await this.#storedResult(id));
       }
-      return result;
+      return await wholeResult(this, result);
     } finally {
       for (const stop of listeners) stop();
       this.#signal?.removeEventListener("abort", leave);

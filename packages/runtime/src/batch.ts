@@ -1,9 +1,12 @@
+import { systemClock } from "./clock.ts";
+
 /**
  * Gathers calls into batches with no timer: whatever queues while one batch is out goes as the
  * next. `send` answers each item in order, and an `Error` among its answers fails that item alone.
  */
 export function batched<Item, Answer>(
   send: (items: Item[]) => Promise<(Answer | Error)[]>,
+  clock = systemClock,
   onIdle?: () => void,
 ): (item: Item) => Promise<Answer> {
   let queue: { item: Item; resolve(answer: Answer): void; reject(error: unknown): void }[] = [];
@@ -33,13 +36,14 @@ export function batched<Item, Answer>(
       if (sending) return;
       sending = true;
       // Calls made in the same turn of the event loop share the first batch too.
-      setImmediate(() => void drain());
+      clock.soon(() => void drain());
     });
 }
 
 /** A separate `batched` queue for each key, kept only while it is busy. */
 export function batchedByKey<Item, Answer>(
   send: (key: string, items: Item[]) => Promise<(Answer | Error)[]>,
+  clock = systemClock,
 ): (key: string, item: Item) => Promise<Answer> {
   const queues = new Map<string, (item: Item) => Promise<Answer>>();
   return (key, item) => {
@@ -47,6 +51,7 @@ export function batchedByKey<Item, Answer>(
       queues.get(key) ??
       batched<Item, Answer>(
         (items) => send(key, items),
+        clock,
         () => queues.delete(key),
       );
     queues.set(key, queue);

@@ -1,4 +1,5 @@
 export * from "./batch.ts";
+export * from "./clock.ts";
 export * from "./errors.ts";
 export * from "./lifecycle.ts";
 export * from "./rate.ts";

@@ -1,4 +1,4 @@
-import { setTimeout as delay } from "node:timers/promises";
+import { sleep, systemClock } from "./clock.ts";
 import { isOutage } from "./errors.ts";
 
 /** Finishes what is in hand, and releases what was held. */
@@ -7,11 +7,6 @@ export type Stop = () => Promise<void>;
 export const stopAll = async (stops: readonly Stop[]) => {
   await Promise.all(stops.map((stop) => stop()));
 };
-
-/** Rejects with the signal's own reason, which callers tell apart. */
-export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
-  await delay(ms, undefined, { signal }).catch(() => signal?.throwIfAborted());
-}
 
 /** Returns the way to stop listening. On Node 20, `AbortSignal.any` is slow and has none. */
 export function whenAborted(signal: AbortSignal, listener: () => void): () => void {
@@ -47,12 +42,17 @@ export async function retryOnOutage<T>(
 }
 
 /** Runs a task now, and again `pauseMs` after each time that it ends. */
-export function repeat(pauseMs: number, task: () => Promise<void>, onError: (e: unknown) => void) {
+export function repeat(
+  pauseMs: number,
+  task: () => Promise<void>,
+  onError: (e: unknown) => void,
+  clock = systemClock,
+) {
   const stopping = new AbortController();
   const loop = (async () => {
     while (!stopping.signal.aborted) {
       await task().catch(onError);
-      await sleep(pauseMs, stopping.signal).catch(() => {});
+      await clock.sleep(pauseMs, stopping.signal).catch(() => {});
     }
   })();
   return async () => {

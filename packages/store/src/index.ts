@@ -1,4 +1,4 @@
-export type { Collection } from "./collection.ts";
+export type { Collection, Migration } from "./collection.ts";
 export { keyOf, keysOf } from "./keys.ts";
 export { openStore, type Store } from "./store.ts";
 export { Versioned, type Rows } from "./versioned.ts";

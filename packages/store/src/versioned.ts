@@ -1,7 +1,6 @@
-import { randomInt } from "node:crypto";
 import { LRUCache } from "lru-cache";
 import type { Document } from "mongodb";
-import { batchedByKey, outage } from "#runtime";
+import { batchedByKey, outage, systemClock, systemRandom, type Clock, type Random } from "#runtime";
 import type { Collection } from "./collection.ts";
 
 const CONTENTION_DEADLINE_MS = 10_000;
@@ -26,18 +25,32 @@ export type Rows<T> = Pick<
   "format" | "getWithFormat" | "insert" | "replace" | "patch" | "erasing"
 >;
 
+export interface VersionedOptions<T> {
+  readonly cachedDocuments?: number;
+  /** How many ordinary documents a big one counts as in the cache, besides itself. */
+  readonly extraOf?: (state: T) => number;
+  readonly clock?: Clock;
+  readonly random?: Random;
+}
+
 /**
  * Documents that any replica may change, by compare-and-set. Changes that queue for one document
  * are decided together and share a write, which is what lets a hot ledger keep up.
  */
 export class Versioned<T extends object> {
   readonly #rows: Rows<T>;
+  readonly #clock: Clock;
+  readonly #random: Random;
+  readonly #apply: (id: string, change: Queued<T>) => Promise<{ answer: unknown }>;
   /** Only a guess at the stored state: the version check catches a stale one. */
   readonly #lastSeen: LRUCache<string, Loaded<T>>;
 
-  /** `extraOf` says how many ordinary documents a big one counts as in the cache, besides itself. */
-  constructor(rows: Rows<T>, cachedDocuments = 2_000, extraOf = (_state: T) => 0) {
+  constructor(rows: Rows<T>, options: VersionedOptions<T> = {}) {
+    const { cachedDocuments = 2_000, extraOf = () => 0 } = options;
     this.#rows = rows;
+    this.#clock = options.clock ?? systemClock;
+    this.#random = options.random ?? systemRandom;
+    this.#apply = batchedByKey((id, changes) => this.#decideAndWrite(id, changes), this.#clock);
     this.#lastSeen = rows.erasing(
       new LRUCache<string, Loaded<T>>({
         max: cachedDocuments,
@@ -70,8 +83,8 @@ export class Versioned<T extends object> {
     this.#lastSeen.delete(id);
   }
 
-  readonly #apply = batchedByKey<Queued<T>, { answer: unknown }>(async (id, changes) => {
-    const giveUpAt = Date.now() + CONTENTION_DEADLINE_MS;
+  async #decideAndWrite(id: string, changes: readonly Queued<T>[]) {
+    const giveUpAt = this.#clock.elapsed() + CONTENTION_DEADLINE_MS;
     let loaded = this.#lastSeen.get(id);
     if (!loaded && !changes.every(({ likelyNew }) => likelyNew)) loaded = await this.#load(id);
     for (;;) {
@@ -86,10 +99,11 @@ export class Versioned<T extends object> {
         }
       });
       if (!state || (await this.#write(id, loaded, state))) return answers;
-      if (Date.now() > giveUpAt) throw outage("MongoDB is unavailable: too many writers.");
+      if (this.#clock.elapsed() > giveUpAt)
+        throw outage("MongoDB is unavailable: too many writers.");
       loaded = await this.#load(id);
     }
-  });
+  }
 
   async #load(id: string, keep = true): Promise<Loaded<T> | undefined> {
     const row = await this.#rows.getWithFormat(id);
@@ -105,7 +119,7 @@ export class Versioned<T extends object> {
     const unchanged = before?.state === state && !before.outdated;
     // A new one is random. A read can see a write that a crash or a failover then undoes, and a
     // counter would give that write's number to a different state.
-    const version = unchanged ? before.version : randomInt(2 ** 48 - 1);
+    const version = unchanged ? before.version : this.#random.below(2 ** 48 - 1);
     // Null matches a document from before its collection had versions.
     const condition = { version: before?.version ?? null };
     let written: boolean;

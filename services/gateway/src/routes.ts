@@ -86,6 +86,7 @@ export const ROUTES: readonly Route[] = [
   route("asker", "POST", "/checks", forward(api.SubmitCheck, startsRun)),
   route("reader", "GET", "/runs", forward(api.ListRuns, { name: "listRuns" })),
   route("reader", "GET", "/runs/{id}", forward(api.GetRun, { name: "getRun" })),
+  route("reader", "GET", "/runs/{id}/result", forward(api.GetResult, { name: "getResult" })),
   route("reader", "GET", "/runs/{id}/trace", forward(api.GetTrace, { name: "getTrace" })),
   route("reader", "GET", "/runs/{id}/events", followRun),
   route("asker", "POST", "/runs/{id}/cancel", cancel),

@@ -99,7 +99,7 @@ export function evidenceAt(of: SourceText, range: Range): Evidence | undefined {
 }
 
 /** The first code points of a quote, still at their true offsets. */
-export function shortened(evidence: Evidence, length: number): Evidence {
+function shortened(evidence: Evidence, length: number): Evidence {
   const points = Array.from(evidence.quote.slice(0, 2 * length)).slice(0, length);
   return { ...evidence, quote: points.join(""), end: evidence.start + points.length };
 }

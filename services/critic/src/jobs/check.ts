@@ -3,9 +3,8 @@ import {
   CHECK_LIMITS,
   ClaimCheck,
   ClaimsChecked,
-  jsonBytes,
   LIMITS,
-  type CheckedClaim,
+  verdictsWithin,
   type ClaimToCheck,
   type Evidence,
   type Mode,
@@ -21,16 +20,13 @@ import {
   type Ruling,
 } from "../claim/case.ts";
 import { evidenceFor } from "../claim/cells.ts";
-import { evidenceAt, shortened, type SourceText } from "../claim/source-text.ts";
+import { evidenceAt, type SourceText } from "../claim/source-text.ts";
 import type { Cascade } from "../pipeline/cascade.ts";
 import { locateQuote } from "../text/locating.ts";
 import { sourceOpener, type WholeTexts } from "./cited-sources.ts";
 
 /** A claim that rests on a source with no quote shows at most this many of its sentences. */
 const SPANS_PER_SOURCE = 3;
-/** The lengths to which texts are cut, in turn, until the verdicts fit in a message. */
-const CUTS = [LIMITS.quoteChars, 600, 300, 150, 60, 20];
-const LEAST_WITH_STRUCTURE = 300;
 
 interface CheckParts {
   readonly bus: Bus;
@@ -76,7 +72,7 @@ export async function checkClaims(
   }));
   const passed = claims.filter(({ verdict }) => verdict === "supported").length;
   leases.report("critic", `passed ${passed} of ${plural(claims.length, "claim")}`);
-  const body = { claims: fitted(claims), prompts, interruption };
+  const body = { claims: verdictsWithin(claims, CHECK_LIMITS.verdictBytes), prompts, interruption };
   await leases.close();
   await bus.enqueue(ClaimsChecked, job, body, String(queued));
 }
@@ -176,29 +172,4 @@ function withGaps({ missing, gap }: OpenCase, ruling: Ruling): Ruling {
   }
   const doubtful = gap && ruling.verdict !== "supported";
   return doubtful ? { ...ruling, reason: `${ruling.reason} ${gap}` } : ruling;
-}
-
-/** No verdict is ever dropped: only the texts beside it get shorter. */
-export function fitted(claims: readonly CheckedClaim[]): CheckedClaim[] {
-  const cutTo = (chars: number) => {
-    const cut = ({ section, cell, ...evidence }: Evidence) => ({
-      ...shortened(evidence, chars),
-      // A cell needs its whole row, and headings can be as long as the shortest quotes.
-      ...(cell && evidence.quote.length <= chars && chars >= LEAST_WITH_STRUCTURE && { cell }),
-      ...(section && chars >= LEAST_WITH_STRUCTURE && { section }),
-      source: clip(evidence.source, 2 * chars),
-    });
-    return claims.map((one) => ({
-      ...one,
-      claim: clip(one.claim, chars),
-      reason: clip(one.reason, Math.min(chars, LIMITS.reasonChars)),
-      evidence: one.evidence.map(cut),
-      ...(one.span && { span: cut(one.span) }),
-    }));
-  };
-  for (const chars of CUTS) {
-    const cut = cutTo(chars);
-    if (jsonBytes(cut) <= CHECK_LIMITS.verdictBytes) return cut;
-  }
-  return cutTo(60).map(({ span: _span, ...one }) => ({ ...one, evidence: [] }));
 }

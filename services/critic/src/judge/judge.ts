@@ -12,7 +12,7 @@ const SURROUNDING_CHARS = 600;
 /** Of a longer source with no quote, the judge reads this much around its likeliest sentences. */
 const SOURCE_CHARS = 8_000;
 /** A lease prices every byte as a token, so a bigger batch would not fit a usual budget. */
-const BATCH = { cases: LIMITS.findingsPerRun, chars: 40_000 };
+const BATCH = { cases: LIMITS.usualFindings, chars: 40_000 };
 
 const SCORES = { supported: 1, partial: 0.5, contradicted: 0, unsupported: 0 };
 const Verdict = z.enum(["supported", "partial", "contradicted", "unsupported"]);

@@ -1,5 +1,4 @@
 import type { z } from "zod";
-import { consume } from "#bus";
 import {
   Check,
   Closed,
@@ -14,19 +13,15 @@ import {
   type CheckRequest,
   type DeadLetter,
   type ResearchRequest,
-  type RunAddress,
 } from "#contracts";
 import { clip, CotejoError, invalid, parseJson, type Stop } from "#runtime";
-import { keyOf } from "#store";
-import type { Gatekeeper } from "../dispatch/parts.ts";
+import { unlessGone, type Gatekeeper } from "../dispatch/runs.ts";
+import { kindOf } from "../kinds/table.ts";
+import type { Letter } from "../store/port.ts";
 import { submit } from "./intake.ts";
-import { finish } from "../run/jobs.ts";
-import { isRunning } from "../run/run.ts";
 
 const PAGE = 10;
 const SHOWN_CHARS = 500;
-
-type Letter = DeadLetter & RunAddress & { id: string; at: number; replayedAs?: string };
 
 const bodyOf = ({ base64 }: DeadLetter) => Buffer.from(base64, "base64").toString();
 
@@ -35,12 +30,8 @@ const requestQueueOf = ({ subject, tenant }: Letter) =>
 
 /** Stores dead letters, ends the runs that they belonged to, and replays them on request. */
 export async function startDeadLetters(gatekeeper: Gatekeeper): Promise<Stop[]> {
-  const { worker, store, runs, dispatcher, now } = gatekeeper;
-  const { bus } = worker;
-  const letters = await store.collection<Letter>({
-    name: "gatekeeper_dead_letters",
-    indexes: [{ key: { tenant: 1, at: 1 } }],
-  });
+  const { bus, store, runs, clock } = gatekeeper;
+  const { letters } = store;
 
   /** Tells the sender of a request that could not be read, under its id if that much is legible. */
   async function refuse(letter: Letter) {
@@ -77,31 +68,21 @@ export async function startDeadLetters(gatekeeper: Gatekeeper): Promise<Stop[]> 
     // The run has its one result, so the question needs a new run.
     const run = await runs.read(letter);
     if (!run) throw invalid(`Dead letter ${id} belongs to no run, so there is nothing to replay.`);
-    const request = run.check ? run.check.request : run.request;
+    const request = kindOf(run).requestOf(run);
     if (!request) throw invalid(`Check ${runId} has its verdicts, so there is nothing to replay.`);
     return submit(gatekeeper, { tenant, runId: `replay-${id}` }, request);
   }
 
   return [
-    await consume(worker, Dead, async (dead, { tenant, runId, messageKey: id }) => {
-      const letter = { ...dead, tenant, runId, id, at: now() };
-      await letters.insert(keyOf(tenant, id), letter);
+    await bus.consume(Dead, async (dead, { tenant, runId, messageKey: id }) => {
+      const letter = { ...dead, tenant, runId, id, at: clock.now() };
+      await letters.add(letter);
       if (requestQueueOf(letter)) return refuse(letter);
-      if (!(await runs.read(letter))) return;
-      const ending = {
-        cause: "dead_letter",
-        reason: `A job could not be handled: ${dead.reason}`,
-      } as const;
-      await dispatcher.followUp(
-        await runs.change(letter, (run) =>
-          // A run that is paused or waits for its steps has no job, so this one was left over.
-          run.review || run.steps?.some(isRunning) ? run : finish(run, ending, now()),
-        ),
-      );
+      await runs.send(letter, { type: "jobDied", reason: dead.reason }).catch(unlessGone);
     }),
 
     bus.serve(ListDeadLetters, async ({ skip }, tenant) => {
-      const page = await letters.find({ tenant }, { sort: { at: 1, id: 1 }, skip, limit: PAGE });
+      const page = await letters.list(tenant, { skip, limit: PAGE });
       const summaries = page.map(({ id, at, subject, reason, replayedAs, ...letter }) => ({
         id,
         at: new Date(at).toISOString(),
@@ -114,10 +95,10 @@ export async function startDeadLetters(gatekeeper: Gatekeeper): Promise<Stop[]> 
     }),
 
     bus.serve(ReplayDeadLetter, async ({ id }, tenant) => {
-      const letter = await letters.get(keyOf(tenant, id));
+      const letter = await letters.get(tenant, id);
       if (!letter) throw new CotejoError("not_found", `Tenant ${tenant} has no dead letter ${id}.`);
       const runId = await replay(letter);
-      await letters.patch(keyOf(tenant, id), { $set: { replayedAs: runId } }, {});
+      await letters.markReplayed(tenant, id, runId);
       return { runId };
     }),
   ];

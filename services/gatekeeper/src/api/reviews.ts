@@ -1,77 +1,62 @@
-import {
-  Approve,
-  GetReview,
-  ListReviews,
-  Overrule,
-  Reject,
-  type InReview,
-  type RunAddress,
-} from "#contracts";
+// The review queue, and people's verdicts on findings.
+import { Approve, GetReview, ListReviews, Overrule, Reject, type InReview } from "#contracts";
 import { toMicroUsd } from "#model";
-import type { Stop } from "#runtime";
-import type { Gatekeeper } from "../dispatch/parts.ts";
-import { approve, atPause, overrule, pauseOf, reject } from "../run/review.ts";
-import { storedResultOf, summaryOf } from "./runs.ts";
-import { NOTHING_CHECKED, type Run } from "../run/run.ts";
-import { noSuchRun } from "../dispatch/runs.ts";
+import { inOneMessage, type Stop } from "#runtime";
+import type { Gatekeeper } from "../dispatch/runs.ts";
+import type { Run } from "../kinds/table.ts";
+import { forMessage, summaryOf } from "../machine/result.ts";
+import { NOTHING_CHECKED } from "../research/question.ts";
+import { pauseOf } from "../run/review.ts";
+import { wholeResult } from "../store/large-results.ts";
 
 const PAGE = 50;
 
 const inReview = (run: Run): InReview => ({ ...summaryOf(run), review: pauseOf(run) });
 
-/** The review queue, and people's verdicts on findings. */
-export function serveReviewApi({
-  worker: { bus },
-  rows,
-  runs,
-  policy,
-  dispatcher,
-  now,
-}: Gatekeeper): Stop[] {
-  async function change(address: RunAddress, decide: (run: Run) => Run): Promise<Run> {
-    const run = await runs.change(address, decide);
-    await dispatcher.followUp(run);
-    return run;
-  }
+function resultAfter({ run }: { run: Run }) {
+  if (!run.result) throw new Error(`Run ${run.id} has finished with no result.`);
+  return forMessage(run, run.result);
+}
 
+function findingsSoFar(run: Run) {
+  const { passed, rejected } = ("checked" in run && run.checked) || NOTHING_CHECKED;
+  const shown = inOneMessage([...passed, ...rejected]);
+  const counts = { findings: passed.length, rejected: rejected.length };
+  return {
+    findings: shown.slice(0, passed.length),
+    rejected: shown.slice(passed.length),
+    abridged: shown.length < passed.length + rejected.length ? counts : undefined,
+  };
+}
+
+export function serveReviews({ bus, store, runs, policy }: Gatekeeper): Stop[] {
   return [
-    bus.serve(ListReviews, async ({ skip }, tenant) => {
-      const filter = { stage: { $in: ["pausing", "paused"] }, tenant };
-      return {
-        runs: (await rows.find(filter, { sort: { acceptedAt: 1, id: 1 }, skip, limit: PAGE })).map(
-          inReview,
-        ),
-      };
-    }),
+    bus.serve(ListReviews, async ({ skip }, tenant) => ({
+      runs: (await store.runs.paused(tenant, { skip, limit: PAGE })).map(inReview),
+    })),
 
     bus.serve(GetReview, async ({ id: runId }, tenant) => {
-      const run = await runs.read({ tenant, runId });
-      if (!run) throw noSuchRun({ tenant, runId });
-      const { passed, rejected } = run.checked ?? NOTHING_CHECKED;
-      return { ...inReview(run), findings: [...passed], rejected: [...rejected] };
+      const run = await runs.get({ tenant, runId });
+      return { ...inReview(run), ...findingsSoFar(run) };
     }),
 
     bus.serve(Approve, async ({ id: runId, pause, addBudgetUsd = 0, by, reason }, tenant) => {
       const more = { microUsd: toMicroUsd(addBudgetUsd), cycles: policy.run(tenant).cycles };
-      return summaryOf(
-        await change({ tenant, runId }, (run) =>
-          approve(atPause(run, pause), { by, reason }, more, now()),
-        ),
-      );
+      const command = { type: "approve", signature: { by, reason }, pause, more } as const;
+      return summaryOf((await runs.send({ tenant, runId }, command)).run);
     }),
 
-    bus.serve(Reject, async ({ id: runId, pause, by, reason }, tenant) =>
-      storedResultOf(
-        await change({ tenant, runId }, (run) =>
-          reject(atPause(run, pause), { by, reason }, now()),
-        ),
-      ),
-    ),
+    bus.serve(Reject, async ({ id: runId, pause, by, reason }, tenant) => {
+      const command = { type: "reject", signature: { by, reason }, pause } as const;
+      return resultAfter(await runs.send({ tenant, runId }, command));
+    }),
 
-    bus.serve(Overrule, async (ruling, tenant) =>
-      storedResultOf(
-        await change({ tenant, runId: ruling.id }, (run) => overrule(run, ruling, now())),
-      ),
-    ),
+    bus.serve(Overrule, async (ruling, tenant) => {
+      const address = { tenant, runId: ruling.id };
+      const run = await runs.get(address);
+      const result = await wholeResult(store, run);
+      const whole = result && { result, version: run.amendments ?? 0 };
+      return resultAfter(await runs.send(address, { type: "overrule", ruling, whole }));
+    }),
   ];
 }

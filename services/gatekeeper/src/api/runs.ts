@@ -1,137 +1,61 @@
-import {
-  CancelRun,
-  GetBudget,
-  GetRun,
-  GetTrace,
-  ListRuns,
-  SetBudget,
-  type Budget,
-  type Result,
-  type RunSummary,
-} from "#contracts";
-import { toMicroUsd, toUsd } from "#model";
-import { outage, type Stop } from "#runtime";
-import type { Gatekeeper } from "../dispatch/parts.ts";
-import { dayOf } from "../money/ledger.ts";
-import { finish } from "../run/jobs.ts";
-import { heldBy } from "../money/amounts.ts";
-import { costOf, outlineOf } from "../research/answer.ts";
-import type { Run } from "../run/run.ts";
-import { having, noSuchRun } from "../dispatch/runs.ts";
+// What a tenant's clients may ask about their runs.
+import { CancelRun, GetResult, GetRun, GetTrace, ListRuns, type RunAddress } from "#contracts";
+import { CotejoError, invalid, outage, type Stop } from "#runtime";
+import type { Gatekeeper } from "../dispatch/runs.ts";
+import { kindOf, type Run } from "../kinds/table.ts";
+import { forMessage, summaryOf } from "../machine/result.ts";
+import { resultPage } from "../store/large-results.ts";
 import { traceOf } from "./trace.ts";
 
 const TRACE_PAGE = 100;
-const SUMMARY_FIELDS = [
-  "id",
-  "request",
-  "review",
-  "check",
-  "mode",
-  "acceptedAt",
-  "limits",
-  "spent",
-  "stepsSpent",
-  "result",
-] as const;
+/** The result's version, and the page. */
+const CURSOR = /^(\d{1,9})\.(\d{1,9})$/;
 
-export function summaryOf(run: Pick<Run, (typeof SUMMARY_FIELDS)[number]>): RunSummary {
-  const { question, ref, label, batch, user, follows } = run.request;
-  return {
-    id: run.id,
-    kind: run.check ? "check" : "research",
-    question,
-    ref,
-    label,
-    batch,
-    user,
-    follows,
-    status: run.result?.status ?? (run.review ? "paused" : run.mode ? "running" : "queued"),
-    mode: run.mode,
-    acceptedAt: new Date(run.acceptedAt).toISOString(),
-    budgetUsd: toUsd(run.limits.amounts.microUsd ?? 0),
-    cost: costOf(run),
-  };
-}
+const badCursor = () => invalid("The cursor is not the `next` of an earlier reply.");
 
-export function storedResultOf({ id, result }: Run): Result {
-  if (!result) throw new Error(`Run ${id} has finished with no result.`);
-  return result;
-}
-
-/** What a tenant's clients may ask about their runs and their budget. */
-export function serveRunApi({
-  worker: { bus },
-  rows,
-  runs,
-  ledgers,
-  budgets,
-  policy,
-  dispatcher,
-  now,
-}: Gatekeeper): Stop[] {
-  async function budgetOf(tenant: string): Promise<Budget> {
-    const [ledger, limits] = await Promise.all([
-      ledgers.read(tenant, dayOf(now())),
-      budgets.day(tenant),
-    ]);
-    return {
-      limitUsd: toUsd(limits.microUsd ?? 0),
-      spentUsd: toUsd(ledger.spent.microUsd ?? 0),
-      heldUsd: toUsd(heldBy(ledger).microUsd ?? 0),
-      runLimitUsd: toUsd(policy.run(tenant).amounts.microUsd ?? 0),
-    };
+export function serveRuns({ bus, store, runs }: Gatekeeper): Stop[] {
+  /** A read can see a result that is not journaled yet, and that a crash could still undo. */
+  async function confirmed(address: RunAddress): Promise<Run> {
+    const run = await runs.get(address);
+    return run.stage === "finishing" ? (await runs.send(address, { type: "confirm" })).run : run;
   }
 
   return [
     bus.serve(GetRun, async ({ id: runId }, tenant) => {
-      const address = { tenant, runId };
-      let run = await runs.read(address);
-      if (!run) throw noSuchRun(address);
-      // A read can see a result that is not journaled yet, and that a crash could still undo.
-      if (run.stage === "finishing") run = await runs.change(address, (same) => same);
-      return { ...summaryOf(run), plan: run.steps?.map(outlineOf), result: run.result };
+      const run = await confirmed({ tenant, runId });
+      const result = run.result && forMessage(run, run.result);
+      return { ...summaryOf(run), plan: kindOf(run).planOf?.(run), result };
     }),
 
-    bus.serve(ListRuns, async ({ limit, after, batch }, tenant) => {
-      const last = after === undefined ? undefined : await runs.read({ tenant, runId: after });
-      if (after !== undefined && !last) throw noSuchRun({ tenant, runId: after });
-      const older = last && {
-        $or: [
-          { acceptedAt: { $lt: last.acceptedAt } },
-          { acceptedAt: last.acceptedAt, id: { $lt: last.id } },
-        ],
-      };
-      const options = { sort: { acceptedAt: -1, id: -1 }, limit, fields: SUMMARY_FIELDS } as const;
-      const filter = {
-        tenant,
-        ...having("parent", false),
-        ...(batch && { "request.batch": batch }),
-      };
-      return { runs: (await rows.find({ ...filter, ...older }, options)).map(summaryOf) };
+    bus.serve(GetResult, async ({ id: runId, cursor }, tenant) => {
+      const run = await confirmed({ tenant, runId });
+      const { amendments = 0 } = run;
+      if (!run.result) throw new CotejoError("conflict", `Run ${runId} has no result yet.`);
+      const [, version, index] = CURSOR.exec(cursor ?? `${amendments}.0`)?.map(Number) ?? [];
+      if (index === undefined) throw badCursor();
+      const page = version === amendments && (await resultPage(store, run, index));
+      if (page) return { json: page.json, next: page.last ? undefined : `${version}.${index + 1}` };
+      if (version === ((await runs.get({ tenant, runId })).amendments ?? 0)) throw badCursor();
+      const reason = `The result of run ${runId} was amended. Read it again from its start.`;
+      throw new CotejoError("conflict", reason);
+    }),
+
+    bus.serve(ListRuns, async ({ limit, after: runId, batch }, tenant) => {
+      const after = runId === undefined ? undefined : await runs.get({ tenant, runId });
+      return { runs: (await store.runs.list(tenant, { limit, batch, after })).map(summaryOf) };
     }),
 
     bus.serve(CancelRun, async ({ id: runId }, tenant) => {
-      const ending = { cause: "cancelled", reason: "The run was cancelled." } as const;
-      const cancel = () => runs.change({ tenant, runId }, (run) => finish(run, ending, now()));
+      const cancel = async () => (await runs.send({ tenant, runId }, { type: "cancel" })).run;
       let run = await cancel();
-      await dispatcher.followUp(run);
       // A run with steps has its result once they have stopped.
       if (!run.result) run = await cancel();
       if (!run.result) throw outage(`The steps of run ${runId} are still stopping.`);
-      return run.result;
+      return forMessage(run, run.result);
     }),
 
-    bus.serve(GetTrace, async ({ id: runId, skip }, tenant) => {
-      const run = await runs.read({ tenant, runId });
-      if (!run) throw noSuchRun({ tenant, runId });
-      return { entries: traceOf(run).slice(skip, skip + TRACE_PAGE) };
-    }),
-
-    bus.serve(GetBudget, (_, tenant) => budgetOf(tenant)),
-
-    bus.serve(SetBudget, async ({ limitUsd }, tenant) => {
-      await budgets.set(tenant, toMicroUsd(limitUsd));
-      return budgetOf(tenant);
-    }),
+    bus.serve(GetTrace, async ({ id: runId, skip }, tenant) => ({
+      entries: traceOf(await runs.get({ tenant, runId })).slice(skip, skip + TRACE_PAGE),
+    })),
   ];
 }

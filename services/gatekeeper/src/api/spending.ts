@@ -1,37 +1,52 @@
-import { ListBreakers, type BreakerState } from "#contracts";
+// A tenant's budget, and the circuit breakers that bind it.
+import { GetBudget, ListBreakers, SetBudget, type BreakerState, type Budget } from "#contracts";
+import { toMicroUsd, toUsd } from "#model";
 import type { Stop } from "#runtime";
-import { keysOf } from "#store";
-import { stateOf, type Breaker } from "../breakers/breaker.ts";
+import { stateOf } from "../breakers/breaker.ts";
+import type { Parts } from "../dispatch/parts.ts";
+import { heldBy } from "../money/amounts.ts";
+import { dayOf, INSTALLATION } from "../money/ledger.ts";
 import { nameOf } from "../store/shared-breakers.ts";
-import type { Gatekeeper } from "../dispatch/parts.ts";
-import { INSTALLATION } from "../store/shared-ledgers.ts";
 
 const MAX_LISTED = 200;
 
-async function breakersOf(
-  { breakerRows, now }: Gatekeeper,
-  owner: string,
-): Promise<BreakerState[]> {
-  const rows = await breakerRows.aggregate<Breaker & { _id: string }>([
-    { $match: keysOf(owner) },
-    { $limit: MAX_LISTED },
-  ]);
-  return rows.map(({ _id: circuit, ...breaker }) => {
-    const state = stateOf(breaker, now());
+export function serveSpending({ bus, store, ledgers, budgets, policy, clock }: Parts): Stop[] {
+  async function budgetOf(tenant: string): Promise<Budget> {
+    const [ledger, limits] = await Promise.all([
+      ledgers.read(tenant, dayOf(clock.now())),
+      budgets.day(tenant),
+    ]);
     return {
-      name: nameOf(circuit),
-      shared: owner === INSTALLATION,
-      state,
-      failures: breaker.failures,
-      until: state === "open" ? new Date(breaker.openUntil ?? 0).toISOString() : undefined,
+      limitUsd: toUsd(limits.microUsd ?? 0),
+      spentUsd: toUsd(ledger.spent.microUsd ?? 0),
+      heldUsd: toUsd(heldBy(ledger).microUsd ?? 0),
+      runLimitUsd: toUsd(policy.run(tenant).amounts.microUsd ?? 0),
     };
-  });
-}
+  }
 
-export const serveBreakers = (gatekeeper: Gatekeeper): Stop =>
-  gatekeeper.worker.bus.serve(ListBreakers, async (_, tenant) => {
-    const all = await Promise.all(
-      [INSTALLATION, tenant].map((owner) => breakersOf(gatekeeper, owner)),
-    );
-    return { breakers: all.flat() };
-  });
+  async function breakersOf(owner: string): Promise<BreakerState[]> {
+    return (await store.breakers.ownedBy(owner, MAX_LISTED)).map(({ circuit, ...breaker }) => {
+      const state = stateOf(breaker, clock.now());
+      return {
+        name: nameOf(circuit),
+        shared: owner === INSTALLATION,
+        state,
+        failures: breaker.failures,
+        until: state === "open" ? new Date(breaker.openUntil ?? 0).toISOString() : undefined,
+      };
+    });
+  }
+
+  return [
+    bus.serve(GetBudget, (_, tenant) => budgetOf(tenant)),
+
+    bus.serve(SetBudget, async ({ limitUsd }, tenant) => {
+      await budgets.set(tenant, toMicroUsd(limitUsd));
+      return budgetOf(tenant);
+    }),
+
+    bus.serve(ListBreakers, async (_, tenant) => ({
+      breakers: (await Promise.all([INSTALLATION, tenant].map(breakersOf))).flat(),
+    })),
+  ];
+}

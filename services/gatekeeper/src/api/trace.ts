@@ -1,6 +1,6 @@
 import type { TraceEntry } from "#contracts";
 import { toUsd } from "#model";
-import type { Run, TrailEntry } from "../run/run.ts";
+import type { BaseRun, TrailEntry } from "../run/run.ts";
 
 const dollars = (microUsd = 0) => `$${toUsd(microUsd).toFixed(6)}`;
 const short = (leaseId: string) => `lease ${leaseId.slice(0, 6)}`;
@@ -35,7 +35,7 @@ function summaryOf(entry: TrailEntry): string {
 }
 
 /** The trail as clients see it, without the ledgers' own references. */
-export function traceOf({ acceptedAt, limits, trail }: Run): TraceEntry[] {
+export function traceOf({ acceptedAt, limits, trail }: BaseRun): TraceEntry[] {
   const iso = (at: number) => new Date(at).toISOString();
   const added = trail.reduce(
     (sum, entry) => sum + (entry.type === "approved" ? entry.addedMicroUsd : 0),

@@ -1,4 +1,5 @@
-import type { BreakerState, FailureReport } from "#contracts";
+import type { BreakerState, FailureReport, RunAddress } from "#contracts";
+import { keyOf } from "#store";
 import type { BreakerPolicy } from "../policy/policy.ts";
 
 /** How often a run asks again while another's probe is out. */
@@ -21,6 +22,17 @@ export const CLOSED: Breaker = { failures: 0, successes: 0 };
 
 export const stateOf = ({ openUntil }: Breaker, now: number): BreakerState["state"] =>
   openUntil === undefined ? "closed" : now < openUntil ? "open" : "half_open";
+
+/** What stands in a call's way. */
+export interface Blockage {
+  readonly waitMs: number;
+  readonly reason: string;
+  /** Whether only this model is out, so that another could stand in. */
+  readonly replaceable: boolean;
+}
+
+export const probeOf = ({ tenant, runId }: RunAddress, leaseId: string) =>
+  keyOf(tenant, runId, leaseId);
 
 export type Clearance = { is: "clear" | "probe" } | { is: "open" | "throttled"; waitMs: number };
 

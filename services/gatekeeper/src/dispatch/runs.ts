@@ -1,136 +1,145 @@
+// The one way to change a run: load it, decide, store the next state, and perform the effects.
 import type { RunAddress } from "#contracts";
 import { CotejoError } from "#runtime";
-import { keyOf, Versioned, type Collection, type Store } from "#store";
-import { probeOf, type SharedBreakers } from "../store/shared-breakers.ts";
-import { countChange } from "./counters.ts";
-import type { SharedLedgers } from "../store/shared-ledgers.ts";
-import type { Run, RunHold, Settled } from "../run/run.ts";
-
-export type RunRows = Collection<Run & { version: number }>;
-
-export const addressOf = ({ tenant, id }: Pick<Run, "tenant" | "id">): RunAddress => ({
-  tenant,
-  runId: id,
-});
-
-export const noSuchRun = ({ tenant, runId }: RunAddress) =>
-  new CotejoError("not_found", `Tenant ${tenant} has no run ${runId}.`);
-
-export const having = (field: string, present = true) => ({ [field]: { $exists: present } });
-
-export const unparkedAt = (now: number) => ({ notBefore: { $not: { $gt: now } } });
-
-export const openRunRows = (store: Store): Promise<RunRows> =>
-  store.collection({
-    name: "gatekeeper_runs",
-    indexes: [
-      { key: { stage: 1, tenant: 1, acceptedAt: 1 } },
-      { key: { tenant: 1, acceptedAt: -1, id: -1 } },
-      { key: { tenant: 1, stage: 1, acceptedAt: 1 }, partialFilterExpression: having("check") },
-      { key: { tenant: 1, reuseKey: 1 }, partialFilterExpression: having("reuseKey") },
-      {
-        key: { tenant: 1, "request.batch": 1, acceptedAt: -1, id: -1 },
-        partialFilterExpression: having("request.batch"),
-      },
-      {
-        key: { tenant: 1, strategy: 1, finishedAt: -1 },
-        partialFilterExpression: { finishedAt: { $gt: 0 } },
-      },
-    ],
-  });
+import { keyOf, Versioned } from "#store";
+import { withTrace } from "#telemetry";
+import { kindOf, type Run } from "../kinds/table.ts";
+import { decideAll, type Command, type Decision, type ReplyTo } from "../machine/decide.ts";
+import { addressOf } from "../run/run.ts";
+import { storeResult } from "../store/large-results.ts";
+import { observeChange } from "./counters.ts";
+import { Offers } from "./offers.ts";
+import type { Parts } from "./parts.ts";
 
 const CACHED_RUNS = 2_000;
 const USUAL_RUN_CHARS = 16_000;
 
-/** A waiting check holds its caller's text, which can be the size of fifty other runs. */
-const charsOf = ({ check }: Run) =>
-  (check?.request?.claims ?? [])
+type AnyEffect = Decision["effects"][number];
+
+/** What a handler works with. */
+export interface Gatekeeper extends Parts {
+  readonly runs: Runs;
+}
+
+interface SendOptions<Reply> {
+  /** Decided first, and stored in the same write. */
+  readonly after?: readonly Command[];
+  /** With such a reply, the ledgers are charged in the background. */
+  readonly urgent?: (reply: Reply | undefined) => boolean;
+}
+
+export const noSuchRun = ({ tenant, runId }: RunAddress) =>
+  new CotejoError("not_found", `Tenant ${tenant} has no run ${runId}.`);
+
+/** For a run that may have been erased or deleted, which leaves nothing to do. */
+export function unlessGone(error: unknown): undefined {
+  if (!(error instanceof CotejoError && error.code === "not_found")) throw error;
+}
+
+/** How many ordinary runs this one counts as in the cache. */
+function weightOf(run: Run): number {
+  // Too big to keep, since hardly any is changed again.
+  if (run.stage === "finished") return CACHED_RUNS;
+  // A waiting check holds its caller's text, which can be the size of fifty other runs.
+  const chars = (("check" in run && run.check.request?.claims) || [])
     .flatMap(({ claim, evidence }) => [claim, ...evidence.flatMap((e) => [e.text, e.quote])])
-    .reduce((chars, text = "") => chars + text.length, 0);
+    .reduce((total, text = "") => total + text.length, 0);
+  return chars / USUAL_RUN_CHARS;
+}
 
-export const cachedRuns = (rows: RunRows) =>
-  new Versioned<Run>(rows, CACHED_RUNS, (run) =>
-    // A finished run counts as too big to keep, since hardly any is changed again.
-    run.stage === "finished" ? CACHED_RUNS : charsOf(run) / USUAL_RUN_CHARS,
-  );
+const isAboutCall = ({ type }: AnyEffect) => type === "charge" || type === "tellBreakers";
 
-/** Applies pure decisions to stored runs, and passes what they settle on to the ledgers and breakers. */
 export class Runs {
-  readonly #runs: Versioned<Run>;
-  readonly #ledgers: SharedLedgers;
-  readonly #breakers: SharedBreakers;
+  readonly offers: Offers;
+  readonly #parts: Parts;
+  readonly #stored: Versioned<Run>;
 
-  constructor(runs: Versioned<Run>, ledgers: SharedLedgers, breakers: SharedBreakers) {
-    this.#breakers = breakers;
-    this.#runs = runs;
-    this.#ledgers = ledgers;
+  constructor(parts: Parts) {
+    const { store, clock, random } = parts;
+    const options = { cachedDocuments: CACHED_RUNS, extraOf: weightOf, clock, random };
+    this.#parts = parts;
+    this.#stored = new Versioned<Run>(store.runs.rows, options);
+    this.offers = new Offers(parts, (address) => this.send(address, { type: "offer" }));
   }
 
   read({ tenant, runId }: RunAddress): Promise<Run | undefined> {
-    return this.#runs.read(keyOf(tenant, runId));
+    return this.#stored.read(keyOf(tenant, runId));
   }
 
-  peek({ tenant, runId }: RunAddress): Promise<Run | undefined> {
-    return this.#runs.peek(keyOf(tenant, runId));
+  async get(address: RunAddress): Promise<Run> {
+    return (await this.read(address)) ?? Promise.reject(noSuchRun(address));
   }
 
-  create<Answer>({ tenant, runId }: RunAddress, decide: (run: Run | undefined) => [Run, Answer]) {
-    const change = (existing: Run | undefined) => {
-      const [run, answer] = decide(existing);
-      return [run, { run, answer }] as const;
-    };
-    return this.#runs.update(keyOf(tenant, runId), change, true);
+  /** What this replica last saw, which may be stale. */
+  async peek(address: RunAddress): Promise<Run> {
+    const run = await this.#stored.peek(keyOf(address.tenant, address.runId));
+    return run ?? Promise.reject(noSuchRun(address));
   }
 
-  /** With an answer that is `urgent`, the ledgers are told in the background. */
-  async decide<Answer>(
+  /** Resolves once the decision is journaled and its effects are done. The sweeper repeats any that fail. */
+  async send<C extends Command>(
     address: RunAddress,
-    decide: (run: Run) => [Run, Answer],
-    urgent?: (answer: Answer) => boolean,
-  ) {
+    command: C,
+    { after = [], urgent }: SendOptions<ReplyTo<C>> = {},
+  ): Promise<{ run: Run; reply: ReplyTo<C> | undefined }> {
+    const commands = [...after, command];
+    const { run, effects, ...rest } = await this.#store(address, commands);
+    const reply = rest.reply as ReplyTo<C> | undefined;
+    await withTrace(run.traceparent, () => this.#performAll(run, effects, urgent?.(reply)));
+    return { run, reply };
+  }
+
+  async #store(address: RunAddress, commands: readonly Command[]): Promise<Decision> {
+    const { clock, log } = this.#parts;
+    const admits = commands[0]?.type === "admit";
+    const change = (before: Run | undefined) => {
+      if (!before && !admits) throw noSuchRun(address);
+      const decision = decideAll(before, commands, clock.now());
+      return [decision.run, { before, decision }] as const;
+    };
     const key = keyOf(address.tenant, address.runId);
-    const { before, run, answer } = await this.#runs.update(key, (before) => {
-      if (!before) throw noSuchRun(address);
-      const [run, answer] = decide(before);
-      return [run, { before, run, answer }];
-    });
-    countChange(before, run);
-    const settled = run.trail.slice(before.trail.length).flatMap((entry) => {
-      const held =
-        entry.type === "settled" && before.holds.find(({ leaseId }) => leaseId === entry.leaseId);
-      return held ? { held, entry } : [];
-    });
-    // If this fails or the process dies, the sweeper finds the hold and charges it from the trail.
-    const posted = Promise.all(settled.map(({ entry }) => this.post(address.tenant, entry)));
-    await Promise.all([
-      urgent?.(answer) ? void posted.catch(() => {}) : posted,
-      ...settled.map(({ held, entry }) => this.#report(run, held, entry)),
-    ]);
-    return { run, answer };
+    const { before, decision } = await this.#stored.update(key, change, admits);
+    observeChange(before, decision.run, log);
+    return decision;
   }
 
-  async change(address: RunAddress, change: (run: Run) => Run): Promise<Run> {
-    return (await this.decide(address, (run) => [change(run), undefined])).run;
-  }
-
-  /** Posts a settlement to the day's ledgers. Posting it twice charges once. */
-  async post(tenant: string, { ledger, amounts }: Settled): Promise<void> {
-    if (ledger) await this.#ledgers.charge(tenant, ledger, amounts);
-  }
-
-  #report(
-    run: Run,
-    { circuits, leaseId }: RunHold,
-    { outcome, failure, at }: Settled & { at: number },
-  ) {
-    // A call that the run's own deadline cut short says nothing about the provider.
-    const outage = at < (run.deadline ?? Infinity) ? failure?.outage : undefined;
-    const id = probeOf(addressOf(run), leaseId);
-    const { tenant } = run;
-    return this.#breakers.record(
-      circuits,
-      { id, tenant, succeeded: outcome === "used", outage, retryAfterMs: failure?.retryAfterMs },
-      at,
+  /** Neighbours of one type do not depend on each other, and so go together. */
+  async #performAll(run: Run, effects: readonly AnyEffect[], urgent = false): Promise<void> {
+    await Promise.all(
+      effects.filter(isAboutCall).map(async (effect) => {
+        const done = this.#perform(run, effect);
+        return urgent && effect.type === "charge" ? void done.catch(() => {}) : done;
+      }),
     );
+    const rest = effects.filter((effect) => !isAboutCall(effect));
+    while (rest.length > 0) {
+      const others = rest.findIndex(({ type }) => type !== rest[0]?.type);
+      const alike = rest.splice(0, others < 0 ? rest.length : others);
+      await Promise.all(alike.map((effect) => this.#perform(run, effect)));
+    }
+  }
+
+  async #perform(run: Run, effect: AnyEffect): Promise<unknown> {
+    const { bus, store, ledgers, breakers } = this.#parts;
+    switch (effect.type) {
+      case "publish":
+        return bus.emit(effect.event, effect.to, effect.body, effect.key);
+      case "enqueue":
+        return bus.enqueue(effect.queue, effect.to, effect.body, effect.key);
+      case "flush":
+        return bus.flush();
+      case "offerNext":
+        return this.offers.offerNext(run.tenant, kindOf(run).worker);
+      case "charge":
+        return ledgers.charge(run.tenant, effect.ledger, effect.amounts);
+      case "tellBreakers":
+        return breakers.record(effect.circuits, effect.outcome, effect.at);
+      case "storeResult":
+        return storeResult(store, addressOf(run), effect.version, effect.result);
+      case "removeResult":
+        return store.resultPages.remove(addressOf(run), effect.version);
+      case "send":
+        return this.send(effect.to, effect.command, { after: effect.after }).catch(unlessGone);
+    }
   }
 }

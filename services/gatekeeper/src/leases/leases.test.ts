@@ -1,9 +1,11 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { simulateStore } from "../../../../test/support/simulated-store.ts";
-import { admit, claim, finish, offer } from "../run/jobs.ts";
+import { createWorld } from "../../../../test/simulation/world.ts";
+import { newResearch } from "../kinds/research.ts";
 import { heldBy } from "../money/amounts.ts";
-import { openAccounts, PolicyFile } from "../service.ts";
+import { PolicyFile } from "../policy/policy.ts";
+import { assemble } from "../replica.ts";
+import { reconcileLedgers, requestLease } from "./leases.ts";
 
 /** In micro-dollars, which the model's price makes equal to tokens. */
 const LIMITS = { run: 4_000, tenant: 6_000, installation: 9_000 };
@@ -19,6 +21,7 @@ const RUNS = ["a", "a", "a", "b", "b"].map((tenant, n) => ({ tenant, runId: `r${
 /** Two of the runs are steps of one plan, and so have one run's limit between them. */
 const PARENT = { id: "parent", question: "?", pool: "pool-1" };
 const isStep = ({ tenant, runId }) => tenant === "a" && runId !== "r0";
+const SILENT = { info() {}, warn() {} };
 const moneyOf = (amounts) => amounts.microUsd ?? 0;
 const total = (accounts) => accounts.reduce((sum, { spent }) => sum + moneyOf(spent), 0);
 
@@ -48,68 +51,76 @@ const ACTIONS = fc.array(
   { minLength: 200, maxLength: 400 },
 );
 
-async function simulate(actions) {
-  // Shortly before midnight, so that waits carry leases into the next day.
-  let now = Date.parse("2030-01-01T23:55:00Z");
+async function simulate({ scheduler, random, faults, store, bus }, actions) {
+  const { clock } = scheduler.host("test");
   const overspent = [];
-  const simulation = simulateStore((name, id, account) => {
+  store.onJournaled = (table, id, account) => {
     const limit =
-      name === "gatekeeper_runs" || id.endsWith(PARENT.pool)
+      table === "runs" || id.endsWith(PARENT.pool)
         ? LIMITS.run
         : id.startsWith("*")
           ? LIMITS.installation
           : LIMITS.tenant;
     if (moneyOf(account.spent) + moneyOf(heldBy({ holds: account.holds })) > limit)
       overspent.push(id);
-  });
+  };
   const replicas = [];
-  async function replica(pick) {
-    if (!replicas[pick % 3] || replicas[pick % 3].owner.dead) {
-      const owner = { dead: false };
-      replicas[pick % 3] = {
-        owner,
-        ...(await openAccounts(simulation.storeFor(owner), POLICY, () => now)),
-      };
+  function replica(pick) {
+    if (!replicas[pick % 3] || replicas[pick % 3].host.dead) {
+      const host = scheduler.host("gatekeeper");
+      const ports = { bus: bus.portFor(host), store: store.portFor(host), clock: host.clock };
+      replicas[pick % 3] = { host, ...assemble({ ...ports, random, log: SILENT }, POLICY) };
     }
     return replicas[pick % 3];
   }
-  const quiet = async () => {
-    while (await simulation.step(0));
-  };
+  const quiet = () => clock.sleep(60_000);
 
   const fences = new Map();
-  const reclaim = async ({ runs }, address) => {
-    const request = { job: 1, messageKey: "m", defaultMode: "agent" };
-    const { answer } = await runs.decide(address, (run) => claim(offer(run), request, [], now));
-    if (answer) fences.set(address, answer.fence);
+  const TAKE = { type: "takeQuestion", job: 1, messageKey: "m", defaultMode: "agent", history: [] };
+  const reclaim = async ({ runs }, address, after = []) => {
+    const { reply } = await runs.send(address, TAKE, { after: [...after, { type: "offer" }] });
+    if (reply) fences.set(address, reply.fence);
   };
   for (const address of RUNS) {
-    const first = await replica(0);
+    const { tenant, runId: id } = address;
+    const given = { tenant, id, request: { question: "?" }, limits: replica(0).policy.run(tenant) };
     const run = {
-      tenant: address.tenant,
-      id: address.runId,
-      request: { question: "?" },
-      limits: first.policy.run(address.tenant),
-      ...(isStep(address) && { parent: PARENT }),
+      ...newResearch(given, clock.now()),
+      ...(isStep(address) && { kind: "step", parent: PARENT }),
     };
-    void first.runs
-      .create(address, (existing) => admit(existing, run, now))
-      .then(() => reclaim(first, address));
+    await reclaim(replica(0), address, [{ type: "admit", run }]);
   }
-  await quiet();
 
   const attempts = [];
   const sent = [];
   let billed = 0;
-  const send = async (pick, message) => {
+  const send = (pick, message) => {
     sent.push(message);
-    message(await replica(pick)).catch(() => {});
+    message(replica(pick)).catch(() => {});
   };
-  const settle = (attempt, settlement) => (gatekeeper) =>
-    gatekeeper.leases.settle(attempt.address, { leaseId: attempt.leaseId, ...settlement });
+  const settling = (settlement) => ({
+    type: "settle",
+    settlement,
+    prices: replica(0).policy.prices,
+  });
+  const settle =
+    ({ address, leaseId }, settlement) =>
+    ({ runs }) =>
+      runs.send(address, settling({ leaseId, ...settlement }));
+  let unknownWrites = 0;
+  faults.strikes = (name) =>
+    name === "writeOutcomeUnknown" && unknownWrites > 0 && unknownWrites-- > 0;
+  const FAULTS = {
+    fails: ({ host }) => (host.cutUntil.store = scheduler.time + 3),
+    "loses the answer": () => unknownWrites++,
+    crashes: ({ host }) => (host.dead = true),
+  };
   const handlers = {
-    step: ({ pick, fault }) => simulation.step(pick, fault),
-    lease({ pick, size, critic, address = RUNS[pick % RUNS.length], settlements }) {
+    step({ pick, fault }) {
+      FAULTS[fault]?.(replica(pick));
+      return clock.sleep(pick % 4);
+    },
+    lease({ pick, size, critic, address = RUNS[pick % RUNS.length], settlements = [] }) {
       const attempt = { address, leaseId: `l${attempts.length}`, state: "asked" };
       attempts.push(attempt);
       const holder = critic
@@ -124,14 +135,14 @@ async function simulate(actions) {
         maxOutputTokens: size,
         minOutputTokens: 200,
       };
-      return send(pick, async ({ leases }) => {
-        const reply = await leases.request(address.tenant, {
-          runId: address.runId,
-          leaseId: attempt.leaseId,
-          holder,
-          call,
-          settlements,
-        });
+      return send(pick, async (gatekeeper) => {
+        const request = { runId: address.runId, leaseId: attempt.leaseId, holder, call };
+        const reply = await requestLease(
+          gatekeeper,
+          address.tenant,
+          request,
+          settlements.map(settling),
+        );
         if (reply.outcome !== "granted" || attempt.state !== "asked") return;
         // The provider may bill all of it, until a settlement says that it billed less.
         Object.assign(attempt, { state: "called", output: reply.maxOutputTokens });
@@ -160,35 +171,36 @@ async function simulate(actions) {
     },
     repeat: ({ pick }) =>
       sent.length > 0 && send(pick + 1, sent.at(-1 - (pick % Math.min(sent.length, 5)))),
-    wait: ({ ms }) => (now += ms),
-    sweep: ({ pick }) => send(pick, ({ leases }) => leases.sweep()),
+    wait: ({ ms }) => clock.sleep(ms),
+    sweep: ({ pick }) => send(pick, reconcileLedgers),
     reclaim: ({ pick }) =>
       send(pick, (gatekeeper) => reclaim(gatekeeper, RUNS[pick % RUNS.length])),
     cancel: ({ pick }) =>
-      send(pick, ({ runs }) =>
-        runs.change(RUNS[pick % RUNS.length], (run) =>
-          finish(run, { cause: "cancelled", reason: "" }, now),
-        ),
-      ),
+      send(pick, ({ runs }) => runs.send(RUNS[pick % RUNS.length], { type: "cancel" })),
   };
   for (const next of actions) await handlers[next.type](next);
 
-  await quiet();
-  now += 400_000;
-  await handlers.sweep({ pick: 0 });
+  unknownWrites = 0;
+  await clock.sleep(400_000);
+  handlers.sweep({ pick: 0 });
   await quiet();
   return {
     overspent,
     billed,
-    runs: simulation.rowsOf("gatekeeper_runs"),
-    ledgers: simulation.rowsOf("gatekeeper_ledgers"),
+    runs: [...store.tables.runs.values()],
+    ledgers: [...store.tables.ledgers.values()],
   };
 }
 
 it("never lets spent plus held pass a limit, and leaks no hold, whatever is repeated, reordered, late or lost", async () => {
   let nearTheLimit = 0;
-  const property = fc.asyncProperty(ACTIONS, async (actions) => {
-    const { overspent, billed, runs, ledgers } = await simulate(actions);
+  const property = fc.asyncProperty(ACTIONS, fc.nat(), async (actions, seed) => {
+    const world = createWorld(seed);
+    // Shortly before midnight, so that waits carry leases into the next day.
+    world.scheduler.startDate = Date.parse("2030-01-01T23:55:00Z");
+    const { overspent, billed, runs, ledgers } = await world.scheduler.run(() =>
+      simulate(world, actions),
+    );
     expect(overspent).toEqual([]);
     expect([...runs, ...ledgers].flatMap(({ holds }) => holds)).toEqual([]);
     expect(ledgers.filter(({ held }) => moneyOf(held) !== 0)).toEqual([]);

@@ -1,5 +1,16 @@
 import { fit, less, sum, type Amounts, type Fit } from "./amounts.ts";
 
+/** The owner of what binds all tenants. It is not a valid tenant name, so it cannot clash with one. */
+export const INSTALLATION = "*";
+
+/** Where a lease is held in the day's ledgers. A free call that they do not limit has none. */
+export interface LedgerRef {
+  readonly holdId: string;
+  readonly day: string;
+  /** For a child run, the ledger that it shares with the children beside it. */
+  readonly pool?: string | undefined;
+}
+
 export interface LedgerHold {
   /** Minted by the gatekeeper for each request, so that a repeated request cannot free it. */
   readonly holdId: string;

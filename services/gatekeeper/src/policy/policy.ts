@@ -2,6 +2,7 @@ import { z } from "zod";
 import {
   Allowances,
   Effort,
+  LIMITS,
   Name,
   RunAllowances,
   Usd,
@@ -86,6 +87,7 @@ const RUN = {
   modelCalls: 100,
   seconds: 900,
   cycles: 5,
+  findings: LIMITS.usualFindings,
   effort: "high",
 } as const;
 const LIST_PRICES = new Map(Object.entries(SEARCH_PRICES_USD));
@@ -101,6 +103,7 @@ export interface RunLimits {
   readonly seconds: number;
   readonly reviewSeconds?: number | undefined;
   readonly cycles: number;
+  readonly findings: number;
 }
 
 export const lesserEffort = (a: Effort, b: Effort = a): Effort =>
@@ -131,11 +134,11 @@ export class Policy {
   readonly waitingRuns: number;
   readonly breaker: BreakerPolicy;
   readonly guards: Guards;
+  readonly prices: ReadonlyMap<string, ModelEntry>;
   readonly #defaults: z.infer<typeof TenantPolicy>;
   // Maps, because a tenant or a tool may be called "constructor".
   readonly #tenants: Map<string, z.infer<typeof TenantPolicy>>;
   readonly #tools: Map<string, z.infer<typeof ToolPolicy>>;
-  readonly #models: Map<string, ModelEntry>;
 
   constructor({
     installation,
@@ -153,11 +156,7 @@ export class Policy {
     this.#defaults = defaults;
     this.#tenants = new Map(Object.entries(tenants));
     this.#tools = new Map(Object.entries(tools));
-    this.#models = pricesWith(models);
-  }
-
-  model(name: string): ModelEntry | undefined {
-    return this.#models.get(name);
+    this.prices = pricesWith(models);
   }
 
   tool({ tool, provider = "" }: Pick<ToolCall, "tool" | "provider">) {
@@ -203,6 +202,7 @@ export class Policy {
       seconds = RUN.seconds,
       cycles = RUN.cycles,
       effort = RUN.effort,
+      findings = RUN.findings,
       reviewSeconds,
       ...counted
     } = { ...RUN, ...shared, ...own };
@@ -218,6 +218,7 @@ export class Policy {
       seconds: Math.min(seconds, asked.seconds ?? Infinity),
       reviewSeconds: review < Infinity ? review : undefined,
       cycles,
+      findings: Math.min(findings, asked.findings ?? Infinity),
     };
   }
 }

@@ -28,7 +28,7 @@ export function priceOf(call: Call, policy: Policy): CallPrice | string {
       amountsAt: () => ({ [toolMeter(call.tool)]: 1, ...(microUsd > 0 && { microUsd }) }),
     };
   }
-  const price = policy.model(call.model);
+  const price = policy.prices.get(call.model);
   if (!price) {
     return `Model ${call.model} has no price, so its cost cannot be bounded. Add it under "models" in the policy file.`;
   }

@@ -8,44 +8,27 @@ import {
   Proposed,
   subjectOf,
 } from "#contracts";
-import type { Gatekeeper } from "../dispatch/parts.ts";
-import { GRACE_MS, pastDeadline } from "../run/lease.ts";
-import { finish, requeue, withOvertime } from "../run/jobs.ts";
-import type { Run } from "../run/run.ts";
-import { addressOf } from "../dispatch/runs.ts";
+import type { Gatekeeper } from "../dispatch/runs.ts";
+import { isOverdue } from "../run/jobs.ts";
+import { addressOf } from "../run/run.ts";
 
 /** A run in flight always has a message in one of these: each is sent before the last is acknowledged. */
 const CARRIERS = [Admitted, Proposed, Judged, CheckAdmitted, ClaimsChecked, Dead];
 
 export const SWEEP_MS = 2_000;
-const DISOWNED = "No worker had its message.";
 
 /** Longer than it takes to deliver a dead worker's job again, or than a worker may be frozen. */
 const sweepsToWait = (ackWaitMs: number) => Math.max(4, (1.5 * ackWaitMs) / SWEEP_MS);
 
-const isOverdue = ({ deadline = Infinity }: Pick<Run, "deadline">, now: number) =>
-  now > deadline + GRACE_MS;
-
-function endIfOverdue(run: Run, now: number): Run {
-  if (!isOverdue(run, now)) return run;
-  return run.overtime ? finish(run, pastDeadline(run), now) : withOvertime(run, now);
-}
-
 /** The part of a sweep that ends overdue runs, and requeues those whose message is gone or stuck. */
-export function createRescue(
-  { worker: { bus }, runs, rows, dispatcher, now }: Gatekeeper,
-  census: JobCensus,
-) {
+export function createLostJobFinder({ bus, store, runs, clock }: Gatekeeper, census: JobCensus) {
   /** Jobs that had no message at the last sweep. Once may be a handover that was under way. */
   let missing = new Set<string>();
   /** For each state of a run, at how many sweeps in a row no worker had its messages. */
   let disowned = new Map<string, number>();
 
   return async () => {
-    const inFlight = await rows.find(
-      { stage: { $in: ["offered", "running"] } },
-      { fields: ["tenant", "id", "job", "deadline", "version"] },
-    );
+    const inFlight = await store.runs.inFlight();
     const onBus = inFlight.length > 0 ? await bus.queuedSubjects(CARRIERS) : undefined;
     const isDisowned = census.takeAnswers();
     const [missingBefore, disownedBefore] = [missing, disowned];
@@ -53,8 +36,11 @@ export function createRescue(
     const rescues = inFlight.map(async (row) => {
       const { tenant, id, job, version } = row;
       const address = addressOf(row);
-      if (isOverdue(row, now()))
-        return dispatcher.followUp(await runs.change(address, (run) => endIfOverdue(run, now())));
+      if (isOverdue(row, clock.now())) {
+        await runs.send(address, { type: "endIfOverdue" });
+        return;
+      }
+      const requeue = (reason: string) => runs.send(address, { type: "requeue", job, reason });
       const messages = CARRIERS.flatMap((queue) => {
         const subject = subjectOf(queue, tenant, id);
         const whereabouts = onBus?.get(subject);
@@ -68,12 +54,12 @@ export function createRescue(
           : 0;
         disowned.set(state, sweeps);
         if (messages.every(({ ackWaitMs }) => sweeps >= sweepsToWait(ackWaitMs)))
-          await runs.change(address, (run) => requeue(run, job, DISOWNED, now()));
+          await requeue("No worker had its message.");
         return;
       }
       missing.add(key);
       if (!missingBefore.has(key)) return;
-      await runs.change(address, (run) => requeue(run, job, "Its message was lost.", now()));
+      await requeue("Its message was lost.");
     });
     await Promise.all(rescues);
     const standsStill = [...disowned.keys()].some((state) => disownedBefore.has(state));

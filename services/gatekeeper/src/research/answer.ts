@@ -1,36 +1,28 @@
+// The answer to a question: its status, its text and its gaps, from the findings that passed.
 import {
   citations,
+  jsonBytes,
   LIMITS,
-  type CheckedClaim,
-  type Cost,
   type Finding,
   type Gap,
-  type Interruption,
   type Result,
   type Status,
-  type Step,
 } from "#contracts";
-import { toUsd } from "#model";
 import { clip, plural } from "#runtime";
 import { languageOf } from "#search";
-import { outcomeOfCheck } from "../kinds/check.ts";
+import type { Ending } from "../run/run.ts";
 import { confidenceOf } from "./confidence.ts";
 import { establishedBy } from "./findings.ts";
-import { sum } from "../money/amounts.ts";
-import { NOTHING_CHECKED, type Checked, type Run, type RunStep } from "../run/run.ts";
-
-export type Ending = (
-  | { readonly cause: "done"; readonly answered: boolean }
-  | { readonly cause: "reused"; readonly result: Result }
-  | { readonly cause: "cancelled" | "dead_letter"; readonly reason: string }
-  | Interruption
-) & { readonly claims?: CheckedClaim[] };
+import { outlineOf } from "./plan.ts";
+import { NOTHING_CHECKED, type Checked, type PlannedStep, type Question } from "./question.ts";
 
 /**
  * Below this probability of answering, findings are beside the point and are left out. It takes
  * less when the researcher itself says that it found no answer.
  */
 const IRRELEVANT = { usually: 0.05, unanswered: 0.15 };
+
+const ABRIDGED_BYTES = 0.9 * LIMITS.messageBytes;
 
 const NO_ANSWER = {
   en: {
@@ -45,41 +37,18 @@ const NO_ANSWER = {
   },
 };
 
-export function costOf(run: Pick<Run, "spent" | "stepsSpent">): Cost {
-  const spent = sum([run.spent, run.stepsSpent ?? {}]);
-  const tools = Object.entries(spent).filter(([meter]) => meter.startsWith("tool:"));
-  return {
-    usd: toUsd(spent.microUsd ?? 0),
-    modelCalls: spent.modelCalls ?? 0,
-    toolCalls: tools.reduce((total, [, calls]) => total + calls, 0),
-  };
+export function answerOf(run: Question, ending: Ending) {
+  const prompts = [...(run.checked?.prompts ?? [])];
+  if (ending.cause !== "reused") return { ...answerFromFindings(run, ending), prompts };
+  const { id: _id, ref: _ref, question: _question, mode: _mode, ...answer } = ending.result;
+  return { ...answer, prompts };
 }
 
-export function resultOf(run: Run, ending: Ending): Result {
-  const { question, ref } = run.request;
-  const own = {
-    id: run.id,
-    ...(ref !== undefined && { ref }),
-    question,
-    mode: run.mode ?? run.request.mode ?? "extractive",
-  };
-  const account = {
-    cost: costOf(run),
-    models: [...run.models],
-    prompts: [...(run.checked?.prompts ?? [])],
-  };
-  if (ending.cause === "reused") {
-    const { ref: _theirs, ...answer } = ending.result;
-    return { ...answer, ...own, ...account };
-  }
-  if (run.check) return { ...own, ...outcomeOfCheck(run, ending), ...account };
-  return { ...own, ...outcomeOfResearch(run, ending, own.mode), ...account };
-}
-
-function outcomeOfResearch(run: Run, ending: Ending, mode: Result["mode"]) {
-  const { steps = [], checked = NOTHING_CHECKED } = run;
+function answerFromFindings(run: Question, ending: Ending) {
+  const { steps = [], checked = NOTHING_CHECKED, limits } = run;
+  const mode = run.mode ?? run.request.mode ?? "extractive";
   const { strategy = run.request.strategy, retrieval } = checked;
-  const passed = [...checked.passed, ...establishedBy(steps, checked.passed)];
+  const passed = [...checked.passed, ...establishedBy(steps, limits.findings, checked.passed)];
 
   const relevance = checked.answers ?? 1;
   const unanswered = ending.cause === "done" && !ending.answered;
@@ -113,14 +82,12 @@ function outcomeOfResearch(run: Run, ending: Ending, mode: Result["mode"]) {
   return {
     status,
     answer:
-      findings.length > 0
-        ? answerOf(findings)
-        : NO_ANSWER[languageOf(run.request.question)][whyNot],
+      findings.length > 0 ? textOf(findings) : NO_ANSWER[languageOf(run.request.question)][whyNot],
     findings,
     rejected: [
       ...beside.map((f) => ({ ...f, reason: "The source says so, but it is not what was asked." })),
       ...rejected,
-    ].slice(0, LIMITS.findingsPerRun),
+    ].slice(0, limits.findings),
     ...(conflicts && { conflicts }),
     gaps: [...new Map(gaps.map((gap) => [JSON.stringify(gap), gap])).values()].slice(
       0,
@@ -133,12 +100,10 @@ function outcomeOfResearch(run: Run, ending: Ending, mode: Result["mode"]) {
   };
 }
 
-export const outlineOf = ({ findings: _findings, gaps: _gaps, ...step }: RunStep): Step => step;
-
-const isAnswered = ({ id, status }: RunStep, steps: readonly RunStep[]): boolean =>
+const isAnswered = ({ id, status }: PlannedStep, steps: readonly PlannedStep[]): boolean =>
   status === "complete" || steps.some((next) => next.after === id && isAnswered(next, steps));
 
-const gapOf = ({ question, status, gaps }: RunStep): Gap => ({
+const gapOf = ({ question, status, gaps }: PlannedStep): Gap => ({
   reason: clip(
     `The step "${clip(question, 200)}" ended ${status}. ${gaps[0]?.reason ?? ""}`.trim(),
     LIMITS.reasonChars,
@@ -163,18 +128,37 @@ export function withFindings(result: Result, findings: Finding[], rejected: Find
     status,
     findings,
     rejected,
-    answer:
-      findings.length > 0 ? answerOf(findings) : NO_ANSWER[languageOf(result.question)].absent,
+    answer: findings.length > 0 ? textOf(findings) : NO_ANSWER[languageOf(result.question)].absent,
     conflicts,
     confidence: confidenceOf({ status, mode: result.mode, findings, rejected, conflicts }),
   };
+}
+
+/** The first findings, with the answer that they make and a gap that says where the rest are. */
+export function abridge(result: Result): Result {
+  const { findings, rejected } = result;
+  for (let kept = findings.length + rejected.length; ; kept = Math.floor(kept * 0.8)) {
+    const first = findings.slice(0, kept);
+    const reason =
+      `This message has room for ${first.length} of the ${plural(findings.length, "finding")} ` +
+      "that passed. api.result has the whole result.";
+    const abridged = {
+      ...result,
+      answer: first.length > 0 ? textOf(first) : clip(result.answer, LIMITS.claimChars),
+      findings: first,
+      rejected: rejected.slice(0, kept - first.length),
+      conflicts: conflictsOver(first, result.conflicts),
+      gaps: [...result.gaps, { reason }],
+    };
+    if (kept === 0 || jsonBytes(abridged) <= ABRIDGED_BYTES) return abridged;
+  }
 }
 
 function statusOf(
   ending: Ending,
   found: boolean,
   answers: boolean,
-  open: readonly RunStep[],
+  open: readonly PlannedStep[],
 ): Status {
   const ended = (status: Status) => open.some((step) => step.status === status);
   switch (ending.cause) {
@@ -201,7 +185,7 @@ function statusOf(
   }
 }
 
-function answerOf(findings: readonly Finding[]): string {
+function textOf(findings: readonly Finding[]): string {
   const { numberOf } = citations(findings);
   const markers = new Map<string, string>();
   for (const { claim, evidence } of findings) {

@@ -1,31 +1,30 @@
-import { LIMITS, type Proposal, type Result } from "#contracts";
+// How a run adds steps to its plan, and takes in their results.
+import { LIMITS, type Proposal, type Result, type Step } from "#contracts";
 import { digest } from "#runtime";
-import { distinct, distinctConflicts } from "./findings.ts";
-import { finish, type Applicant } from "../run/jobs.ts";
-import { limitOf, sum } from "../money/amounts.ts";
-import {
-  isRunning,
-  NOTHING_CHECKED,
-  appendTrail,
-  scopeOf,
-  type Run,
-  type RunStep,
-} from "../run/run.ts";
+import { sum } from "../money/amounts.ts";
+import { appendTrail, end, type BaseRun, type Context } from "../run/run.ts";
 import { abandonHolds } from "../run/settle.ts";
+import { distinct, distinctConflicts, withIds } from "./findings.ts";
+import { NOTHING_CHECKED, type PlannedStep, type Question } from "./question.ts";
 
 const GAPS_PER_STEP = 5;
 
+export const isRunning = ({ status }: Step) => status === "running";
+
+export const outlineOf = ({ findings: _findings, gaps: _gaps, ...step }: PlannedStep): Step => step;
+
 /** Adds steps to the run's plan. It then has no job, and so holds no worker, until they end. */
-export function delegate(
-  before: Run,
+export function delegate<R extends Question>(
+  before: R,
   wanted: NonNullable<Proposal["delegated"]>,
-  now: number,
-): Run {
+  context: Context,
+): R {
+  const { now } = context;
   // What the steps may spend is worked out from what is spent, so nothing may still be held.
-  const run = abandonHolds(before, () => true, now);
+  const run = abandonHolds(before, context);
   const { steps = [] } = run;
   const room = run.parent ? 0 : LIMITS.stepsPerRun - steps.length;
-  const added = wanted.slice(0, room).map((step, index): RunStep => ({
+  const added = wanted.slice(0, room).map((step, index): PlannedStep => ({
     ...step,
     id: `step-${digest([run.id, run.acceptedAt]).slice(0, 16)}-${steps.length + index + 1}`,
     status: "running",
@@ -34,7 +33,7 @@ export function delegate(
     gaps: [],
     findings: [],
   }));
-  if (added.length === 0) return finish(run, { cause: "done", answered: false }, now);
+  if (added.length === 0) return end(run, { cause: "done", answered: false });
   return appendTrail(
     { ...run, stage: "delegating", steps: [...steps, ...added] },
     ...added.map(
@@ -44,52 +43,20 @@ export function delegate(
   );
 }
 
-/**
- * A step is a run of its own, with the parent's deadline and all that the parent has left. The
- * parent's spending stands still until its last step ends, so every step is given the same limits.
- */
-export function runOfStep(parent: Run, { id, question }: RunStep): Applicant {
-  const { tenant, request, limits, spent, deadline, remembers } = parent;
-  const { web, user, memory, label } = request;
-  const left = Object.keys({ ...limits.amounts, ...spent })
-    .map(
-      (meter) =>
-        [meter, Math.max(0, limitOf(limits.amounts, meter) - (spent[meter] ?? 0))] as const,
-    )
-    .filter(([, amount]) => amount < Infinity);
-  return {
-    tenant,
-    id,
-    deadline,
-    // So that it waits for a researcher that has a model.
-    mode: "agent",
-    remembers,
-    traceparent: parent.traceparent,
-    parent: {
-      id: parent.id,
-      question: request.question,
-      pool: `pool-${digest([parent.id, parent.acceptedAt, parent.round])}`,
-    },
-    limits: { ...limits, amounts: Object.fromEntries(left) },
-    request: {
-      question,
-      documentSets: scopeOf(parent),
-      web,
-      user,
-      memory,
-      label,
-      limits: request.limits,
-    },
-  };
-}
-
 /** Takes in a step's result, once. After the last, the parent goes back to a researcher. */
-export function takeIn(parent: Run, child: Run, result: Result, now: number): Run {
+export function stepEnded<R extends Question>(
+  parent: R,
+  { child, result }: { child: BaseRun; result: Result },
+  { now }: Context,
+): R {
   const { steps = [], checked = NOTHING_CHECKED } = parent;
   const step = steps.find(({ id }) => id === child.id);
   if (!step || !isRunning(step)) return parent;
-  const { status, findings, rejected, conflicts = [], prompts, retrieval } = result;
-  const ended: RunStep = {
+  const { status, conflicts = [], prompts, retrieval } = result;
+  // Each step numbers its findings from one, so they get the parent's ids here.
+  const { findings, ids: passedIds } = withIds(result.findings, checked.ids);
+  const { findings: rejected, ids } = withIds(result.rejected, passedIds);
+  const ended: PlannedStep = {
     ...step,
     status,
     findings,
@@ -100,7 +67,7 @@ export function takeIn(parent: Run, child: Run, result: Result, now: number): Ru
   // The time and money that a person gave the step are the whole run's.
   const approvals = child.trail.filter((entry) => entry.type === "approved");
   const added = approvals.map(({ addedMicroUsd: microUsd }) => ({ microUsd }));
-  const run: Run = appendTrail(
+  const run: R = appendTrail(
     {
       ...parent,
       ...(approvals.length > 0 && {
@@ -108,12 +75,13 @@ export function takeIn(parent: Run, child: Run, result: Result, now: number): Ru
         limits: { ...parent.limits, amounts: sum([parent.limits.amounts, ...added]) },
       }),
       steps: steps.map((one) => (one === step ? ended : one)),
-      stepsSpent: sum([parent.stepsSpent ?? {}, child.spent]),
+      childrenSpent: sum([parent.childrenSpent ?? {}, child.spent]),
       models: [...new Set([...parent.models, ...child.models])],
       profile: { ...child.profile, ...parent.profile },
       checked: {
         ...checked,
-        rejected: distinct([...checked.rejected, ...rejected]),
+        ids,
+        rejected: distinct([...checked.rejected, ...rejected], parent.limits.findings),
         conflicts: distinctConflicts([...(checked.conflicts ?? []), ...conflicts]),
         prompts: [...new Set([...checked.prompts, ...prompts])],
         retrieval: retrieval ?? checked.retrieval,
@@ -123,6 +91,6 @@ export function takeIn(parent: Run, child: Run, result: Result, now: number): Ru
     { at: now, type: "step", reason: `${step.id} ended ${status}` },
   );
   if (run.steps?.some(isRunning)) return run;
-  const rejoined = { ...run, spent: sum([run.spent, run.stepsSpent ?? {}]), stepsSpent: undefined };
-  return run.ending ? finish(rejoined, run.ending, now) : { ...rejoined, stage: "queued" };
+  const spent = sum([run.spent, run.childrenSpent ?? {}]);
+  return { ...run, spent, childrenSpent: undefined, stage: "queued" };
 }

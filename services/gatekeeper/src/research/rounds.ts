@@ -1,23 +1,35 @@
+// What follows from the critic's verdicts on a proposal.
 import type { BodyOf, Finding, Interruption, Judged } from "#contracts";
 import { HARD_CYCLE_CAP } from "../policy/cycle-limit.ts";
-import { distinct, distinctConflicts, isCorrectable } from "./findings.ts";
-import { finish } from "../run/jobs.ts";
 import type { Guards } from "../policy/policy.ts";
-import { profileAfter } from "./profile.ts";
-import { NOTHING_CHECKED, appendTrail, type Run } from "../run/run.ts";
+import { pause } from "../run/review.ts";
+import { appendTrail, end, type Context, type Profile } from "../run/run.ts";
+import { distinct, distinctConflicts, isCorrectable, withIds } from "./findings.ts";
 import { delegate } from "./plan.ts";
+import { NOTHING_CHECKED, type Question } from "./question.ts";
 
 /** A revision is the gatekeeper's own request, so it brings the cycles to carry it out. */
 const CYCLES_TO_REVISE = 2;
 
+const SIZES = [
+  [10_000, "under 10k characters"],
+  [100_000, "10k to 100k characters"],
+  [1_000_000, "100k to 1M characters"],
+  [Infinity, "over 1M characters"],
+] as const;
+
 type Round = BodyOf<typeof Judged>;
 
 /** Takes the critic's verdicts, and then finishes the run, pauses it or sends it back to work. */
-export function conclude(before: Run, judged: Round, guards: Guards, now: number): Run {
-  if (before.result || judged.round !== before.round) return before;
-  const run = withVerdicts(before, judged, now);
-  if (judged.interruption) return interrupt(run, judged.interruption, now);
-  if (judged.delegated) return delegate(run, judged.delegated, now);
+export function judged<R extends Question>(
+  before: R,
+  { verdicts, guards }: { verdicts: Round; guards: Guards },
+  context: Context,
+): R {
+  if (before.result || verdicts.round !== before.round) return before;
+  const run = withVerdicts(before, verdicts, context.now);
+  if (verdicts.interruption) return interrupt(run, verdicts.interruption, context.now);
+  if (verdicts.delegated) return delegate(run, verdicts.delegated, context);
 
   const cycles = Math.min(
     Math.max(run.limits.cycles, run.cycles + CYCLES_TO_REVISE),
@@ -32,59 +44,67 @@ export function conclude(before: Run, judged: Round, guards: Guards, now: number
     const limits = { ...run.limits, cycles };
     return { ...run, stage: "queued", revisions: run.revisions + 1, limits };
   }
-  return finish(run, { cause: "done", answered: judged.answered }, now);
+  return end(run, { cause: "done", answered: verdicts.answered });
 }
 
-function withVerdicts(run: Run, judged: Round, now: number): Run {
+function withVerdicts<R extends Question>(run: R, verdicts: Round, now: number): R {
   const earlier = run.checked ?? NOTHING_CHECKED;
-  const passed = distinct([
-    ...earlier.passed,
-    ...judged.findings.filter(({ verdict }) => verdict === "supported"),
-  ]);
+  const most = run.limits.findings;
+  const known = [...earlier.passed, ...earlier.rejected];
+  const { findings, ids } = withIds(verdicts.findings, earlier.ids, known);
+  const supported = findings.filter(({ verdict }) => verdict === "supported");
+  const passed = distinct([...earlier.passed, ...supported], most);
   const stands = (finding: Finding) => !passed.some(({ claim }) => claim === finding.claim);
-  const toRevise = judged.findings.filter(
-    (finding) => finding.verdict !== "supported" && stands(finding),
-  );
+  const toRevise = findings.filter((finding) => finding.verdict !== "supported" && stands(finding));
   const checked = {
+    ids,
     passed,
     toRevise,
-    rejected: distinct([...toRevise, ...earlier.rejected.filter(stands)]),
-    conflicts: distinctConflicts([...(earlier.conflicts ?? []), ...(judged.conflicts ?? [])]),
-    gaps: judged.gaps,
-    retrieval: judged.retrieval ?? earlier.retrieval,
-    prompts: [...new Set([...earlier.prompts, ...judged.prompts])],
-    answers: judged.answers?.probability,
-    strategy: judged.strategy ?? earlier.strategy,
+    rejected: distinct([...toRevise, ...earlier.rejected.filter(stands)], most),
+    conflicts: distinctConflicts([...(earlier.conflicts ?? []), ...(verdicts.conflicts ?? [])]),
+    gaps: verdicts.gaps,
+    retrieval: verdicts.retrieval ?? earlier.retrieval,
+    prompts: [...new Set([...earlier.prompts, ...verdicts.prompts])],
+    answers: verdicts.answers?.probability,
+    strategy: verdicts.strategy ?? earlier.strategy,
     // An answer whose documents changed between rounds rests on no one basis.
-    basis: run.round === 0 || judged.basis === earlier.basis ? judged.basis : undefined,
+    basis: run.round === 0 || verdicts.basis === earlier.basis ? verdicts.basis : undefined,
   };
   return appendTrail(
-    { ...run, checked, round: run.round + 1, profile: profileAfter(run.profile, judged) },
-    ...judged.findings.map(
-      ({ claim, verdict, reason }) =>
-        ({ at: now, type: "verdict", claim, verdict, reason }) as const,
+    { ...run, checked, round: run.round + 1, profile: profileAfter(run.profile, verdicts) },
+    ...findings.map(
+      ({ id: finding, claim, verdict, reason }) =>
+        ({ at: now, type: "verdict", finding, claim, verdict, reason }) as const,
     ),
-    ...(judged.answers
-      ? [{ at: now, type: "advice", question: "answered", ...judged.answers } as const]
+    ...(verdicts.answers
+      ? [{ at: now, type: "advice", question: "answered", ...verdicts.answers } as const]
       : []),
   );
 }
 
-function interrupt(run: Run, interruption: Interruption, now: number): Run {
+function interrupt<R extends Question>(run: R, interruption: Interruption, now: number): R {
   const { cause, reason } = interruption;
   // A step that is stuck is for its plan to deal with, and not for a person.
   const stuck = (cause === "cycles" || cause === "failures") && !run.parent;
-  if (!stuck && cause !== "approval") return finish(run, interruption, now);
-  const until = Math.min(run.deadline ?? now, now + (run.limits.reviewSeconds ?? Infinity) * 1_000);
-  // Of several calls that need approval, a reviewer must see the one that approval would cover.
-  const review = {
-    cause,
-    reason: (cause === "approval" && run.awaiting?.reason) || reason,
-    at: now,
-    until,
+  return stuck || cause === "approval"
+    ? pause(run, { cause, reason }, now)
+    : end(run, interruption);
+}
+
+const typeOf = (source: string) =>
+  /^https?:\/\//.test(source)
+    ? "web"
+    : (/\.([a-z][a-z0-9]{0,7})(?:#.*)?$/i.exec(source)?.[1]?.toLowerCase() ?? "other");
+
+/** The first proposal that has findings, and the first source leaned on, describe the run. */
+function profileAfter(profile: Profile, { findings, leaned, leanedChars = 0 }: Round): Profile {
+  const source = leaned && {
+    sourceType: typeOf(leaned.source),
+    sourceSize: SIZES.find(([below]) => leanedChars < below)?.[1],
   };
-  return appendTrail(
-    { ...run, stage: "pausing", review },
-    { at: now, type: "paused", reason: review.reason },
-  );
+  const firstPass = findings.length > 0 && {
+    firstProposed: findings.length,
+    firstPassed: findings.filter(({ verdict }) => verdict === "supported").length,
+  };
+  return { ...source, ...firstPass, ...profile };
 }

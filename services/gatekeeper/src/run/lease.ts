@@ -1,7 +1,7 @@
+// Whether one call may be made. The run's record is where a lease commits.
 import type { Grant, Interruption, LeaseReply, LeaseRequest } from "#contracts";
 import { toUsd } from "#model";
-import type { Blockage } from "../store/shared-breakers.ts";
-import { gate } from "./tool-gate.ts";
+import type { Blockage } from "../breakers/breaker.ts";
 import {
   fit,
   lessReserve,
@@ -10,12 +10,13 @@ import {
   type Fit,
   type Reserve,
 } from "../money/amounts.ts";
+import type { LedgerRef } from "../money/ledger.ts";
 import { lesserEffort } from "../policy/policy.ts";
-import { appendTrail, type LedgerRef, type Run, type RunHold } from "./run.ts";
+import { GRACE_MS, pastDeadline } from "./jobs.ts";
+import { appendTrail, type BaseRun, type Context, type RunHold } from "./run.ts";
 import { abandonHolds, settlementOf } from "./settle.ts";
+import { gate } from "./tool-gate.ts";
 
-/** After a run's deadline, the critic has this long to check what was found. */
-export const GRACE_MS = 60_000;
 export const CALL_TIMEOUT_MS = 300_000;
 /** After a call's timeout, its holder has this long to settle. */
 const SETTLE_MS = 30_000;
@@ -27,15 +28,17 @@ export interface Terms {
   readonly grant: Omit<Grant, "outcome" | "timeoutMs">;
   /** Whether a smaller lease would still be worth having. */
   readonly shrinkable: boolean;
-  readonly reserve: Reserve;
+  readonly forCritic: Reserve;
   readonly shared: readonly { whose: string; limits: Amounts; fit: Fit }[];
+  /** Whether the ledgers and the breakers have set the call aside. Nothing else may be granted. */
+  readonly reserved: boolean;
   readonly ledger?: LedgerRef | undefined;
   readonly circuits: readonly string[];
   readonly blockage?: Pick<Blockage, "waitMs" | "reason"> | undefined;
   readonly alwaysAsk: boolean;
 }
 
-type Decision = [Run, LeaseReply];
+type Decision<R> = [R, LeaseReply];
 
 export const usableBy = ({ holder }: LeaseRequest, limits: Amounts, reserve: Reserve) =>
   holder.role === "critic" ? limits : lessReserve(limits, reserve);
@@ -43,7 +46,7 @@ export const usableBy = ({ holder }: LeaseRequest, limits: Amounts, reserve: Res
 const describe = ({ call }: LeaseRequest) =>
   call.kind === "model" ? call.model : `${call.tool} ${call.input}`;
 
-function isCurrent(run: Run, { holder, leaseId }: LeaseRequest): boolean {
+function isCurrent(run: BaseRun, { holder, leaseId }: LeaseRequest): boolean {
   if (run.result || holder.round !== run.round) return false;
   if (holder.role === "researcher" && holder.fence !== run.fence) return false;
   // A proposal that was taken for lost can turn up beside the one that replaced it.
@@ -53,13 +56,12 @@ function isCurrent(run: Run, { holder, leaseId }: LeaseRequest): boolean {
 }
 
 /** Says no, on record: to the rest of the run if there is a `cause`, and else to this call. */
-export function refuse(
-  run: Run,
+function refuse<R extends BaseRun>(
+  run: R,
   request: LeaseRequest,
   why: Interruption | { reason: string },
   now: number,
-): Decision {
-  if (!isCurrent(run, request)) return [run, { outcome: "superseded" }];
+): Decision<R> {
   const { reason } = why;
   return [
     appendTrail(run, {
@@ -73,23 +75,26 @@ export function refuse(
   ];
 }
 
-/** The run's record is where a lease commits: a ledger hold with no grant here is released. */
-export function decideLease(
-  before: Run,
-  request: LeaseRequest,
-  terms: Terms,
-  now: number,
-): Decision {
+/** In place of terms, a string says why the call has no price. */
+export function lease<R extends BaseRun>(
+  before: R,
+  { request, terms }: { request: LeaseRequest; terms: Terms | string },
+  context: Context,
+): Decision<R> {
+  const { now } = context;
   if (!isCurrent(before, request)) return [before, { outcome: "superseded" }];
+  // A ruling changes what the worker is about to ask, so it must hear that first.
+  if (request.cycle && hasRuling(before)) return [before, { outcome: "report" }];
+  if (typeof terms === "string")
+    return refuse(before, request, { cause: "failed", reason: terms }, now);
   // A worker that lost its job will not settle, and its successor must not wait for it.
   const asking = request.holder;
   const isLost = ({ holder }: RunHold) =>
     holder.role === "researcher"
       ? holder.fence < before.fence
       : asking.role === "critic" && holder.delivery !== asking.delivery;
-  const run = abandonHolds(before, isLost, now);
-  const timeLeft =
-    (run.deadline ?? Infinity) + (request.holder.role === "critic" ? GRACE_MS : 0) - now;
+  const run = abandonHolds(before, context, isLost);
+  const timeLeft = (run.deadline ?? Infinity) + (asking.role === "critic" ? GRACE_MS : 0) - now;
   if (timeLeft <= 0) return refuse(run, request, pastDeadline(run), now);
   return (
     guarded(run, request, terms, now) ??
@@ -98,27 +103,25 @@ export function decideLease(
   );
 }
 
-export const pastDeadline = ({ limits }: Run): Interruption => ({
-  cause: "deadline",
-  reason: `The run reached its limit of ${limits.seconds} seconds.`,
-});
+const hasRuling = ({ loopGuard }: BaseRun) =>
+  Boolean(loopGuard?.ruling.interruption ?? loopGuard?.ruling.notices.length);
 
-function guarded(
-  run: Run,
+function guarded<R extends BaseRun>(
+  run: R,
   request: LeaseRequest,
   { alwaysAsk }: Terms,
   now: number,
-): Decision | undefined {
+): Decision<R> | undefined {
   const { holder, call } = request;
   if (holder.role !== "researcher") return undefined;
-  const stopped = run.watch?.ruling.interruption;
+  const stopped = run.loopGuard?.ruling.interruption;
   if (stopped) return refuse(run, request, stopped, now);
   if (call.kind === "model") {
     const reason = `The run reached its limit of ${run.limits.cycles} cycles.`;
     const over = call.purpose === "research" && run.cycles >= run.limits.cycles;
     return over ? refuse(run, request, { cause: "cycles", reason }, now) : undefined;
   }
-  const ruling = gate(call, { distrusted: run.watch?.distrusted ?? [], alwaysAsk });
+  const ruling = gate(call, { distrusted: run.loopGuard?.distrusted ?? [], alwaysAsk });
   if (ruling.is === "allowed") return undefined;
   const { reason } = ruling;
   if (ruling.is === "denied") return refuse(run, request, { reason }, now);
@@ -130,17 +133,17 @@ function guarded(
   return refuse({ ...run, awaiting }, request, { cause: "approval", reason }, now);
 }
 
-function unaffordable(
-  run: Run,
+function unaffordable<R extends BaseRun>(
+  run: R,
   request: LeaseRequest,
   terms: Terms,
   now: number,
-): Decision | undefined {
+): Decision<R> | undefined {
   const limits = run.limits.amounts;
   const own = {
     whose: "The run's",
     limits,
-    fit: fit(run, usableBy(request, limits, terms.reserve), terms.amounts),
+    fit: fit(run, usableBy(request, limits, terms.forCritic), terms.amounts),
   };
   const accounts = [own, ...terms.shared];
   for (const account of accounts) {
@@ -154,17 +157,20 @@ function unaffordable(
     if (request.optional && waitMs > 0) return refuse(run, request, { reason }, now);
     return [run, { outcome: "wait", ms: Math.ceil(waitMs), reason }];
   }
-  if (accounts.every((account) => account.fit.is === "fits")) return undefined;
-  return [run, { outcome: "wait", ms: WAIT_MS, reason: "Calls in flight hold the budget." }];
+  if (accounts.some((account) => account.fit.is !== "fits"))
+    return [run, { outcome: "wait", ms: WAIT_MS, reason: "Calls in flight hold the budget." }];
+  if (terms.reserved) return undefined;
+  const reason = "The state changed while the lease was being decided.";
+  return [run, { outcome: "wait", ms: 0, reason }];
 }
 
-function granted(
-  run: Run,
+function granted<R extends BaseRun>(
+  run: R,
   request: LeaseRequest,
   terms: Terms,
   timeLeft: number,
   now: number,
-): Decision {
+): Decision<R> {
   const { holder, call, leaseId } = request;
   const { amounts, ledger, circuits, grant } = terms;
   const timeoutMs = Math.ceil(Math.min(CALL_TIMEOUT_MS, timeLeft));

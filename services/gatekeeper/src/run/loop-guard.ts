@@ -1,28 +1,27 @@
-import type { CycleReport, CycleRuling } from "#contracts";
+// Stops a researcher that goes in circles, or whose tools keep failing.
+import {
+  Alert,
+  type BodyOf,
+  type CycleReport,
+  type CycleRuling,
+  type ReportCycle,
+} from "#contracts";
 import type { Guards } from "../policy/policy.ts";
+import {
+  appendTrail,
+  followedAt,
+  publish,
+  type Alarm,
+  type BaseRun,
+  type Context,
+  type LoopGuard,
+} from "./run.ts";
 
 const REMEMBERED_CALLS = 100;
 /** A decider's word that the run has stalled counts from this probability. */
 const SURELY_STALLED = 0.8;
 
-/** What the gatekeeper has seen of a run's cycles. */
-export interface LoopGuard {
-  readonly index: number;
-  /** What the last cycle led to. */
-  readonly ruling: CycleRuling;
-  readonly alarms: readonly Alarm[];
-  readonly fingerprints: readonly string[];
-  /** Cycles in a row that brought no new evidence. */
-  readonly barren: number;
-  readonly warned: boolean;
-  /** Whether each of the latest cycles failed. */
-  readonly window: readonly boolean[];
-  /** A tool's name, once for each time in a row that it has failed. */
-  readonly failing: readonly string[];
-  readonly distrusted: readonly string[];
-}
-
-export const NO_CYCLES: LoopGuard = {
+const NO_CYCLES: LoopGuard = {
   index: 0,
   ruling: { notices: [] },
   alarms: [],
@@ -34,13 +33,37 @@ export const NO_CYCLES: LoopGuard = {
   distrusted: [],
 };
 
-export interface Alarm {
-  readonly kind: "tool_distrusted" | "loop";
-  readonly reason: string;
+interface Reporting {
+  readonly report: BodyOf<typeof ReportCycle>;
+  readonly guards: Guards;
+  /** If such a report raises an alarm, its worker is told to send it again by itself. */
+  readonly withLease?: boolean;
+}
+
+/** Takes in what a cycle did. There is no ruling for a researcher that has lost its job. */
+export function reportCycle<R extends BaseRun>(
+  run: R,
+  { report, guards, withLease }: Reporting,
+  { now, effects }: Context,
+): [R, CycleRuling | undefined] {
+  if (run.result || report.fence !== run.fence) return [run, undefined];
+  const loopGuard = observe(run.loopGuard ?? NO_CYCLES, report, report.tools, guards);
+  const { id } = run;
+  // For a repeated report too, since a crash may have lost them.
+  for (const [index, alarm] of withLease ? [] : loopGuard.alarms.entries())
+    effects.push(
+      publish(Alert, followedAt(run), { id, ...alarm }, `${id}.${report.index}.${index}`),
+    );
+  if (loopGuard === run.loopGuard) return [run, loopGuard.ruling];
+  const advice = report.stalled
+    ? [{ at: now, type: "advice", question: "stalled", ...report.stalled } as const]
+    : [];
+  const alerts = loopGuard.alarms.map((alarm) => ({ at: now, type: "alert", ...alarm }) as const);
+  return [appendTrail({ ...run, loopGuard }, ...advice, ...alerts), loopGuard.ruling];
 }
 
 /** Folds a cycle in. `tools` are the ones that the model has. */
-export function observe(
+function observe(
   before: LoopGuard,
   report: CycleReport,
   tools: readonly string[],

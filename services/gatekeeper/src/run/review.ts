@@ -1,46 +1,62 @@
-import type { BodyOf, Finding, Overrule, Review, Signature } from "#contracts";
+// How a run pauses for a person, and what that person may decide.
+import { Paused, type Review, type Signature } from "#contracts";
 import { CotejoError, invalid } from "#runtime";
 import { HARD_CYCLE_CAP } from "../policy/cycle-limit.ts";
-import { finish } from "./jobs.ts";
-import { withFindings } from "../research/answer.ts";
-import { appendTrail, type Run } from "./run.ts";
+import { appendTrail, end, followedAt, publish, type BaseRun, type Context } from "./run.ts";
 
-function reviewOf({ id, review }: Run) {
+interface Decided {
+  readonly signature: Signature;
+  /** The pause that the person saw. */
+  readonly pause: number | undefined;
+}
+
+export function pause<R extends BaseRun>(
+  run: R,
+  { cause, reason }: Pick<Review, "cause" | "reason">,
+  now: number,
+): R {
+  const until = Math.min(run.deadline ?? now, now + (run.limits.reviewSeconds ?? Infinity) * 1_000);
+  // Of several calls that need approval, a reviewer must see the one that approval would cover.
+  const shown = (cause === "approval" && run.awaiting?.reason) || reason;
+  return appendTrail(
+    { ...run, stage: "pausing", review: { cause, reason: shown, at: now, until } },
+    { at: now, type: "paused", reason: shown },
+  );
+}
+
+/** A decision on one pause must not fall on a later one, which its reviewer has not seen. */
+function reviewOf({ id, review, round }: BaseRun, seen = round) {
   if (!review) throw new CotejoError("conflict", `Run ${id} is not waiting for review.`);
-  return review;
+  if (seen === round) return review;
+  throw new CotejoError(
+    "conflict",
+    `Run ${id} is at pause ${round}, not ${seen}, so nothing was decided. It now waits on this: ${review.reason}`,
+  );
 }
 
 /** A pause ends a round, and no round passes while it lasts, so the round's number names it. */
-export function pauseOf(run: Run): Review {
+export function pauseOf(run: BaseRun): Review {
   const { cause, reason, until } = reviewOf(run);
   return { pause: run.round, cause, reason, until: new Date(until).toISOString() };
 }
 
-/** A decision on one pause must not fall on a later one, which its reviewer has not seen. */
-export function atPause(run: Run, seen: number | undefined): Run {
-  const { pause, reason } = pauseOf(run);
-  if (seen === undefined || seen === pause) return run;
-  throw new CotejoError(
-    "conflict",
-    `Run ${run.id} is at pause ${pause}, not ${seen}, so nothing was decided. It now waits on this: ${reason}`,
-  );
-}
+export const pausedEvent = (run: BaseRun) =>
+  publish(Paused, followedAt(run), { id: run.id, ...pauseOf(run) }, `${run.id}.${run.round}`);
 
 /** One person's objection stands, whatever others accept. */
-const judgedByPerson = (run: Run, accepted: boolean): Run => ({
+export const judgedByPerson = <R extends BaseRun>(run: R, accepted: boolean): R => ({
   ...run,
   profile: { ...run.profile, humanAccepted: accepted && (run.profile.humanAccepted ?? true) },
 });
 
 /** Lifts what paused the run, and gives back the time that it spent waiting. */
-export function approve(
-  run: Run,
-  signature: Signature,
-  more: { microUsd: number; cycles: number },
-  now: number,
-): Run {
-  const { cause, at } = reviewOf(run);
-  const { limits, watch, awaiting, approved = [] } = run;
+export function approve<R extends BaseRun>(
+  run: R,
+  { signature, pause: seen, more }: Decided & { more: { microUsd: number; cycles: number } },
+  { now }: Context,
+): R {
+  const { cause, at } = reviewOf(run, seen);
+  const { limits, loopGuard, awaiting, approved = [] } = run;
   if (run.cycles >= HARD_CYCLE_CAP) {
     throw invalid(
       `Run ${run.id} has had ${HARD_CYCLE_CAP} cycles, which no run may exceed. Reject it to keep its findings.`,
@@ -56,8 +72,8 @@ export function approve(
       awaiting: undefined,
       approved: awaiting && cause === "approval" ? [...approved, awaiting.fingerprint] : approved,
       deadline: (run.deadline ?? now) + (now - at),
-      watch: watch && {
-        ...watch,
+      loopGuard: loopGuard && {
+        ...loopGuard,
         ruling: { notices: [] },
         ...(cause === "failures" && { window: [] }),
       },
@@ -71,70 +87,20 @@ export function approve(
   );
 }
 
-export function reject(run: Run, signature: Signature, now: number): Run {
-  const { cause, reason } = reviewOf(run);
-  const noted = appendTrail(judgedByPerson(run, false), {
-    at: now,
-    type: "rejected",
-    ...signature,
+export function reject<R extends BaseRun>(
+  run: R,
+  { signature, pause: seen }: Decided,
+  { now }: Context,
+): R {
+  const { cause, reason } = reviewOf(run, seen);
+  return end(appendTrail(judgedByPerson(run, false), { at: now, type: "rejected", ...signature }), {
+    cause,
+    reason: `${reason} ${signature.by} ended the run: ${signature.reason}`,
   });
-  return finish(
-    noted,
-    { cause, reason: `${reason} ${signature.by} ended the run: ${signature.reason}` },
-    now,
-  );
 }
 
-export function lapse(run: Run, now: number): Run {
+export function endIfUnreviewed<R extends BaseRun>(run: R, _: unknown, { now }: Context): R {
   if (!run.review || now < run.review.until) return run;
   const { cause, reason } = run.review;
-  return finish(run, { cause, reason: `${reason} Nobody reviewed it in time.` }, now);
-}
-
-export function overrule(
-  run: Run,
-  { claim, verdict, by, reason }: BodyOf<typeof Overrule>,
-  now: number,
-): Run {
-  const { result } = run;
-  if (!result) throw new CotejoError("conflict", `Run ${run.id} has no result yet.`);
-  if (run.check) throw invalid(`Run ${run.id} is a check, whose verdicts are the critic's alone.`);
-  if (run.parent)
-    throw invalid(`Run ${run.id} is a step. Overrule the finding in run ${run.parent.id}.`);
-  const all = [...result.findings, ...result.rejected];
-  const targets = all.filter((finding) => finding.claim === claim);
-  const [first] = targets;
-  if (!first) throw new CotejoError("not_found", `Run ${run.id} has no finding with that claim.`);
-  if (targets.every((f) => f.reviewed?.by === by && f.verdict === verdict && f.reason === reason))
-    return run;
-
-  const criticVerdictOf = (finding: Finding) => finding.reviewed?.criticVerdict ?? finding.verdict;
-  const passes = verdict === "supported";
-  const quoteless = ["fabricated_quote", "source_unavailable", "uncited"];
-  if (passes && targets.some((finding) => quoteless.includes(criticVerdictOf(finding)))) {
-    throw invalid("That finding has no quote in a stored source, so nobody can pass it.");
-  }
-  const at = new Date(now).toISOString();
-  const ruled = targets.map((f) => ({
-    ...f,
-    verdict,
-    reason,
-    reviewed: { by, at, criticVerdict: criticVerdictOf(f) },
-  }));
-  const place = (list: readonly Finding[], here: boolean) => [
-    ...list.flatMap((f) =>
-      targets.includes(f) ? (here ? (ruled[targets.indexOf(f)] ?? []) : []) : f,
-    ),
-    ...(here ? ruled.filter((_, index) => !list.some((f) => f === targets[index])) : []),
-  ];
-  return appendTrail(
-    {
-      ...judgedByPerson(run, passes === result.findings.includes(first)),
-      stage: "finishing",
-      reuseKey: undefined,
-      amendments: (run.amendments ?? 0) + 1,
-      result: withFindings(result, place(result.findings, passes), place(result.rejected, !passes)),
-    },
-    { at: now, type: "overruled", claim, verdict, was: first.verdict, by, reason },
-  );
+  return end(run, { cause, reason: `${reason} Nobody reviewed it in time.` });
 }

@@ -1,33 +1,32 @@
+// What every kind of run has, and what a rule is. Each kind adds its own fields in ../kinds.
 import type {
   Advice,
-  CheckRequest,
-  Claim,
-  Disagreement,
+  BodyOf,
+  CycleRuling,
+  EventContract,
   FailureReport,
-  Finding,
-  Gap,
   Holder,
-  ModelCall,
+  Interruption,
   Mode,
+  ModelCall,
+  QueueContract,
   ResearchRequest,
   Result,
-  Searched,
+  Review,
+  RunAddress,
   Settlement,
   Signature,
   Status,
-  Step,
-  Strategy,
-  Scope,
   Verdict,
 } from "#contracts";
-import type { Ending } from "../research/answer.ts";
+import type { CallOutcome } from "../breakers/breaker.ts";
 import type { Amounts } from "../money/amounts.ts";
+import type { LedgerRef } from "../money/ledger.ts";
 import type { RunLimits } from "../policy/policy.ts";
-import type { Alarm, LoopGuard } from "./loop-guard.ts";
 
 /**
  * A run waits in MongoDB while `queued`, and has a job on the bus once `offered`. It has none while
- * it is `waiting` for its steps, or `paused`.
+ * it is `waiting` for its children, or `paused`.
  */
 export type Stage = "queued" | "offered" | "running" | keyof typeof ONCE_ANNOUNCED | AnnouncedStage;
 
@@ -42,13 +41,84 @@ type AnnouncedStage = (typeof ONCE_ANNOUNCED)[keyof typeof ONCE_ANNOUNCED];
 export const isUnannounced = (stage: Stage): stage is keyof typeof ONCE_ANNOUNCED =>
   stage in ONCE_ANNOUNCED;
 
-/** Where a lease is held in the day's ledgers. A free call that they do not limit has none. */
-export interface LedgerRef {
-  readonly holdId: string;
-  readonly day: string;
-  /** For a step, the ledger that it shares with the steps beside it. */
-  readonly pool?: string | undefined;
+/** The role that takes a run's jobs. */
+export type WorkerRole = Holder["role"];
+
+/** What a run is given when it is admitted. */
+export interface Admitted {
+  readonly tenant: string;
+  readonly id: string;
+  readonly request: Omit<ResearchRequest, "question">;
+  readonly limits: RunLimits;
+  /** Its clients follow the parent. The children of one `pool` have one budget between them. */
+  readonly parent?: { readonly id: string; readonly pool: string } | undefined;
+  /** The trace that the request arrived in, which the run rejoins after each wait. */
+  readonly traceparent?: string | undefined;
 }
+
+interface JobState {
+  readonly stage: Stage;
+  /** Counts the times that the run was offered. */
+  readonly job: number;
+  /** Grows each time that a worker takes a job, so that only the last one can act. */
+  readonly fence: number;
+  /** Counts the times that the critic has judged it. */
+  readonly round: number;
+  /** A parked run is not offered again until then. */
+  readonly notBefore?: number | undefined;
+  /** The message that took this job. A copy of it must not take the job away. */
+  readonly claimedBy?: string | undefined;
+  readonly mode?: Mode | undefined;
+  /** Set when a worker first takes it, since time in the queue is not the run's doing. */
+  readonly deadline?: number | undefined;
+  /** Whether a deadline that passed unattended has been moved, which happens once. */
+  readonly overtime?: boolean;
+}
+
+interface Spending {
+  readonly spent: Amounts;
+  readonly holds: readonly RunHold[];
+  /** What the children that have ended cost. It joins `spent` when the last one ends. */
+  readonly childrenSpent?: Amounts | undefined;
+  readonly models: readonly string[];
+}
+
+interface Guarded {
+  /** The researcher's model calls. */
+  readonly cycles: number;
+  readonly loopGuard?: LoopGuard | undefined;
+  /** The tool call that waits for approval, and those that have it and are not made yet. */
+  readonly awaiting?:
+    { readonly fingerprint: string; readonly reason: string; readonly fence?: number } | undefined;
+  readonly approved?: readonly string[] | undefined;
+  readonly review?:
+    { cause: Review["cause"]; reason: string; at: number; until: number } | undefined;
+}
+
+interface Ended {
+  /** Why the run ends. It has its result once no child of it is running. */
+  readonly ending?: Ending | undefined;
+  /** If it is `abridged`, the whole result is stored apart. */
+  readonly result?: Result;
+  readonly finishedAt?: number;
+  /** Whether `finished` has gone out. A person can amend a result before that. */
+  readonly delivered?: boolean | undefined;
+  /** How many times people have overruled the result's findings. */
+  readonly amendments?: number;
+}
+
+export interface BaseRun extends Admitted, JobState, Spending, Guarded, Ended {
+  readonly kind: string;
+  readonly acceptedAt: number;
+  readonly trail: readonly TrailEntry[];
+  readonly profile: Profile;
+}
+
+export type Ending =
+  | { readonly cause: "done"; readonly answered: boolean }
+  | { readonly cause: "reused"; readonly result: Result }
+  | { readonly cause: "cancelled" | "dead_letter"; readonly reason: string }
+  | Interruption;
 
 export interface RunHold {
   readonly leaseId: string;
@@ -71,112 +141,48 @@ export interface Settled {
   readonly failure?: FailureReport | undefined;
 }
 
+/** What the gatekeeper has seen of a run's cycles. */
+export interface LoopGuard {
+  readonly index: number;
+  /** What the last cycle led to. */
+  readonly ruling: CycleRuling;
+  readonly alarms: readonly Alarm[];
+  readonly fingerprints: readonly string[];
+  /** Cycles in a row that brought no new evidence. */
+  readonly barren: number;
+  readonly warned: boolean;
+  /** Whether each of the latest cycles failed. */
+  readonly window: readonly boolean[];
+  /** A tool's name, once for each time in a row that it has failed. */
+  readonly failing: readonly string[];
+  readonly distrusted: readonly string[];
+}
+
+export interface Alarm {
+  readonly kind: "tool_distrusted" | "loop";
+  readonly reason: string;
+}
+
+interface OnFinding {
+  readonly finding?: string | undefined;
+  readonly claim: string;
+  readonly verdict: Verdict;
+}
+
 /** The audit trail. It is written with the decision that it records, and only grows. */
 export type TrailEntry = { readonly at: number } & (
-  | { type: "granted"; leaseId: string; role: Holder["role"]; call: string; microUsd: number }
+  | { type: "granted"; leaseId: string; role: WorkerRole; call: string; microUsd: number }
   | Settled
-  | { type: "refused"; role: Holder["role"]; call: string; reason: string }
-  | { type: "verdict"; claim: string; verdict: Verdict; reason: string }
+  | { type: "refused"; role: WorkerRole; call: string; reason: string }
+  | ({ type: "verdict"; reason: string } & OnFinding)
   | ({ type: "advice"; question: "answered" | "stalled" } & Advice)
   | ({ type: "alert" } & Alarm)
   | { type: "requeued" | "paused" | "step" | "reused"; reason: string }
   | ({ type: "approved"; addedMicroUsd: number } & Signature)
   | ({ type: "rejected" } & Signature)
-  | ({ type: "overruled"; claim: string; verdict: Verdict; was: Verdict } & Signature)
+  | ({ type: "overruled"; was: Verdict } & OnFinding & Signature)
   | { type: "finished"; status: Status; reason?: string | undefined }
 );
-
-export interface Run {
-  readonly tenant: string;
-  readonly id: string;
-  readonly request: ResearchRequest;
-  readonly limits: RunLimits;
-  readonly acceptedAt: number;
-  readonly stage: Stage;
-  /** For a check. The caller's text is dropped once it has verdicts, and `digest` stands for it. */
-  readonly check?: { readonly digest: string; readonly request?: CheckRequest } | undefined;
-  /** For a step of another run's plan. */
-  readonly parent?: { readonly id: string; readonly question: string; readonly pool: string };
-  /** For a follow-up. */
-  readonly earlier?: Earlier | undefined;
-  /** False when the tenant's policy has memory off. */
-  readonly remembers?: boolean | undefined;
-  /** The trace that the request arrived in, which the run rejoins after each wait. */
-  readonly traceparent?: string | undefined;
-
-  readonly job: number;
-  /** A parked run is not offered again until then. */
-  readonly notBefore?: number | undefined;
-  /** The message that claimed this job. A copy of it must not take the job away. */
-  readonly claimedBy?: string | undefined;
-  readonly fence: number;
-  readonly mode?: Mode | undefined;
-  readonly strategy?: "loop" | undefined;
-  /** Set at the first claim, since time in the queue is not the run's doing. */
-  readonly deadline?: number | undefined;
-  /** Whether a deadline that passed unattended has been moved, which happens once. */
-  readonly overtime?: boolean;
-  readonly round: number;
-  readonly revisions: number;
-  /** The researcher's model calls. */
-  readonly cycles: number;
-
-  readonly spent: Amounts;
-  readonly holds: readonly RunHold[];
-  readonly models: readonly string[];
-  readonly trail: readonly TrailEntry[];
-
-  readonly watch?: LoopGuard | undefined;
-  /** The tool call that waits for approval, and those that have it and are not made yet. */
-  readonly awaiting?:
-    { readonly fingerprint: string; readonly reason: string; readonly fence?: number } | undefined;
-  readonly approved?: readonly string[] | undefined;
-  readonly review?:
-    | { cause: "cycles" | "failures" | "approval"; reason: string; at: number; until: number }
-    | undefined;
-
-  readonly steps?: readonly RunStep[] | undefined;
-  /** What the steps that have ended cost. It joins `spent` when the last one ends. */
-  readonly stepsSpent?: Amounts | undefined;
-  /** How the run ends, once its steps have stopped and their costs are known. */
-  readonly ending?: Ending | undefined;
-
-  /** What earlier rounds established. It moves into the result. */
-  readonly checked?: Checked | undefined;
-  readonly result?: Result;
-  readonly finishedAt?: number;
-  /** Another run with this key may have this run's answer. */
-  readonly reuseKey?: string | undefined;
-  /** How many times people have overruled the result's findings. */
-  readonly amendments?: number;
-  readonly profile: Profile;
-}
-
-export interface Earlier {
-  readonly question: string;
-  readonly findings: readonly Claim[];
-  readonly scope: Scope;
-}
-
-export interface RunStep extends Step {
-  readonly gaps: readonly Gap[];
-  readonly findings: readonly Finding[];
-}
-
-export interface Checked {
-  readonly passed: readonly Finding[];
-  readonly rejected: readonly Finding[];
-  /** Rejected in the last round. */
-  readonly toRevise: readonly Finding[];
-  readonly gaps: readonly Gap[];
-  readonly prompts: readonly string[];
-  readonly retrieval?: Searched | undefined;
-  readonly conflicts?: readonly Disagreement[] | undefined;
-  readonly strategy?: Strategy | undefined;
-  readonly basis?: string | undefined;
-  /** The probability that the passed findings answer the question, where a decider was asked. */
-  readonly answers?: number | undefined;
-}
 
 /** What `stats` groups and counts by. */
 export interface Profile {
@@ -189,27 +195,68 @@ export interface Profile {
   readonly humanAccepted?: boolean | undefined;
 }
 
-export const NOTHING_CHECKED: Checked = {
-  passed: [],
-  rejected: [],
-  toRevise: [],
-  gaps: [],
-  prompts: [],
-};
+/** What is to be done once a decision is stored. Doing any of these twice is harmless. */
+export type Effect =
+  | { type: "publish"; event: EventContract; to: RunAddress; body: unknown; key: string }
+  | { type: "enqueue"; queue: QueueContract; to: RunAddress; body: unknown; key: string }
+  | { type: "flush" }
+  | { type: "offerNext" }
+  | { type: "charge"; ledger: LedgerRef; amounts: Amounts }
+  | { type: "tellBreakers"; circuits: readonly string[]; outcome: CallOutcome; at: number }
+  | { type: "storeResult"; result: Result; version: number }
+  | { type: "removeResult"; version: number };
 
-export const isInFlight = ({ stage }: Pick<Run, "stage">) =>
-  stage === "offered" || stage === "running";
+/** What a rule has besides the run and the command: the time, and the list of its effects. */
+export interface Context {
+  readonly now: number;
+  readonly effects: Effect[];
+}
 
-export const appendTrail = (run: Run, ...entries: TrailEntry[]): Run =>
+/** Events with the same `key` are the same event. */
+export const publish = <C extends EventContract>(
+  event: C,
+  to: RunAddress,
+  body: BodyOf<C>,
+  key: string,
+): Effect => ({ type: "publish", event, to, body, key });
+
+export const enqueue = <C extends QueueContract>(
+  queue: C,
+  to: RunAddress,
+  body: BodyOf<C>,
+  key: string,
+): Effect => ({ type: "enqueue", queue, to, body, key });
+
+/** The state in which every run starts. */
+export const newRun = <Given extends Admitted>(given: Given, language: string, now: number) => ({
+  ...given,
+  acceptedAt: now,
+  stage: "queued" as const,
+  job: 0,
+  fence: 0,
+  round: 0,
+  cycles: 0,
+  spent: {},
+  holds: [],
+  models: [],
+  trail: [],
+  profile: { language },
+});
+
+export const appendTrail = <R extends BaseRun>(run: R, ...entries: TrailEntry[]): R =>
   entries.length > 0 ? { ...run, trail: [...run.trail, ...entries] } : run;
 
-export const isRunning = ({ status }: Step) => status === "running";
+/** The first reason to end stands. `decide` then stops the run's children and writes its result. */
+export const end = <R extends BaseRun>(run: R, ending: Ending): R =>
+  run.result || run.ending ? run : { ...run, ending };
 
-/** The run that a client follows, under whose id a step's events go out. */
-export const followedAt = ({ tenant, id, parent }: Run) => ({ tenant, runId: parent?.id ?? id });
+export const addressOf = ({ tenant, id }: Pick<BaseRun, "tenant" | "id">): RunAddress => ({
+  tenant,
+  runId: id,
+});
 
-export const usesMemory = ({ request, remembers }: Run) =>
-  request.memory !== false && remembers !== false;
-
-/** A follow-up that names no documents keeps those of the run that it goes on from. */
-export const scopeOf = ({ request, earlier }: Run): Scope => request.documentSets ?? earlier?.scope;
+/** The run that a client follows, under whose id a child's events go out. */
+export const followedAt = ({ tenant, id, parent }: BaseRun): RunAddress => ({
+  tenant,
+  runId: parent?.id ?? id,
+});

@@ -1,26 +1,22 @@
-import type { LeaseRequest, RunAddress } from "#contracts";
-import { keyOf, type Versioned } from "#store";
+import type { LeaseRequest } from "#contracts";
+import type { Clock, Random } from "#runtime";
+import { keyOf, Versioned } from "#store";
 import {
   CLOSED,
   clearance,
   record,
   takeProbe,
+  type Blockage,
   type Breaker,
   type CallOutcome,
 } from "../breakers/breaker.ts";
-import { INSTALLATION } from "./shared-ledgers.ts";
+import { INSTALLATION } from "../money/ledger.ts";
 import type { BreakerPolicy } from "../policy/policy.ts";
+import type { GatekeeperStore } from "./port.ts";
 import { RecentReads } from "./recent-reads.ts";
 
 /** A waiting run asks again this often, so that it notices a cancellation or its deadline. */
 const MAX_WAIT_MS = 1_000;
-
-export interface Blockage {
-  readonly waitMs: number;
-  readonly reason: string;
-  /** Whether only this model is out, so that another could stand in. */
-  readonly replaceable: boolean;
-}
 
 /**
  * The keys of a call's breakers: its provider's and its model's, or its tool's. Each comes twice,
@@ -36,18 +32,20 @@ export function circuitsOf(tenant: string, call: LeaseRequest["call"]): string[]
 
 export const nameOf = (circuit: string) => circuit.slice(circuit.indexOf(":") + 1);
 
-export const probeOf = ({ tenant, runId }: RunAddress, leaseId: string) =>
-  keyOf(tenant, runId, leaseId);
-
-/** The breakers that all gatekeepers share. */
+/** The breakers that all gatekeepers share. Their rules are in ../breakers/breaker.ts. */
 export class SharedBreakers {
   readonly #breakers: Versioned<Breaker>;
   readonly #policy: BreakerPolicy;
-  readonly #recent = new RecentReads<Breaker>();
+  readonly #recent: RecentReads<Breaker>;
 
-  constructor(breakers: Versioned<Breaker>, policy: BreakerPolicy) {
-    this.#breakers = breakers;
+  constructor(
+    { rows }: GatekeeperStore["breakers"],
+    policy: BreakerPolicy,
+    ports: { clock: Clock; random: Random },
+  ) {
+    this.#breakers = new Versioned(rows, ports);
     this.#policy = policy;
+    this.#recent = new RecentReads(ports.clock);
   }
 
   /** What stands in a call's way, and which breakers it would be the probe of. */
@@ -106,7 +104,7 @@ export class SharedBreakers {
       if (change(stored) === stored) return [];
       return this.#breakers
         .update(circuit, (breaker = CLOSED) => [change(breaker), undefined])
-        .finally(() => this.#recent.forget(circuit));
+        .finally(() => this.#recent.delete(circuit));
     });
     await Promise.all(recording);
   }
@@ -115,7 +113,7 @@ export class SharedBreakers {
   #read(circuits: readonly string[], now: number) {
     const reads = circuits.map(async (circuit) => {
       const read = async () => (await this.#breakers.read(circuit)) ?? CLOSED;
-      const recent = await this.#recent.get(circuit, now, read);
+      const recent = await this.#recent.get(circuit, read);
       const sound = recent.failures === 0 && clearance(recent, now).is === "clear";
       return { circuit, breaker: sound ? recent : await read() };
     });

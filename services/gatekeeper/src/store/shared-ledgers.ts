@@ -1,34 +1,25 @@
-import { keyOf, Versioned, type Collection, type Store } from "#store";
-import { charge, EMPTY_LEDGER, hold, type Ledger, type LedgerHold } from "../money/ledger.ts";
+import type { Clock, Random } from "#runtime";
+import { keyOf, Versioned } from "#store";
 import type { Amounts, Fit } from "../money/amounts.ts";
-import type { LedgerRef } from "../run/run.ts";
+import {
+  charge,
+  EMPTY_LEDGER,
+  hold,
+  INSTALLATION,
+  type Ledger,
+  type LedgerHold,
+  type LedgerRef,
+} from "../money/ledger.ts";
+import type { GatekeeperStore, StoredLedger } from "./port.ts";
 
-/** Not a valid tenant name, so it cannot clash with one. */
-export const INSTALLATION = "*";
-
-const HAS_HOLDS = { "holds.0": { $exists: true } };
-
-type Stored = Ledger & { readonly owner: string; readonly day: string };
-type LedgerRows = Collection<Stored & { version: number }>;
-
-export const openLedgerRows = (store: Store): Promise<LedgerRows> =>
-  store.collection({
-    name: "gatekeeper_ledgers",
-    // Only ledgers with holds are indexed, which is all that the sweeper looks for.
-    indexes: [{ key: { day: 1 }, partialFilterExpression: HAS_HOLDS }],
-  });
-
-/**
- * The ledgers that every gatekeeper shares. An owner is a tenant or the installation, and a tenant's
- * pool is kept as if it were a day.
- */
+/** The ledgers that every gatekeeper shares. Their rules are in ../money/ledger.ts. */
 export class SharedLedgers {
-  readonly #rows: LedgerRows;
-  readonly #ledgers: Versioned<Stored>;
+  readonly #stored: GatekeeperStore["ledgers"];
+  readonly #ledgers: Versioned<StoredLedger>;
 
-  constructor(rows: LedgerRows) {
-    this.#rows = rows;
-    this.#ledgers = new Versioned<Stored>(rows);
+  constructor(stored: GatekeeperStore["ledgers"], ports: { clock: Clock; random: Random }) {
+    this.#stored = stored;
+    this.#ledgers = new Versioned(stored.rows, ports);
   }
 
   async read(owner: string, day: string): Promise<Ledger> {
@@ -59,13 +50,13 @@ export class SharedLedgers {
   }
 
   async removePool(tenant: string, pool: string): Promise<void> {
-    await this.#rows.remove(keyOf(tenant, pool));
+    await this.#stored.remove(tenant, pool);
     this.#ledgers.forget(keyOf(tenant, pool));
   }
 
   /** Holds that were taken before a time, each once, with where it is held. */
   async holdsBefore(time: number): Promise<(LedgerHold & LedgerRef)[]> {
-    const ledgers = await this.#rows.find({ ...HAS_HOLDS, day: { $gt: "" } });
+    const ledgers = await this.#stored.withHolds();
     const holds = ledgers.flatMap(({ holds, day }) =>
       holds.map((held) => ({ ...held, day, ...held.pooled })),
     );

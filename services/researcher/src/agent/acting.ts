@@ -47,7 +47,13 @@ export async function act(agent: Agent, turn: Turn, state: Checkpoint, calls: Ca
   const { sources, leases } = agent;
   const notebook = new Notebook(state);
   const inView = passagesInView(messagesOf(state));
-  const context = { job: leases.job, sources, notebook, inView };
+  const context = {
+    job: leases.job,
+    sources,
+    notebook,
+    inView,
+    maxFindings: agent.assignment.maxFindings,
+  };
   const begun = [...(state.begun ?? [])];
   const begin = ({ id }: Call) => {
     begun.push(id);

@@ -84,7 +84,7 @@ export class Checkpoints {
 
   private constructor(rows: Collection<Checkpoint & { version: number }>) {
     this.#rows = rows;
-    this.#checkpoints = new Versioned(rows, 1_000);
+    this.#checkpoints = new Versioned(rows, { cachedDocuments: 1_000 });
   }
 
   static async open(store: Store): Promise<Checkpoints> {

@@ -7,6 +7,8 @@ import { evidenceFor } from "../sources/evidence.ts";
 import { listOf } from "./repair-output.ts";
 import { defineTool, PassageId, WITHIN_RUN, type ToolContext } from "./tool.ts";
 
+/** Fixed, since providers cache a tool's schema. A run that may keep more takes several calls. */
+const FINDINGS_PER_CALL = 12;
 const MAX_GAPS = 5;
 /** A shorter quote may stand in another passage by chance. */
 const DISTINCTIVE_CHARS = 20;
@@ -25,7 +27,7 @@ const SubmittedFinding = z.preprocess(
 );
 
 const Submission = z.object({
-  findings: listOf(z.array(SubmittedFinding).max(LIMITS.findingsPerRun)),
+  findings: listOf(z.array(SubmittedFinding).max(FINDINGS_PER_CALL)),
   state: z
     .enum(["answered", "not_answered", "continuing"])
     .default("answered")
@@ -53,9 +55,9 @@ export const submitFindings = defineTool({
     const { notes } = context.notebook;
     // A claim that is sent again replaces its earlier version.
     const all = [...new Map([...notes.claims, ...claims].map((c) => [c.claim, c])).values()];
-    if (all.length > LIMITS.findingsPerRun) {
+    if (all.length > context.maxFindings) {
       throw agentFailure(
-        `A run holds at most ${LIMITS.findingsPerRun} findings, and has ${notes.claims.length}. ` +
+        `A run holds at most ${context.maxFindings} findings, and has ${notes.claims.length}. ` +
           "Submit fewer, and finish.",
       );
     }

@@ -9,6 +9,7 @@ export interface ToolContext {
   readonly job: Job;
   readonly sources: Sources;
   readonly notebook: Notebook;
+  readonly maxFindings: number;
   /** The text of each passage that the conversation holds, by id. */
   readonly inView: ReadonlyMap<string, string>;
 }

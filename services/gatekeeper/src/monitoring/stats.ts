@@ -1,8 +1,8 @@
 import { GetStats, type Dimension, type StatsRow } from "#contracts";
 import { toUsd } from "#model";
 import type { Stop } from "#runtime";
-import type { Gatekeeper } from "../dispatch/parts.ts";
-import { having } from "../dispatch/runs.ts";
+import type { Ports } from "../dispatch/parts.ts";
+import { having, type Collections } from "../store/mongo.ts";
 
 const MAX_GROUPS = 500;
 const DAY_MS = 24 * 60 * 60 * 1_000;
@@ -63,15 +63,15 @@ function rowOf(totals: Totals): StatsRow {
   };
 }
 
-export const serveStats = ({ worker: { bus }, rows, now }: Gatekeeper): Stop =>
+export const serveStats = ({ bus, clock }: Ports, { runs }: Collections): Stop =>
   bus.serve(GetStats, async ({ by, days }, tenant) => {
-    const totals = await rows.aggregate<Totals>([
+    const totals = await runs.aggregate<Totals>([
       {
         $match: {
           ...(by !== "tenant" && { tenant }),
           // A step's cost is in its parent's.
           ...having("parent", false),
-          finishedAt: { $gte: now() - days * DAY_MS },
+          finishedAt: { $gte: clock.now() - days * DAY_MS },
         },
       },
       { $group: { _id: FIELDS[by ?? "tenant"], ...TOTALS, latency: LATENCY } },

@@ -1,3 +1,4 @@
+import type { Bus } from "#bus";
 import {
   Admitted,
   Check,
@@ -15,11 +16,10 @@ import { stopAll, type Stop } from "#runtime";
 import { keyOf } from "#store";
 import { watchGauges, type Sample } from "#telemetry";
 import { startCounters } from "../dispatch/counters.ts";
-import type { Gatekeeper } from "../dispatch/parts.ts";
-import { dayOf } from "../money/ledger.ts";
-import { INSTALLATION } from "../store/shared-ledgers.ts";
+import type { Parts } from "../dispatch/parts.ts";
 import { heldBy } from "../money/amounts.ts";
-import { having, unparkedAt } from "../dispatch/runs.ts";
+import { dayOf, INSTALLATION } from "../money/ledger.ts";
+import { inLineFor, type Collections } from "../store/mongo.ts";
 
 /** The library has none: it only answers calls. */
 const QUEUES: Record<string, readonly QueueContract[]> = {
@@ -49,28 +49,25 @@ const GAUGES = {
 };
 
 /** These describe the whole installation, so every gatekeeper reports the same values. */
-export function watchInstallation(gatekeeper: Gatekeeper): Stop {
+export function watchInstallation(parts: Parts, collections: Collections, bus: Bus): Stop {
+  const { clock } = parts;
   startCounters();
   const stops = [
-    watchGauges(GAUGES.queues, () => readQueues(gatekeeper)),
-    watchGauges(GAUGES.runs, () => readRuns(gatekeeper)),
-    watchGauges(GAUGES.money, () => readMoney(gatekeeper)),
-    watchGauges(GAUGES.breakers, () => readBreakers(gatekeeper)),
+    watchGauges(GAUGES.queues, () => readQueues(collections, bus, clock.now())),
+    watchGauges(GAUGES.runs, () => readRuns(collections)),
+    watchGauges(GAUGES.money, () => readMoney(parts)),
+    watchGauges(GAUGES.breakers, () => readBreakers(collections, clock.now())),
   ];
   return () => stopAll(stops);
 }
 
-async function readQueues({ worker: { bus }, rows, now }: Gatekeeper) {
+async function readQueues({ runs }: Collections, bus: Bus, now: number) {
   // Most of a backlog waits in MongoDB. A parked run is left out: no replica could move it on.
-  const due = { stage: "queued", ...unparkedAt(now()) };
-  const [queued, checks] = await Promise.all([
-    rows.count(due),
-    rows.count({ ...due, ...having("check") }),
+  const [researcher, critic] = await Promise.all([
+    runs.count({ stage: "queued", ...inLineFor("researcher", now) }),
+    runs.count({ stage: "queued", ...inLineFor("critic", now) }),
   ]);
-  const stored: Record<string, number> = {
-    researcher: Math.max(0, queued - checks),
-    critic: checks,
-  };
+  const stored: Record<string, number> = { researcher, critic };
   const roles = await Promise.all(
     Object.entries(QUEUES).map(async ([role, queues]) => {
       const backlogs = await Promise.all(queues.map((queue) => bus.backlog(queue)));
@@ -84,16 +81,16 @@ async function readQueues({ worker: { bus }, rows, now }: Gatekeeper) {
   };
 }
 
-async function readRuns({ rows }: Gatekeeper) {
+async function readRuns({ runs }: Collections) {
   const counts = OPEN_STAGES.map(async (stage) => ({
     labels: { stage },
-    value: await rows.count({ stage }),
+    value: await runs.count({ stage }),
   }));
   return { cotejo_runs: await Promise.all(counts) };
 }
 
-async function readMoney({ ledgers, policy, now }: Gatekeeper) {
-  const ledger = await ledgers.read(INSTALLATION, dayOf(now()));
+async function readMoney({ ledgers, policy, clock }: Parts) {
+  const ledger = await ledgers.read(INSTALLATION, dayOf(clock.now()));
   const usd = (microUsd = 0) => [{ value: toUsd(microUsd) }];
   return {
     cotejo_day_spent_usd: usd(ledger.spent.microUsd),
@@ -103,12 +100,12 @@ async function readMoney({ ledgers, policy, now }: Gatekeeper) {
 }
 
 /** A breaker is stored from its first failure, under its owner's name and then its own. */
-async function readBreakers({ breakerRows, now }: Gatekeeper) {
+async function readBreakers({ breakers }: Collections, now: number) {
   const colon = { $indexOfCP: ["$_id", ":"] };
   const name = { $substrCP: ["$_id", { $add: [colon, 1] }, { $strLenCP: "$_id" }] };
   const shared = { $eq: [{ $indexOfCP: ["$_id", keyOf(INSTALLATION, "")] }, 0] };
   const openUntil = { $ifNull: ["$openUntil", 0] };
-  const stored = await breakerRows.aggregate<{ _id: string; openUntil: number; tenants: number }>([
+  const stored = await breakers.aggregate<{ _id: string; openUntil: number; tenants: number }>([
     {
       $group: {
         _id: name,
@@ -122,7 +119,7 @@ async function readBreakers({ breakerRows, now }: Gatekeeper) {
   const each = (value: (breaker: (typeof stored)[number]) => number): Sample[] =>
     stored.map((breaker) => ({ labels: { breaker: breaker._id }, value: value(breaker) }));
   return {
-    cotejo_breaker_state: each(({ openUntil: until }) => (until > now() ? 2 : Math.min(until, 1))),
+    cotejo_breaker_state: each(({ openUntil: until }) => (until > now ? 2 : Math.min(until, 1))),
     cotejo_breaker_tenants: each(({ tenants }) => tenants),
   };
 }

@@ -1,0 +1,58 @@
+// A run as its clients see it: its summary, and its result.
+import { LIMITS, type Cost, type Result, type RunSummary } from "#contracts";
+import { toUsd } from "#model";
+import { kindOf, type Run } from "../kinds/table.ts";
+import { sum } from "../money/amounts.ts";
+import type { Ending } from "../run/run.ts";
+
+function costOf(run: Run): Cost {
+  const spent = sum([run.spent, run.childrenSpent ?? {}]);
+  const tools = Object.entries(spent).filter(([meter]) => meter.startsWith("tool:"));
+  return {
+    usd: toUsd(spent.microUsd ?? 0),
+    modelCalls: spent.modelCalls ?? 0,
+    toolCalls: tools.reduce((total, [, calls]) => total + calls, 0),
+  };
+}
+
+export function summaryOf(run: Run): RunSummary {
+  const { ref, label, batch, user, follows } = run.request;
+  const kind = kindOf(run);
+  return {
+    id: run.id,
+    kind: kind.listedAs,
+    runKind: run.kind,
+    question: kind.titleOf(run),
+    ref,
+    label,
+    batch,
+    user,
+    follows,
+    status: run.result?.status ?? (run.review ? "paused" : run.mode ? "running" : "queued"),
+    mode: run.mode,
+    acceptedAt: new Date(run.acceptedAt).toISOString(),
+    budgetUsd: toUsd(run.limits.amounts.microUsd ?? 0),
+    cost: costOf(run),
+  };
+}
+
+export function resultOf(run: Run, ending: Ending): Result {
+  const { ref, mode = "extractive" } = run.request;
+  const kind = kindOf(run);
+  return {
+    id: run.id,
+    ...(ref !== undefined && { ref }),
+    question: kind.titleOf(run),
+    mode: run.mode ?? mode,
+    ...kind.answerOf(run, ending),
+    cost: costOf(run),
+    models: [...run.models],
+  };
+}
+
+/** The result itself if it fits in a message, and else as much of it as does. */
+export function forMessage(run: Run, result: Result): Result {
+  if (Buffer.byteLength(JSON.stringify(result)) <= LIMITS.messageBytes) return result;
+  const abridged = { findings: result.findings.length, rejected: result.rejected.length };
+  return { ...kindOf(run).abridge(result), abridged };
+}

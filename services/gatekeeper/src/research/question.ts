@@ -1,0 +1,128 @@
+// The state of a run that a researcher works on, and what that researcher is told of it.
+import {
+  statementOf,
+  type Assignment,
+  type Claim,
+  type Disagreement,
+  type Finding,
+  type Gap,
+  type Mode,
+  type ResearchRequest,
+  type Scope,
+  type Searched,
+  type Step,
+  type Strategy,
+} from "#contracts";
+import { cycleLimit } from "../policy/cycle-limit.ts";
+import { mayTake, park, take, type JobRequest } from "../run/jobs.ts";
+import type { BaseRun, Context } from "../run/run.ts";
+import { establishedBy, isCorrectable } from "./findings.ts";
+
+export interface Question extends BaseRun {
+  readonly request: ResearchRequest;
+  readonly parent?: (BaseRun["parent"] & { readonly question: string }) | undefined;
+  /** For a follow-up. */
+  readonly earlier?: Earlier | undefined;
+  /** False when the tenant's policy has memory off. */
+  readonly remembers?: boolean | undefined;
+  /** Present in agent mode. The cycle limit is learned from such runs. */
+  readonly strategy?: "loop" | undefined;
+  readonly revisions: number;
+  readonly steps?: readonly PlannedStep[] | undefined;
+  /** What earlier rounds established. It moves into the result. */
+  readonly checked?: Checked | undefined;
+  /** Another run with this key may have this run's answer. */
+  readonly reuseKey?: string | undefined;
+}
+
+export interface Earlier {
+  readonly question: string;
+  readonly findings: readonly Claim[];
+  readonly scope: Scope;
+}
+
+export interface PlannedStep extends Step {
+  readonly gaps: readonly Gap[];
+  readonly findings: readonly Finding[];
+}
+
+export interface Checked {
+  /** How many ids its findings have been given. */
+  readonly ids: number;
+  readonly passed: readonly Finding[];
+  readonly rejected: readonly Finding[];
+  /** Rejected in the last round. */
+  readonly toRevise: readonly Finding[];
+  readonly gaps: readonly Gap[];
+  readonly prompts: readonly string[];
+  readonly retrieval?: Searched | undefined;
+  readonly conflicts?: readonly Disagreement[] | undefined;
+  readonly strategy?: Strategy | undefined;
+  readonly basis?: string | undefined;
+  /** The probability that the passed findings answer the question, where a decider was asked. */
+  readonly answers?: number | undefined;
+}
+
+export const NOTHING_CHECKED: Checked = {
+  ids: 0,
+  passed: [],
+  rejected: [],
+  toRevise: [],
+  gaps: [],
+  prompts: [],
+};
+
+export const usesMemory = ({ request, remembers }: Question) =>
+  request.memory !== false && remembers !== false;
+
+/** A follow-up that names no documents keeps those of the run that it goes on from. */
+export const scopeOf = ({ request, earlier }: Question): Scope =>
+  request.documentSets ?? earlier?.scope;
+
+/** `history` holds the cycles of the tenant's latest agent runs. */
+export function takeQuestion<R extends Question>(
+  before: R,
+  { history, ...asked }: JobRequest & { history: readonly number[] },
+  context: Context,
+): [R, Assignment | undefined] {
+  if (!mayTake(before, asked)) return [before, undefined];
+  // A run that has been paid for waits for a researcher that has a model.
+  if (before.mode === "agent" && asked.defaultMode !== "agent")
+    return [park(before, before, context), undefined];
+  const { request, limits } = before;
+  const taken = take(before, asked, context);
+  const start = before.fence === 0 && {
+    strategy: taken.mode === "agent" ? ("loop" as const) : undefined,
+    limits: { ...limits, cycles: cycleLimit(limits.cycles, history, request.limits?.cycles) },
+  };
+  const run = { ...taken, ...start };
+  return [run, assignmentOf(run, run.mode)];
+}
+
+function assignmentOf(run: Question, mode: Mode): Assignment {
+  const { request, limits, parent, earlier, steps = [], checked = NOTHING_CHECKED } = run;
+  const established = establishedBy(steps, limits.findings);
+  return {
+    mode,
+    fence: run.fence,
+    round: run.round,
+    question: request.question,
+    scope: scopeOf(run),
+    web: request.web ?? false,
+    user: request.user,
+    memory: usesMemory(run),
+    strategy: request.strategy,
+    parent: parent && { id: parent.id, question: parent.question },
+    earlier: earlier && { question: earlier.question, findings: [...earlier.findings] },
+    steps: steps.map(({ findings, gaps, ...step }) => ({
+      ...step,
+      claims: findings.map(({ claim }) => claim),
+      gaps: gaps.map(({ reason }) => reason),
+    })),
+    established,
+    cycles: limits.cycles,
+    maxFindings: limits.findings,
+    passed: [...checked.passed, ...established].map(statementOf),
+    rejected: checked.toRevise.filter(isCorrectable),
+  };
+}

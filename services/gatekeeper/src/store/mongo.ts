@@ -1,0 +1,178 @@
+// The gatekeeper's store in MongoDB: its collections, their indexes, and each named query.
+import { keyOf, keysOf, type Collection, type Store } from "#store";
+import type { Breaker } from "../breakers/breaker.ts";
+import type { Run } from "../kinds/table.ts";
+import { ONCE_ANNOUNCED, type WorkerRole } from "../run/run.ts";
+import { RUN_MIGRATIONS } from "./migrations.ts";
+import type { GatekeeperStore, Letter, ResultPage, RunQueries, StoredLedger } from "./port.ts";
+
+type WithVersion<T> = T & { version: number };
+
+export const having = (field: string, present = true) => ({ [field]: { $exists: present } });
+
+/** The critic's runs are those with claims to check. Every stored format shows that. */
+export const inLineFor = (worker: WorkerRole, now: number) => ({
+  ...having("check", worker === "critic"),
+  notBefore: { $not: { $gt: now } },
+});
+
+const HAS_HOLDS = having("holds.0");
+
+export async function openCollections(store: Store) {
+  const [runs, ledgers, breakers, budgets, pages, letters] = await Promise.all([
+    store.collection<WithVersion<Run>>({
+      name: "gatekeeper_runs",
+      migrations: RUN_MIGRATIONS,
+      indexes: [
+        { key: { stage: 1, tenant: 1, acceptedAt: 1 } },
+        { key: { tenant: 1, acceptedAt: -1, id: -1 } },
+        { key: { tenant: 1, stage: 1, acceptedAt: 1 }, partialFilterExpression: having("check") },
+        { key: { tenant: 1, reuseKey: 1 }, partialFilterExpression: having("reuseKey") },
+        {
+          key: { tenant: 1, "request.batch": 1, acceptedAt: -1, id: -1 },
+          partialFilterExpression: having("request.batch"),
+        },
+        {
+          key: { tenant: 1, strategy: 1, finishedAt: -1 },
+          partialFilterExpression: { finishedAt: { $gt: 0 } },
+        },
+      ],
+    }),
+    store.collection<WithVersion<StoredLedger>>({
+      name: "gatekeeper_ledgers",
+      // Only ledgers with holds are indexed, which is all that the sweeper looks for.
+      indexes: [{ key: { day: 1 }, partialFilterExpression: HAS_HOLDS }],
+    }),
+    store.collection<WithVersion<Breaker>>({ name: "gatekeeper_breakers" }),
+    store.collection<{ microUsd: number }>({ name: "gatekeeper_budgets" }),
+    store.collection<ResultPage>({ name: "gatekeeper_result_pages" }),
+    store.collection<Letter>({
+      name: "gatekeeper_dead_letters",
+      indexes: [{ key: { tenant: 1, at: 1 } }],
+    }),
+  ]);
+  return { runs, ledgers, breakers, budgets, pages, letters };
+}
+export type Collections = Awaited<ReturnType<typeof openCollections>>;
+
+export function mongoStore(collections: Collections): GatekeeperStore {
+  const { runs, ledgers, breakers, budgets, pages, letters } = collections;
+  return {
+    runs: { rows: runs, ...runQueries(runs) },
+    ledgers: {
+      rows: ledgers,
+      withHolds: () => ledgers.find({ ...HAS_HOLDS, day: { $gt: "" } }),
+      remove: (owner, day) => ledgers.remove(keyOf(owner, day)),
+    },
+    breakers: {
+      rows: breakers,
+      ownedBy: (owner, limit) =>
+        breakers.aggregate([
+          { $match: keysOf(owner) },
+          { $limit: limit },
+          { $set: { circuit: "$_id" } },
+        ]),
+    },
+    budgets: {
+      get: async (tenant) => (await budgets.get(keyOf(tenant)))?.microUsd,
+      set: (tenant, microUsd) => budgets.replace(keyOf(tenant), { microUsd }),
+    },
+    resultPages: {
+      async put({ tenant, runId }, version, index, page) {
+        await pages.replace(keyOf(tenant, runId, version, index), page);
+      },
+      get: ({ tenant, runId }, version, index) => pages.get(keyOf(tenant, runId, version, index)),
+      async remove({ tenant, runId }, version) {
+        const prefix = version === undefined ? [runId] : [runId, version];
+        await pages.removeAll(keysOf(keyOf(tenant, ...prefix)));
+      },
+    },
+    letters: {
+      add: (letter) => letters.insert(keyOf(letter.tenant, letter.id), letter),
+      get: (tenant, id) => letters.get(keyOf(tenant, id)),
+      list: (tenant, page) => letters.find({ tenant }, { sort: { at: 1, id: 1 }, ...page }),
+      async markReplayed(tenant, id, replayedAs) {
+        await letters.patch(keyOf(tenant, id), { $set: { replayedAs } }, {});
+      },
+    },
+  };
+}
+
+function runQueries(runs: Collection<WithVersion<Run>>): RunQueries {
+  /** Sorted as an index is, so that MongoDB skips from tenant to tenant and reads no run. */
+  async function tenantsOf(...stages: object[]) {
+    const groups = await runs.aggregate<{ _id: string }>([
+      ...stages,
+      { $group: { _id: "$tenant" } },
+    ]);
+    return groups.map(({ _id }) => _id);
+  }
+  /** A run is a union, of which `find` can name only the fields that every kind has. */
+  const whole = (found: Promise<unknown[]>) => found as Promise<Run[]>;
+
+  return {
+    nextInLine: (tenant, worker, now, limit) =>
+      runs.find(
+        { stage: { $in: ["offered", "queued"] }, tenant, ...inLineFor(worker, now) },
+        { sort: { stage: 1, acceptedAt: 1 }, limit, fields: ["id", "stage"] },
+      ),
+    tenantsWithQueuedRuns: () =>
+      tenantsOf({ $match: { stage: "queued" } }, { $sort: { stage: 1, tenant: 1 } }),
+    tenants: () => tenantsOf({ $sort: { tenant: 1 } }),
+    async countWaiting() {
+      // The index on stage and tenant answers this without reading a run.
+      const tenants = await runs.aggregate<{ _id: string; runs: number }>([
+        { $match: { stage: { $in: ["queued", "offered"] } } },
+        { $group: { _id: "$tenant", runs: { $sum: 1 } } },
+      ]);
+      return tenants.map(({ _id, runs }) => [_id, runs]);
+    },
+    inFlight: () =>
+      runs.find(
+        { stage: { $in: ["offered", "running"] } },
+        { fields: ["tenant", "id", "job", "deadline", "version"] },
+      ),
+    unannouncedOrUnreviewed(now, limit) {
+      const unannounced = { stage: { $in: Object.keys(ONCE_ANNOUNCED) } };
+      const unreviewed = { stage: "paused", "review.until": { $lte: now } };
+      const fields = ["tenant", "id", "stage"] as const;
+      return runs.find({ $or: [unannounced, unreviewed] }, { fields, limit });
+    },
+    list(tenant, { limit, batch, after }) {
+      const older = after && {
+        $or: [
+          { acceptedAt: { $lt: after.acceptedAt } },
+          { acceptedAt: after.acceptedAt, id: { $lt: after.id } },
+        ],
+      };
+      const ofBatch = batch && { "request.batch": batch };
+      const filter = { tenant, ...having("parent", false), ...ofBatch, ...older };
+      return whole(runs.find(filter, { sort: { acceptedAt: -1, id: -1 }, limit }));
+    },
+    paused(tenant, page) {
+      const filter = { stage: { $in: ["pausing", "paused"] }, tenant };
+      return whole(runs.find(filter, { sort: { acceptedAt: 1, id: 1 }, ...page }));
+    },
+    async latestCycles(tenant, limit) {
+      // Not `find`, which would read each run of an older format whole.
+      const latest = await runs.aggregate<{ cycles: number }>([
+        { $match: { tenant, strategy: "loop", finishedAt: { $gt: 0 }, cycles: { $gt: 0 } } },
+        { $sort: { finishedAt: -1 } },
+        { $limit: limit },
+        { $project: { _id: 0, cycles: 1 } },
+      ]);
+      return latest.map(({ cycles }) => cycles);
+    },
+    async reusable(tenant, reuseKey) {
+      const filter = { tenant, reuseKey, ...having("result.abridged", false) };
+      return (await runs.find(filter, { limit: 1, fields: ["result", "finishedAt"] }))[0];
+    },
+    finishedBefore(tenant, time, { withTrail, limit }) {
+      // The index is on the time of acceptance, which is never after the finish.
+      const before = { acceptedAt: { $lt: time }, finishedAt: { $lt: time } };
+      const filter = { ...before, ...(withTrail && having("trail.0")), tenant, stage: "finished" };
+      return runs.find(filter, { fields: ["id", "parent"], limit });
+    },
+    remove: ({ tenant, runId }) => runs.remove(keyOf(tenant, runId)),
+  };
+}

@@ -1,0 +1,97 @@
+// All that the gatekeeper asks of its store. `mongo.ts` is the adapter, and the simulation has another.
+import type { DeadLetter, RunAddress } from "#contracts";
+import type { Rows } from "#store";
+import type { Breaker } from "../breakers/breaker.ts";
+import type { Run } from "../kinds/table.ts";
+import type { Ledger } from "../money/ledger.ts";
+import type { WorkerRole } from "../run/run.ts";
+
+/** An owner is a tenant or the installation, and a tenant's pool is kept as if it were a day. */
+export type StoredLedger = Ledger & { readonly owner: string; readonly day: string };
+
+export type Letter = DeadLetter & RunAddress & { id: string; at: number; replayedAs?: string };
+
+export interface Page {
+  readonly skip: number;
+  readonly limit: number;
+}
+
+export interface RunListing {
+  readonly limit: number;
+  readonly batch?: string | undefined;
+  readonly after?: Pick<Run, "id" | "acceptedAt"> | undefined;
+}
+
+export interface RunQueries {
+  /** A worker's runs that are offered, and then those that are queued and not parked, oldest first. */
+  nextInLine(
+    tenant: string,
+    worker: WorkerRole,
+    now: number,
+    limit: number,
+  ): Promise<Pick<Run, "id" | "stage">[]>;
+  tenantsWithQueuedRuns(): Promise<string[]>;
+  /** How many runs no worker has taken, by tenant. */
+  countWaiting(): Promise<[string, number][]>;
+  /** Runs that are offered or running. The version changes with every write to one. */
+  inFlight(): Promise<(Pick<Run, "tenant" | "id" | "job" | "deadline"> & { version: number })[]>;
+  /** Runs with something to announce, and paused ones whose time for review is over. */
+  unannouncedOrUnreviewed(
+    now: number,
+    limit: number,
+  ): Promise<Pick<Run, "tenant" | "id" | "stage">[]>;
+  /** Newest first, without children. */
+  list(tenant: string, listing: RunListing): Promise<Run[]>;
+  /** Oldest first. */
+  paused(tenant: string, page: Page): Promise<Run[]>;
+  /** How many cycles the latest finished agent runs took. */
+  latestCycles(tenant: string, limit: number): Promise<number[]>;
+  /** A run with this key whose result is not stored apart. */
+  reusable(tenant: string, key: string): Promise<Pick<Run, "result" | "finishedAt"> | undefined>;
+  tenants(): Promise<string[]>;
+  finishedBefore(
+    tenant: string,
+    time: number,
+    which: { readonly withTrail: boolean; readonly limit: number },
+  ): Promise<Pick<Run, "id" | "parent">[]>;
+  remove(address: RunAddress): Promise<unknown>;
+}
+
+/** One page of the JSON of a large result. */
+export interface ResultPage {
+  readonly json: string;
+  readonly last: boolean;
+}
+
+/** `rows` are changed by compare-and-set. Every write is journaled before it is acknowledged. */
+export interface GatekeeperStore {
+  readonly runs: RunQueries & { readonly rows: Rows<Run> };
+  readonly ledgers: {
+    readonly rows: Rows<StoredLedger>;
+    withHolds(): Promise<StoredLedger[]>;
+    remove(owner: string, day: string): Promise<unknown>;
+  };
+  readonly breakers: {
+    readonly rows: Rows<Breaker>;
+    ownedBy(owner: string, limit: number): Promise<(Breaker & { circuit: string })[]>;
+  };
+  readonly budgets: {
+    get(tenant: string): Promise<number | undefined>;
+    set(tenant: string, microUsd: number): Promise<unknown>;
+  };
+  /** A result's version is the number of times that it has been amended. */
+  readonly resultPages: {
+    put(run: RunAddress, version: number, index: number, page: ResultPage): Promise<void>;
+    get(run: RunAddress, version: number, index: number): Promise<ResultPage | undefined>;
+    /** Of one version, or of all. */
+    remove(run: RunAddress, version?: number): Promise<void>;
+  };
+  readonly letters: {
+    /** The first with an id stands. */
+    add(letter: Letter): Promise<unknown>;
+    get(tenant: string, id: string): Promise<Letter | undefined>;
+    /** Oldest first. */
+    list(tenant: string, page: Page): Promise<Letter[]>;
+    markReplayed(tenant: string, id: string, runId: string): Promise<void>;
+  };
+}
