@@ -1,0 +1,185 @@
+// The promises, checked against what clients were told, what the provider billed and what the critic
+// passed. The store is consulted for holds, and for each lease's day.
+import { Amended, Finished, Result } from "#contracts";
+import { keyOf } from "#store";
+
+const microUsd = (usd) => Math.round(usd * 1e6);
+const moneyOf = (amounts) => amounts.microUsd ?? 0;
+const findingsOf = ({ findings, rejected }) => [...findings, ...rejected];
+
+function add(totals, key, amount) {
+  totals.set(key, (totals.get(key) ?? 0) + amount);
+}
+
+export class Audit {
+  /** `{kind, detail}` for each broken promise. */
+  violations = [];
+  passedByCritic = new Set();
+  /** By run: what its clients know. */
+  #runs = new Map();
+  #overruled = new Set();
+  #dayOfLease = new Map();
+  #stored = new Map();
+
+  #violate(kind, detail) {
+    this.violations.push({ kind, detail });
+  }
+
+  #of({ tenant, runId }) {
+    const key = keyOf(tenant, runId);
+    if (!this.#runs.has(key)) this.#runs.set(key, { key, tenant, runId, added: new Map() });
+    return this.#runs.get(key);
+  }
+
+  get acceptedRuns() {
+    return [...this.#runs.values()].filter(({ accepted }) => accepted);
+  }
+
+  bug(error) {
+    this.#violate("error", error.stack ?? String(error));
+  }
+
+  accepted(run, budgetUsd) {
+    Object.assign(this.#of(run), { accepted: true, budgetUsd });
+  }
+
+  /** Of the approvals that are sent for one pause, at most one may count. */
+  approving(run, pause, usd) {
+    const { added } = this.#of(run);
+    added.set(pause, Math.max(added.get(pause) ?? 0, microUsd(usd)));
+  }
+
+  overruling(run, claim) {
+    this.#overruled.add(claim);
+    this.#of(run).overruled = true;
+  }
+
+  /** Returns the result, if the event is one. */
+  published(event, run, json) {
+    if (event !== Finished && event !== Amended) return undefined;
+    if (event === Finished) this.#of(run).announced = true;
+    const result = Result.parse(JSON.parse(json));
+    if (result.abridged) this.delivered(run, result.findings);
+    else this.told(run, result);
+    return result;
+  }
+
+  delivered(run, findings) {
+    for (const { claim, verdict, reviewed } of findings) {
+      const vouched = reviewed ? this.#overruled.has(claim) : this.passedByCritic.has(claim);
+      if (verdict === "supported" && !vouched)
+        this.#violate(
+          "unchecked",
+          `${this.#of(run).key} delivered "${claim}", which nobody passed`,
+        );
+    }
+  }
+
+  /** A whole result that reached a client, by any way. */
+  told(run, result) {
+    const known = this.#of(run);
+    const { key } = known;
+    this.delivered(run, result.findings);
+    const claims = new Set(result.findings.map(({ claim }) => claim));
+    const stated = result.answer.match(/(?:True|False) [^[]+(?= \[)/g) ?? [];
+    if (
+      result.findings.some(({ verdict }) => verdict !== "supported") ||
+      stated.some((one) => !claims.has(one))
+    )
+      this.#violate(
+        "unchecked",
+        `${key} has a claim that did not pass among its findings or in its answer`,
+      );
+
+    const all = findingsOf(result);
+    const ids = all.map(({ id }) => id);
+    if (ids.includes(undefined) || new Set(ids).size < ids.length)
+      this.#violate("ids", `${key} has findings with no id, or with the same`);
+    // An overrule may move a finding. It changes neither the findings that there are nor the cost.
+    const lasting = JSON.stringify([
+      all.map(({ id, claim }) => `${id} ${claim}`).sort(),
+      result.cost,
+    ]);
+    const original = all.some(({ reviewed }) => reviewed) ? known.original : JSON.stringify(result);
+    if ((known.lasting ??= lasting) !== lasting || (known.original ??= original) !== original)
+      this.#violate("duplicated", `${key} had two different results`);
+    known.cost = microUsd(result.cost.usd);
+  }
+
+  journaled(table, key, row) {
+    if (table !== "runs" || !row) return;
+    for (const { leaseId, ledger } of row.holds) this.#dayOfLease.set(leaseId, ledger?.day);
+    const before = this.#stored.get(key);
+    this.#stored.set(key, row);
+    if (before?.result && (row.finishedAt !== before.finishedAt || !row.result))
+      this.#violate("duplicated", `${key} finished again`);
+  }
+
+  /** Once faults have stopped and the system has had time to mend. `limits` are in micro-dollars. */
+  conclude({ runs, ledgers }, bill, limits) {
+    for (const { key, announced, cost } of this.acceptedRuns) {
+      if (cost === undefined) this.#violate("lost", `${key} was accepted, and has no result`);
+      else if (!announced) this.#violate("lost", `${key} has a result that was never announced`);
+    }
+    for (const [key, { stage, holds, trail }] of runs) {
+      if (stage !== "finished") this.#violate("lost", `${key} is still ${stage}`);
+      if (holds.length > 0) this.#violate("leaked", `${key} still holds a lease`);
+      if (trail.filter(({ type }) => type === "finished").length > 1)
+        this.#violate("duplicated", `${key} finished twice`);
+    }
+    this.#checkLedgers(runs, ledgers);
+    this.#checkBill(runs, bill, limits);
+  }
+
+  /** Each lease is charged once, and the same, to its run and to every ledger that held it. */
+  #checkLedgers(runs, ledgers) {
+    const charged = new Map();
+    for (const { tenant, trail } of runs.values()) {
+      for (const { ledger, amounts } of trail.filter((entry) => entry.ledger)) {
+        const { day, pool } = ledger;
+        for (const key of [
+          keyOf(tenant, day),
+          keyOf("*", day),
+          ...(pool ? [keyOf(tenant, pool)] : []),
+        ])
+          add(charged, key, moneyOf(amounts));
+      }
+    }
+    for (const [key, { holds, held, spent }] of ledgers) {
+      if (holds.length > 0 || moneyOf(held) !== 0)
+        this.#violate("leaked", `ledger ${key} still holds money`);
+      else if (moneyOf(spent) !== (charged.get(key) ?? 0))
+        this.#violate(
+          "leaked",
+          `ledger ${key} shows ${moneyOf(spent)}, and its runs ${charged.get(key)}`,
+        );
+    }
+  }
+
+  #checkBill(runs, bill, limits) {
+    const [byRun, byDay, added] = [new Map(), new Map(), new Map()];
+    const paidBy = (tenant, runId) =>
+      keyOf(tenant, runs.get(keyOf(tenant, runId))?.parent?.id ?? runId);
+    for (const { tenant, runId, leaseId, microUsd: amount } of bill) {
+      add(byRun, paidBy(tenant, runId), amount);
+      for (const owner of [tenant, "*"])
+        add(byDay, keyOf(owner, this.#dayOfLease.get(leaseId)), amount);
+    }
+    for (const run of this.#runs.values())
+      for (const amount of run.added.values()) add(added, paidBy(run.tenant, run.runId), amount);
+
+    for (const { key, budgetUsd = Infinity, cost = Infinity } of this.acceptedRuns) {
+      const billed = byRun.get(key) ?? 0;
+      const budget = Math.min(microUsd(budgetUsd), limits.run) + (added.get(key) ?? 0);
+      if (billed > budget)
+        this.#violate("overspent", `${key} was billed ${billed} of a budget of ${budget}`);
+      else if (billed > cost)
+        this.#violate("overspent", `${key} was billed ${billed}, and reports ${cost}`);
+    }
+    for (const [key, billed] of byDay) {
+      const limit = limits.day[key.split(":")[0]];
+      if (billed > limit)
+        this.#violate("overspent", `${key} was billed ${billed} of a limit of ${limit}`);
+    }
+  }
+}
