@@ -5,7 +5,7 @@ import { withoutUrls } from "../sources/web.ts";
 import { initialSearch } from "../tools/initial-search.ts";
 import { selectByModels, suitsReader } from "./by-models.ts";
 import { selectByWords } from "./by-words.ts";
-import { selectFromTables } from "./from-tables.ts";
+import { selectFields, selectFromTables } from "./from-tables.ts";
 
 const PASSAGES_TO_EXTRACT_FROM = 8;
 /** Enough to hold most tables whole, so that a row is compared with all its rivals. */
@@ -37,10 +37,11 @@ export async function extract(
   const recalled = initial.recalled.flatMap((fact) => fact.passages);
   const { tables, rarity } = initial;
   const fromTables = selectFromTables(question, distinct([...initial.passages, ...tables]), rarity);
-  const claims =
+  const selected =
     (fromTables.length > 0 ? fromTables : undefined) ??
     (method === "hybrid" ? await selectByModels(question, initial, sources) : undefined) ??
     selectByWords(question, distinct([...initial.passages, ...recalled]), rarity);
+  const claims = selected.length > 0 ? selected : selectFields(question, initial.passages);
 
   const gaps = [...initial.gaps];
   if (claims.length === 0 && method === "hybrid" && embedded < passages) {

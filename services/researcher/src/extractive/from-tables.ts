@@ -1,11 +1,34 @@
 import type { Claim, Passage } from "#contracts";
-import { cellAt, chooseCells, matchesIn, queryTermsOf, statementOfCell } from "#search";
+import { cellAt, chooseCells, matchesIn, queryTermsOf, statementOfCell, termsOf } from "#search";
 import { evidenceAt } from "../sources/evidence.ts";
 import { selectByWords } from "./by-words.ts";
-import { claimOfRow, MAX_FINDINGS } from "./candidate-sentences.ts";
+import {
+  candidatesIn,
+  claimOfRow,
+  claimsFrom,
+  MAX_FINDINGS,
+  textOf,
+} from "./candidate-sentences.ts";
 
 /** The share of a question's words that a sentence must have, to be given beside a cell. */
 const RIVAL_SENTENCE = 0.75;
+
+/** A form's line: a label and its value, with no full stop. */
+const FIELD = /^([^:.|\n]{2,100}): +[^\s_☐][^\n]{0,200}(?<![.:])$/;
+
+/** The filled fields whose label is just what a question asks. Models trained on prose refuse them. */
+export function selectFields(question: string, passages: readonly Passage[]): Claim[] {
+  const terms = queryTermsOf(question);
+  const fields = passages.flatMap(candidatesIn).filter((one) => {
+    const label = FIELD.exec(textOf(one))?.[1];
+    if (!label || terms.length === 0 || termsOf(label).length > terms.length) return false;
+    return matchesIn(terms, label).every(Boolean);
+  });
+  return claimsFrom(
+    fields.map((field) => ({ ...field, score: 1 })),
+    1,
+  );
+}
 
 /** The cell that a question names, or else the rows that it could mean. It needs no model. */
 export function selectFromTables(
