@@ -1,9 +1,10 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const pathOf = (url) => fileURLToPath(new URL(url, import.meta.url));
+const inPdfJs = (path) => pathOf(new URL(path, import.meta.resolve("pdfjs-dist/package.json")));
 
 /** PDF.js as its makers built it, with the decoder and the fonts that it may ask for. */
 const PDF_JS = [
@@ -11,9 +12,7 @@ const PDF_JS = [
   "legacy/build/pdf.worker.min.mjs",
   "wasm/openjpeg_nowasm_fallback.js",
   "wasm/LICENSE_OPENJPEG",
-  "standard_fonts/FoxitDingbats.pfb",
-  "standard_fonts/FoxitSymbol.pfb",
-  "standard_fonts/LICENSE_FOXIT",
+  ...readdirSync(inPdfJs("standard_fonts")).map((file) => `standard_fonts/${file}`),
 ];
 
 /** Leaves PDF.js out of the bundle, so that a browser loads it only to draw a page. */
@@ -47,7 +46,7 @@ export async function buildConsole() {
   });
   const copies = PDF_JS.map((file) => ({
     path: pathOf(`../dist/console/${basename(file)}`),
-    contents: readFileSync(pathOf(import.meta.resolve(`pdfjs-dist/${file}`))),
+    contents: readFileSync(inPdfJs(file)),
   }));
   return [...outputFiles, ...copies];
 }

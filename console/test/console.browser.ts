@@ -30,6 +30,12 @@ const CHECKLIST = [
   ["=1+1", `Where do visitors sign the book? ${MARKUP.replace("<", "&lt;")}`],
   ["A3", "What colour is the moon's helicopter?"],
 ];
+const MOORINGS = [
+  ["Berth", "Summer", "Winter"],
+  ["Dinghy", "120", "45"],
+  ["Sloop", "310", "95"],
+  ["Ketch", "480", "160"],
+];
 const LIVE = "For how long are invoices kept, exactly?";
 const ENDLESS = "Which invoices are kept the longest?";
 
@@ -87,6 +93,13 @@ beforeAll(async () => {
     "checklist.xlsx": xlsxOf({ Audit: CHECKLIST }),
     "receipts-2019.md": "Receipts are stored for three months.",
     "receipts-2025.md": "Receipts are stored for six months.",
+    "north/lease.md": "The lease runs for two years.",
+    "south/lease.md": "The lease runs for nine years.",
+    "flights.md": "Flights over 900 euros need a director.",
+    "renewed.md": "The lease runs for five years.",
+    "moorings.pdf": await pdfOf([
+      MOORINGS.flatMap((row, y) => row.map((text, x) => [text, 60 + 130 * x, 700 - 18 * y])),
+    ]),
     "headless.csv": "a,b\n1,2\n",
     "home/policy.json": JSON.stringify({
       defaults: { run: { cycles: 2 } },
@@ -394,6 +407,86 @@ it("charts the service levels once an outage is over, and sets the budget", asyn
   await press("Save");
   await see(region("Daily budget"), "of US$12.00");
   await see(region("Breakers"), "None has opened");
+});
+
+const listed = (text) => region("Library").getByRole("listitem").filter({ hasText: text });
+
+it("keeps namesakes in two collections, replaces one, and takes it out of its collection", async () => {
+  await visit("Documents");
+  const collection = page.getByRole("textbox", { name: /collection/i });
+  for (const name of ["north", "south"]) {
+    await collection.fill(name);
+    await choose("Choose files", `${name}/lease.md`);
+    await see(listed("lease.md"), name);
+  }
+  await collection.fill("");
+  expect(await listed("lease.md").count()).toBe(2);
+
+  const south = listed("[south]");
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), press("Replace", south)]);
+  await chooser.setFiles(join(folder, "renewed.md"));
+  await see(main(), "Replaced: 1.");
+  await press("[south]/lease.md");
+  await see(dialog(), "five years");
+  await page.keyboard.press("Escape");
+
+  await press("Remove from the collection south");
+  await press("Remove from this collection");
+  await south.locator(".tag").waitFor({ state: "detached" });
+  await press("lease.md");
+  await see(dialog(), "two years");
+  await page.keyboard.press("Escape");
+});
+
+it("asks whether a file that is picked alone is a new version", async () => {
+  await choose("Choose files", "flights.md");
+  await see(main(), "Is flights.md a new version, or another document?");
+  await photograph("doubt");
+  await press("Replace policies/travel/flights.md");
+  await see(main(), "Replaced: 1.");
+  expect(await listed("flights.md").count()).toBe(1);
+  await press("travel/flights.md");
+  await see(dialog(), "900 euros");
+  await page.keyboard.press("Escape");
+});
+
+/** The share of dark pixels that the drawn page has under a mark. */
+const inkUnder = (mark) =>
+  mark.evaluate(({ offsetLeft, offsetTop, offsetWidth, offsetHeight, offsetParent }) => {
+    const canvas = offsetParent.querySelector("canvas");
+    const scaled = [offsetLeft, offsetTop, offsetWidth, offsetHeight].map(
+      (length) => (length * canvas.width) / canvas.clientWidth,
+    );
+    const { data } = canvas.getContext("2d").getImageData(...scaled);
+    return data.filter((value, at) => at % 4 === 0 && value < 128).length / (data.length / 4);
+  });
+
+it("draws a PDF's page, and marks the cell that answers", async () => {
+  await choose("Choose files", "moorings.pdf");
+  await see(region("Library"), "moorings.pdf");
+  await ask("What is the winter price for a sloop?", { Mode: "extractive" });
+  await region("Answer").getByRole("link", { name: /95/ }).first().click();
+  await see(page.locator(".setting"), /Row\s+Sloop\s+Column\s+Winter\s+Cell\s+95/);
+  expect(await inkUnder(page.locator(".box.cell"))).toBeGreaterThan(0.05);
+  await photograph("cell");
+  await press("Show text");
+  await see(page.locator("mark"), "Winter: 95");
+});
+
+it("marks a quote on a scan, and says that it was read by OCR", async () => {
+  const sheet = await browser.newPage({ viewport: { width: 900, height: 400 } });
+  await sheet.setContent(
+    '<body style="font: 28px sans-serif; margin: 60px"><p>Welcome to the island.<p>The ferry leaves at noon on Sundays.',
+  );
+  await sheet.screenshot({ path: join(folder, "notice.png") });
+  await sheet.close();
+  await visit("Documents");
+  await choose("Choose files", "notice.png");
+  await see(region("Library"), "notice.png");
+  await ask("When does the ferry leave on Sundays?", { Mode: "extractive" });
+  await region("Answer").getByRole("link", { name: /noon/ }).click();
+  await see(main(), "by OCR");
+  expect(await inkUnder(page.locator(".box").first())).toBeGreaterThan(0.05);
 });
 
 it("follows a Spanish, dark and narrow browser, with no sideways scroll", async () => {

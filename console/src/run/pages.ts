@@ -64,6 +64,8 @@ async function openPdf(file: Blob): Promise<Pages> {
     isEvalSupported: false,
     useWasm: false,
     wasmUrl: folder,
+    // Nor does it allow a font by address, so the standard ones are fetched as data.
+    useSystemFonts: false,
     standardFontDataUrl: folder,
   }).promise;
   return {

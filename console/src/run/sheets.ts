@@ -6,10 +6,12 @@ export interface Range {
   readonly end: number;
 }
 
-/** A PDF's pages, which form feeds divide. */
+/** Pages or slides, which form feeds divide. Those that end the text open no page. */
 export function pagesOf(text: string): Range[] {
   const pages = [];
-  for (let start = 0; start <= text.length;) {
+  let last = text.length;
+  while (text[last - 1] === "\f") last--;
+  for (let start = 0; start <= last;) {
     const found = text.indexOf("\f", start);
     const end = found < 0 ? text.length : found;
     pages.push({ start, end });

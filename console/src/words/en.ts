@@ -93,7 +93,7 @@ export const en = {
     library: "Library",
     drop: "Drop files or a folder here",
     formats: (mib: number) =>
-      `PDF, Word, Excel, HTML, Markdown, CSV, text or code, up to ${mib} MiB each`,
+      `PDF, scans, Word, Excel, PowerPoint, ODT, email, HTML, Markdown, CSV, text or code, up to ${mib} MiB each`,
     chooseFiles: "Choose files",
     chooseFolder: "Choose a folder",
     intoCollection: "Collection (optional)",

@@ -95,7 +95,7 @@ export const es: typeof en = {
     library: "Biblioteca",
     drop: "Suelta aquí archivos o una carpeta",
     formats: (mib) =>
-      `PDF, Word, Excel, HTML, Markdown, CSV, texto o código, de hasta ${mib} MiB cada uno`,
+      `PDF, escaneos, Word, Excel, PowerPoint, ODT, correo, HTML, Markdown, CSV, texto o código, de hasta ${mib} MiB cada uno`,
     chooseFiles: "Elegir archivos",
     chooseFolder: "Elegir una carpeta",
     intoCollection: "Colección (opcional)",
