@@ -164,6 +164,22 @@ describe("a file's identity", () => {
   });
 });
 
+it("answers a follow-up from its collection as it is now", async () => {
+  const system = await startSystem({ documents: {} });
+  await add(system, contract(ACME), { collection: "acme" });
+  await add(system, contract(BETA), { collection: "beta" });
+  const documentSets = await system.client().setsOfCollection("acme");
+  const first = await system.ask(QUESTION, { documentSets });
+
+  await add(system, contract(LATER), { collection: "acme" });
+  const second = await system.ask(QUESTION, { follows: first.id });
+  await system.call(RemoveDocument, { source: "contract.md", collection: "acme" });
+  const third = await system.ask(QUESTION, { follows: second.id });
+
+  const claims = [first, second, third].map(({ findings }) => findings.map(({ claim }) => claim));
+  expect(claims).toEqual([[ACME], [LATER], []]);
+});
+
 it("serves an original whole, also after it is replaced, and only as a download", async () => {
   const system = await libraryOnly();
   const gateway = await gatewayFor(system);

@@ -3,6 +3,7 @@ import {
   Check,
   Overload,
   Refused,
+  RenewSets,
   Research,
   Submit,
   SubmitCheck,
@@ -39,15 +40,15 @@ async function runFor(
   const { tenant, runId: id } = address;
   const given = { tenant, id, traceparent: currentTrace(), limits: policy.run(tenant, request) };
   if ("claims" in request) return newCheck(given, request, clock.now());
-  const earlier = await earlierOf(gatekeeper, address, request.follows);
+  const earlier = await earlierOf(gatekeeper, address, request);
   const remembers = policy.remembers(tenant);
   return newResearch({ ...given, request, remembers, earlier }, clock.now());
 }
 
 async function earlierOf(
-  { runs, store }: Gatekeeper,
+  { bus, runs, store }: Gatekeeper,
   address: RunAddress,
-  follows: string | undefined,
+  { follows, documentSets }: Pick<ResearchRequest, "follows" | "documentSets">,
 ): Promise<Earlier | undefined> {
   // A resend must get its answer even when the earlier run has since been deleted.
   if (follows === undefined || (await runs.read(address))) return undefined;
@@ -57,10 +58,13 @@ async function earlierOf(
   const result = await wholeResult(store, run);
   if (!result)
     throw invalid(`Run ${follows} has not finished. Wait for it or cancel it, and then follow it.`);
+  // A collection may since have lost a file, or have a new version of one.
+  const kept = documentSets ? undefined : scopeOf(run);
+  const renewed = kept && (await bus.call(RenewSets, address.tenant, { documentSets: kept }));
   return {
     question: run.request.question,
     findings: result.findings.map(({ claim, evidence }) => ({ claim, evidence })),
-    scope: scopeOf(run),
+    scope: renewed?.documentSets,
   };
 }
 
