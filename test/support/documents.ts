@@ -26,7 +26,7 @@ export async function pdfOf(pages, { encrypted = false } = {}) {
           BitsPerComponent: 8,
           ColorSpace: "DeviceGray",
         };
-        const picture = context.register(context.stream("x", pixel));
+        const picture = context.register(context.stream(Uint8Array.of(240), pixel));
         const name = page.node.newXObject("Picture", picture);
         page.pushOperators(...drawImage(name, { x: 0, y: 0, ...page.getSize(), ...UPRIGHT }));
         continue;

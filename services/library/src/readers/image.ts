@@ -12,6 +12,7 @@ import { PIXELS_PER_POINT } from "./pdf/scanned-pages.ts";
 const SHEET_POINTS = 612;
 /** Enough for the letters of a screenshot. */
 const MAX_ENLARGEMENT = 2.5;
+const END_MARKS = { png: "49454e44", jpg: "ffd9" };
 
 /** How a picture lies in a unit square, for each of a camera's orientations from 1 to 8. */
 const ORIENTATIONS: readonly Matrix[] = [
@@ -33,6 +34,10 @@ export async function readImage(bytes: Buffer, onPage: OnPage): Promise<Contents
   if (width * height > LIMITS.imagePixels) {
     const limit = LIMITS.imagePixels / 1e6;
     return unread(`It is over the limit of ${limit} million pixels. Save it at a smaller size.`);
+  }
+  // A decoder draws what it has of a picture that was cut short, and says nothing.
+  if (!bytes.includes(END_MARKS[type], bytes.length >> 1, "hex")) {
+    return unread("It is cut short. Save or download it again.");
   }
   const points = Math.min(
     SHEET_POINTS / Math.min(width, height),

@@ -33,7 +33,7 @@ export function withAlignedTables(
     if (table && isTable(table, own, rules, lines[start - 1])) {
       parts.push(...lines.slice(done, start), table);
       [done, at] = [end, end - 1];
-    } else if (end - at > 40 || isContents(own)) at = end - 1;
+    } else if (end - at > 40 || isContents(own) || (table && isChart(table))) at = end - 1;
   }
   return [...parts, ...lines.slice(done)];
 }
@@ -175,7 +175,7 @@ function isTable(
   const isDense =
     full.flat().length >= 0.45 * full.length * width && full.length >= 0.4 * rows.length;
   const hasWords = cells.some(({ text }) => /\p{L}{2}/u.test(text));
-  if (full.length < 2 || !isDense || !hasWords) return false;
+  if (full.length < 2 || !isDense || !hasWords || isChart(table)) return false;
   const isFramed =
     ruledLines(lines, rules).some(Boolean) || (above !== undefined && isTitle(above));
   const isHeaded = headerRows > 0 && (isFramed || values > 0.5 || lines[0]?.bold === true);
@@ -190,4 +190,16 @@ function isTable(
   if (width > 2) return full.length > 2 || isHeaded || values > 0.7;
   const isProse = shareOf(labels, ({ text }) => endsSentence(text)) > 0.5;
   return full.length > 2 && !isProse && (isHeaded || isFramed || values > 0.8);
+}
+
+/** The figures up a chart's side fall by equal steps, and little else stands on their lines. */
+function isChart({ cells, headerRows }: Table): boolean {
+  const axis = cells
+    .filter(({ column, text }) => column === 0 && isValue(text))
+    .map(({ text }) => Number(text.replace(/[^\d.-]/g, "")));
+  const steps = axis.slice(1).map((value, at) => (axis[at] ?? 0) - value);
+  const step = quantile(steps);
+  const isEven = shareOf(steps, (own) => Math.abs(own - step) < step / 100) > 0.7;
+  const width = Math.max(...cells.map(({ column }) => column)) + 1;
+  return steps.length >= 3 && isEven && (!headerRows || cells.length < 0.7 * width * axis.length);
 }

@@ -87,7 +87,10 @@ function isTwoColumns(band: readonly Part[], x: number, rules: readonly Rect[]):
     proseIn(rightLines.flatMap((row) => row[0] ?? [])),
   ];
   const most = Math.max(...prose);
-  if (most === 0) return false;
+  // Figures with no labels of their own belong to the labels beside them, however long those are.
+  const isBare = ([first]: Phrase[]) => first?.words.every(({ text }) => isFigure(text));
+  const isLabelled = shareOf(rightLines, isBare) > 0.7 && leftLines.length < 4 * rightLines.length;
+  if (most === 0 || isLabelled) return false;
   const [narrow = 0, wide = 0] = sides.map((side) => widthOf(around(side))).sort((a, b) => a - b);
   const { top, bottom } = around(band);
   const parting = rules.filter(

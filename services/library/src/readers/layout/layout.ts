@@ -2,14 +2,23 @@
 import type { Block } from "../blocks.ts";
 import { withAlignedTables } from "./aligned-tables.ts";
 import { isPhrase, regionsOf } from "./columns.ts";
+import { joinerOf } from "./line-breaks.ts";
 import { linesOf, type Line } from "./lines.ts";
 import { lined, withoutRunningText, type LinedPage } from "./margins.ts";
-import { around, boxOf, runsOf, type Page, type Word } from "./page.ts";
+import { around, boxOf, quantile, runsOf, type Page, type Word } from "./page.ts";
 import { isSameSize, paragraphsOf, textOf, type Paragraph } from "./paragraphs.ts";
 import { ruledTables, wholeRules } from "./ruled-tables.ts";
-import { isTable, placed, tableBlock, withWholeTables, type Piece } from "./table-blocks.ts";
-import type { Table } from "./table.ts";
-import { joinerOf, textBlocks } from "./text-blocks.ts";
+import {
+  isTable,
+  openTable,
+  placed,
+  tableBlock,
+  withWholeTables,
+  type Piece,
+} from "./table-blocks.ts";
+import { lastRowsOf } from "./table-parts.ts";
+import type { PlacedTable, Table } from "./table.ts";
+import { textBlocks } from "./text-blocks.ts";
 import { endsSentence, isUnfinished, opensCaption, opensFigure, startsSmall } from "./wording.ts";
 
 /** A page is compared with this many on each side. No more are held, so memory stays low. */
@@ -22,7 +31,9 @@ export async function blocksOf(pages: AsyncIterable<Page>): Promise<Block[]> {
   const held: LinedPage[] = [];
   const layOut = (page: LinedPage) => {
     const others = held.filter(({ number }) => number !== page.number);
-    for (const piece of piecesOf(withoutRunningText(page, others))) pieces.push(piece);
+    const size = quantile(page.words.map((word) => word.size));
+    const open = openTable(pieces, { page: page.number, size });
+    for (const piece of piecesOf(withoutRunningText(page, others), open)) pieces.push(piece);
   };
   for await (const page of pages) {
     held.push(lined({ ...page, rules: wholeRules(page.rules) }));
@@ -35,7 +46,11 @@ export async function blocksOf(pages: AsyncIterable<Page>): Promise<Block[]> {
   const whole = withWholeSentences(withWholeTables(pieces));
   const paragraphs = whole.filter((piece): piece is Paragraph => !isTable(piece));
   const join = joinerOf(
-    whole.flatMap((piece) => (isTable(piece) ? piece.cells : piece.lines).map(({ text }) => text)),
+    whole.flatMap((piece) =>
+      isTable(piece)
+        ? piece.cells.map(({ text }) => text.split("\n"))
+        : [piece.lines.map(({ text }) => text)],
+    ),
   );
   const texts = textBlocks(paragraphs, join);
   return whole.flatMap((piece): Block | [] =>
@@ -45,14 +60,15 @@ export async function blocksOf(pages: AsyncIterable<Page>): Promise<Block[]> {
 
 const isLine = (part: Line | Table) => "phrases" in part;
 
-function piecesOf(page: LinedPage): Piece[] {
+/** `open` is the table that ended the page before. */
+function piecesOf(page: LinedPage, open: PlacedTable | undefined): Piece[] {
   const { rules } = page;
   const { tables, taken } = ruledTables(page.words, rules);
   const loose = page.words.filter((word) => !taken.has(word));
   const upright = loose.filter(({ sideways }) => !sideways);
   const lines = upright.length === page.words.length ? page.lines : linesOf(upright, rules);
   const regions = regionsOf([...lines.flatMap(({ phrases }) => phrases), ...tables], rules);
-  const pieces = regions.flatMap((region) => {
+  const pieces = regions.flatMap((region, index) => {
     const own =
       regions.length === 1
         ? lines
@@ -67,6 +83,10 @@ function piecesOf(page: LinedPage): Piece[] {
     const parts = byKind([...own, ...ruled].sort((a, b) => a.bottom - b.bottom)).flatMap((run) =>
       isLine(run[0]) ? withAlignedTables(run.filter(isLine), rules) : run,
     );
+    const first: (Line | Table)[] = byKind(parts)[0] ?? [];
+    const opening = first.filter(isLine);
+    const [rows, count = 0] = (index === 0 && open && lastRowsOf(open, opening)) || [];
+    if (rows) parts.splice(0, count, rows);
     return byKind(parts).flatMap((run): Piece[] =>
       isLine(run[0]) ? paragraphsOf(run.filter(isLine), bounds, page) : [placed(run[0], page)],
     );

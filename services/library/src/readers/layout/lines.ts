@@ -1,7 +1,7 @@
 // Gathers a page's words into lines, and cuts each line into phrases at its wide gaps.
-import { around, isAcross, middleOf, quantile, runsOf, widthOf } from "./page.ts";
+import { around, isAcross, middleOf, quantile, runsOf, shareOf, widthOf } from "./page.ts";
 import type { Rect, Word } from "./page.ts";
-import { isBullet, isFigure, isNumbering } from "./wording.ts";
+import { isBullet, isFigure, isNumbering, startsSmall } from "./wording.ts";
 
 export interface Phrase extends Rect {
   readonly text: string;
@@ -91,11 +91,17 @@ function isNear(before: Word, word: Word, line: readonly Word[]): boolean {
   // A justified line stretches all of its spaces alike.
   const at = line.indexOf(word);
   const gaps = line.slice(1).map((next, index) => (next.left - (line[index]?.right ?? 0)) / size);
-  const isAlike = (other = 0) => Math.abs(other - gap) < 0.06;
+  const isAlike = (other = 0) => Math.abs(other - gap) < Math.max(0.06, 0.1 * gap);
   const hasSmallWord = line
     .slice(Math.max(0, at - 2), at + 2)
     .some(({ text }) => /^\p{Ll}{2}/u.test(text));
-  return !word.monospaced && hasSmallWord && (isAlike(gaps[at - 2]) || isAlike(gaps[at]));
+  const isEven =
+    line.length > 5 &&
+    shareOf(gaps, (other) => Math.abs(other - gap) < 0.03) > 0.7 &&
+    line.filter(({ text }) => startsSmall(text)).length > 1;
+  return (
+    !word.monospaced && (isEven || (hasSmallWord && (isAlike(gaps[at - 2]) || isAlike(gaps[at]))))
+  );
 }
 
 /** `led` holds the words that follow a leader. */
@@ -113,7 +119,15 @@ function withoutLeaders(row: readonly Word[]) {
     run.every(isDots) &&
     run.map(({ text }) => text.replaceAll("…", "...")).join("").length >= MIN_LEADER_DOTS;
   for (const [at, run] of runs.entries()) if (isLeader(runs[at - 1])) led.add(run[0]);
-  return { kept: runs.filter((run) => !isLeader(run)).flat(), led };
+  // A leader's first dot may touch the word before it.
+  const kept = runs.flatMap((run, at) => {
+    const [word] = run;
+    if (isLeader(run)) return [];
+    const hasDot =
+      isLeader(runs[at + 1]) && runs[at + 1]?.[0].text[0] === "." && /^[^.]+\.$/.test(word.text);
+    return hasDot && !led.has(word) ? { ...word, text: word.text.slice(0, -1) } : run;
+  });
+  return { kept, led };
 }
 
 function splitAtDots(word: Word): Word[] {

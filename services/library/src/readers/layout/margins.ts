@@ -77,7 +77,7 @@ export function withoutRunningText(page: LinedPage, others: readonly LinedPage[]
     const isAlone = line.phrases.length === 1 && (isOutermost || /\p{L}{3}/u.test(line.text));
     return (
       isNumbered &&
-      line.size < 1.3 * bodySize &&
+      (line.size < 1.3 * bodySize || !fromTop) &&
       (isAlone || (isFarOut && isOutermost && line.phrases.length < 4))
     );
   };
@@ -95,6 +95,8 @@ export function withoutRunningText(page: LinedPage, others: readonly LinedPage[]
       );
     }),
   );
+  const foot = page.lines.at(-1);
+  if (foot && foot.top > 0.93 * page.height && PAGE_NUMBER.test(foot.text)) running.add(foot);
   if (running.size === 0 || running.size === page.lines.length) return page;
   const lines = page.lines.filter((line) => !running.has(line));
   return { ...page, lines, words: lines.flatMap(({ words }) => words) };

@@ -137,6 +137,7 @@ function goesOn(
     )
   )
     return false;
+  if (/^(?:[*†‡]+|\[\w{1,3}\]) ?\p{Lu}|^\* /u.test(line.text) && !mustGoOn) return false;
   if (/^[☐☒]/.test(line.text) && /^[☐☒]/.test(run[0].text)) return false;
   const isSimilar = isSameSize(size, before.size, ocr);
   if (!isEnded && startsSmall(line.text) && (isSimilar || ocr) && line.phrases.length < 3) {

@@ -4,7 +4,7 @@ import { around, centreOf, groupsOf, holdsCentre, isAcross, middleOf } from "./p
 import { runsOf, shareOf, widthOf, type Rect, type Word } from "./page.ts";
 import { alignedTable } from "./table-rows.ts";
 import { cellOf, tableOf, type Cell, type Place, type Table } from "./table.ts";
-import { isFigure, isValue } from "./wording.ts";
+import { isFigure, isValue, startsSmall } from "./wording.ts";
 
 /** Rules this near to each other meet, or are one. */
 const SLACK = 2.5;
@@ -78,12 +78,21 @@ const stopsOf = (values: number[]) =>
     (value, _, [first]) => value - first < 2 * SLACK,
   ).map((run) => (run[0] + (run.at(-1) ?? run[0])) / 2);
 
+/** Where the rules of a frame stand. */
+type Stops = Record<"xs" | "ys", readonly number[]>;
+
+const indexIn = (stops: readonly number[], value: number) =>
+  Math.max(
+    0,
+    stops.slice(0, -1).findLastIndex((stop) => stop <= value),
+  );
+
 interface Room extends Place {
   readonly words: Word[];
 }
 
 /** Cuts a frame along its rules. Where a rule is missing, a cell goes on. */
-function roomsIn(frame: readonly Rect[], words: readonly Word[]): Room[] {
+function roomsIn(frame: readonly Rect[], words: readonly Word[]) {
   const bounds = around(frame);
   const [across, upright] = [
     frame.filter(isAcross),
@@ -121,24 +130,65 @@ function roomsIn(frame: readonly Rect[], words: readonly Word[]): Room[] {
       for (const own of grid.slice(row, bottom)) for (const x of columns) own[x] = room;
     }
   }
-  const indexIn = (stops: number[], value: number) =>
-    Math.max(
-      0,
-      stops.slice(0, -1).findLastIndex((stop) => stop <= value),
-    );
   for (const word of words)
     grid[indexIn(ys, middleOf(word))]?.[indexIn(xs, centreOf(word))]?.words.push(word);
-  return [...new Set(grid.flat())];
+  return { rooms: [...new Set(grid.flat())], xs, ys };
+}
+
+/** Where rules are left out, the words may still show that a room holds several cells. */
+function partsOf(room: Room, { xs, ys }: Stops, all: readonly Word[]): Room[] {
+  if (room.rowSpan < 3 && room.columnSpan < 2) return [room];
+  const lines = linesOf(room.words);
+  const phrases = lines.length === 1 ? (lines[0]?.phrases ?? []) : [];
+  if (phrases.length > 1 && phrases.length <= room.columnSpan) {
+    const columns = Array.from({ length: room.columnSpan }, (_, at) => room.column + at);
+    const isEven = room.columnSpan % phrases.length === 0;
+    const nearest = (column: number) => {
+      const centre = ((xs[column] ?? 0) + (xs[column + 1] ?? 0)) / 2;
+      const distances = phrases.map((phrase) => Math.abs(centreOf(phrase) - centre));
+      return distances.indexOf(Math.min(...distances));
+    };
+    const evenly = (column: number) =>
+      Math.floor(((column - room.column) * phrases.length) / room.columnSpan);
+    const fitsEvenly =
+      isEven && phrases.every((phrase, at) => evenly(indexIn(xs, centreOf(phrase))) === at);
+    const spans = [...groupsOf(columns, fitsEvenly ? evenly : nearest).values()];
+    if (spans.length < phrases.length) return [room];
+    return spans.map((span, at) => ({
+      ...room,
+      column: span[0] ?? 0,
+      columnSpan: span.length,
+      words: [...(phrases[at]?.words ?? [])],
+    }));
+  }
+  const rows = groupsOf(room.words, (word) => indexIn(ys, middleOf(word)));
+  const others = all.filter(
+    (word) =>
+      word.left > (xs[room.column + room.columnSpan] ?? 0) || word.right < (xs[room.column] ?? 0),
+  );
+  const isRow = (line: Line) =>
+    !startsSmall(line.text) &&
+    others.some(({ baseline }) => Math.abs(baseline - line.baseline) < 0.2 * line.size);
+  const isStacked =
+    rows.size >= Math.max(3, 0.8 * room.rowSpan) &&
+    room.row + room.rowSpan > 3 &&
+    shareOf(lines, isRow) > 0.7;
+  return isStacked
+    ? [...rows].map(([row, words]) => ({ ...room, row, rowSpan: 1, words }))
+    : [room];
 }
 
 function tableIn(frame: readonly Rect[], inside: readonly Word[], rules: readonly Rect[]) {
-  const all = roomsIn(frame, inside);
+  const { rooms: all, ...stops } = roomsIn(frame, inside);
   const rows = [...groupsOf(all, ({ row }) => row).values()];
   // A title above the cells, and notes below them, may share their frame.
   const isDivided = (row: Room[]) => row.length > 1 || (row[0]?.column ?? 0) > 0;
   const [first, last] = [rows.findIndex(isDivided), rows.findLastIndex(isDivided)];
   if (first < 0) return undefined;
-  const rooms = rows.slice(first, last + 1).flat();
+  const rooms = rows
+    .slice(first, last + 1)
+    .flat()
+    .flatMap((room) => partsOf(room, stops, inside));
   const filled = rooms.filter((room) => room.words.length > 0);
   const words = filled.flatMap((room) => room.words);
   const lines = new Map(filled.map((room) => [room, linesOf(room.words)]));
@@ -164,6 +214,7 @@ function hidesCells(lines: ReadonlyMap<Room, readonly Line[]>): boolean {
     phrases.filter(({ text }) => isValue(text) && text.length > 1).length > 1;
   if (shareOf(rooms, ([, own]) => own.some(isWide)) > 0.2) return true;
   return [...groupsOf(rooms, ([room]) => room.row).values()].some((row) => {
+    if (restartsTogether(row.map(([, own]) => own))) return true;
     const counts = row.map(([, own]) => own.filter(({ text }) => isFigure(text)).length);
     const most = Math.max(...counts.slice(1));
     const labels = row[0]?.[1] ?? [];
@@ -178,6 +229,23 @@ function hidesCells(lines: ReadonlyMap<Room, readonly Line[]>): boolean {
       (most > 2 || rooms.length < 4 * row.length)
     );
   });
+}
+
+/** Whether a new label and new text beside it follow a blank that runs across a whole row. */
+function restartsTogether([labels = [], ...others]: readonly (readonly Line[])[]): boolean {
+  const isLevel = (a: Line, b: Line) => Math.abs(a.baseline - b.baseline) < 0.2 * a.size;
+  const opens = (line: Line, before: Line | undefined) =>
+    before !== undefined && line.top - before.bottom > 0.8 * line.size && !startsSmall(line.text);
+  return (
+    others.length > 0 &&
+    labels.some(
+      (label, at) =>
+        opens(label, labels[at - 1]) &&
+        others.every((lines) =>
+          lines.some((line, n) => isLevel(line, label) && opens(line, lines[n - 1])),
+        ),
+    )
+  );
 }
 
 /** The grid of a chart is nearly empty. */

@@ -1,25 +1,13 @@
 // Gives a table its caption, and joins the parts of one that goes on over a page.
-import type { TableBlock, TableCell } from "../blocks.ts";
-import { boxOf, groupsOf, overlapOf, shareOf, type Page } from "./page.ts";
+import type { TableBlock } from "../blocks.ts";
+import type { Joiner } from "./line-breaks.ts";
+import { boxOf, type Page } from "./page.ts";
 import { textOf, type Paragraph } from "./paragraphs.ts";
-import type { Cell, Table } from "./table.ts";
-import type { Joiner } from "./text-blocks.ts";
-import { endsSentence, givesUnits, isValue, opensCaption, startsSmall } from "./wording.ts";
-
-export interface PlacedTable {
-  readonly page: number;
-  readonly ocr: boolean;
-  readonly cells: (Cell & Pick<TableCell, "box">)[];
-  readonly headerRows: number | undefined;
-  readonly size: number;
-  caption: string;
-  lastPage: number;
-}
+import { CONTINUED, joinTo } from "./table-parts.ts";
+import type { PlacedTable, Table } from "./table.ts";
+import { endsSentence, givesUnits, opensCaption } from "./wording.ts";
 
 export type Piece = Paragraph | PlacedTable;
-
-const CONTINUED =
-  /[\s,:(—–-]*\b(?:continued|cont(?:'d|d|\.)|continuaci[oó]n|contin[uú]a)(?: (?:on|from|en|de) [^)]{0,30})?[.)]*/i;
 
 export const isTable = (piece: Piece) => "cells" in piece;
 
@@ -79,7 +67,10 @@ function captionLength(before: readonly Piece[], table: PlacedTable): number {
 }
 
 /** The table that ended the page before, if nothing but small print came after it. */
-function openTable(before: readonly Piece[], table: PlacedTable): PlacedTable | undefined {
+export function openTable(
+  before: readonly Piece[],
+  table: Pick<PlacedTable, "page" | "size">,
+): PlacedTable | undefined {
   for (const piece of before.slice(-8).reverse()) {
     if (isTable(piece)) return piece.lastPage === table.page - 1 ? piece : undefined;
     const text = textOf(piece);
@@ -96,90 +87,6 @@ function openTable(before: readonly Piece[], table: PlacedTable): PlacedTable | 
       break;
   }
   return undefined;
-}
-
-const widthIn = ({ cells }: PlacedTable) =>
-  cells.reduce((most, cell) => Math.max(most, cell.column + cell.columnSpan), 0);
-const comparable = (text: string) =>
-  text
-    .replace(CONTINUED, "")
-    .replace(/[^\p{L}\d]/gu, "")
-    .toLowerCase();
-
-function joinTo(table: PlacedTable, part: PlacedTable): boolean {
-  const [title, partTitle] = [comparable(table.caption), comparable(part.caption)];
-  if (!title.includes(partTitle) || widthIn(table) !== widthIn(part)) return false;
-  const keyOf = ({ cells }: PlacedTable, row: number) =>
-    cells
-      .filter((cell) => cell.row === row && cell.column > 0)
-      .map(({ text }) => comparable(text))
-      .join("|");
-  let repeated = 0;
-  while (
-    repeated < (table.headerRows ?? 4) &&
-    keyOf(part, repeated) &&
-    keyOf(part, repeated) === keyOf(table, repeated)
-  )
-    repeated++;
-  // Rows of equal figures are not a header.
-  if (!table.headerRows) {
-    const isData = (row: number) =>
-      part.cells.some(
-        (cell) =>
-          cell.row === row &&
-          cell.column === 0 &&
-          cell.text !== table.cells.find((own) => own.row === row && own.column === 0)?.text,
-      );
-    while (repeated > 1 && isData(repeated - 1)) repeated--;
-  }
-  if (repeated === 0 && !goesOnBare(table, part)) return false;
-
-  const end = table.cells.reduce((most, cell) => Math.max(most, cell.row + cell.rowSpan), 0);
-  const rest = part.cells.filter(({ row }) => row >= repeated);
-  // A new label over the first column names the rows below it.
-  const corner = part.cells.find(({ row, column }) => row < repeated && column === 0);
-  const isNew =
-    corner &&
-    !table.cells.some(
-      ({ row, text }) => row < repeated && comparable(text) === comparable(corner.text),
-    );
-  if (isNew) table.cells.push({ ...corner, row: end, rowSpan: 1 });
-
-  // The page may have cut a row in two.
-  const first = rest.filter(({ row }) => row === repeated);
-  const halves = first.map(({ column }) =>
-    table.cells.findLastIndex((cell) => cell.column === column && cell.row + cell.rowSpan === end),
-  );
-  const isCut =
-    !isNew &&
-    !halves.includes(-1) &&
-    first.every(({ text }) => startsSmall(text)) &&
-    (first.length < widthIn(part) || shareOf(table.cells, ({ text }) => startsSmall(text)) < 0.2);
-  for (const [at, index] of isCut ? halves.entries() : []) {
-    const half = table.cells[index];
-    if (half) table.cells[index] = { ...half, text: `${half.text}\n${first[at]?.text}` };
-  }
-  const shift = end - repeated + Number(Boolean(isNew)) - Number(isCut);
-  for (const cell of rest.slice(isCut ? first.length : 0))
-    table.cells.push({ ...cell, row: cell.row + shift });
-  table.lastPage = part.page;
-  return true;
-}
-
-/** A part with no header goes on if its columns are where they were, and hold the same kind of thing. */
-function goesOnBare(table: PlacedTable, part: PlacedTable): boolean {
-  const columns = groupsOf(table.cells.slice(-20 * widthIn(table)), ({ column }) => column);
-  const isInPlace = (cell: Cell) =>
-    columns.get(cell.column)?.some((own) => overlapOf(own, cell) > 0);
-  const first = part.cells.filter(({ row, column }) => row === 0 && column > 0);
-  const looksLikeHeader = (cell: Cell) => {
-    const above = columns.get(cell.column) ?? [];
-    return (
-      (cell.bold && !above.at(-1)?.bold && !isValue(cell.text)) ||
-      (!isValue(cell.text) && shareOf(above, ({ text }) => isValue(text)) > 0.6)
-    );
-  };
-  return shareOf(part.cells, isInPlace) > 0.8 && shareOf(first, looksLikeHeader) < 0.5;
 }
 
 export function tableBlock(

@@ -74,6 +74,8 @@ function splitAlong(phrase: Phrase, columns: readonly Column[]): Phrase[] {
   const columnOf = (word: Word) => nearestOf(word, columns);
   const pieces = runsOf(phrase.words, (word, before) => columnOf(word) === columnOf(before));
   if (pieces.length === 1) return [phrase];
+  const flush = flushPieces(phrase, columns);
+  if (flush) return flush;
   const phrases = pieces.map(phraseOf);
   const slack = 0.4 * phrase.size;
   const isAligned = (piece: Phrase) => {
@@ -93,4 +95,26 @@ function splitAlong(phrase: Phrase, columns: readonly Column[]): Phrase[] {
     isSpaced
     ? phrases
     : [phrase];
+}
+
+/** Cuts a phrase whose pieces all end, or all start, exactly where their columns do. */
+function flushPieces({ words, size }: Phrase, columns: readonly Column[]): Phrase[] | undefined {
+  for (const edge of ["right", "left"] as const) {
+    const isFlush = (word: Word | undefined) =>
+      word !== undefined &&
+      columns.some((column) => Math.abs(column[edge] - word[edge]) < 0.08 * size);
+    if (words[0]?.monospaced || !isFlush(words.at(edge === "left" ? 0 : -1))) continue;
+    // Only a gap that is wider than the others tells a label from a long one that spills over.
+    const space = Math.min(
+      ...words.slice(1).map((word, at) => word.left - (words[at]?.right ?? 0)),
+    );
+    const pieces = runsOf(
+      words,
+      (word, before) =>
+        !isFlush(edge === "left" ? word : before) ||
+        (edge === "left" && word.left - before.right < 1.2 * space),
+    );
+    if (pieces.length > 1) return pieces.map(phraseOf);
+  }
+  return undefined;
 }

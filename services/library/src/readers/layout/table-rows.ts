@@ -43,6 +43,8 @@ export function alignedTable(lines: readonly Line[], rules: readonly Rect[]): Ta
   const depth = Math.max(0, ...headers.map(({ row, rowSpan }) => row + rowSpan));
   const cells = rowsOf(own, columns).flatMap((row, at) => {
     const entries = row.flatMap((line) => line.entries);
+    // A spreadsheet prints a dash for a formula in a row that is otherwise blank.
+    if (entries.length === 1 && /^[-–—]$/.test(entries[0]?.text ?? "")) return [];
     // A lone label across the table names a group of rows, wherever it is centred.
     const isTitle = entries.length === 1 && entries.every(({ first, last }) => last > first);
     const columnOf = (entry: Entry) =>
@@ -98,6 +100,15 @@ function rowsOf(lines: readonly BodyLine[], columns: readonly Column[]): BodyLin
     if (clashes) return false;
     // Cells of different heights are centred on each other, or a row's lines are set closer.
     if (line.step < 0.85) return true;
+    // A row whose figures are centred reaches as far below them as above.
+    const middle = row.find(
+      ({ figures, step }, at) => at > 0 && figures.length > 0 && step < 0.85,
+    )?.line;
+    if (middle)
+      return line.line.baseline + row[0].line.baseline - 2 * middle.baseline < 0.3 * middle.size;
+    const next = lines[lines.indexOf(line) + 1];
+    const opensCentred = next && next.step < 0.85 && next.figures.length > 0;
+    if (opensCentred && row.some(({ figures }) => figures.length > 0)) return false;
     const label = row.findLast((own) => own.label)?.label;
     if (!line.label || !label)
       return (

@@ -1,4 +1,5 @@
 // A table as it stands on one page.
+import type { TableCell } from "../blocks.ts";
 import { linesOf } from "./lines.ts";
 import { around, quantile, runsOf, type Rect, type Word } from "./page.ts";
 
@@ -25,6 +26,17 @@ export interface Table extends Rect {
   readonly headerRows?: number | undefined;
   /** A title inside its frame. */
   readonly title?: string | undefined;
+}
+
+/** A table with its boxes, which may go on over several pages. */
+export interface PlacedTable {
+  readonly page: number;
+  readonly ocr: boolean;
+  readonly cells: (Cell & Pick<TableCell, "box">)[];
+  readonly headerRows: number | undefined;
+  readonly size: number;
+  caption: string;
+  lastPage: number;
 }
 
 export function cellOf(place: Place, words: readonly Word[]): Cell[] {
@@ -73,9 +85,14 @@ export function tableOf(
 
 function withIndents(cells: readonly Cell[], firstRow: number, size: number): readonly Cell[] {
   const labels = cells.filter(({ row, column }) => column === 0 && row >= firstRow);
+  const margin = quantile(
+    labels.map(({ start }) => start),
+    0,
+  );
   const stops = runsOf(
     labels.toSorted((a, b) => a.start - b.start),
-    (label, _, [first]) => label.start - first.start < 0.25 * size,
+    // A space too many, among labels that are indented already, is a slip.
+    (label, _, [first]) => label.start - first.start < (first.start > margin ? 0.45 : 0.25) * size,
   );
   const isAlike = (edgeOf: (cell: Cell) => number) =>
     quantile(labels.map(edgeOf), 0.9) - quantile(labels.map(edgeOf), 0.1) < 0.3 * size;

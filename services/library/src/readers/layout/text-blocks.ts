@@ -1,5 +1,6 @@
 // Tells headings, clauses and list items from plain paragraphs.
 import type { PrintedLine, TextBlock } from "../blocks.ts";
+import type { Joiner } from "./line-breaks.ts";
 import { groupsOf } from "./page.ts";
 import { textOf, type Paragraph } from "./paragraphs.ts";
 import {
@@ -16,25 +17,6 @@ const MAX_LEVEL = 6;
 const CONTENTS = /^(?:(?:table of )?contents|[ií]ndice(?: general)?|(?:tabla de )?contenidos?)$/i;
 const DIVISION =
   /^(?:article|section|chapter|part|schedule|annex|appendix|art[ií]culo|secci[oó]n|cap[ií]tulo|t[ií]tulo|cl[aá]usula|anexo) (?:\d+|[IVXLC]+|[A-Z])\b/i;
-
-/** Joins lines. It mends a word broken at a line's end, unless the document writes it with a hyphen. */
-export function joinerOf(texts: readonly string[]) {
-  const compounds = new Set(
-    texts.flatMap(
-      (text) => (text.includes("-") && text.toLowerCase().match(/(?<!\p{L})\p{L}+-\p{L}+/gu)) || [],
-    ),
-  );
-  return (lines: readonly string[]): string[] =>
-    lines.map((line, at) => {
-      const next = lines[at + 1];
-      if (next === undefined) return line;
-      if (!/[\p{L}\d][-–]$/u.test(line.slice(-2))) return `${line} `;
-      const [head, rest] = [/(?<!\p{L})\p{L}+-$/u.exec(line)?.[0], /^\p{Ll}+/u.exec(next)?.[0]];
-      return head && rest && !compounds.has((head + rest).toLowerCase()) ? line.slice(0, -1) : line;
-    });
-}
-
-export type Joiner = ReturnType<typeof joinerOf>;
 
 export function textBlocks(
   paragraphs: readonly Paragraph[],

@@ -13,7 +13,7 @@ export const isFigure = (text: string) =>
 /** A figure, but not a year or a date, which may head a column. */
 export const isValue = (text: string) => isFigure(text) && !PERIOD.test(text);
 
-export const isBullet = (text: string) => /^[•◦▪▫■●○‣⁃∙·➢➤►▶❖◆♦✓*–—o-]$/.test(text);
+export const isBullet = (text: string) => /^[•◦▪▫■●○‣⁃∙·➢➤►▶❖◆♦✓–—o-]$/.test(text);
 
 /** The number of a clause or an item, such as "4.2", "3." or "(b)". */
 export const isNumbering = (text: string) =>

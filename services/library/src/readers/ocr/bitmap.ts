@@ -77,7 +77,7 @@ export function takeRules({ width, height, pixels }: Bitmap, minLength: number):
   const found: { start: number; length: number; along: number; across: number }[] = [];
   const scan = (lines: number, length: number, across: number, along: number) => {
     for (let line = reach; line < lines - reach; line++) {
-      let [from, last] = [-1, -1];
+      let [from, last, thin] = [-1, -1, 0];
       for (let at = 0; at <= length + 2; at++) {
         const index = line * across + at * along;
         const grey = at < length ? (pixels[index] ?? 255) : 255;
@@ -87,10 +87,12 @@ export function takeRules({ width, height, pixels }: Bitmap, minLength: number):
           (pixels[index - reach * across] ?? 0) - grey > INK_CONTRAST &&
           (pixels[index + reach * across] ?? 0) - grey > INK_CONTRAST
         ) {
-          if (from < 0) from = at;
+          if (from < 0) [from, thin] = [at, 0];
+          thin++;
           last = at;
         } else if (from >= 0 && (at - last > 2 * reach || (grey > 160 && at - last > 1))) {
-          if (last - from >= minLength)
+          // The feet of a word's letters may touch, but its stems rise from them.
+          if (last - from >= minLength && thin > Math.min(0.85 * (last - from), 4 * minLength))
             found.push({
               start: line * across + from * along,
               length: last - from + 1,
@@ -106,10 +108,9 @@ export function takeRules({ width, height, pixels }: Bitmap, minLength: number):
   scan(width, height, 1, width);
   return found.map(({ start, length, along, across }) => {
     for (let at = 0, index = start; at < length; at++, index += along) {
-      const paper = Math.max(
-        pixels[index - reach * across] ?? 255,
-        pixels[index + reach * across] ?? 255,
-      );
+      const [a = 255, b = 255] = [pixels[index - reach * across], pixels[index + reach * across]];
+      // A letter that crosses the rule keeps its stroke.
+      const paper = Math.max(a, b, pixels[index] ?? 0);
       pixels[index - across] = pixels[index] = pixels[index + across] = paper;
     }
     const [left, top] = [start % width, Math.floor(start / width)];

@@ -2,37 +2,33 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { gunzipSync } from "node:zlib";
+import type { Rect } from "../layout/page.ts";
 import type { Bitmap } from "./bitmap.ts";
 
-const LANGUAGES = ["eng", "spa"];
 const LSTM_ONLY = 1;
-/** Tesseract's own search for columns drops lone cells, so the layout is left to `layout/`. */
-const ONE_BLOCK = "6";
+const RAW_LINE = "13";
+/** The white around a line, as a share of its height. */
+const MARGIN = 0.2;
 
-interface Corners {
-  readonly x0: number;
-  readonly y0: number;
-  readonly x1: number;
-  readonly y1: number;
-}
+export type Language = "eng" | "spa";
 
-/** In pixels. A confidence is from 0 to 100. */
-export interface RecognisedLine {
-  readonly baseline: Corners;
-  readonly bbox: Corners;
-  readonly rowAttributes: { readonly rowHeight: number; readonly descenders: number };
-  readonly words: readonly { text: string; confidence: number; bbox: Corners }[];
+export interface RecognisedWord {
+  readonly text: string;
+  /** From 0 to 100. */
+  readonly confidence: number;
+  readonly left: number;
+  readonly right: number;
 }
 
 /** The package has no types. */
 interface Core {
   readonly FS: { writeFile(path: string, bytes: Uint8Array): void };
   readonly TessBaseAPI: new () => {
-    Init(folder: null, languages: string, engine: number): number;
+    Init(folder: null, language: string, engine: number): number;
     SetVariable(name: string, value: string): void;
     SetImageFile(orientation: number, radians: number): number;
     Recognize(monitor: null): number;
-    GetJSONText(): string;
+    GetTSVText(page: number): string;
     Clear(): void;
   };
 }
@@ -43,25 +39,48 @@ const load = require("tesseract.js-core/tesseract-core-simd-lstm") as (
   options: object,
 ) => Promise<Core>;
 const core = await load({ print() {}, printErr() {} });
-for (const code of LANGUAGES) {
-  const path = require.resolve(`@tesseract.js-data/${code}/4.0.0_best_int/${code}.traineddata.gz`);
-  core.FS.writeFile(`${code}.traineddata`, gunzipSync(readFileSync(path)));
-}
-const engine = new core.TessBaseAPI();
-if (engine.Init(null, LANGUAGES.join("+"), LSTM_ONLY) !== 0) throw new Error("OCR did not start.");
-engine.SetVariable("tessedit_pageseg_mode", ONE_BLOCK);
-engine.SetVariable("user_defined_dpi", "300");
 
-export function recognise({ width, height, pixels }: Bitmap): RecognisedLine[] {
+function engineFor(language: Language) {
+  const path = require.resolve(
+    `@tesseract.js-data/${language}/4.0.0_best_int/${language}.traineddata.gz`,
+  );
+  core.FS.writeFile(`${language}.traineddata`, gunzipSync(readFileSync(path)));
+  const engine = new core.TessBaseAPI();
+  if (engine.Init(null, language, LSTM_ONLY) !== 0) throw new Error("OCR did not start.");
+  engine.SetVariable("tessedit_pageseg_mode", RAW_LINE);
+  engine.SetVariable("user_defined_dpi", "300");
+  engine.SetVariable("invert_threshold", "0");
+  return engine;
+}
+// One engine with both languages would read most words twice.
+const engines = { eng: engineFor("eng"), spa: engineFor("spa") };
+
+/** Reads one line of a page. */
+export function recognise(page: Bitmap, line: Rect, language: Language): RecognisedWord[] {
+  const margin = Math.ceil(MARGIN * (line.bottom - line.top));
+  const [left, right] = [Math.max(0, line.left - 1), Math.min(page.width, line.right + 1)];
+  const [top, bottom] = [Math.max(0, line.top - 1), Math.min(page.height, line.bottom + 1)];
+  const [width, height] = [right - left + 2 * margin, bottom - top + 2 * margin];
+  const pixels = new Uint8Array(width * height).fill(255);
+  for (let y = top; y < bottom; y++) {
+    const row = page.pixels.subarray(y * page.width + left, y * page.width + right);
+    pixels.set(row, (y - top + margin) * width + margin);
+  }
   core.FS.writeFile(
     "/input",
     Buffer.concat([Buffer.from(`P5\n${width} ${height}\n255\n`), pixels]),
   );
+  const engine = engines[language];
   engine.SetImageFile(1, 0);
   engine.Recognize(null);
-  const { blocks } = JSON.parse(engine.GetJSONText()) as {
-    blocks: { paragraphs: { lines: RecognisedLine[] }[] }[];
-  };
+  const rows = engine.GetTSVText(0).split("\n");
   engine.Clear();
-  return blocks.flatMap(({ paragraphs }) => paragraphs.flatMap(({ lines }) => lines));
+  return rows.flatMap((row) => {
+    const [x, , length, , confidence, text = ""] = row.split("\t").slice(6);
+    const start = Math.max(line.left, left - margin + Number(x));
+    const end = Math.min(line.right, left - margin + Number(x) + Number(length));
+    return text.trim()
+      ? { text: text.trim(), confidence: Number(confidence), left: start, right: end }
+      : [];
+  });
 }

@@ -54,7 +54,10 @@ function add({ fields, struck }: Annotations, annotation: number, form: number):
 function valueOf(widget: number, form: number): string | boolean {
   const type = pdfium.FPDFAnnot_GetFormFieldType(form, widget);
   if (type === FIELD.checkBox || type === FIELD.radioButton) {
-    return wrapped.FPDFAnnot_IsChecked(form, widget);
+    // The state in which it is drawn. Any name but "Off" is a ticked one.
+    const stateOf = (key: string) =>
+      textFrom((...out) => wrapped.FPDFAnnot_GetStringValue(widget, key, ...out));
+    return !["", "Off"].includes(stateOf("AS") || stateOf("V"));
   }
   if (type === FIELD.comboBox || type === FIELD.listBox) {
     // A choice stores a code, and shows a label.

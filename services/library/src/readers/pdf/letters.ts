@@ -112,7 +112,7 @@ function styleOf(object: number, fonts: Map<number, Font>, order: number): Style
 function fontOf(handle: number): Font {
   const font = pdfium.FPDFFont_GetBaseFontName(handle, OUT, 256) <= 256 ? nameOut() : "";
   return {
-    font,
+    font: font.replace(/^[A-Z]{6}\+|-Identity-H$/g, ""),
     bold: /bold|black|heavy|demi|-medi$|[-.]B[dI]?(Cn|It)?$|CMBX|SFBX/i.test(font),
     monospaced: /courier|mono(?!type)|consol|typewriter|CMTT|lettergothic/i.test(font),
   };

@@ -14,6 +14,7 @@ import { isPaper } from "../ocr/bitmap.ts";
 import { annotationsOn } from "./annotations.ts";
 import { drawingsOn, type Drawings } from "./drawings.ts";
 import { lettersOn } from "./letters.ts";
+import { withLigatures } from "./ligatures.ts";
 import type { PdfPage } from "./pdfium.ts";
 import { scanOf } from "./scanned-pages.ts";
 import { UNKNOWN } from "./symbols.ts";
@@ -41,7 +42,7 @@ export async function readPage(
 ): Promise<PageReading> {
   const drawings = drawingsOn(page);
   const annotations = annotationsOn(page, form);
-  const all = lettersOn(page, drawings);
+  const all = withLigatures(lettersOn(page, drawings));
   const pictured =
     drawings.pictures.reduce((sum, rect) => sum + areaOf(rect), 0) / areaOf(page.bounds);
 
@@ -79,7 +80,7 @@ export async function readPage(
   const { page: scan, isPoor } = await scanOf(page);
   const [printed] = pages;
   if (!scan || (printed && !addsWords(scan, printed))) {
-    const isStamped = !scan && pictured > 0.8;
+    const isStamped = pictured > 0.8 && showsPaper(page, drawings);
     return { pages, usedOcr: true, problem: isBare ? "textless" : isStamped ? "stamp" : undefined };
   }
   // OCR sees the page's own text too, but not what was typed into its fields.
