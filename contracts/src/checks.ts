@@ -14,6 +14,7 @@ export const CHECK_LIMITS = {
   claims: 200,
   sourcesPerClaim: 8,
   idChars: 256,
+  contextChars: 600,
   requestBytes: 800_000,
   /** A result holds each verdict twice. Past this, quotes and reasons are cut short. */
   verdictBytes: 3_000_000,
@@ -47,6 +48,18 @@ export const ClaimToCheck = z.object({
     .array(z.string())
     .optional()
     .describe("Words that the claim puts in quotation marks. Each must be in one of its sources"),
+  before: z
+    .string()
+    .optional()
+    .describe(
+      `The text just before the claim, which says what "it" or "these" means. It is not checked, and is no evidence. Its last ${CHECK_LIMITS.contextChars} characters are read`,
+    ),
+  question: z
+    .string()
+    .optional()
+    .describe(
+      `The question that the claim answers. It is no evidence. Its first ${CHECK_LIMITS.contextChars} characters are read`,
+    ),
 });
 export type ClaimToCheck = z.infer<typeof ClaimToCheck>;
 
@@ -67,6 +80,10 @@ export const CheckRequest = z.object({
     .boolean()
     .optional()
     .describe("The local model must be surer to pass a claim. It cannot undo COTEJO_CRITIC_STRICT"),
+  fast: z
+    .boolean()
+    .optional()
+    .describe("Leaves out the large local model: several times as fast, and wrong more often"),
   user: Name.optional(),
 });
 export type CheckRequest = z.infer<typeof CheckRequest>;

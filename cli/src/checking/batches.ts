@@ -140,6 +140,8 @@ async function sendable(client: Client, row: Row) {
     claim: over(row.claim.trim()),
     evidence: await Promise.all(evidence),
     quotes: row.quotes && few(row.quotes).map(over),
+    before: row.before?.slice(-CHECK_LIMITS.contextChars),
+    question: row.question?.slice(0, CHECK_LIMITS.contextChars),
   };
 }
 

@@ -22,6 +22,8 @@ const Entry = z.object(
     source: oneOrMore(Text),
     quote: Optional,
     quotes: oneOrMore(Text),
+    before: Optional,
+    question: Optional,
   },
   'must be an object such as {"id", "claim", "source"}',
 );
@@ -32,7 +34,13 @@ const Wrapper = z.union([
   z.object({ findings: z.array(z.unknown()) }).transform(({ findings }) => findings),
   z.array(z.unknown()),
 ]);
-const Asked = CheckRequest.pick({ mode: true, budgetUsd: true, strict: true, documentSets: true });
+const Asked = CheckRequest.pick({
+  mode: true,
+  budgetUsd: true,
+  strict: true,
+  fast: true,
+  documentSets: true,
+});
 
 export interface ClaimsFile {
   readonly rows: Row[];
@@ -84,7 +92,7 @@ function rowOf(value: unknown, number: number, line: number | undefined, path: s
   const id = z.object({ id: Id }).safeParse(value).data?.id ?? String(number);
   try {
     if (value === undefined) throw invalid(`Invalid ${where}: malformed JSON.`);
-    const { claim, evidence, source, quote, quotes } = parseInput(Entry, value, where);
+    const { claim, evidence, source, quote, quotes, ...context } = parseInput(Entry, value, where);
     const texts = source.map((text) => ({ text, quote }));
     return {
       id,
@@ -92,6 +100,8 @@ function rowOf(value: unknown, number: number, line: number | undefined, path: s
       claim,
       evidence: evidence.length > 0 ? evidence : texts,
       ...(quotes.length > 0 && { quotes }),
+      ...(context.before && { before: context.before }),
+      ...(context.question && { question: context.question }),
     };
   } catch (error) {
     const settled = { verdict: "not_checked", reason: messageOf(error) } as const;

@@ -39,6 +39,7 @@ interface Options {
   mode?: Mode;
   user?: string;
   strict?: boolean;
+  fast?: boolean;
   failOnUncited?: boolean;
   verbose?: boolean;
 }
@@ -57,6 +58,7 @@ export function addCheck(program: Command, contextOf: ContextOf): void {
     )
     .addOption(userOption("who asks, so that their checks can be erased"))
     .option("--strict", "have the local model pass only what it is surest of")
+    .option("--fast", "leave out the large local model: quicker, and wrong more often")
     .option("--fail-on-uncited", "make a report's uncited claims errors, not warnings")
     .option("--verbose", "also show the claims that pass")
     .addHelpText("after", EXIT_CODES)
@@ -90,6 +92,7 @@ async function check(context: Context, input: Input, options: Options): Promise<
     mode: options.mode ?? input.asked.mode,
     user: options.user,
     strict: options.strict ?? input.asked.strict,
+    fast: options.fast ?? input.asked.fast,
     budgetUsd: options.budget ?? input.asked.budgetUsd,
   };
 

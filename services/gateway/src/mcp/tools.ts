@@ -77,7 +77,7 @@ const CheckInput = z.object({
     .min(1)
     .max(CHECK_LIMITS.claims)
     .describe("Each with its evidence: a source's `text`, or the name of a `source`"),
-  ...CheckRequest.pick({ strict: true, budgetUsd: true }).shape,
+  ...CheckRequest.pick({ strict: true, fast: true, budgetUsd: true }).shape,
   collection,
 });
 
