@@ -1,4 +1,5 @@
-import { createWriteStream, existsSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { createReadStream, createWriteStream, existsSync } from "node:fs";
 import { mkdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
@@ -13,6 +14,12 @@ const TIMEOUT_REMEMBERED_MS = 10 * 60_000;
 const PROGRESS_MS = 2_000;
 
 const megabytes = (bytes: number) => Math.round(bytes / 1e6);
+
+async function hashOf(path: string): Promise<string> {
+  const hash = createHash("sha256");
+  await pipeline(createReadStream(path), hash);
+  return hash.digest("hex");
+}
 
 /** The files of one model on Hugging Face. The caller holds the lock on `folder`. */
 export class Downloads {
@@ -52,12 +59,12 @@ export class Downloads {
   }
 
   async #download(file: string, path: string): Promise<boolean> {
-    const { hub, name } = this.#source;
+    const { hub, name, pin } = this.#source;
     // A short command may end before its download does, so the next one takes it up.
     const [part, tag] = [`${path}.part`, `${path}.etag`];
     const version = await readFile(tag, "utf8").catch(() => "");
     const had = version ? ((await stat(part).catch(() => undefined))?.size ?? 0) : 0;
-    const response = await fetch(`${hub}/${name}/resolve/main/${file}`, {
+    const response = await fetch(`${hub}/${name}/resolve/${pin?.revision ?? "main"}/${file}`, {
       dispatcher: this.#dispatcher,
       headers: had > 0 ? { range: `bytes=${had}-`, "if-range": version } : {},
     });
@@ -97,6 +104,10 @@ export class Downloads {
       },
       createWriteStream(part, { flags: "a" }),
     );
+    if (pin && file.endsWith(".safetensors") && (await hashOf(part)) !== pin.sha256) {
+      await rm(part);
+      throw new Error(`its SHA-256 is not that of revision ${pin.revision}`);
+    }
     await rename(part, path);
     await rm(tag);
     return true;

@@ -1,6 +1,7 @@
 import { isAbsolute, join, resolve } from "node:path";
 import { z } from "zod";
 import { parseInput } from "#runtime";
+import { PINS, type Pin } from "./pins.ts";
 
 const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
 const isFolder = (name: string) => isAbsolute(name) || /^\.\.?(?:[/\\]|$)/.test(name);
@@ -35,6 +36,8 @@ export interface ModelSource {
   /** The user's own copy. Without one, the model is downloaded from `hub`. */
   readonly folder?: string;
   readonly hub: string;
+  /** Without one, the hub's latest version is taken. */
+  readonly pin?: Pin | undefined;
   readonly cache: string;
 }
 
@@ -43,6 +46,7 @@ export function readLocalModelSettings(variables: NodeJS.ProcessEnv, cache: stri
   const sourceOf = (name: string): ModelSource => ({
     name,
     ...(isFolder(name) && { folder: resolve(name) }),
+    pin: PINS[name],
     hub: env.HF_ENDPOINT.replace(/\/+$/, ""),
     cache: join(cache, "models"),
   });
