@@ -146,7 +146,7 @@ function Setting({ evidence: { section = [], cell, ocr } }: { evidence: Evidence
           {given.map(([label, parts]) => (
             <div key={label}>
               <dt>{label}</dt>
-              <dd>{parts.join(" › ")}</dd>
+              <dd title={parts.join(" › ")}>{parts.join(" › ")}</dd>
             </div>
           ))}
         </dl>

@@ -1,11 +1,10 @@
-import { blocksOf, fold, type Range } from "#search";
+import { blocksOf, type Range } from "#search";
 import { single, type Contents } from "./contents.ts";
-import { clauseNumberOf, Sections } from "./structure/sections.ts";
+import { clauseNumberOf, hasVerb, Sections } from "./structure/sections.ts";
 
 const MAX_TITLE_CHARS = 80;
 /** In ordinary case, a longer line is more often a note that lacks its full stop. */
 const MAX_PLAIN_TITLE_WORDS = 6;
-const VERB = /\b(?:is|are|was|were|has|have|must|will|shall|can|es|son|hay|tiene|debe|sera|fue)\b/;
 
 export function readPlainText(text: string): Contents {
   const sections = new Sections();
@@ -43,7 +42,7 @@ function levelOf(
   const words = line.slice(number.length).trim();
   const figures = words.replace(/\b(?:19|20)\d\d\b|^\p{L}+ \d{1,3}\b(?![.,]\d)/gu, "");
   if (!isApart || number.endsWith(")") || /\d|[:=@/☐☒]|\t/.test(figures)) return undefined;
-  if (!/^[^\p{Ll}]*?\p{Lu}/u.test(words) || VERB.test(fold(words))) return undefined;
+  if (!/^[^\p{Ll}]*?\p{Lu}/u.test(words) || hasVerb(words)) return undefined;
   if (!/\p{Ll}/u.test(words) && !number) return 1;
   const isTitleCase = !/(?:^| )\p{Ll}{5}/u.test(words);
   if (!isTitleCase && words.split(" ").length > MAX_PLAIN_TITLE_WORDS) return undefined;

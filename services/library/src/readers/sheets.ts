@@ -9,10 +9,10 @@ type Line = TableCell[];
 /** The cells of a sheet of strings. Spaces before a label are its indent. */
 export const cellsOfRows = (rows: readonly (readonly string[])[]): TableCell[] =>
   rows.flatMap((texts, row) => {
-    const indentOf = (text: string) => Math.max(0, text.search(/\S/));
-    return texts.flatMap((text, column) =>
-      text.trim() ? [{ row, column, text, ...(column === 0 && { indent: indentOf(text) }) }] : [],
-    );
+    const cells = texts.map((text, column) => {
+      return { row, column, text, indent: column === 0 ? Math.max(0, text.search(/\S/)) : 0 };
+    });
+    return cells.filter(({ text }) => text.trim());
   });
 
 /**

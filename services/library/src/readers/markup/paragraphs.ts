@@ -1,13 +1,13 @@
 // What the readers of styled text share: from runs of text to paragraphs, headings and clauses.
 import { oneLine } from "#runtime";
 import type { Block, TableBlock, TextBlock } from "../blocks.ts";
-import { clauseNumberOf, isCaption } from "../structure/sections.ts";
+import { clauseNumberOf, hasVerb, isCaption } from "../structure/sections.ts";
 
 const MAX_HEADING_CHARS = 150;
 /** A bold line is under every real heading. */
 const BOLD_LEVEL = 10;
 /** A few words, with no figure and no punctuation that would make them a statement. */
-const BOLD_TITLE = /^(?:[^\s\d:☐☒]+ ?){1,7}(?<![.,;!])$/;
+const BOLD_TITLE = /^(?!(?:yes|no|s[ií])(?: |$))[^\s\d:☐☒]+(?: [^\s\d:☐☒]+){0,6}(?<![.,;!])$/i;
 const TABLE_TITLE = /^(?:table|tabla|cuadro) \d/i;
 
 /** A paragraph as its file styles it. */
@@ -93,7 +93,9 @@ export function blocksOf(drafts: readonly Draft[]): Block[] {
     notes = [];
   };
   for (const [at, draft] of filled.entries()) {
-    const block = draft.kind === "table" ? draft : asSeen(withNumber(draft), filled[at + 1]);
+    // A title stands over something, and is not the answer to a question or a label.
+    const mayBeTitle = at < filled.length - 1 && !isAsking(filled[at - 1]);
+    const block = draft.kind === "table" ? draft : asSeen(withNumber(draft), mayBeTitle);
     // A note must not part a list or a table from the words that introduce it.
     if (block.kind === "heading" || block.kind === "paragraph") addNotes();
     blocks.push(block);
@@ -102,6 +104,9 @@ export function blocksOf(drafts: readonly Draft[]): Block[] {
   addNotes();
   return blocks;
 }
+
+const isAsking = (draft: Draft | undefined) =>
+  draft?.kind !== "table" && /[:?]$/.test(draft?.text ?? "");
 
 function withNumber(paragraph: Paragraph): Paragraph {
   const { kind, text } = paragraph;
@@ -112,7 +117,7 @@ function withNumber(paragraph: Paragraph): Paragraph {
   return { ...paragraph, number: typed + sign, text: text.slice(typed.length + gap.length) };
 }
 
-function asSeen(paragraph: Paragraph, next: Draft | undefined): TextBlock {
+function asSeen(paragraph: Paragraph, mayBeTitle: boolean): TextBlock {
   const { kind, text, number, bold } = paragraph;
   if (kind === "heading") {
     // People give sentences and whole clauses a heading's style, and those must stay citable.
@@ -121,9 +126,9 @@ function asSeen(paragraph: Paragraph, next: Draft | undefined): TextBlock {
     return withNumber({ ...paragraph, kind: "paragraph", level: undefined });
   }
   const mayHead = kind === "paragraph" || (kind === "item" && /^[\dIVX]+\.$/.test(number ?? ""));
-  if (!bold || !mayHead || !next || text.length > 80 || isCaption(text)) return paragraph;
+  if (!bold || !mayHead || !mayBeTitle || text.length > 80 || isCaption(text)) return paragraph;
   const words = text.replace(/\b(?:19|20)\d\d\b|(?<=^\p{L}+ )\d{1,3}\b\.?/gu, "");
-  if (!BOLD_TITLE.test(oneLine(words))) return paragraph;
+  if (!BOLD_TITLE.test(oneLine(words)) || hasVerb(text)) return paragraph;
   const depth = number?.match(/\w+/g)?.length ?? 0;
   // A line with no number is over numbered ones if it is in capitals, as a title is.
   const level = BOLD_LEVEL + (depth || (/\p{Ll}/u.test(text) ? 5 : 0));

@@ -104,6 +104,20 @@ it("gives each value its merged headers and labels", async () => {
   ]);
 });
 
+it("takes a short bold line for a title, unless it states or answers something", async () => {
+  const bold = (text) => word.paragraph(text, { bold: true });
+  const { text: all, sectionOf } = await read([
+    bold("Safety on board"),
+    bold("Smoking is forbidden"),
+    word.paragraph("Who holds the key?"),
+    bold("The skipper"),
+    p(field("begin")),
+    word.paragraph("Vests are under the seats."),
+  ]);
+  expect(all).toContain("Vests");
+  expect(sectionOf("Vests")).toEqual(["Safety on board"]);
+});
+
 it("reads a text box once, and a footnote under its own heading", async () => {
   const box = `<w:txbxContent>${word.paragraph("No dogs.")}</w:txbxContent>`;
   const { lines, sectionOf } = await read([

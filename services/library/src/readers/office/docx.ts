@@ -72,6 +72,7 @@ class WordReader implements Holder {
       const outer = this.#drawings;
       const drawings = (this.#drawings = []);
       this.#runs.read(element, styles, runs);
+      this.#runs.endParagraph();
       this.#drawings = outer;
       // A paragraph whose end is deleted runs on into the next, and has no number.
       const isJoined = ["del", "moveFrom"].some((name) => childOf(element, "pPr", "rPr", name));

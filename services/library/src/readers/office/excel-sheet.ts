@@ -66,8 +66,8 @@ export function readSheet(archive: Archive, path: string, values: ExcelCells) {
     let column = -1;
     for (const cell of childrenOf(element, "c")) {
       column = placeOf(cell.attributes.r)?.column ?? column + 1;
-      const own = { row, column, ...values.read(cell) };
-      if (own.text) filled.set(keyOf(own), own);
+      const { text, indent } = values.read(cell);
+      if (text) filled.set(keyOf({ row, column }), { row, column, text, indent });
     }
     return true;
   });
@@ -92,7 +92,7 @@ export function readSheet(archive: Archive, path: string, values: ExcelCells) {
     const [top, rowSpan] = rows.seen(cell.row, cell.rowSpan ?? 1);
     const [left, columnSpan] = columns.seen(cell.column, cell.columnSpan ?? 1);
     return rowSpan > 0 && columnSpan > 0
-      ? [{ ...cell, row: top, column: left, rowSpan, columnSpan }]
+      ? [{ row: top, column: left, rowSpan, columnSpan, text: cell.text, indent: cell.indent }]
       : [];
   });
   return { cells, hiddenRows: rows.filled.size, hiddenColumns: columns.filled.size };

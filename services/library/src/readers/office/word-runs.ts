@@ -49,6 +49,11 @@ export class WordRuns {
     }
   }
 
+  /** A field that was left open must not hide the rest of the document. */
+  endParagraph(): void {
+    this.#fields.fill(true);
+  }
+
   #run(run: Element, styles: readonly Element[], runs: Runs): void {
     const owners = [run, ...this.#holder.styles.chain(valueOf(run, "rPr", "rStyle")), ...styles];
     const format = (name: string) => firstOf(owners, "rPr", name);

@@ -27,13 +27,18 @@ export function kindOf(text = ""): Kind {
 }
 
 /** The distinct cells of a row. */
-export const cellsIn = (row: GridRow) => [...new Set(row)].filter((cell) => cell !== undefined);
+export const cellsIn = (row: GridRow) =>
+  row.filter((cell, column): cell is TableCell => cell !== undefined && cell !== row[column - 1]);
 
 /** The cells by row and column, without the rows and the columns in which no cell starts. */
 export function gridOf(given: readonly TableCell[]): { rows: GridRow[]; numbers: number[] } {
   const cells = withSigns(
     given
-      .map((cell) => ({ ...cell, text: oneLine(cell.text).toWellFormed() }))
+      .map((cell) => {
+        // A sheet has millions of cells, and few need a copy.
+        const text = oneLine(cell.text).toWellFormed();
+        return text === cell.text ? cell : { ...cell, text };
+      })
       .filter(({ text }) => text)
       .sort((a, b) => a.row - b.row || a.column - b.column),
   );

@@ -1,6 +1,6 @@
 import type { Structure, TableRows } from "#contracts";
 import { clip, oneLine } from "#runtime";
-import { blocksOf, unitsIn, type Range } from "#search";
+import { blocksOf, fold, unitsIn, type Range } from "#search";
 import { headingOf, type PagedSection } from "../contents.ts";
 
 /** A dozen findings travel in one message, so what evidence says of its place is bounded. */
@@ -16,6 +16,11 @@ const CLAUSE_NUMBER = new RegExp(
 );
 
 export const clauseNumberOf = (text: string) => CLAUSE_NUMBER.exec(text.slice(0, 60))?.[1];
+
+const VERB = /\b(?:is|are|was|were|has|have|must|will|shall|can|es|son|hay|tiene|debe|sera|fue)\b/;
+
+/** A short line that has one states something, and is no title. */
+export const hasVerb = (text: string) => VERB.test(fold(text));
 
 type Mark = Structure["marks"][number];
 type Printing = Pick<Mark, "page" | "ocr">;
