@@ -16,6 +16,7 @@ describe("a call that changes something", () => {
     const run = async ({ n }) => (happened.push(n), "Filed.");
     const tools = [{ name: "file", input: z.object({ n: z.int() }), effects: WRITES, run }];
     const agent = {
+      assignment: {},
       decider: await openDecider(undefined),
       leases: { report() {}, tool: (_, send) => send() },
     };
