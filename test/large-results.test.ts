@@ -13,17 +13,7 @@ import {
   Overrule,
   Submit,
 } from "#contracts";
-import {
-  EXACT,
-  finding,
-  inTurn,
-  INVOICES,
-  isJudge,
-  questionOf,
-  submit,
-  turnOf,
-  verdicts,
-} from "./fakes/scripts.ts";
+import { EXACT, finding, inTurn, INVOICES, isJudge, submit, verdicts } from "./fakes/scripts.ts";
 import { cotejo } from "./support/command.ts";
 import { gatewayFor } from "./support/gateway.ts";
 import { asReleased } from "./support/released.ts";
@@ -35,11 +25,12 @@ const SENTENCE = `Invoices are kept under the heading ${"保存期間 ".repeat(2
 const QUOTE = { passage: "p1", quote: SENTENCE };
 const CALLS = 9;
 
+let turns = 0;
 /** Twelve findings a call, each with three long quotes. The judge passes them all. */
 function prolific(request) {
   if (isJudge(request)) return verdicts(request);
-  const turn = turnOf(request);
-  if (questionOf(request) !== INVOICES || turn >= CALLS) return submit([]);
+  const turn = turns++;
+  if (turn >= CALLS) return submit([]);
   const claimOf = (n) =>
     `Invoices are kept for seven years, says clerk ${"a".repeat(turn + 1)}${"b".repeat(n + 1)}.`;
   const findings = Array.from({ length: 12 }, (_, n) => ({
@@ -90,7 +81,10 @@ it("carries a result that is larger than a message through a pause, to every kin
   expect((await reader(`GET /v1/runs/${id}`)).body.result).toEqual(whole);
   expect((await reader(`GET /v1/runs/${id}/result`)).headers.get("link")).toContain(first.next);
   expect(await system.call(CancelRun, { id })).toEqual(whole);
-  expect((await system.ask("And contracts?", { follows: id })).status).not.toBe("failed");
+  expect(await system.ask("And contracts?", { follows: id })).toMatchObject({
+    status: "insufficient_evidence",
+    gaps: [],
+  });
 
   // The last finding is one that no message had room for.
   const args = ["review", "overrule", id, `f${all}`, "--verdict", "partial", "--reason", "No."];

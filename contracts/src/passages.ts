@@ -135,12 +135,14 @@ export const EmbedTexts = defineCall(
   ]),
 );
 
+export const SPANS_PER_READ = 50;
+
 export const ReadPassages = defineCall(
   "internal.library.read",
   "The passages at and around spans, for those spans that are in scope.",
   z.object({
     scope: Scope,
-    spans: z.array(Span).max(50),
+    spans: z.array(Span).max(SPANS_PER_READ),
     before: z.int().min(0).max(5),
     after: z.int().min(0).max(5),
   }),

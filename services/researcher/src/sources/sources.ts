@@ -6,6 +6,7 @@ import {
   ScoreTexts,
   SearchMemory,
   SearchPassages,
+  SPANS_PER_READ,
   type Assignment,
   type BodyOf,
   type CallContract,
@@ -102,9 +103,13 @@ export class Sources {
   }
 
   async read(spans: Span[], before = 0, after = 0): Promise<Passage[]> {
-    if (spans.length === 0) return [];
-    return (await this.#library(ReadPassages, { scope: this.#scope, spans, before, after }))
-      .passages;
+    const passages: Passage[] = [];
+    for (let at = 0; at < spans.length; at += SPANS_PER_READ) {
+      const some = spans.slice(at, at + SPANS_PER_READ);
+      const request = { scope: this.#scope, spans: some, before, after };
+      passages.push(...(await this.#library(ReadPassages, request)).passages);
+    }
+    return passages;
   }
 
   /** The stored passage at each span, in scope or not: for spans that the run already has. */
