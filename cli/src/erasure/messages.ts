@@ -13,12 +13,14 @@ export async function removeMessages(bus: Bus, tenant: string): Promise<number> 
   let [removed, lastTried] = [0, ""];
   try {
     for await (const stream of streams.names(subject)) {
-      for (;;) {
-        const message = await streams.getMessage(stream, { last_by_subj: subject });
+      // From the first on: nats-server 2.9 loses a subject's last message once that is deleted.
+      for (let seq = 1; ;) {
+        const next = { seq, next_by_subj: subject };
+        const message = await streams.getMessage(stream, next);
         if (!message) break;
         const isRetry = lastTried === `${stream} ${message.seq}`;
-        lastTried = `${stream} ${message.seq}`;
-        await streams.deleteMessage(stream, message.seq).then(
+        [seq, lastTried] = [message.seq, `${stream} ${message.seq}`];
+        await streams.deleteMessage(stream, seq).then(
           () => removed++,
           (error: unknown) => {
             // A worker may have just dropped it.
