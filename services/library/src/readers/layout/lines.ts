@@ -67,7 +67,7 @@ export function linesOf(words: readonly Word[], rules: readonly Rect[] = []): Li
 /** The gap between columns may be as narrow as a wide space, but the rows nearby have it too. */
 function opensColumn(before: Word, word: Word, rows: readonly (readonly Word[])[]): boolean {
   const { size } = word;
-  if (word.left - before.right < 0.7 * size || word.monospaced) return false;
+  if (word.left - before.right < 0.6 * size || word.monospaced) return false;
   const x = word.left - 0.35 * size;
   const clear = rows.filter(
     (row) => !row.some(({ left, right }) => left < x + 0.2 * size && right > x - 0.2 * size),

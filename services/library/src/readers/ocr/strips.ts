@@ -2,7 +2,6 @@
 // Tesseract runs columns together, skips rows, and loses the decimal points in wide tables.
 import {
   around,
-  centreOf,
   heightOf,
   holdsCentre,
   isAcross,
@@ -13,6 +12,7 @@ import {
 } from "../layout/page.ts";
 import type { Rect } from "../layout/page.ts";
 import type { Bitmap } from "./bitmap.ts";
+import { chainsOf, giveOut, isDash, rejoined, type Chain } from "./chains.ts";
 import { boxIn, shapesIn, type Shape } from "./shapes.ts";
 
 /** In pixels. */
@@ -33,13 +33,6 @@ export interface Strip extends Rect {
   readonly symbol?: string;
 }
 
-interface Chain {
-  readonly letters: Shape[];
-  readonly marks: Shape[];
-  /** Around its last few letters. */
-  end: Rect;
-}
-
 /** `rules` are the lines that were rubbed out. */
 export function stripsIn(bitmap: Bitmap, rules: readonly Rect[]): Strip[] {
   const found = shapesIn(bitmap);
@@ -58,29 +51,21 @@ export function stripsIn(bitmap: Bitmap, rules: readonly Rect[]): Strip[] {
   );
   const isLetter = (shape: Shape) => heightOf(shape) >= Math.max(MIN_LETTER_HEIGHT, 0.5 * usual);
 
-  const chains = chainsOf(
-    loose.filter(isLetter),
-    usual,
-    rules.filter((rule) => !isAcross(rule)),
-  ).map((chain) => ({ ...chain, ...around(chain.letters) }));
-  const dashes = loose
-    .filter((shape) => !isLetter(shape))
-    .flatMap((mark) => {
-      const distanceTo = (chain: Rect) =>
-        Math.abs(middleOf(chain) - middleOf(mark)) + Math.max(0, -overlapOf(chain, mark));
-      const [nearest] = chains
-        .filter(
-          (chain) =>
-            Math.abs(middleOf(chain) - middleOf(mark)) < heightOf(chain) / 2 + 0.45 * usual &&
-            overlapOf(chain, mark) > -0.8 * usual,
-        )
-        .sort((a, b) => distanceTo(a) - distanceTo(b));
-      nearest?.marks.push(mark);
-      const isDash =
-        widthOf(mark) > Math.max(2 * heightOf(mark), 0.4 * usual) && widthOf(mark) < 2.5 * usual;
-      const isBullet = isSolid(mark) && heightOf(mark) > 0.4 * usual;
-      return nearest ? [] : symbolOf(mark, isDash ? "—" : isBullet ? "•" : undefined, usual);
-    });
+  const walls = rules.filter((rule) => !isAcross(rule));
+  const linked = chainsOf(loose.filter(isLetter), usual, walls);
+  // A comma may be as tall as a small letter, but hangs too low to be linked.
+  const isMark = ({ letters }: Chain) =>
+    letters.length === 1 && heightOf(around(letters)) < 0.9 * usual;
+  const marks = [
+    ...loose.filter((shape) => !isLetter(shape)),
+    ...linked.filter(isMark).flatMap(({ letters }) => letters),
+  ];
+  const pieces = linked.filter((chain) => !isMark(chain));
+  const dashes = giveOut(marks, pieces, usual).flatMap((mark) => {
+    const isBullet = isSolid(mark) && heightOf(mark) > 0.4 * usual;
+    return symbolOf(mark, isDash(mark, usual) ? "—" : isBullet ? "•" : undefined, usual);
+  });
+  const chains = rejoined(pieces, usual, walls);
   const strips = chains.flatMap(({ letters: all, marks: dots }): Strip[] => {
     // A bullet stands apart, before the letters.
     const [first, second] = [...all, ...dots].sort((a, b) => a.left - b.left);
@@ -141,49 +126,3 @@ const symbolOf = (shape: Shape, symbol: string | undefined, usual: number): Stri
         },
       ]
     : [];
-
-/** Links each letter to the one before it on its line. */
-function chainsOf(letters: readonly Shape[], usual: number, walls: readonly Rect[]): Chain[] {
-  const chains: Chain[] = [];
-  const isParted = (end: Rect, letter: Rect) =>
-    walls.some(
-      (wall) =>
-        wall.left >= end.right &&
-        wall.right <= letter.left &&
-        wall.top < middleOf(letter) &&
-        wall.bottom > middleOf(letter),
-    );
-  let open: Chain[] = [];
-  for (const letter of letters) {
-    open = open.filter(
-      ({ end }) => letter.left - end.right < 1.15 * Math.max(heightOf(end), 1.3 * usual),
-    );
-    const sharedWith = ({ end }: Chain) =>
-      Math.min(end.bottom, letter.bottom) - Math.max(end.top, letter.top);
-    const level = open
-      .filter((chain) => sharedWith(chain) > 0.45 * Math.min(heightOf(chain.end), heightOf(letter)))
-      .filter(
-        ({ end }) =>
-          heightOf(end) < 3.5 * heightOf(letter) || centreOf(letter) - end.right < heightOf(letter),
-      )
-      .filter(({ end }) => heightOf(letter) < 3 * heightOf(end) && !isParted(end, letter))
-      .sort((a, b) => sharedWith(b) - sharedWith(a));
-    // Letters of two lines may touch. Each line then takes its own part.
-    const isShared =
-      level.length > 1 &&
-      level.every(
-        ({ end, letters: { length } }) => length > 2 && heightOf(letter) > 1.3 * heightOf(end),
-      );
-    for (const chain of isShared ? level : level.slice(0, 1)) {
-      chain.letters.push(
-        isShared ? { ...letter, top: chain.end.top, bottom: chain.end.bottom } : letter,
-      );
-      chain.end = around(chain.letters.slice(-4));
-    }
-    if (level.length > 0) continue;
-    const chain = { letters: [letter], marks: [], end: letter };
-    chains.push(chain);
-    open.push(chain);
-  }
-  return chains;
-}
