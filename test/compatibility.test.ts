@@ -127,19 +127,22 @@ it("lists and shows every kind of run in values that the released client knows",
   const system = await startSystem({ script });
   const { id, plan } = await system.ask(INVOICES, { strategy: "plan" });
   const check = await system.client().check({ claims: [{ id: "c", claim: EXACT.claim }] });
+  await system.client().submitBatch({ id: "b", rows: [{ question: INVOICES }] });
+  await system.client().result("b");
   const replyTo = async (call, body) =>
     (await system.bare.request(`cotejo.v1.default.${call}`, JSON.stringify(body))).json();
 
   const shown = await Promise.all(
-    [id, plan[0].id, check.id].map((id) => replyTo("api.get", { id })),
+    [id, plan[0].id, check.id, "b"].map((id) => replyTo("api.get", { id })),
   );
   expect(shown.map(({ runKind }) => runKind)).toEqual(Object.keys(KINDS));
   expect(shown.map((run) => asReleased("api.get.reply", run).kind)).toEqual([
     "research",
     "research",
     "check",
+    "research",
   ]);
-  expect(asReleased("api.list.reply", await replyTo("api.list", {})).runs).toHaveLength(2);
+  expect(asReleased("api.list.reply", await replyTo("api.list", {})).runs).toHaveLength(4);
   expect(() => asReleased("api.get.reply", { ...shown[1], kind: "step" })).toThrow("kind");
 });
 

@@ -41,7 +41,13 @@ const cancelled = (bus, id) =>
 async function useEveryTool(bus, client) {
   const call = (name, input, options) => client.callTool({ name, arguments: input }, options);
   const { tools } = await client.listTools();
-  expect(tools.map(({ name }) => name)).toEqual(["research", "check", "search", "recall"]);
+  expect(tools.map(({ name }) => name)).toEqual([
+    "research",
+    "research_batch",
+    "check",
+    "search",
+    "recall",
+  ]);
 
   const progress = [];
   const answer = await call(
@@ -66,6 +72,8 @@ async function useEveryTool(bus, client) {
   expect((await call("recall", { query: "locker" })).structuredContent.memories).toMatchObject([
     { user: "ana" },
   ]);
+  const listed = await call("research_batch", { questions: [INVOICES, INVOICES] });
+  expect(listed.structuredContent).toMatchObject({ rows: { ended: 2 }, results: [{}, {}] });
   expect(await call("research", { question: " " })).toMatchObject({ isError: true });
 
   const leaving = new AbortController();

@@ -1,80 +1,122 @@
-import pLimit from "p-limit";
 import type { Bus } from "#bus";
-import { Client } from "#client";
-import { Alert, CancelRun, Draft, Paused, type Result } from "#contracts";
+import { Client, type EndedRow } from "#client";
+import {
+  Alert,
+  CancelRun,
+  Draft,
+  Paused,
+  RowEnded,
+  type BatchRequest,
+  type Result,
+  type RunAddress,
+} from "#contracts";
 import { oneLine } from "#runtime";
-import { batchClient, show, type Context } from "./command.ts";
+import { commandLine, show, type Context } from "./command.ts";
 import { draftShower } from "./drafts.ts";
 import { exitWith, howToDecide } from "./following.ts";
 import { renderResult } from "./render.ts";
 import { note } from "./terminal.ts";
 
-const CONCURRENT_RUNS = 64;
 const CANCEL_PATIENCE_MS = 3_000;
 
-export interface Ask {
-  readonly request: Parameters<Client["ask"]>[0];
-  /** The one document that it is put to, with --each-doc. */
-  readonly document: string | undefined;
+export interface Connection {
+  readonly context: Context;
+  readonly client: Client;
+  readonly bus: Bus;
 }
 
-function renderInBatch(result: Result & Pick<Ask, "document">): string {
-  const heading = [result.ref, result.document, oneLine(result.question)]
-    .filter(Boolean)
-    .join(": ");
-  return `## ${heading}\n\n${renderResult(result)}\n`;
+/** Tells of the guards and pauses of one run, or of those of the tenant's runs that are `wanted`. */
+function listenForTrouble(
+  { context, bus }: Connection,
+  runId: string | undefined,
+  wanted = (_run: RunAddress) => true,
+) {
+  const scope = { tenant: context.tenant, runId };
+  return [
+    bus.listen(Alert, scope, ({ reason }, run) => {
+      if (wanted(run)) note(`  alert${runId ? "" : ` in ${run.runId}`}: ${reason}`);
+    }),
+    bus.listen(Paused, scope, (paused, run) => {
+      if (wanted(run))
+        note(`  paused: ${paused.reason}\n  ${howToDecide(context, paused.id, paused)}`);
+    }),
+  ];
 }
 
-/** Runs many at once, and prints their results in order. A batch shows less of each run's progress. */
-export async function askAll(
-  context: Context,
-  client: Client,
-  bus: Bus,
-  asks: readonly Ask[],
-  batch: boolean,
-): Promise<void> {
+function print<R extends Result>(context: Context, result: R, render: (result: R) => string) {
+  show(context, result, render);
+  exitWith(result);
+  if (result.status === "failed" && context.json) note(`cotejo: ${result.gaps[0]?.reason}`);
+}
+
+export async function askOne(connection: Connection, request: Parameters<Client["ask"]>[0]) {
+  const { context, client, bus } = connection;
   const { tenant, signal } = context;
-  const unfinished = new Set<string>();
-  const asker = batch ? batchClient(context, bus) : client;
-  let done = 0;
-
-  async function ask({ request, document }: Ask) {
-    signal.throwIfAborted();
-    const { id } = request;
-    const listeners = [
-      bus.listen(Alert, { tenant, runId: id }, ({ reason }) =>
-        note(`  alert${batch ? ` in ${id}` : ""}: ${reason}`),
-      ),
-      bus.listen(Paused, { tenant, runId: id }, (paused) =>
-        note(`  paused: ${paused.reason}\n  ${howToDecide(context, paused.id, paused)}`),
-      ),
-      ...(batch ? [] : [bus.listen(Draft, { tenant, runId: id }, draftShower())]),
-    ];
-    unfinished.add(id);
-    const result = await asker
-      .ask(request, ({ step, message }) => batch || note(`  ${step}: ${oneLine(message)}`))
-      .finally(() => listeners.forEach((stop) => stop()));
-    unfinished.delete(id);
-    if (batch) note(`  ${++done}/${asks.length} ${result.status}`);
-    return { ...result, document };
-  }
-
-  const limit = pLimit(CONCURRENT_RUNS);
-  const results = asks.map((one) => limit(ask, one));
-  // A later run's failure is raised in its turn, below.
-  for (const result of results) result.catch(() => {});
+  const { id } = request;
+  signal.throwIfAborted();
+  const listeners = [
+    ...listenForTrouble(connection, id),
+    bus.listen(Draft, { tenant, runId: id }, draftShower()),
+  ];
   try {
-    for (const pending of results) {
-      const result = await pending;
-      show(context, result, batch ? renderInBatch : () => `\n${renderResult(result)}`);
-      exitWith(result);
-      if (result.status === "failed" && context.json) note(`cotejo: ${result.gaps[0]?.reason}`);
-    }
+    const result = await client.ask(request, ({ step, message }) =>
+      note(`  ${step}: ${oneLine(message)}`),
+    );
+    print(context, result, () => `\n${renderResult(result)}`);
   } finally {
-    limit.clearQueue();
-    if (signal.aborted) await cancelRuns(bus, tenant, unfinished);
+    for (const stop of listeners) stop();
+    if (signal.aborted) await cancelRuns(bus, tenant, [id]);
   }
 }
+
+export function printRow(context: Context, { result, document }: EndedRow): void {
+  const heading = [result.ref, document, oneLine(result.question)].filter(Boolean).join(": ");
+  print(context, { ...result, document }, () => `## ${heading}\n\n${renderResult(result)}\n`);
+}
+
+interface Following {
+  readonly id: string;
+  /** Sends the request. The listeners are in place before it. */
+  readonly begin: () => Promise<unknown>;
+  /** A batch that its user has named can be attached to again, so it outlives the command. */
+  readonly named: boolean;
+}
+
+/** A batch's rows in their order, with its progress on standard error. */
+export async function* followBatch(connection: Connection, { id, begin, named }: Following) {
+  const { context, client, bus } = connection;
+  const { tenant, signal } = context;
+  signal.throwIfAborted();
+  const listeners = [
+    ...listenForTrouble(connection, undefined, ({ runId }) => runId.startsWith(`${id}-`)),
+    bus.listen(RowEnded, { tenant, runId: id }, ({ counts, status }) =>
+      note(`  ${counts.ended}/${counts.total} ${status}`),
+    ),
+  ];
+  try {
+    await begin();
+    yield* client.rows(id);
+    await client.result(id);
+  } finally {
+    for (const stop of listeners) stop();
+    if (signal.aborted && !named) await cancelRuns(bus, tenant, [id]);
+    if (signal.aborted && named) {
+      const cancel = commandLine(context, `runs cancel ${id}`);
+      note(`Batch ${id} is kept. The same command goes on with it, and \`${cancel}\` ends it.`);
+    }
+  }
+}
+
+export const askBatch = (
+  connection: Connection,
+  request: BatchRequest & { id: string },
+  named: boolean,
+) =>
+  followBatch(connection, {
+    id: request.id,
+    named,
+    begin: () => connection.client.submitBatch(request),
+  });
 
 /** Runs are durable, so without this they would go on spending after Ctrl-C. */
 export async function cancelRuns(bus: Bus, tenant: string, ids: Iterable<string>): Promise<void> {

@@ -107,6 +107,14 @@ export const Step = z.object({
 });
 export type Step = z.infer<typeof Step>;
 
+/** How far a batch has come. */
+export const RowCounts = z.object({
+  total: z.int(),
+  ended: z.int(),
+  byStatus: z.partialRecord(Status, z.int()).describe("Of the rows that have ended"),
+});
+export type RowCounts = z.infer<typeof RowCounts>;
+
 export const Result = z.object({
   id: Name,
   ref: z.string().optional(),
@@ -120,6 +128,7 @@ export const Result = z.object({
   rejected: z.array(Finding),
   conflicts: z.array(Disagreement).optional().describe("Absent when none was found"),
   claims: z.array(CheckedClaim).optional().describe("For a check: each claim's verdict, in order"),
+  rows: RowCounts.optional().describe("For a batch. api.batch.rows has each row's result"),
   gaps: z.array(Gap),
   confidence: z.object({ level: z.enum(["high", "medium", "low", "none"]), reason: z.string() }),
   cost: Cost,

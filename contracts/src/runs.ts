@@ -3,7 +3,7 @@ import { RunAllowances, Usd } from "./budgets.ts";
 import { defineCall, defineEvent, defineQueue } from "./define.ts";
 import { Scope } from "./documents.ts";
 import { LIMITS } from "./limits.ts";
-import { Cost, Mode, Result, Status, Step, Strategy } from "./result.ts";
+import { Cost, Mode, Result, RowCounts, Status, Step, Strategy } from "./result.ts";
 import { Name } from "./subjects.ts";
 
 export const Question = z
@@ -75,7 +75,8 @@ export const RunSummary = OfRun.extend({
   mode: Mode.optional().describe("Absent until a researcher has taken the run"),
   kind: z.enum(["research", "check"]).default("research"),
   // Released clients refuse a value that they do not know, so `kind` and `mode` never gain one.
-  runKind: z.string().optional().describe("research, check or step. Expect further values"),
+  runKind: z.string().optional().describe("research, check, step or batch. Expect further values"),
+  rows: RowCounts.optional().describe("For a batch"),
   ...ResearchRequest.pick({ ref: true, label: true, batch: true, user: true, follows: true }).shape,
   acceptedAt: z.iso.datetime(),
   budgetUsd: z.number().optional(),

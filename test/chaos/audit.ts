@@ -125,6 +125,16 @@ export function audit(evidence) {
     const counted = count("overspent") - before;
     add(tenant.name, breachesOfTenant(tenant, budgets[tenant.name], own, counted, days));
   }
+  for (const [batch, rows] of grouped(seen, ({ run }) => run.batch)) {
+    const allowed = micro(rows[0].run.totalBudgetUsd ?? Infinity);
+    const over =
+      batch &&
+      excess(
+        total(rows, ({ billed }) => billed),
+        allowed,
+      );
+    add(batch, [["overspent", over, "its bill is over its total budget"]]);
+  }
   add("installation", [
     ["leakedHolds", Number(installationHeldUsd !== 0), "its ledger holds money"],
   ]);

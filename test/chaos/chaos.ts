@@ -68,11 +68,12 @@ async function storm({ faults, client, provider, ask }, schedule, arrivals, { ga
 
 function arrivalsOf({ askers, bursts }) {
   const spread = (groups) => groups.map((runs, n) => ({ runs, at: (n + 0.5) / groups.length }));
-  const alone = askers.filter((run) => !run.drill && run.crowd === undefined);
-  const crowds = [...new Set(askers.flatMap(({ crowd }) => crowd ?? []))].map((crowd) =>
-    askers.filter((run) => run.crowd === crowd),
-  );
-  return [alone.map((run) => [run]), bursts, crowds]
+  const alone = askers.filter((run) => !run.drill && run.crowd === undefined && !run.batch);
+  const sharing = (field) =>
+    [...new Set(askers.flatMap((run) => run[field] ?? []))].map((value) =>
+      askers.filter((run) => run[field] === value),
+    );
+  return [alone.map((run) => [run]), bursts, sharing("crowd"), sharing("batch")]
     .flatMap(spread)
     .sort((a, b) => a.at - b.at)
     .map(({ runs }) => runs);
@@ -111,7 +112,12 @@ async function exercise({ deployment, provider, workload }, options) {
     await tokenFor(tenant),
   ]);
   const [made] = await Promise.all([Promise.all(tokens), upload(nats.url, workload.tenants)]);
-  const client = await openClient({ natsUrl: nats.url, httpUrl, tokens: Object.fromEntries(made) });
+  const client = await openClient({
+    natsUrl: nats.url,
+    httpUrl,
+    tokens: Object.fromEntries(made),
+    runs: workload.all,
+  });
   const faults = new Faults(options.note);
   const parts = { deployment, provider, client, faults, ask: (run) => void client.ask(run) };
   try {

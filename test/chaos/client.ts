@@ -5,7 +5,7 @@ import { pino } from "pino";
 import { Bus, connectNats } from "#bus";
 import { Client } from "#client";
 import { until } from "./child.ts";
-import { requestOf } from "./workload.ts";
+import { batchRequestOf, requestOf } from "./workload.ts";
 
 const CALL_MS = 5_000;
 const resendMs = (attempt) => Math.min(1_000 * 2 ** attempt, 5_000);
@@ -29,7 +29,7 @@ export async function upload(natsUrl, tenants) {
   }
 }
 
-export async function openClient({ natsUrl, httpUrl, tokens }) {
+export async function openClient({ natsUrl, httpUrl, tokens, runs }) {
   const nats = await connectNats(natsUrl, "chaos");
   const over = new AbortController();
   setMaxListeners(0, over.signal);
@@ -88,7 +88,23 @@ export async function openClient({ natsUrl, httpUrl, tokens }) {
     });
   const overHttp = ({ channel }) => channel === "http" && httpUrl;
 
+  /** Its first row sends it for all. */
+  async function sendBatch({ tenant, batch, row }) {
+    const rows = runs.filter((run) => run.batch === batch);
+    if (row > 0 || (await call(tenant, "batch.submit", batchRequestOf(rows))).error) return;
+    for (const { id } of rows) hear(records.get(id));
+  }
+
+  /** A row that has not started is no run yet. */
+  async function get(run, how = call) {
+    const { tenant, id, batch, row } = run;
+    if (!batch) return how(tenant, "get", { id });
+    const { error, rows } = await how(tenant, "batch.rows", { id: batch, skip: row, limit: 1 });
+    return { error, result: rows?.[0].result };
+  }
+
   async function send(run, record) {
+    if (run.batch) return sendBatch(run);
     const request = requestOf(run);
     if (run.channel === "queue")
       return nats.publish(`cotejo.v1.${run.tenant}.request.research`, JSON.stringify(request));
@@ -121,18 +137,16 @@ export async function openClient({ natsUrl, httpUrl, tokens }) {
       for (let attempt = 0; ; attempt++) {
         await pause(pollMs(attempt));
         if (record.results.length > 0 || over.signal.aborted) return;
-        read(
-          record,
-          await (overHttp(run) ? http(tenant, `/runs/${id}`) : call(tenant, "get", { id })),
-        );
+        read(record, await (overHttp(run) ? http(tenant, `/runs/${id}`) : get(run)));
       }
     },
 
     /** Reads a run once more, with its trail, after every fault is over. */
-    async reread({ tenant, id }) {
+    async reread(run) {
+      const { tenant, id } = run;
       const record = records.get(id);
       if (!record?.accepted) return;
-      const reply = await insist(tenant, "get", { id });
+      const reply = await get(run, insist);
       read(record, reply);
       record.vanished ||= record.results.length > 0 && !reply.result;
       if (!reply.result) return;

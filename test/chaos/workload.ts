@@ -14,6 +14,9 @@ const TIGHT = { runUsd: 0.12, dayUsd: 0.25 };
 /** A crowd arrives all at once, from a tenant whose queue has room for few of them. */
 const CROWD = { tenant: "crowded", everyRuns: 200, size: 12, waitingRuns: 3 };
 
+/** Some of every so many runs are the rows of one batch. */
+const BATCH = { everyRuns: 100, from: 24, size: 12 };
+
 const KINDS = { invented: 0.08, renumbered: 0.08, overstated: 0.08, plan: 0.05 };
 const CHANNELS = { queue: 0.35, http: 0.25 };
 
@@ -58,10 +61,18 @@ function runOf(site, fields) {
   };
 }
 
+const rowOf = (batch, row, totalBudgetUsd) => ({
+  id: `${batch}-${String(row + 1).padStart(5, "0")}`,
+  tenant: TENANTS[0],
+  batch,
+  row,
+  totalBudgetUsd,
+});
+
 /**
  * `askers` are scripted to end complete. The first `drilled` time a takeover, and on a cluster the
  * next few time a failover. `bursts` are further runs that spend all they can: some against a
- * run's budget, and some against a tenant's.
+ * run's budget, some against a batch's and some against a tenant's.
  */
 export function workloadOf({ seed, runs, drilled, cluster, bursts: burstCount }) {
   const isInCrowd = (site) => site % CROWD.everyRuns >= CROWD.everyRuns - CROWD.size;
@@ -69,7 +80,10 @@ export function workloadOf({ seed, runs, drilled, cluster, bursts: burstCount })
     if (site < drilled) return { drill: "takeover", heldAt: site % 2 ? "critic" : "researcher" };
     if (cluster && site < drilled + FAILOVER_RUNS) return { drill: "failover" };
     const channel = drawn(CHANNELS, seed, "channel", site) ?? "call";
-    return { kind: drawn(KINDS, seed, "kind", site), channel };
+    const kind = drawn(KINDS, seed, "kind", site);
+    const row = (site % BATCH.everyRuns) - BATCH.from;
+    if (row < 0 || row >= BATCH.size) return { kind, channel };
+    return { ...rowOf(`batch-${site - row}`, row), kind: kind === "plan" ? undefined : kind };
   };
   const askers = Array.from({ length: runs }, (_, site) =>
     runOf(site, {
@@ -83,6 +97,9 @@ export function workloadOf({ seed, runs, drilled, cluster, bursts: burstCount })
     runOf(site++, { kind: "spender", tenant: TENANTS[0], budgetUsd: TIGHT.runUsd }),
     ...Array.from({ length: SPENDERS_PER_BURST }, () =>
       runOf(site++, { kind: "spender", tenant: `tight-${burst}` }),
+    ),
+    ...Array.from({ length: SPENDERS_PER_BURST }, (_, row) =>
+      runOf(site++, { kind: "spender", ...rowOf(`spenders-${burst}`, row, TIGHT.dayUsd) }),
     ),
   ]);
   const all = [...askers, ...bursts.flat()];
@@ -120,3 +137,9 @@ export const requestOf = ({ id, question, kind, budgetUsd }) => ({
   // Nobody is there to review a run that pauses.
   limits: { reviewSeconds: 0 },
 });
+
+export function batchRequestOf(rows) {
+  const [{ batch: id, totalBudgetUsd }] = rows;
+  const { question: _, ...shared } = requestOf(rows[0]);
+  return { ...shared, id, totalBudgetUsd, rows: rows.map(({ question }) => ({ question })) };
+}

@@ -39,8 +39,20 @@ export class Audit {
     this.#violate("error", error.stack ?? String(error));
   }
 
-  accepted(run, budgetUsd) {
-    Object.assign(this.#of(run), { accepted: true, budgetUsd });
+  accepted(run, budgetUsd, rows) {
+    Object.assign(this.#of(run), { accepted: true, budgetUsd, rows });
+  }
+
+  /** Every row of a finished batch has a result, and the batch's counts and cost are theirs. */
+  listed(batch, { rows: counts, cost }, rows) {
+    const { key, tenant, rows: asked } = this.#of(batch);
+    const ended = rows.filter(({ result }) => result);
+    if (ended.length !== asked || counts.ended !== asked)
+      this.#violate("lost", `${key} has results for ${ended.length} of ${asked} rows`);
+    for (const { id: runId, result } of ended) this.told({ tenant, runId }, result);
+    const usd = ended.reduce((total, { result }) => total + result.cost.usd, 0);
+    if (microUsd(usd) !== microUsd(cost.usd))
+      this.#violate("duplicated", `${key} reports $${cost.usd}, and its rows $${usd}`);
   }
 
   /** Of the approvals that are sent for one pause, at most one may count. */
@@ -136,13 +148,9 @@ export class Audit {
     const charged = new Map();
     for (const { tenant, trail } of runs.values()) {
       for (const { ledger, amounts } of trail.filter((entry) => entry.ledger)) {
-        const { day, pool } = ledger;
-        for (const key of [
-          keyOf(tenant, day),
-          keyOf("*", day),
-          ...(pool ? [keyOf(tenant, pool)] : []),
-        ])
-          add(charged, key, moneyOf(amounts));
+        const { day, pool, total } = ledger;
+        const own = [day, pool, total].filter(Boolean).map((period) => keyOf(tenant, period));
+        for (const key of [...own, keyOf("*", day)]) add(charged, key, moneyOf(amounts));
       }
     }
     for (const [key, { holds, held, spent }] of ledgers) {
@@ -162,15 +170,20 @@ export class Audit {
       keyOf(tenant, runs.get(keyOf(tenant, runId))?.parent?.id ?? runId);
     for (const { tenant, runId, leaseId, microUsd: amount } of bill) {
       add(byRun, paidBy(tenant, runId), amount);
+      const batch = runs.get(paidBy(tenant, runId))?.row?.batch;
+      if (batch) add(byRun, keyOf(tenant, batch), amount);
       for (const owner of [tenant, "*"])
         add(byDay, keyOf(owner, this.#dayOfLease.get(leaseId)), amount);
     }
     for (const run of this.#runs.values())
       for (const amount of run.added.values()) add(added, paidBy(run.tenant, run.runId), amount);
 
-    for (const { key, budgetUsd = Infinity, cost = Infinity } of this.acceptedRuns) {
+    for (const { key, budgetUsd = Infinity, cost = Infinity, rows } of this.acceptedRuns) {
       const billed = byRun.get(key) ?? 0;
-      const budget = Math.min(microUsd(budgetUsd), limits.run) + (added.get(key) ?? 0);
+      // What a person adds to a row does not raise its batch's total.
+      const budget = rows
+        ? microUsd(budgetUsd)
+        : Math.min(microUsd(budgetUsd), limits.run) + (added.get(key) ?? 0);
       if (billed > budget)
         this.#violate("overspent", `${key} was billed ${billed} of a budget of ${budget}`);
       else if (billed > cost)

@@ -2,14 +2,17 @@
 import {
   Accepted,
   Approve,
+  Batch,
   CancelRun,
   GetRun,
+  ListBatchRows,
   Overrule,
   Paused,
   Refused,
   Reject,
   Research,
   Submit,
+  SubmitBatch,
   SubmitCheck,
 } from "#contracts";
 import { CotejoError, Overloaded } from "#runtime";
@@ -34,7 +37,9 @@ const SCRIPTS = {
   loop: 2,
   poison: 1.9,
   large: 0.1,
+  batch: 1.5,
 };
+const ROW_SCRIPTS = { plain: 6, lie: 2, plan: 1, spend: 2, risk: 1, poison: 0.3 };
 const TENANTS = { first: 50, second: 30, poor: 12, crowded: 8 };
 const SIGNED = { by: "a reviewer", reason: "Scripted." };
 
@@ -86,6 +91,14 @@ export function createClients(world) {
       });
       return { id, claims: [0, 1, 2].map(claimOf) };
     }
+    if (script === "batch") {
+      const rowOf = (_, n) => ({ question: `${random.weighted(ROW_SCRIPTS)} ${id}.${n}` });
+      return {
+        id,
+        rows: Array.from({ length: random.between(1, 12) }, rowOf),
+        totalBudgetUsd: random.chance(0.7) ? random.between(1, 300) / 1_000 : undefined,
+      };
+    }
     return {
       id,
       question: script === "usual" ? "usual question" : `${script} ${id}`,
@@ -103,11 +116,14 @@ export function createClients(world) {
     for (;;) {
       if (onQueue) {
         const heard = new Promise((resolve) => replies.set(keyOf(run.tenant, run.runId), resolve));
-        await persistently(clock, () => bus.enqueue(Research, run, request, random.id()));
+        await persistently(clock, () =>
+          bus.enqueue(request.rows ? Batch : Research, run, request, random.id()),
+        );
         if (await Promise.race([heard, clock.sleep(5_000)])) return;
       }
       try {
-        return await callerFor(run.tenant).call(request.claims ? SubmitCheck : Submit, request);
+        const call = request.claims ? SubmitCheck : request.rows ? SubmitBatch : Submit;
+        return await callerFor(run.tenant).call(call, request);
       } catch (error) {
         if (!(error instanceof Overloaded)) throw error;
         await clock.sleep(error.retryAfterSeconds * 1_000);
@@ -129,10 +145,10 @@ export function createClients(world) {
     const script = random.weighted(SCRIPTS);
     const request = requestOf(run, script);
     await submit(run, request);
-    audit.accepted(run, request.budgetUsd);
+    audit.accepted(run, request.budgetUsd ?? request.totalBudgetUsd, request.rows?.length);
     const aWhile = () => random.pick([50, 3_000, 20_000]);
     if (random.chance(0.05)) void later(aWhile(), () => submit(run, request));
-    if (random.chance(script.startsWith("plan") ? 0.25 : 0.05))
+    if (random.chance(/^plan|^batch/.test(script) ? 0.25 : 0.05))
       void later(
         aWhile(),
         async () => faults.count("cancel") && told(run, await attempt(run, CancelRun)),
@@ -161,7 +177,8 @@ export function createClients(world) {
       return busy === 0;
     },
     /** A later question may go on from this one. */
-    sawResult: ({ tenant, runId }, result) => result.claims || finished.set(tenant, runId),
+    sawResult: ({ tenant, runId }, result) =>
+      result.claims || result.rows || finished.set(tenant, runId),
     /** Tenants share ids, which must not make their runs meet. */
     ask(count, withinMs) {
       const asked = {};
@@ -173,6 +190,9 @@ export function createClients(world) {
       }
     },
     /** What a client is told of a run now. */
-    read: async (run) => told(run, (await attempt(run, GetRun))?.result),
+    async read(run) {
+      const result = await told(run, (await attempt(run, GetRun))?.result);
+      if (result?.rows) audit.listed(run, result, (await attempt(run, ListBatchRows)).rows);
+    },
   };
 }

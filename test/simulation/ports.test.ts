@@ -236,6 +236,17 @@ describe.each(Object.entries(ADAPTERS))("the %s adapter", (_, withPorts) => {
         expect(await older(7, false)).toEqual(["r1", "r3", "step"]);
       }));
 
+    it("keeps the parts of each batch apart", () =>
+      withStore(async ({ store: { batchParts } }) => {
+        const [batch, longer] = ["b", "b1"].map((runId) => ({ tenant: "a", runId }));
+        const rows = [{ question: "¿Sí?" }, { question: "No?" }];
+        for (const one of [batch, batch, longer]) await batchParts.put(one, "h", rows);
+        expect(await batchParts.sizes(batch)).toEqual([{ hash: "h", rows: 2 }]);
+        await batchParts.remove(batch);
+        const kept = await Promise.all([batch, longer].map((one) => batchParts.get(one, "h")));
+        expect(kept).toEqual([undefined, rows]);
+      }));
+
     it("keeps budgets, breakers, pages of results and dead letters, each for its owner", () =>
       withStore(async ({ store: { budgets, breakers, resultPages, letters } }) => {
         await budgets.set("a", 1);

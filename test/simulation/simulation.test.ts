@@ -52,6 +52,9 @@ it("breaks no promise in 2,000 runs, which meet every fault and end in every way
       ...statuses.map((status) => `research ${status}`),
       "step complete",
       "check complete",
+      "batch complete",
+      "batch cancelled",
+      "batch budget_exhausted",
     ]),
   );
 });

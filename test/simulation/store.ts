@@ -21,7 +21,10 @@ function patched(row, { $set = {}, $unset = {}, $push = {} }) {
 
 export class SimulatedStore {
   tables = Object.fromEntries(
-    ["runs", "ledgers", "breakers", "budgets", "pages", "letters"].map((name) => [name, new Map()]),
+    ["runs", "ledgers", "breakers", "budgets", "pages", "parts", "letters"].map((name) => [
+      name,
+      new Map(),
+    ]),
   );
   /** Told of each write once it is journaled. */
   onJournaled = (_table, _key, _row) => {};
@@ -93,7 +96,7 @@ export class SimulatedStore {
   }
 
   portFor(host) {
-    const { runs, ledgers, breakers, budgets, pages, letters } = this.tables;
+    const { runs, ledgers, breakers, budgets, pages, parts, letters } = this.tables;
     const read =
       (query) =>
       (...args) =>
@@ -129,6 +132,8 @@ export class SimulatedStore {
     const among = (table, test) => [...table.values()].filter(test);
     const openAt = (...stages) => among(this.#open, ({ stage }) => stages.includes(stage));
     const ofTenant = (tenant, test) => among(runs, (run) => run.tenant === tenant && test(run));
+    const partsOf = ({ tenant, runId }) =>
+      among(parts, (part) => part.tenant === tenant && part.runId === runId);
     const tenantsOf = (some) => [...new Set(some.map(({ tenant }) => tenant))];
 
     return {
@@ -191,7 +196,7 @@ export class SimulatedStore {
           ofTenant(tenant, (run) => run.stage === "finished" && run.finishedAt < time)
             .filter(({ trail }) => !withTrail || trail.length > 0)
             .slice(0, limit)
-            .map(only(["id", "parent"])),
+            .map(only(["id", "kind", "parent", "total"])),
         ),
         remove: act(({ tenant, runId }) => this.#set("runs", keyOf(tenant, runId), undefined)),
       },
@@ -224,6 +229,19 @@ export class SimulatedStore {
           const prefix = keyOf(tenant, runId, ...(version === undefined ? [] : [version]), "");
           for (const key of pages.keys())
             if (key.startsWith(prefix)) this.#set("pages", key, undefined);
+        }),
+      },
+      batchParts: {
+        put: act(({ tenant, runId }, hash, rows) =>
+          this.#set("parts", keyOf(tenant, runId, hash), { tenant, runId, hash, rows }),
+        ),
+        get: read(({ tenant, runId }, hash) => parts.get(keyOf(tenant, runId, hash))?.rows),
+        sizes: read((batch) =>
+          partsOf(batch).map(({ hash, rows }) => ({ hash, rows: rows.length })),
+        ),
+        remove: act((batch) => {
+          for (const { tenant, runId, hash } of partsOf(batch))
+            this.#set("parts", keyOf(tenant, runId, hash), undefined);
         }),
       },
       letters: {

@@ -50,6 +50,7 @@ const policyOf = ({ run, day }) => ({
   defaults: {
     run: { usd: run / 1e6, seconds: 120, reviewSeconds: 30, cycles: 8, findings: 150 },
     day: { usd: day.first / 1e6 },
+    queue: { rowsAtOnce: 3 },
   },
   tenants: {
     second: { fallbackModel: "spare" },

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { Option, type Command } from "commander";
 import type { Client } from "#client";
 import {
@@ -9,14 +10,15 @@ import {
   Role,
   Strategy,
   type RunAllowances,
+  type Scope,
 } from "#contracts";
 import { invalid, newId, parseInput } from "#runtime";
 import { withModelsLoading } from "#services/library";
 import { SEARCH_PRICES_USD } from "#web";
 import { docsOption, parseDollars, parseId, parseLimit, rowsOf, userOption } from "../arguments.ts";
-import { askAll } from "../asking.ts";
+import { askBatch, askOne, printRow } from "../asking.ts";
 import { commandLine, withClient, type Context, type ContextOf } from "../command.ts";
-import { listDocuments, type ListedFile } from "../files/documents.ts";
+import { listDocuments } from "../files/documents.ts";
 import { scopeOf } from "../files/upload.ts";
 import { requireProvider } from "../following.ts";
 import { dollars } from "../render.ts";
@@ -34,6 +36,7 @@ interface AskOptions {
   eachDoc?: boolean;
   web?: boolean;
   budget?: number;
+  totalBudget?: number;
   mode?: Mode;
   id?: string;
   label?: string;
@@ -53,16 +56,18 @@ export function addAsk(program: Command, contextOf: ContextOf): void {
     .addOption(docsOption("answer from"))
     .addOption(collectionOption("a collection to answer from"))
     .addOption(
-      new Option("--each-doc", "put the question to each document in turn").conflicts([
-        "id",
-        "web",
-      ]),
+      new Option("--each-doc", "put the question to each document in turn").conflicts("web"),
     )
     .option("--web", "also search the web")
     .option("--budget <usd>", "the most that each question may cost", parseDollars)
     .option(
+      "--total-budget <usd>",
+      "the most that all the questions may cost together",
+      parseDollars,
+    )
+    .option(
       "--max <name=value>",
-      "lower another limit: tokens, modelCalls, toolCalls.TOOL, seconds, cycles, effort, reviewSeconds",
+      "lower another limit: tokens, modelCalls, toolCalls.TOOL, seconds, cycles, effort, findings, reviewSeconds",
       parseLimit,
     )
     .addOption(
@@ -76,18 +81,33 @@ export function addAsk(program: Command, contextOf: ContextOf): void {
     .option("--follow <id>", "go on from a finished run, with its findings and documents", parseId)
     .addOption(userOption("who asks, for their own memories and preferences"))
     .option("--no-memory", "recall, reuse and remember nothing")
-    .option("--id <id>", "the run's id; asking again with it gives the same run", parseId)
+    .option(
+      "--id <id>",
+      "the run's or the batch's id; asking again with it gives the same one",
+      parseId,
+    )
     .option("--label <label>", "a category, by which stats can group", (label) =>
       parseInput(ResearchRequest.shape.label, label, "label"),
     )
     .action(async (question: string | undefined, options: AskOptions, command: Command) => {
       const context = contextOf(command);
-      const { id, label, web, max, strategy, user, follow: follows, budget: budgetUsd } = options;
+      const {
+        id = newId(),
+        label,
+        web,
+        max,
+        strategy,
+        user,
+        follow: follows,
+        budget: budgetUsd,
+      } = options;
       const memory = options.memory ? undefined : false;
-      const batch = question === undefined || options.eachDoc ? newId() : undefined;
+      const isBatch = question === undefined || options.eachDoc;
       // Bad input is refused before any server starts.
-      if (id && options.questions !== undefined)
-        throw invalid("--id names one run, so it cannot go with --questions.");
+      if (!isBatch && options.totalBudget !== undefined)
+        throw invalid(
+          "--total-budget is for --questions or --each-doc. One question takes --budget.",
+        );
       const rows = await rowsOf(question, options.questions);
       const files = options.docs && (await listDocuments(options.docs));
       const limits = process.stderr.isTTY
@@ -100,44 +120,25 @@ export function addAsk(program: Command, contextOf: ContextOf): void {
       const starting = { ...context, settings: alone ? withModelsLoading(settings) : settings };
 
       await withClient(starting, Role.options, async (client, { bus }) => {
-        const scopes = await scopesOf(client, files, options);
+        const documentSets = await scopeOf(client, files, options.collection);
+        const scopes = options.eachDoc ? await gridOf(client, documentSets) : [{}];
         const mode = await announce(context, client, options, rows.length * scopes.length);
-        const shared = {
-          mode,
-          web,
-          budgetUsd,
-          label,
-          limits,
-          strategy,
-          follows,
-          user,
-          memory,
-          batch,
-        };
-        const asks = rows
-          .flatMap((row) => scopes.map((scope) => ({ row, ...scope })))
-          .map(({ row, document, documentSets }, index) => ({
-            document,
-            request: { ...row, ...shared, documentSets, id: id ?? idOf(batch, index) },
-          }));
-        await askAll(context, client, bus, asks, batch !== undefined);
-        if (batch) note(`To export these: ${commandLine(context, `runs export --batch ${batch}`)}`);
+        const shared = { mode, web, budgetUsd, label, limits, strategy, follows, user, memory };
+        const connection = { context, client, bus };
+        const asked = rows.flatMap((row) => scopes.map((scope) => ({ ...row, ...scope })));
+        const whole = { ...shared, id, documentSets: options.eachDoc ? undefined : documentSets };
+        if (!isBatch) return askOne(connection, { ...whole, question: "", ...asked[0] });
+        const title = options.questions && basename(options.questions);
+        const request = { ...whole, title, totalBudgetUsd: options.totalBudget, rows: asked };
+        for await (const row of askBatch(connection, request, options.id !== undefined))
+          printRow(context, row);
+        note(`To export these: ${commandLine(context, `runs export --batch ${id}`)}`);
       });
     });
 }
 
-/** The ids of a batch sort in the order of its questions. */
-const idOf = (batch: string | undefined, index: number) =>
-  batch ? `${batch}-${String(index + 1).padStart(5, "0")}` : newId();
-
-/** One scope for all the documents, or with --each-doc one for each. */
-async function scopesOf(
-  client: Client,
-  files: ListedFile[] | undefined,
-  { collection, eachDoc }: AskOptions,
-) {
-  const documentSets = await scopeOf(client, files, collection);
-  if (!eachDoc) return [{ document: undefined, documentSets }];
+/** With --each-doc, each question is a row for each of these. */
+async function gridOf(client: Client, documentSets: Scope) {
   const documents = await client.eachDocument(documentSets);
   if (documents.length === 0) throw invalid("--each-doc has no documents to ask.");
   return documents.map(({ source, set }) => ({ document: source, documentSets: [set] }));
@@ -180,7 +181,8 @@ async function announce(
   if (free) return mode;
 
   const each = Math.min(options.budget ?? Infinity, budget.runLimitUsd);
-  const most = Math.min(each * runs, Math.max(0, budget.limitUsd - budget.spentUsd));
+  const left = Math.max(0, budget.limitUsd - budget.spentUsd);
+  const most = Math.min(each * runs, options.totalBudget ?? Infinity, left);
   note(
     `It can spend at most ${dollars(most)}${runs > 1 ? `, and ${dollars(each)} on one question` : ""}.`,
   );

@@ -1,20 +1,16 @@
 import { writeFile } from "node:fs/promises";
 import { extname } from "node:path";
 import { Option, type Command } from "commander";
-import pLimit from "p-limit";
 import type { Client } from "#client";
-import { GetRun, ListRuns, type Result, type RunSummary } from "#contracts";
 import type { Archive, ExportFormat, Language } from "#exports";
 import { CotejoError, invalid, plural } from "#runtime";
 import { languageOf } from "#search";
 import { parseId } from "../arguments.ts";
 import { show, withClient, type ContextOf } from "../command.ts";
 import { causeOf } from "../files/documents.ts";
+import { resultsOf, resultsOfBatch } from "../stored-results.ts";
 import { printJson } from "../terminal.ts";
 import { traceOf } from "./review.ts";
-
-const PAGE = 50;
-const CONCURRENT_READS = 16;
 
 const FORMAT_OF_EXTENSION: Record<string, ExportFormat> = {
   ".md": "markdown",
@@ -57,12 +53,11 @@ export function addExport(program: Command, contextOf: ContextOf): void {
       const ids = [...new Set(given.map(parseId))];
       if (ids.length > 0 === Boolean(batch)) throw invalid("Give either run ids or --batch.");
       const format = options.format ?? formatOfFile(output);
-      const { BundleTooBig, exportResults, inChecklistOrder } = await import("#exports");
+      const { BundleTooBig, exportResults } = await import("#exports");
 
       const roles = ["gatekeeper", ...(format === "bundle" ? ["library" as const] : [])] as const;
       const { runs, content } = await withClient(context, roles, async (client) => {
-        const listed = batch && inChecklistOrder(await runsOfBatch(client, batch));
-        const results = await resultsOf(client, listed ? listed.map(({ id }) => id) : ids);
+        const results = await (batch ? resultsOfBatch(client, batch) : resultsOf(client, ids));
         const language = options.language ?? languageOf(results.map((r) => r.question).join(" "));
         const settings = { format, language, semicolons };
         const content = await exportResults(results, settings, archiveOf(client)).catch(
@@ -94,24 +89,6 @@ function formatOfFile(path: string | undefined): ExportFormat {
   const known = Object.keys(FORMAT_OF_EXTENSION).join(", ");
   throw invalid(`${path} ends in none of ${known}. Rename it, or give --format.`);
 }
-
-async function runsOfBatch(client: Client, batch: string): Promise<RunSummary[]> {
-  const runs: RunSummary[] = [];
-  for (let more = true; more;) {
-    const page = await client.call(ListRuns, { batch, limit: PAGE, after: runs.at(-1)?.id });
-    runs.push(...page.runs);
-    more = page.runs.length === PAGE;
-  }
-  if (runs.length === 0) throw new CotejoError("not_found", `There is no batch ${batch}.`);
-  return runs;
-}
-
-const resultsOf = (client: Client, ids: readonly string[]): Promise<Result[]> =>
-  pLimit(CONCURRENT_READS).map(ids, async (id) => {
-    const { result, status } = await client.call(GetRun, { id });
-    if (result) return result;
-    throw new CotejoError("conflict", `Run ${id} is ${status}, and has no result to export yet.`);
-  });
 
 const archiveOf = (client: Client): Archive => ({
   async traceOf(id) {

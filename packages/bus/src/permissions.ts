@@ -13,7 +13,7 @@ function publicEvents(): string[] {
   return [...new Set(areas)].filter((area) => !/^(internal|admin)\./.test(area)).sort();
 }
 
-const REQUESTS = [contracts.Research.path, contracts.Check.path, "api.>"];
+const REQUESTS = [contracts.Research.path, contracts.Check.path, contracts.Batch.path, "api.>"];
 const JETSTREAM = ["$JS.API.>", "$JS.ACK.>"];
 
 /** What each kind of NATS user may do, in the shape of the server's configuration. */

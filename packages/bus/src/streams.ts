@@ -10,7 +10,7 @@ import {
   type StreamConfig,
 } from "@nats-io/jetstream";
 import { millis, nanos } from "@nats-io/transport-node";
-import { Check, patternOf, Research, type QueueContract } from "#contracts";
+import { Batch, Check, patternOf, Research, type QueueContract } from "#contracts";
 import { messageOf } from "#runtime";
 
 /** The fewest that outlast the loss of a server. */
@@ -23,7 +23,7 @@ const STRANDED_AT_ONCE = 100;
 
 const REQUESTS = {
   name: "COTEJO_REQUESTS",
-  subjects: [patternOf(Research), patternOf(Check)],
+  subjects: [patternOf(Research), patternOf(Check), patternOf(Batch)],
   // The least allowed. Clients choose these message ids, and a resend must get its answer.
   duplicate_window: nanos(100),
   // Not `max_bytes`, which reserves its storage and so fails on a small server.

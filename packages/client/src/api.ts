@@ -3,6 +3,8 @@
 import type {
   AddedFile,
   Alert,
+  BatchRequest,
+  BatchRow,
   CheckRequest,
   Draft,
   Paused,
@@ -75,6 +77,10 @@ export interface Cotejo {
    * If there is no room for it, it fails at once, and the error has `limit` and `retryAfterSeconds`.
    */
   submit(request: ResearchRequest): Promise<string>;
+  /** The same for many questions, which are accepted as a whole. `result` and `cancel` take its id too. */
+  submitBatch(request: BatchRequest): Promise<string>;
+  /** A batch's rows in their order, each as soon as it and those before it have ended. */
+  rows(id: string, options?: WaitOptions): AsyncIterable<BatchRow & { result: Result }>;
   /** A run's events, from its start or from `after`. The last is `finished`. */
   events(id: string, options?: EventOptions): AsyncIterable<RunEvent>;
   /** Waits for a run's result, whichever process submitted it, and whenever. */

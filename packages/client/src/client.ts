@@ -11,6 +11,7 @@ import {
   SplitDocuments,
   Submit,
   SubmitCheck,
+  type BatchRequest,
   type BodyOf,
   type CallContract,
   type ListedDocument,
@@ -19,6 +20,7 @@ import {
 } from "#contracts";
 import { isOutage, newId, retryOnOutage, sleep } from "#runtime";
 import type { RunEvent } from "./api.ts";
+import { endedRows, submitBatch, type EndedRow } from "./batches.ts";
 import type { Caller } from "./caller.ts";
 import { runEvents } from "./run-events.ts";
 import { addFiles, type Added, type AddOptions, type LocalFiles } from "./upload.ts";
@@ -83,6 +85,15 @@ export class Client implements Caller {
   /** Waits for the result of a run that was submitted before. */
   result(id: string): Promise<Result> {
     return this.#awaitResult(id, () => this.call(GetRun, { id }));
+  }
+
+  submitBatch(request: BatchRequest & { id: string }) {
+    return submitBatch(this, request);
+  }
+
+  /** A batch's rows in their order, each as soon as it and those before it have ended. */
+  rows(runId: string): AsyncGenerator<EndedRow, void> {
+    return endedRows(this.#bus, this, { tenant: this.#tenant, runId }, this.#signal);
   }
 
   events(runId: string, after?: number): AsyncGenerator<RunEvent, void> {

@@ -3,7 +3,7 @@ import { setMaxListeners } from "node:events";
 import { pino } from "pino";
 import { z } from "zod";
 import { Bus, NatsUrl } from "#bus";
-import { CancelRun, CheckRequest, Name, ResearchRequest, Submit } from "#contracts";
+import { BatchRequest, CancelRun, CheckRequest, Name, ResearchRequest, Submit } from "#contracts";
 import { CotejoError, invalid, newId, parseInput, whenAborted } from "#runtime";
 import type { ConnectOptions, Cotejo, NewDocument } from "./api.ts";
 import { Client } from "./client.ts";
@@ -72,28 +72,42 @@ export async function connect(options: ConnectOptions): Promise<Cotejo> {
     }
   }
 
+  async function* readWithClient<T>(
+    open: (client: Client) => AsyncGenerator<T, void>,
+    given?: AbortSignal,
+  ) {
+    const use = borrow(given);
+    let items: AsyncGenerator<T, void> | undefined;
+    try {
+      for (items = open(use.client); ;) {
+        use.signal.throwIfAborted();
+        const next = await until(use.signal, items.next());
+        if (next.done) return;
+        yield next.value;
+      }
+    } finally {
+      use.release();
+      void items?.return();
+    }
+  }
+
   return {
     submit: (request) =>
       withClient(async (client) => {
         const parsed = parseInput(ResearchRequest, request, "request");
         return (await client.call(Submit, { ...parsed, id: parsed.id ?? newId() })).id;
       }),
-    async *events(id, { after, signal } = {}) {
-      const [runId, position] = [parseId(id), parseInput(Position, after, "position")];
-      const use = borrow(signal);
-      const events = use.client.events(runId, position);
-      try {
-        for (;;) {
-          use.signal.throwIfAborted();
-          const next = await until(use.signal, events.next());
-          if (next.done) return;
-          yield next.value;
-        }
-      } finally {
-        use.release();
-        void events.return();
-      }
-    },
+    submitBatch: (request) =>
+      withClient(async (client) => {
+        const parsed = parseInput(BatchRequest, request, "request");
+        return (await client.submitBatch({ ...parsed, id: parsed.id ?? newId() })).id;
+      }),
+    rows: (id, { signal } = {}) => readWithClient((client) => client.rows(parseId(id)), signal),
+    events: (id, { after, signal } = {}) =>
+      readWithClient(
+        (client) => client.events(parseId(id), parseInput(Position, after, "position")),
+        signal,
+      ),
     result: (id, { signal } = {}) => withClient((client) => client.result(parseId(id)), signal),
     check: (request, { signal } = {}) =>
       withClient(async (client) => {

@@ -5,10 +5,12 @@ import * as contracts from "#contracts";
 export const REQUESTS = {
   ResearchRequest: contracts.ResearchRequest,
   CheckRequest: contracts.CheckRequest,
+  BatchRequest: contracts.BatchRequest,
 };
 
 export const REPLIES = {
   Result: contracts.Result,
+  BatchRow: contracts.BatchRow,
   Finding: contracts.Finding,
   CheckedClaim: contracts.CheckedClaim,
   Evidence: contracts.Evidence,
@@ -28,7 +30,8 @@ export const UNEXPORTED = new Set(["Progress", "Draft", "Alert", "Paused"]);
 
 export type ResearchRequest = z.input<typeof REQUESTS.ResearchRequest>;
 export type CheckRequest = z.input<typeof REQUESTS.CheckRequest>;
-export type { AddedFile, FileReport, Result, RunSummary, TraceEntry } from "#contracts";
+export type BatchRequest = z.input<typeof REQUESTS.BatchRequest>;
+export type { AddedFile, BatchRow, FileReport, Result, RunSummary, TraceEntry } from "#contracts";
 export type Progress = z.output<typeof REPLIES.Progress>;
 export type Draft = z.output<typeof REPLIES.Draft>;
 export type Alert = z.output<typeof REPLIES.Alert>;

@@ -1,6 +1,7 @@
 // Puts one gatekeeper together from its ports. The service and the simulation both start here.
 import { JobCensus } from "#bus";
 import { messageOf, repeat, stopAll, type Stop } from "#runtime";
+import { serveBatches } from "./api/batches.ts";
 import { startDeadLetters } from "./api/dead-letters.ts";
 import { startIntake } from "./api/intake.ts";
 import { serveReviews } from "./api/reviews.ts";
@@ -46,6 +47,7 @@ export async function startReplica(gatekeeper: Gatekeeper): Promise<Stop> {
     ...started.flat(),
     async () => census.stop(),
     ...serveRuns(gatekeeper),
+    ...serveBatches(gatekeeper),
     ...serveReviews(gatekeeper),
     ...serveSpending(gatekeeper),
     every(SWEEP_MS, createSweeper(gatekeeper, census), "a sweep failed"),

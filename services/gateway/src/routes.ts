@@ -84,6 +84,9 @@ export const ROUTES: readonly Route[] = [
 
   route("asker", "POST", "/runs", forward(api.Submit, startsRun)),
   route("asker", "POST", "/checks", forward(api.SubmitCheck, startsRun)),
+  route("asker", "POST", "/batches", forward(api.SubmitBatch, startsRun)),
+  route("asker", "POST", "/batches/{id}/parts", forward(api.AddBatchPart)),
+  route("reader", "GET", "/batches/{id}/rows", forward(api.ListBatchRows)),
   route("reader", "GET", "/runs", forward(api.ListRuns, { name: "listRuns" })),
   route("reader", "GET", "/runs/{id}", forward(api.GetRun, { name: "getRun" })),
   route("reader", "GET", "/runs/{id}/result", forward(api.GetResult, { name: "getResult" })),

@@ -10,6 +10,7 @@ import {
   Paused,
   Progress,
   Refused,
+  RowEnded,
   RunSummary,
   TraceEntry,
 } from "#contracts";
@@ -59,6 +60,7 @@ const OF_TENANT = {
   finished: Finished.body,
   amended: Amended.body,
   refused: Refused.body,
+  row: RowEnded.body,
 };
 
 export const followTenant = operation({

@@ -1,6 +1,5 @@
 import type { z } from "zod";
 import {
-  Check,
   Closed,
   Conflict,
   Dead,
@@ -8,17 +7,14 @@ import {
   Passed,
   Refused,
   ReplayDeadLetter,
-  Research,
   subjectOf,
-  type CheckRequest,
   type DeadLetter,
-  type ResearchRequest,
 } from "#contracts";
 import { clip, CotejoError, invalid, parseJson, type Stop } from "#runtime";
 import { unlessGone, type Gatekeeper } from "../dispatch/runs.ts";
 import { kindOf } from "../kinds/table.ts";
 import type { Letter } from "../store/port.ts";
-import { submit } from "./intake.ts";
+import { REQUEST_QUEUES, submit, type Request } from "./intake.ts";
 
 const PAGE = 10;
 const SHOWN_CHARS = 500;
@@ -26,7 +22,7 @@ const SHOWN_CHARS = 500;
 const bodyOf = ({ base64 }: DeadLetter) => Buffer.from(base64, "base64").toString();
 
 const requestQueueOf = ({ subject, tenant }: Letter) =>
-  [Research, Check].find((queue) => subject === subjectOf(queue, tenant));
+  REQUEST_QUEUES.find((queue) => subject === subjectOf(queue, tenant));
 
 /** Stores dead letters, ends the runs that they belonged to, and replays them on request. */
 export async function startDeadLetters(gatekeeper: Gatekeeper): Promise<Stop[]> {
@@ -46,7 +42,7 @@ export async function startDeadLetters(gatekeeper: Gatekeeper): Promise<Stop[]> 
     const { tenant, runId, subject, id } = letter;
     const queue = requestQueueOf(letter);
     if (queue) {
-      const request = parseJson<z.ZodType<ResearchRequest | CheckRequest>>(
+      const request = parseJson<z.ZodType<Request>>(
         queue.body,
         bodyOf(letter),
         "request, which must be corrected and sent again",

@@ -1,29 +1,37 @@
 // Where requests come in, from the queues and from the calls.
 import {
+  Batch,
   Check,
   Overload,
   Refused,
   RenewSets,
   Research,
   Submit,
+  SubmitBatch,
   SubmitCheck,
+  type BatchRequest,
   type CheckRequest,
   type ResearchRequest,
   type RunAddress,
 } from "#contracts";
+import { toMicroUsd } from "#model";
 import { CotejoError, invalid, messageOf, Overloaded, overloadOf, type Stop } from "#runtime";
 import { keyOf } from "#store";
 import { annotate, counter, currentTrace } from "#telemetry";
 import type { Gatekeeper } from "../dispatch/runs.ts";
+import { newBatch } from "../kinds/batch.ts";
 import { newCheck } from "../kinds/check.ts";
 import { newResearch } from "../kinds/research.ts";
 import type { Run } from "../kinds/table.ts";
 import { conflictOver, type Admission } from "../machine/decide.ts";
 import { scopeOf, type Earlier } from "../research/question.ts";
+import { partsOf } from "../store/batch-rows.ts";
 import { wholeResult } from "../store/large-results.ts";
 import { QueueLimits } from "./queue-limits.ts";
 
-type Request = ResearchRequest | CheckRequest;
+export type Request = ResearchRequest | CheckRequest | BatchRequest;
+
+export const REQUEST_QUEUES = [Research, Check, Batch];
 
 const countRefusal = counter(
   "cotejo_requests_refused_total",
@@ -36,13 +44,24 @@ async function runFor(
   address: RunAddress,
   { id: _id, ...request }: Request,
 ): Promise<Run> {
-  const { policy, clock } = gatekeeper;
+  const { store, policy, clock } = gatekeeper;
   const { tenant, runId: id } = address;
   const given = { tenant, id, traceparent: currentTrace(), limits: policy.run(tenant, request) };
   if ("claims" in request) return newCheck(given, request, clock.now());
   const earlier = await earlierOf(gatekeeper, address, request);
   const remembers = policy.remembers(tenant);
-  return newResearch({ ...given, request, remembers, earlier }, clock.now());
+  if ("question" in request)
+    return newResearch({ ...given, request, remembers, earlier }, clock.now());
+  const { rows, parts: hashes, title, totalBudgetUsd, ...settings } = request;
+  const batch = {
+    ...{ ...given, title, remembers, earlier },
+    request: settings,
+    rowLimits: given.limits,
+    rowsAtOnce: policy.queue(tenant).rowsAtOnce,
+    parts: await partsOf(store, address, hashes, rows),
+  };
+  const total = totalBudgetUsd === undefined ? undefined : toMicroUsd(totalBudgetUsd);
+  return newBatch(batch, total, clock.now());
 }
 
 async function earlierOf(
@@ -123,7 +142,7 @@ export async function startIntake(gatekeeper: Gatekeeper): Promise<Stop[]> {
     }
   }
 
-  const consumers = [Research, Check].map((queue) =>
+  const consumers = REQUEST_QUEUES.map((queue) =>
     bus.consume(queue, async (request, { tenant, messageKey }) => {
       const address = { tenant, runId: request.id ?? messageKey };
       try {
@@ -136,7 +155,7 @@ export async function startIntake(gatekeeper: Gatekeeper): Promise<Stop[]> {
       }
     }),
   );
-  const calls = [Submit, SubmitCheck].map((call) =>
+  const calls = [Submit, SubmitCheck, SubmitBatch].map((call) =>
     bus.serve(call, async (request, tenant) => {
       const address = { tenant, runId: request.id ?? random.id() };
       return { id: acceptedId(await admitIfRoom(address, request), address) };

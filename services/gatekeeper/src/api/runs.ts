@@ -1,8 +1,8 @@
 // What a tenant's clients may ask about their runs.
-import { CancelRun, GetResult, GetRun, GetTrace, ListRuns, type RunAddress } from "#contracts";
+import { CancelRun, GetResult, GetRun, GetTrace, ListRuns } from "#contracts";
 import { CotejoError, invalid, outage, type Stop } from "#runtime";
 import type { Gatekeeper } from "../dispatch/runs.ts";
-import { kindOf, type Run } from "../kinds/table.ts";
+import { kindOf } from "../kinds/table.ts";
 import { forMessage, summaryOf } from "../machine/result.ts";
 import { resultPage } from "../store/large-results.ts";
 import { traceOf } from "./trace.ts";
@@ -14,21 +14,15 @@ const CURSOR = /^(\d{1,9})\.(\d{1,9})$/;
 const badCursor = () => invalid("The cursor is not the `next` of an earlier reply.");
 
 export function serveRuns({ bus, store, runs }: Gatekeeper): Stop[] {
-  /** A read can see a result that is not journaled yet, and that a crash could still undo. */
-  async function confirmed(address: RunAddress): Promise<Run> {
-    const run = await runs.get(address);
-    return run.stage === "finishing" ? (await runs.send(address, { type: "confirm" })).run : run;
-  }
-
   return [
     bus.serve(GetRun, async ({ id: runId }, tenant) => {
-      const run = await confirmed({ tenant, runId });
+      const run = await runs.getConfirmed({ tenant, runId });
       const result = run.result && forMessage(run, run.result);
-      return { ...summaryOf(run), plan: kindOf(run).planOf?.(run), result };
+      return { ...summaryOf(run), ...kindOf(run).detailsOf?.(run), result };
     }),
 
     bus.serve(GetResult, async ({ id: runId, cursor }, tenant) => {
-      const run = await confirmed({ tenant, runId });
+      const run = await runs.getConfirmed({ tenant, runId });
       const { amendments = 0 } = run;
       if (!run.result) throw new CotejoError("conflict", `Run ${runId} has no result yet.`);
       const [, version, index] = CURSOR.exec(cursor ?? `${amendments}.0`)?.map(Number) ?? [];
@@ -48,9 +42,9 @@ export function serveRuns({ bus, store, runs }: Gatekeeper): Stop[] {
     bus.serve(CancelRun, async ({ id: runId }, tenant) => {
       const cancel = async () => (await runs.send({ tenant, runId }, { type: "cancel" })).run;
       let run = await cancel();
-      // A run with steps has its result once they have stopped.
+      // A parent has its result once its children have stopped.
       if (!run.result) run = await cancel();
-      if (!run.result) throw outage(`The steps of run ${runId} are still stopping.`);
+      if (!run.result) throw outage(`The children of run ${runId} are still stopping.`);
       return forMessage(run, run.result);
     }),
 

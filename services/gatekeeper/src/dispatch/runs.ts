@@ -1,11 +1,19 @@
 // The one way to change a run: load it, decide, store the next state, and perform the effects.
 import type { RunAddress } from "#contracts";
-import { CotejoError } from "#runtime";
+import { CotejoError, messageOf } from "#runtime";
 import { keyOf, Versioned } from "#store";
 import { withTrace } from "#telemetry";
+import { newRow, type BatchRun } from "../kinds/batch.ts";
 import { kindOf, type Run } from "../kinds/table.ts";
-import { decideAll, type Command, type Decision, type ReplyTo } from "../machine/decide.ts";
+import {
+  decideAll,
+  type Admission,
+  type Command,
+  type Decision,
+  type ReplyTo,
+} from "../machine/decide.ts";
 import { addressOf } from "../run/run.ts";
+import { rowsAt } from "../store/batch-rows.ts";
 import { storeResult } from "../store/large-results.ts";
 import { observeChange } from "./counters.ts";
 import { Offers } from "./offers.ts";
@@ -70,6 +78,12 @@ export class Runs {
     return (await this.read(address)) ?? Promise.reject(noSuchRun(address));
   }
 
+  /** A read can see a result that is not journaled yet, and that a crash could still undo. */
+  async getConfirmed(address: RunAddress): Promise<Run> {
+    const run = await this.get(address);
+    return run.stage === "finishing" ? (await this.send(address, { type: "confirm" })).run : run;
+  }
+
   /** What this replica last saw, which may be stale. */
   async peek(address: RunAddress): Promise<Run> {
     const run = await this.#stored.peek(keyOf(address.tenant, address.runId));
@@ -85,8 +99,15 @@ export class Runs {
     const commands = [...after, command];
     const { run, effects, ...rest } = await this.#store(address, commands);
     const reply = rest.reply as ReplyTo<C> | undefined;
-    await withTrace(run.traceparent, () => this.#performAll(run, effects, urgent?.(reply)));
+    const done = withTrace(run.traceparent, () => this.#performAll(run, effects, urgent?.(reply)));
+    // A batch's next rows follow from its last announcement, and no one handler can wait for all.
+    if (command.type === "announced") done.catch((error: unknown) => this.#warn(address, error));
+    else await done;
     return { run, reply };
+  }
+
+  #warn(address: RunAddress, error: unknown): void {
+    this.#parts.log.warn({ ...address, reason: messageOf(error) }, "could not announce a change");
   }
 
   async #store(address: RunAddress, commands: readonly Command[]): Promise<Decision> {
@@ -139,7 +160,28 @@ export class Runs {
       case "removeResult":
         return store.resultPages.remove(addressOf(run), effect.version);
       case "send":
-        return this.send(effect.to, effect.command, { after: effect.after }).catch(unlessGone);
+        return this.send(effect.to, effect.command).catch(unlessGone);
+      case "startChild":
+        return this.#start(run, effect.child as Run);
+      case "startRows":
+        return run.kind === "batch" && this.#startRows(run, effect.rows);
     }
+  }
+
+  /** The child of a parent that is ending is stopped in the write that makes it, and so never runs. */
+  async #start({ ending }: Run, child: Run): Promise<Admission | undefined> {
+    const [address, admit] = [addressOf(child), { type: "admit", run: child } as const];
+    if (!ending) return (await this.send(address, admit)).reply;
+    const stop = { type: "endWithParent", ending, child } as const;
+    return (await this.send(address, stop, { after: [admit] })).reply;
+  }
+
+  async #startRows(batch: BatchRun, places: readonly number[]): Promise<void> {
+    const { store, clock } = this.#parts;
+    const starts = (await rowsAt(store, batch, places)).map(async ({ index, row }) => {
+      if ((await this.#start(batch, newRow(batch, index, row, clock.now()))) === "conflict")
+        await this.send(addressOf(batch), { type: "rowEnded", index, status: "failed" });
+    });
+    await Promise.all(starts);
   }
 }

@@ -1,11 +1,18 @@
-import type { CheckRequest, ResearchRequest, Result, RunSummary, Step } from "#contracts";
+import type {
+  CheckRequest,
+  ResearchRequest,
+  Result,
+  RowCounts,
+  RunSummary,
+  Step,
+} from "#contracts";
 import type { BaseRun, Effect, Ending, WorkerRole } from "../run/run.ts";
 
 /** The part of a result that depends on the run's kind. */
 export type Answer = Omit<Result, "id" | "ref" | "question" | "mode" | "cost" | "models">;
 
 /** What the state machine must be told about a kind of run, beside that kind's own rules. */
-export interface Kind<R extends BaseRun, Child extends BaseRun = never> {
+export interface Kind<R extends BaseRun> {
   readonly worker: WorkerRole;
   /** One of the values that released clients know. The kind's own name goes in `runKind`. */
   readonly listedAs: RunSummary["kind"];
@@ -22,7 +29,10 @@ export interface Kind<R extends BaseRun, Child extends BaseRun = never> {
   abridge(result: Result): Result;
   /** What it has to tell others when it starts children, and when it has a result. */
   announce?(run: R): Effect[];
-  /** For a parent: the children that should be running now, each as it starts. */
-  runningChildren?(run: R): Child[];
-  planOf?(run: R): Step[] | undefined;
+  /** The run's next move, once that has been told. */
+  afterAnnouncing?(run: R): R;
+  /** A parent has no result while this holds. */
+  hasRunningChildren?(run: R): boolean;
+  /** What clients see of it before it has a result. */
+  detailsOf?(run: R): { plan?: Step[] | undefined; rows?: RowCounts };
 }

@@ -7,7 +7,7 @@ import { usesMemory, type Question } from "../research/question.ts";
 import { addressOf, enqueue, newRun, type Admitted, type Effect } from "../run/run.ts";
 import type { Kind } from "./kind.ts";
 import { ANSWERS_A_QUESTION, closingOf, QUESTION_RULES } from "./shared-by-questions.ts";
-import { newStep, progressOf, type StepRun } from "./step.ts";
+import { newStep, progressOf } from "./step.ts";
 
 export interface ResearchRun extends Question {
   readonly kind: "research";
@@ -22,9 +22,6 @@ export const newResearch = (
   revisions: 0,
 });
 
-const runningChildren = (run: ResearchRun) =>
-  (run.steps ?? []).filter(isRunning).map((step) => newStep(run, step));
-
 function forMemory(run: ResearchRun, result: Result): Effect[] {
   const { request, amendments = 0 } = run;
   const { question, user } = request;
@@ -37,13 +34,15 @@ function forMemory(run: ResearchRun, result: Result): Effect[] {
   return body ? [enqueue(Passed, addressOf(run), body, String(amendments))] : [];
 }
 
-const kind: Kind<ResearchRun, StepRun> = {
+const kind: Kind<ResearchRun> = {
   ...ANSWERS_A_QUESTION,
-  runningChildren,
-  planOf: ({ steps }) => steps?.map(outlineOf),
+  hasRunningChildren: ({ steps = [] }) => steps.some(isRunning),
+  detailsOf: ({ steps }) => ({ plan: steps?.map(outlineOf) }),
   announce(run) {
     if (run.result) return [...forMemory(run, run.result), ...closingOf(run)];
-    return run.ending ? [] : runningChildren(run).map(progressOf);
+    const children = (run.steps ?? []).filter(isRunning).map((step) => newStep(run, step));
+    const starts = children.map((child): Effect => ({ type: "startChild", child }));
+    return run.ending ? starts : [...children.map(progressOf), ...starts];
   },
 };
 

@@ -14,8 +14,8 @@ export const ANSWERS_A_QUESTION = {
   listedAs: "research",
   titleOf: ({ request }: Question) => request.question,
   // How long to wait for a person depends on who is watching, and does not make it another request.
-  identityOf: ({ request: { limits, ...request } }: Question) =>
-    digest([request, { ...limits, reviewSeconds: undefined }]),
+  identityOf: ({ request: { limits, ...request }, row }: Question) =>
+    digest([request, { ...limits, reviewSeconds: undefined }, row]),
   requestOf: ({ request }: Question) => request,
   answerOf,
   abridge,

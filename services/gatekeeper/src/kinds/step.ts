@@ -33,6 +33,7 @@ export function newStep(parent: Question, { id, question }: PlannedStep): StepRu
     deadline,
     remembers,
     traceparent,
+    total: parent.total,
     parent: {
       id: parent.id,
       question: request.question,

@@ -46,12 +46,12 @@ async function reserveAndCommit(
   { runs, ledgers, breakers, clock, random }: Gatekeeper,
   address: RunAddress,
   request: LeaseRequest,
-  { terms, accounts, probes, day, pool }: LeasePlan,
+  { terms, accounts, probes, heldIn }: LeasePlan,
   earlier: readonly Command[],
 ): Promise<LeaseReply> {
   const [{ tenant }, { leaseId }, holdId, now] = [address, request, random.id(), clock.now()];
   const probe = probeOf(address, leaseId);
-  const pooled = pool === undefined ? undefined : { day, pool };
+  const pooled = (heldIn.pool ?? heldIn.total) ? heldIn : undefined;
   const hold = { ...address, holdId, leaseId, amounts: terms.amounts, at: now, pooled };
   const [reserved, ...shared] = await Promise.all([
     breakers.probe(probes, { id: probe, until: now + DECIDING_MS }, now),
@@ -60,7 +60,7 @@ async function reserveAndCommit(
       fit: await ledgers.hold(account.owner, account.period, account.usable, hold),
     })),
   ]);
-  const ledger = shared.length > 0 ? { holdId, day, pool } : undefined;
+  const ledger = shared.length > 0 ? { holdId, ...heldIn } : undefined;
   const { reply = SUPERSEDED } = await runs.send(
     address,
     { type: "lease", request, terms: { ...terms, shared, ledger, reserved } },

@@ -2,7 +2,7 @@
 import type { LeaseRequest } from "#contracts";
 import type { Parts } from "../dispatch/parts.ts";
 import { fit, largest, limitOf, overrun, type Amounts } from "../money/amounts.ts";
-import { dayOf, INSTALLATION } from "../money/ledger.ts";
+import { dayOf, INSTALLATION, type LedgerRef } from "../money/ledger.ts";
 import { onFallback, priceOf } from "../policy/pricing.ts";
 import { usableBy, type Terms } from "../run/lease.ts";
 import type { BaseRun } from "../run/run.ts";
@@ -21,8 +21,7 @@ export interface LeasePlan {
   readonly accounts: readonly (SharedAccount & { readonly usable: Amounts })[];
   /** The breakers of which the call would be the probe. */
   readonly probes: string[];
-  readonly day: string;
-  readonly pool: string | undefined;
+  readonly heldIn: Omit<LedgerRef, "holdId">;
   /** Whether every account has room for it now, and no breaker is in the way. */
   readonly fits: boolean;
   /** On the model and at the size that the worker wanted. */
@@ -86,29 +85,35 @@ export async function planLease(
     },
     accounts,
     probes,
-    day,
-    pool: run.parent?.pool,
+    heldIn: { day, pool: run.parent?.pool, total: run.total?.ledger },
     fits: !route.blockage && all.every((one) => fit(one.state, one.usable, amounts).is === "fits"),
     asAsked: call === request.call && !squeezed,
   };
 }
 
 function accountsOf(
-  { tenant, parent, limits }: BaseRun,
+  { tenant, parent, total, limits }: BaseRun,
   day: string,
   ofTenant: Amounts,
   ofInstallation: Amounts,
 ): SharedAccount[] {
-  const daily = [
+  const accounts = [
     { owner: tenant, period: day, whose: "The tenant's daily", limits: ofTenant },
     { owner: INSTALLATION, period: day, whose: "The installation's daily", limits: ofInstallation },
   ];
-  if (!parent) return daily;
   // Each child may spend all that its parent has left, and the pool holds them to that together.
-  return [
-    ...daily,
-    { owner: tenant, period: parent.pool, whose: "The run's", limits: limits.amounts },
-  ];
+  if (parent)
+    accounts.push({
+      owner: tenant,
+      period: parent.pool,
+      whose: "The run's",
+      limits: limits.amounts,
+    });
+  if (total) {
+    const { ledger: period, microUsd } = total;
+    accounts.push({ owner: tenant, period, whose: "The batch's", limits: { microUsd } });
+  }
+  return accounts;
 }
 
 /** The call as asked for, or on the fallback model if only its own model is out. */

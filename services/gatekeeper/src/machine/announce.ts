@@ -52,9 +52,10 @@ export function announced(run: Run, { what }: { what: string }): Run {
   const { stage, result } = run;
   if (what !== announcementOf(run) || !isUnannounced(stage)) return run;
   // A large result has been stored apart by now.
-  return {
+  const told = {
     ...run,
     stage: ONCE_ANNOUNCED[stage],
     ...(result && { result: forMessage(run, result), delivered: true }),
   };
+  return kindOf(run).afterAnnouncing?.(told) ?? told;
 }

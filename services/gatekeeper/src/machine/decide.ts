@@ -39,7 +39,7 @@ const RULES = {
   jobDied,
   endIfOverdue,
   endIfUnreviewed,
-  endWithParent: (run: Run, { ending }: { ending: Ending }) => end(run, ending),
+  endWithParent,
   announced,
   /** For what a crash left unannounced. */
   announceAgain: (run: Run) => run,
@@ -76,12 +76,11 @@ export type ReplyTo<C extends Command> = Extract<
 /** A rule returns the next state, with a reply if its command has one. It throws to refuse. */
 type Rule = (run: Run, command: Command, context: Context) => Run | [Run, unknown];
 
-/** A command for a run, and any that go before it in the same write. */
+/** A command for another run, or for a later write of this one. */
 export interface Send {
   readonly type: "send";
   readonly to: RunAddress;
   readonly command: Command;
-  readonly after: readonly Command[];
 }
 
 export interface Decision<Reply = unknown> {
@@ -133,11 +132,22 @@ function create(command: Command, { effects }: Context): [Run, Admission] {
 
 export const conflictOver = (id: string) => `Run ${id} already exists, with a different request.`;
 
+const isSameRequest = (run: Run, asked: Run) =>
+  run.kind === asked.kind && kindOf(run).identityOf(run) === kindOf(asked).identityOf(asked);
+
+/** Another run may have the id that the child was to have, and must go on. */
+function endWithParent(
+  run: Run,
+  { ending, child }: { ending: Ending; child: Run },
+): [Run, Admission] {
+  return isSameRequest(run, child) ? [end(run, ending), "repeated"] : [run, "conflict"];
+}
+
 /** A request for a run that exists. If it is the same one, its sender hears again where it stands. */
 function admit(run: Run, { run: asked }: { run: Run }, { effects }: Context): [Run, Admission] {
-  const { id, kind } = run;
-  const identity = kindOf(asked).identityOf(asked);
-  if (kind !== asked.kind || identity !== kindOf(run).identityOf(run)) {
+  const { id } = run;
+  if (!isSameRequest(run, asked)) {
+    const identity = kindOf(asked).identityOf(asked);
     effects.push(publish(Conflict, addressOf(run), { id, reason: conflictOver(id) }, identity));
     return [run, "conflict"];
   }
@@ -164,7 +174,7 @@ function finishIfEnding(ended: Run, before: Run | undefined, context: Context): 
   const { ending } = ended;
   if (!ending) return ended;
   const kind = kindOf(ended);
-  if (kind.runningChildren?.(ended).length)
+  if (kind.hasRunningChildren?.(ended))
     return before?.ending ? ended : { ...ended, stage: "delegating" };
   const run = abandonHolds(ended, context);
   const result = resultOf(run, ending);
@@ -187,25 +197,16 @@ function finishIfEnding(ended: Run, before: Run | undefined, context: Context): 
 
 /** All that a run's stage obliges it to tell, ending with the note that it has done so. */
 function announce(run: Run): (Effect | Send)[] {
-  const send = (to: RunAddress, command: Command, ...after: Command[]): Send => ({
-    type: "send",
-    to,
-    command,
-    after,
-  });
-  const { tenant, stage, ending, parent, result } = run;
+  const { tenant, stage, result } = run;
   const effects: (Effect | Send)[] = messagesFor(run);
-  for (const child of (stage === "delegating" && kindOf(run).runningChildren?.(run)) || []) {
-    // A child may not exist yet, and must then be stopped before it can start.
-    const [to, start] = [addressOf(child), { type: "admit", run: child } as const];
-    effects.push(ending ? send(to, { type: "endWithParent", ending }, start) : send(to, start));
-  }
+  const send = (runId: string, command: Command) =>
+    effects.push({ type: "send", to: { tenant, runId }, command });
+  const parent = run.parent?.id ?? run.row?.batch;
   if (stage === "finishing" && parent && result)
-    effects.push(send({ tenant, runId: parent.id }, { type: "childEnded", child: run, result }));
-  if (isUnannounced(stage))
-    effects.push(
-      { type: "flush" },
-      send(addressOf(run), { type: "announced", what: announcementOf(run) }),
-    );
+    send(parent, { type: "childEnded", child: run, result });
+  if (isUnannounced(stage)) {
+    effects.push({ type: "flush" });
+    send(run.id, { type: "announced", what: announcementOf(run) });
+  }
   return effects;
 }

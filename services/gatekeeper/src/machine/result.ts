@@ -18,8 +18,10 @@ function costOf(run: Run): Cost {
 export function summaryOf(run: Run): RunSummary {
   const { ref, label, batch, user, follows } = run.request;
   const kind = kindOf(run);
+  const begun = run.mode ?? kind.hasRunningChildren?.(run);
   return {
     id: run.id,
+    rows: kind.detailsOf?.(run).rows,
     kind: kind.listedAs,
     runKind: run.kind,
     question: kind.titleOf(run),
@@ -28,7 +30,7 @@ export function summaryOf(run: Run): RunSummary {
     batch,
     user,
     follows,
-    status: run.result?.status ?? (run.review ? "paused" : run.mode ? "running" : "queued"),
+    status: run.result?.status ?? (run.review ? "paused" : begun ? "running" : "queued"),
     mode: run.mode,
     acceptedAt: new Date(run.acceptedAt).toISOString(),
     budgetUsd: toUsd(run.limits.amounts.microUsd ?? 0),

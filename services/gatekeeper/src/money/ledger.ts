@@ -9,6 +9,8 @@ export interface LedgerRef {
   readonly day: string;
   /** For a child run, the ledger that it shares with the children beside it. */
   readonly pool?: string | undefined;
+  /** For a run in a batch, the ledger of the batch's budget. */
+  readonly total?: string | undefined;
 }
 
 export interface LedgerHold {
@@ -19,11 +21,11 @@ export interface LedgerHold {
   readonly leaseId: string;
   readonly amounts: Amounts;
   readonly at: number;
-  /** Only for a step's lease, since its pool does not end with the day. */
-  readonly pooled?: { readonly day: string; readonly pool: string } | undefined;
+  /** Only for a lease that is also held in a ledger that does not end with the day. */
+  readonly pooled?: Omit<LedgerRef, "holdId"> | undefined;
 }
 
-/** One UTC day of one tenant or of the whole installation, or the pool of some steps. */
+/** One UTC day of one tenant or of the whole installation, or what some runs spend together. */
 export interface Ledger {
   readonly spent: Amounts;
   readonly held: Amounts;

@@ -1,6 +1,7 @@
 import type { Bus } from "#bus";
 import {
   Admitted,
+  Batch,
   Check,
   CheckAdmitted,
   ClaimsChecked,
@@ -23,7 +24,7 @@ import { inLineFor, type Collections } from "../store/mongo.ts";
 
 /** The library has none: it only answers calls. */
 const QUEUES: Record<string, readonly QueueContract[]> = {
-  gatekeeper: [Research, Check, Judged, ClaimsChecked, Dead],
+  gatekeeper: [Research, Check, Batch, Judged, ClaimsChecked, Dead],
   researcher: [Admitted],
   critic: [Proposed, CheckAdmitted],
   memory: [Passed],

@@ -69,8 +69,9 @@ export const serveStats = ({ bus, clock }: Ports, { runs }: Collections): Stop =
       {
         $match: {
           ...(by !== "tenant" && { tenant }),
-          // A step's cost is in its parent's.
+          // A step's cost is in its parent's, and a batch's is in its rows'.
           ...having("parent", false),
+          kind: { $ne: "batch" },
           finishedAt: { $gte: clock.now() - days * DAY_MS },
         },
       },

@@ -22,7 +22,11 @@ const Retention = z.strictObject({ runDays: Days, traceDays: Days }).partial();
 export type Retention = z.infer<typeof Retention>;
 
 const QueuePolicy = z
-  .strictObject({ waitingRuns: Positive, requestsPerMinute: Positive })
+  .strictObject({
+    waitingRuns: Positive,
+    requestsPerMinute: Positive,
+    rowsAtOnce: Positive.max(256),
+  })
   .partial();
 
 const TenantPolicy = z.strictObject({
@@ -95,6 +99,8 @@ const RUN_TOOL_CALLS = 100;
 const TENANT_DAY_USD = 10;
 const INSTALLATION_DAY_USD = 100;
 const TENANT_WAITING_RUNS = 50_000;
+/** A single question waits behind no more of a batch's rows than this. */
+const ROWS_AT_ONCE = 16;
 const INSTALLATION_WAITING_RUNS = 200_000;
 
 export interface RunLimits {
@@ -169,11 +175,12 @@ export class Policy {
     return this.#tenants.get(tenant)?.fallbackModel ?? this.#defaults.fallbackModel;
   }
 
-  queue(tenant: string): { waitingRuns: number; requestsPerMinute: number | undefined } {
+  queue(tenant: string) {
     const [shared, own] = [this.#defaults.queue, this.#tenants.get(tenant)?.queue];
     return {
       waitingRuns: own?.waitingRuns ?? shared?.waitingRuns ?? TENANT_WAITING_RUNS,
       requestsPerMinute: own?.requestsPerMinute ?? shared?.requestsPerMinute,
+      rowsAtOnce: own?.rowsAtOnce ?? shared?.rowsAtOnce ?? ROWS_AT_ONCE,
     };
   }
 

@@ -1,5 +1,6 @@
 import type { RunAddress } from "#contracts";
 import type { Gatekeeper } from "../dispatch/runs.ts";
+import type { Run } from "../kinds/table.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1_000;
 const PAGE = 500;
@@ -12,21 +13,23 @@ export async function applyRetention({ store, runs, ledgers, policy, clock }: Ga
     tenant: string,
     days: number | undefined,
     withTrail: boolean,
-    apply: (address: RunAddress, pool: string | undefined) => Promise<unknown>,
+    apply: (address: RunAddress, run: Pick<Run, "kind" | "parent" | "total">) => Promise<unknown>,
   ) {
     if (days === undefined) return;
     const cutoff = clock.now() - days * DAY_MS;
     for (let full = true; full;) {
       const page = await store.runs.finishedBefore(tenant, cutoff, { withTrail, limit: PAGE });
-      await Promise.all(page.map(({ id, parent }) => apply({ tenant, runId: id }, parent?.pool)));
+      await Promise.all(page.map((run) => apply({ tenant, runId: run.id }, run)));
       full = page.length === PAGE;
     }
   }
 
   for (const tenant of await store.runs.tenants()) {
     const { runDays, traceDays } = policy.retention(tenant);
-    await eachOlder(tenant, runDays, false, async (address, pool) => {
+    await eachOlder(tenant, runDays, false, async (address, { kind, parent, total }) => {
+      const pool = kind === "batch" ? total?.ledger : parent?.pool;
       if (pool) await ledgers.removePool(tenant, pool);
+      if (kind === "batch") await store.batchParts.remove(address);
       await store.resultPages.remove(address);
       await store.runs.remove(address);
     });

@@ -52,6 +52,10 @@ export interface Admitted {
   readonly limits: RunLimits;
   /** Its clients follow the parent. The children of one `pool` have one budget between them. */
   readonly parent?: { readonly id: string; readonly pool: string } | undefined;
+  /** Its place in a batch. A row is otherwise a run like any other. */
+  readonly row?: { readonly batch: string; readonly index: number } | undefined;
+  /** The budget of a batch, which binds its rows and their steps together. */
+  readonly total?: { readonly ledger: string; readonly microUsd: number } | undefined;
   /** The trace that the request arrived in, which the run rejoins after each wait. */
   readonly traceparent?: string | undefined;
 }
@@ -201,6 +205,9 @@ export type Effect =
   | { type: "enqueue"; queue: QueueContract; to: RunAddress; body: unknown; key: string }
   | { type: "flush" }
   | { type: "offerNext" }
+  // If their parent is ending, these stop the children, which may not exist yet.
+  | { type: "startChild"; child: BaseRun }
+  | { type: "startRows"; rows: readonly number[] }
   | { type: "charge"; ledger: LedgerRef; amounts: Amounts }
   | { type: "tellBreakers"; circuits: readonly string[]; outcome: CallOutcome; at: number }
   | { type: "storeResult"; result: Result; version: number }

@@ -71,14 +71,14 @@ export function reconcile<R extends BaseRun>(
   { hold }: { hold: LedgerHold & LedgerRef },
   context: Context,
 ): R {
-  const { leaseId, holdId, day, pool } = hold;
+  const { leaseId, holdId, day, pool, total } = hold;
   const live = before.holds.find((one) => one.leaseId === leaseId && one.expiresAt > context.now);
   const run = live
     ? before
     : settle(before, { settlement: { leaseId, outcome: "unknown" } }, context);
   // A request that was delivered twice took two holds, and the grant has only one of them.
   if ((live ?? settlementOf(run, leaseId))?.ledger?.holdId !== holdId)
-    context.effects.push({ type: "charge", ledger: { holdId, day, pool }, amounts: {} });
+    context.effects.push({ type: "charge", ledger: { holdId, day, pool, total }, amounts: {} });
   return run;
 }
 

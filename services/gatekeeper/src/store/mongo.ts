@@ -1,4 +1,5 @@
 // The gatekeeper's store in MongoDB: its collections, their indexes, and each named query.
+import type { Row } from "#contracts";
 import { keyOf, keysOf, type Collection, type Store } from "#store";
 import type { Breaker } from "../breakers/breaker.ts";
 import type { Run } from "../kinds/table.ts";
@@ -19,7 +20,7 @@ export const inLineFor = (worker: WorkerRole, now: number) => ({
 const HAS_HOLDS = having("holds.0");
 
 export async function openCollections(store: Store) {
-  const [runs, ledgers, breakers, budgets, pages, letters] = await Promise.all([
+  const [runs, ledgers, breakers, budgets, pages, parts, letters] = await Promise.all([
     store.collection<WithVersion<Run>>({
       name: "gatekeeper_runs",
       migrations: RUN_MIGRATIONS,
@@ -46,17 +47,18 @@ export async function openCollections(store: Store) {
     store.collection<WithVersion<Breaker>>({ name: "gatekeeper_breakers" }),
     store.collection<{ microUsd: number }>({ name: "gatekeeper_budgets" }),
     store.collection<ResultPage>({ name: "gatekeeper_result_pages" }),
+    store.collection<{ hash: string; rows: readonly Row[] }>({ name: "gatekeeper_batch_parts" }),
     store.collection<Letter>({
       name: "gatekeeper_dead_letters",
       indexes: [{ key: { tenant: 1, at: 1 } }],
     }),
   ]);
-  return { runs, ledgers, breakers, budgets, pages, letters };
+  return { runs, ledgers, breakers, budgets, pages, parts, letters };
 }
 export type Collections = Awaited<ReturnType<typeof openCollections>>;
 
 export function mongoStore(collections: Collections): GatekeeperStore {
-  const { runs, ledgers, breakers, budgets, pages, letters } = collections;
+  const { runs, ledgers, breakers, budgets, pages, parts, letters } = collections;
   return {
     runs: { rows: runs, ...runQueries(runs) },
     ledgers: {
@@ -86,6 +88,17 @@ export function mongoStore(collections: Collections): GatekeeperStore {
         const prefix = version === undefined ? [runId] : [runId, version];
         await pages.removeAll(keysOf(keyOf(tenant, ...prefix)));
       },
+    },
+    batchParts: {
+      put: ({ tenant, runId }, hash, rows) =>
+        parts.replace(keyOf(tenant, runId, hash), { hash, rows }),
+      get: async ({ tenant, runId }, hash) => (await parts.get(keyOf(tenant, runId, hash)))?.rows,
+      sizes: ({ tenant, runId }) =>
+        parts.aggregate([
+          { $match: keysOf(keyOf(tenant, runId)) },
+          { $project: { _id: 0, hash: 1, rows: { $size: "$rows" } } },
+        ]),
+      remove: ({ tenant, runId }) => parts.removeAll(keysOf(keyOf(tenant, runId))),
     },
     letters: {
       add: (letter) => letters.insert(keyOf(letter.tenant, letter.id), letter),
@@ -171,7 +184,7 @@ function runQueries(runs: Collection<WithVersion<Run>>): RunQueries {
       // The index is on the time of acceptance, which is never after the finish.
       const before = { acceptedAt: { $lt: time }, finishedAt: { $lt: time } };
       const filter = { ...before, ...(withTrail && having("trail.0")), tenant, stage: "finished" };
-      return runs.find(filter, { fields: ["id", "parent"], limit });
+      return runs.find(filter, { fields: ["id", "kind", "parent", "total"], limit });
     },
     remove: ({ tenant, runId }) => runs.remove(keyOf(tenant, runId)),
   };

@@ -1,7 +1,8 @@
 // All that the gatekeeper asks of its store. `mongo.ts` is the adapter, and the simulation has another.
-import type { DeadLetter, RunAddress } from "#contracts";
+import type { DeadLetter, Row, RunAddress } from "#contracts";
 import type { Rows } from "#store";
 import type { Breaker } from "../breakers/breaker.ts";
+import type { Part } from "../kinds/batch.ts";
 import type { Run } from "../kinds/table.ts";
 import type { Ledger } from "../money/ledger.ts";
 import type { WorkerRole } from "../run/run.ts";
@@ -53,7 +54,7 @@ export interface RunQueries {
     tenant: string,
     time: number,
     which: { readonly withTrail: boolean; readonly limit: number },
-  ): Promise<Pick<Run, "id" | "parent">[]>;
+  ): Promise<Pick<Run, "id" | "kind" | "parent" | "total">[]>;
   remove(address: RunAddress): Promise<unknown>;
 }
 
@@ -85,6 +86,12 @@ export interface GatekeeperStore {
     get(run: RunAddress, version: number, index: number): Promise<ResultPage | undefined>;
     /** Of one version, or of all. */
     remove(run: RunAddress, version?: number): Promise<void>;
+  };
+  readonly batchParts: {
+    put(batch: RunAddress, hash: string, rows: readonly Row[]): Promise<unknown>;
+    get(batch: RunAddress, hash: string): Promise<readonly Row[] | undefined>;
+    sizes(batch: RunAddress): Promise<Part[]>;
+    remove(batch: RunAddress): Promise<unknown>;
   };
   readonly letters: {
     /** The first with an id stands. */

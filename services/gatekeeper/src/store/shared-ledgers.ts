@@ -37,10 +37,14 @@ export class SharedLedgers {
   }
 
   /** Charges every ledger that has the hold. Charging nothing releases it. */
-  async charge(tenant: string, { holdId, day, pool }: LedgerRef, amounts: Amounts): Promise<void> {
-    const keys = [keyOf(tenant, day), keyOf(INSTALLATION, day)];
+  async charge(
+    tenant: string,
+    { holdId, day, pool, total }: LedgerRef,
+    amounts: Amounts,
+  ): Promise<void> {
+    const own = [day, pool, total].flatMap((period) => (period ? [keyOf(tenant, period)] : []));
     await Promise.all(
-      (pool ? [...keys, keyOf(tenant, pool)] : keys).map((key) =>
+      [...own, keyOf(INSTALLATION, day)].map((key) =>
         this.#ledgers.update(key, (ledger) => [
           ledger && charge(ledger, holdId, amounts),
           undefined,

@@ -2,11 +2,13 @@ import { McpServer, type RequestId, type ServerContext } from "@modelcontextprot
 import { z } from "zod";
 import type { Client } from "#client";
 import {
+  BatchRequest,
   CHECK_LIMITS,
   CheckRequest,
   Cited,
   ClaimToCheck,
   Name,
+  Question,
   RenewSets,
   ResearchRequest,
   Result,
@@ -16,7 +18,7 @@ import {
   SubmitCheck,
   type Scope,
 } from "#contracts";
-import { isOutage, newId, parseInput } from "#runtime";
+import { isOutage, newId, oneLine, parseInput } from "#runtime";
 import { LIBRARY_TIMEOUT_MS } from "../route.ts";
 import { search, SearchRequest } from "../search.ts";
 import { cancelOnceKnown } from "./cancel.ts";
@@ -53,6 +55,14 @@ const ResearchInput = ResearchRequest.pick({
   budgetUsd: true,
   follows: true,
 }).extend({ collection });
+
+/** More answers than this would not fit in a model's context. */
+const MAX_QUESTIONS = 100;
+
+const BatchInput = ResearchInput.omit({ question: true, follows: true }).extend({
+  questions: z.array(Question).min(1).max(MAX_QUESTIONS),
+  totalBudgetUsd: BatchRequest.shape.totalBudgetUsd,
+});
 
 /** Far past what the critic reads. The SDK lists every mistake of a list, however long it is. */
 const MAX_LISTED = 100;
@@ -94,6 +104,16 @@ const replyWith = (result: Result) => ({
   isError: result.status === "failed" || result.status === "cancelled",
 });
 
+type Reply = ReturnType<typeof replyWith>;
+
+async function replyWithRows(batch: Result, client: Client): Promise<Reply> {
+  const results = [];
+  for await (const { result } of client.rows(batch.id)) results.push(result);
+  const texts = results.map((row) => `## ${oneLine(row.question)}\n\n${describeResult(row)}`);
+  const text = [...texts, describeResult(batch)].join("\n\n");
+  return { ...replyWith(batch), ...reply({ ...batch, results }, text) };
+}
+
 export function mcpServerOf(host: Host): McpServer {
   const { user, version } = host;
   const server = new McpServer({ name: "cotejo", version }, { instructions: INSTRUCTIONS });
@@ -114,6 +134,7 @@ export function mcpServerOf(host: Host): McpServer {
     { mcpReq }: ServerContext,
     named: string | undefined,
     submit: (client: Client, common: { id: string; documentSets: Scope }) => Promise<unknown>,
+    answer: (result: Result, client: Client) => Reply | Promise<Reply> = replyWith,
   ) {
     const { signal } = mcpReq;
     const id = host.runIdOf?.(mcpReq.id) ?? newId();
@@ -132,7 +153,7 @@ export function mcpServerOf(host: Host): McpServer {
     try {
       await submitted;
       for await (const event of (await host.open(signal)).client.events(id)) {
-        if (event.type === "finished") return replyWith(event.data);
+        if (event.type === "finished") return await answer(event.data, client);
         progress.report(event);
       }
       throw new Error(`Run ${id} has no result.`);
@@ -165,6 +186,25 @@ export function mcpServerOf(host: Host): McpServer {
         run(context, named, (client, common) =>
           client.call(Submit, { ...request, ...common, user }),
         ),
+    );
+
+    server.registerTool(
+      "research_batch",
+      {
+        title: "Answer a list of questions",
+        description:
+          "Answers each question as research does, under one budget, and returns the results in " +
+          "order. For a questionnaire or a checklist.",
+        inputSchema: BatchInput,
+        outputSchema: Result.extend({ results: z.array(Result) }),
+        annotations: spends,
+      },
+      ({ collection: named, questions, ...request }, context) => {
+        const rows = questions.map((question) => ({ question }));
+        const submit: Parameters<typeof run>[2] = (client, common) =>
+          client.submitBatch({ ...request, ...common, rows, user });
+        return run(context, named, submit, replyWithRows);
+      },
     );
 
     server.registerTool(
