@@ -9,7 +9,7 @@ import { Name } from "./subjects.ts";
 
 export const BATCH_LIMITS = { rows: 50_000, rowsPerPart: 200, parts: 2_000, rowsPerPage: 100 };
 
-const PER_ROW = { question: true, ref: true } as const;
+const PER_ROW = { question: true, ref: true, answerType: true, choices: true } as const;
 
 export const Row = ResearchRequest.pick({ ...PER_ROW, documentSets: true }).extend({
   document: z

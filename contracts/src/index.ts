@@ -15,6 +15,7 @@ export * from "./oversight.ts";
 export * from "./passages.ts";
 export * from "./result.ts";
 export * from "./runs.ts";
+export * from "./short-answer.ts";
 export * from "./subjects.ts";
 export * from "./tool-sources.ts";
 export * from "./web.ts";

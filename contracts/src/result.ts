@@ -1,9 +1,17 @@
 import { z } from "zod";
 import { Evidence } from "./evidence.ts";
+import { ShortAnswer } from "./short-answer.ts";
 import { Name } from "./subjects.ts";
 
 export const Mode = z.enum(["agent", "extractive"]);
 export type Mode = z.infer<typeof Mode>;
+
+/** Released clients refuse a `mode` that they do not know, so only requests and `runMode` have these. */
+export const RunMode = z.enum([...Mode.options, "local"]);
+export type RunMode = z.infer<typeof RunMode>;
+
+/** Local mode picks its quotes, as extractive mode does. */
+export const reportedMode = (mode: RunMode): Mode => (mode === "local" ? "extractive" : mode);
 
 export const Strategy = z.enum(["direct", "loop", "plan", "tree"]);
 export type Strategy = z.infer<typeof Strategy>;
@@ -119,8 +127,10 @@ export const Result = z.object({
   id: Name,
   ref: z.string().optional(),
   question: z.string(),
-  mode: Mode,
+  mode: Mode.describe("Local mode is extractive here"),
+  runMode: z.string().optional().describe("agent, extractive or local. Expect further values"),
   status: Status,
+  short: ShortAnswer.optional().describe("Absent where the mode cannot decide"),
   answer: z
     .string()
     .describe("The passed claims. Marker [n] is the nth distinct quote of findings"),

@@ -3,7 +3,8 @@ import { RunAllowances, Usd } from "./budgets.ts";
 import { defineCall, defineEvent, defineQueue } from "./define.ts";
 import { Scope } from "./documents.ts";
 import { LIMITS } from "./limits.ts";
-import { Cost, Mode, Result, RowCounts, Status, Step, Strategy } from "./result.ts";
+import { Cost, Mode, Result, RowCounts, RunMode, Status, Step, Strategy } from "./result.ts";
+import { AnswerType, Choices } from "./short-answer.ts";
 import { Name } from "./subjects.ts";
 
 export const Question = z
@@ -20,7 +21,9 @@ export const ResearchRequest = z.object({
   limits: RunAllowances.optional().describe("Lowers the run's other limits"),
   label: z.string().min(1).max(64).optional().describe("A category, by which stats can group"),
   batch: Name.optional().describe("Groups the runs of one checklist, so that they can be listed"),
-  mode: Mode.optional(),
+  mode: RunMode.optional(),
+  answerType: AnswerType.optional().describe("When absent, it is inferred from the question"),
+  choices: Choices.optional().describe("What the short answer must be one of, or a list of"),
   documentSets: Scope,
   web: z.boolean().optional().describe("Whether the run may also search the web"),
   strategy: Strategy.optional().describe("For agent mode. When absent, the cheapest that fits"),
@@ -73,6 +76,7 @@ export const RunSummary = OfRun.extend({
   question: z.string(),
   status: z.enum(["queued", "running", "paused", ...Status.options]),
   mode: Mode.optional().describe("Absent until a researcher has taken the run"),
+  runMode: Result.shape.runMode,
   kind: z.enum(["research", "check"]).default("research"),
   // Released clients refuse a value that they do not know, so `kind` and `mode` never gain one.
   runKind: z.string().optional().describe("research, check, step or batch. Expect further values"),

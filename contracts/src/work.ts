@@ -3,7 +3,17 @@ import { defineCall, defineEvent, defineQueue } from "./define.ts";
 import { Scope } from "./documents.ts";
 import { LIMITS } from "./limits.ts";
 import { SnapshotId, Span } from "./evidence.ts";
-import { Claim, Disagreement, Finding, Gap, Mode, Searched, Step, Strategy } from "./result.ts";
+import {
+  Claim,
+  Disagreement,
+  Finding,
+  Gap,
+  Mode,
+  RunMode,
+  Searched,
+  Step,
+  Strategy,
+} from "./result.ts";
 import { Name, type Role } from "./subjects.ts";
 
 /** Why work ended before the researcher or the critic was done. */
@@ -41,7 +51,7 @@ export const Assignment = z.object({
   question: z.string(),
   scope: Scope,
   web: z.boolean(),
-  mode: Mode,
+  mode: RunMode,
   cycles: z.int().describe("How many cycles the run may have, in all"),
   maxFindings: z.int().default(LIMITS.usualFindings),
   passed: z.array(z.string()).describe("The claims that earlier rounds passed, with their quotes"),

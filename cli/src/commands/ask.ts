@@ -5,7 +5,7 @@ import {
   GetBudget,
   GetMode,
   GetWebProvider,
-  Mode,
+  RunMode,
   ResearchRequest,
   Role,
   Strategy,
@@ -37,7 +37,7 @@ interface AskOptions {
   web?: boolean;
   budget?: number;
   totalBudget?: number;
-  mode?: Mode;
+  mode?: RunMode;
   id?: string;
   label?: string;
   max?: RunAllowances;
@@ -71,7 +71,7 @@ export function addAsk(program: Command, contextOf: ContextOf): void {
       parseLimit,
     )
     .addOption(
-      new Option("--mode <mode>", "default: agent if a model is set up").choices(Mode.options),
+      new Option("--mode <mode>", "default: agent if a model is set up").choices(RunMode.options),
     )
     .addOption(
       new Option("--strategy <name>", "for agent mode (default: the cheapest that fits)").choices(
@@ -150,19 +150,19 @@ async function announce(
   client: Client,
   options: AskOptions,
   runs: number,
-): Promise<Mode> {
+): Promise<RunMode> {
   const [stack, budget, web] = await Promise.all([
     client.call(GetMode, {}),
     client.call(GetBudget, {}),
     options.web && client.call(GetWebProvider, {}),
   ]);
   const mode = options.mode ?? stack.mode;
-  const free = mode === "extractive" && !(web && SEARCH_PRICES_USD[web.provider] > 0);
-  if (mode === "extractive" && options.strategy && options.strategy !== "direct")
+  const free = mode !== "agent" && !(web && SEARCH_PRICES_USD[web.provider] > 0);
+  if (mode !== "agent" && options.strategy && options.strategy !== "direct")
     throw invalid(`--strategy ${options.strategy} needs agent mode, and so a model.`);
-  if (mode === "extractive") {
+  if (mode !== "agent") {
     note(
-      `Mode: extractive. No text is sent to a model provider${free ? ", and it costs nothing" : ""}.`,
+      `Mode: ${mode}. No text is sent to a model provider${free ? ", and it costs nothing" : ""}.`,
     );
     if (settings.researcher && !options.mode)
       note("A model provider is set here, but the running researcher was started without one.");

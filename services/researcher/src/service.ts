@@ -72,6 +72,7 @@ export async function startResearcher(
     const tools = [...TOOLS, ...(web ? webTools(web) : []), ...extraTools];
     try {
       if (mode === "extractive") return await extract(briefing?.asked ?? question, sources, leases);
+      if (mode === "local") throw new Interrupted("failed", "No local model is being served.");
       if (!model)
         throw new Interrupted(
           "failed",

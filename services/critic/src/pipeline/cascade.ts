@@ -1,5 +1,5 @@
 import pLimit from "p-limit";
-import type { Interruption, Mode } from "#contracts";
+import type { Interruption, RunMode } from "#contracts";
 import { Interrupted, type LeaseClient, type Model } from "#model";
 import { allSettled } from "#runtime";
 import { sourceOf, type Case, type Ruling } from "../claim/case.ts";
@@ -39,7 +39,7 @@ export class Cascade {
   async decide(
     cases: readonly Case[],
     leases: LeaseClient,
-    asked: { mode: Mode; strict?: boolean | undefined },
+    asked: { mode: RunMode; strict?: boolean | undefined },
   ): Promise<CascadeResult> {
     const { settings } = this.#parts;
     // Extractive mode promises that no text leaves the installation.

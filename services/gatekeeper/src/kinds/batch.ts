@@ -3,7 +3,7 @@
 import {
   Progress,
   RowEnded,
-  type Mode,
+  type RunMode,
   type Result,
   type Row,
   type RowCounts,
@@ -113,7 +113,7 @@ const withStatus = ({ total, ended, byStatus }: RowCounts, status: Status, rows:
 interface EndedRow extends Partial<Pick<BaseRun, "spent" | "models">> {
   readonly index: number;
   readonly status: Status;
-  readonly mode?: Mode | undefined;
+  readonly mode?: RunMode | undefined;
 }
 
 /** Takes in a row's outcome, once. */

@@ -6,6 +6,7 @@ import {
   type CheckedClaim,
   type CheckRequest,
   type ClaimsChecked,
+  reportedMode,
   type Mode,
   type Status,
 } from "#contracts";
@@ -56,7 +57,7 @@ function takeCheck(
 ): [CheckRun, (CheckRequest & { mode: Mode }) | undefined] {
   if (!mayTake(before, asked)) return [before, undefined];
   const run = take(before, asked, context);
-  return [run, run.check.request && { ...run.check.request, mode: run.mode }];
+  return [run, run.check.request && { ...run.check.request, mode: reportedMode(run.mode) }];
 }
 
 function checked(run: CheckRun, { verdicts }: { verdicts: Verdicts }): CheckRun {

@@ -1,5 +1,5 @@
 // A run as its clients see it: its summary, and its result.
-import { LIMITS, type Cost, type Result, type RunSummary } from "#contracts";
+import { LIMITS, reportedMode, type Cost, type Result, type RunSummary } from "#contracts";
 import { toUsd } from "#model";
 import { kindOf, type Run } from "../kinds/table.ts";
 import { sum } from "../money/amounts.ts";
@@ -31,7 +31,8 @@ export function summaryOf(run: Run): RunSummary {
     user,
     follows,
     status: run.result?.status ?? (run.review ? "paused" : begun ? "running" : "queued"),
-    mode: run.mode,
+    mode: run.mode && reportedMode(run.mode),
+    runMode: run.mode,
     acceptedAt: new Date(run.acceptedAt).toISOString(),
     budgetUsd: toUsd(run.limits.amounts.microUsd ?? 0),
     cost: costOf(run),
@@ -39,13 +40,15 @@ export function summaryOf(run: Run): RunSummary {
 }
 
 export function resultOf(run: Run, ending: Ending): Result {
-  const { ref, mode = "extractive" } = run.request;
+  const { ref } = run.request;
+  const mode = run.mode ?? run.request.mode ?? "extractive";
   const kind = kindOf(run);
   return {
     id: run.id,
     ...(ref !== undefined && { ref }),
     question: kind.titleOf(run),
-    mode: run.mode ?? mode,
+    mode: reportedMode(mode),
+    runMode: mode,
     ...kind.answerOf(run, ending),
     cost: costOf(run),
     models: [...run.models],

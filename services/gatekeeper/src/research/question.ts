@@ -6,7 +6,7 @@ import {
   type Disagreement,
   type Finding,
   type Gap,
-  type Mode,
+  type RunMode,
   type ResearchRequest,
   type Scope,
   type Searched,
@@ -99,7 +99,7 @@ export function takeQuestion<R extends Question>(
   return [run, assignmentOf(run, run.mode)];
 }
 
-function assignmentOf(run: Question, mode: Mode): Assignment {
+function assignmentOf(run: Question, mode: RunMode): Assignment {
   const { request, limits, parent, earlier, steps = [], checked = NOTHING_CHECKED } = run;
   const established = establishedBy(steps, limits.findings);
   return {

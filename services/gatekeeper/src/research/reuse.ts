@@ -25,6 +25,7 @@ export function reuseKeyOf({ request, mode, limits }: Asked, basis: string): str
     request.strategy,
     request.user,
     ...room,
+    ...(request.answerType || request.choices ? [request.answerType, request.choices] : []),
   ]);
 }
 

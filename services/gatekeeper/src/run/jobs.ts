@@ -1,5 +1,5 @@
 // How a run's job goes to a worker, and comes back when that worker or its message is lost.
-import type { BodyOf, ClaimJob, Interruption, Mode } from "#contracts";
+import type { BodyOf, ClaimJob, Interruption, RunMode } from "#contracts";
 import { appendTrail, end, type BaseRun, type Context } from "./run.ts";
 
 const PARKED_MS = 3_000;
@@ -23,7 +23,7 @@ export function take<R extends BaseRun>(
   run: R,
   { messageKey, defaultMode }: JobRequest,
   { now, effects }: Context,
-): R & { mode: Mode } {
+): R & { mode: RunMode } {
   // There is room on the bus for the tenant's next run.
   effects.push({ type: "offerNext" });
   return {

@@ -7,7 +7,7 @@ import type {
   FailureReport,
   Holder,
   Interruption,
-  Mode,
+  RunMode,
   ModelCall,
   QueueContract,
   ResearchRequest,
@@ -72,7 +72,7 @@ interface JobState {
   readonly notBefore?: number | undefined;
   /** The message that took this job. A copy of it must not take the job away. */
   readonly claimedBy?: string | undefined;
-  readonly mode?: Mode | undefined;
+  readonly mode?: RunMode | undefined;
   /** Set when a worker first takes it, since time in the queue is not the run's doing. */
   readonly deadline?: number | undefined;
   /** Whether a deadline that passed unattended has been moved, which happens once. */
