@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { CompareClaims, SubmitCheck } from "#contracts";
 import { WholeTexts } from "../services/critic/src/jobs/cited-sources.ts";
-import { LocalChecker } from "../services/critic/src/pipeline/local-checker.ts";
+import { Pipeline } from "../services/critic/src/pipeline/pipeline.ts";
 import { INVOICES, say, textOf, verdicts } from "./fakes/scripts.ts";
 import { startSite } from "./fakes/web-site.ts";
 import { cotejo } from "./support/command.ts";
@@ -128,6 +128,27 @@ describe("the critic alone", () => {
     expect(calls).toHaveLength(before + 4);
   });
 
+  it("gives the judge the last word, the claim's context, and more room if it is cut off", async () => {
+    const system = await startSystem({
+      roles: ["gatekeeper", "critic"],
+      script: (request) =>
+        request.max_tokens < 4_000 ? { ...say("{"), stopReason: "max_tokens" } : verdicts(request),
+    });
+    const claims = numbered(
+      ["Invoices are not kept for seven years.", { text: KEPT }],
+      [KEPT, { text: KEPT }],
+    );
+    claims[0].question = "Are they kept?";
+    const result = await system.client().check({ claims });
+    expect(result.claims.map(({ verdict, checks }) => [verdict, ...checks])).toEqual([
+      ["supported", "numbers", "negation", "judge"],
+      ["supported", "numbers", "verbatim"],
+    ]);
+    const { calls } = system.provider;
+    expect(calls).toHaveLength(2);
+    expect(textOf(calls[1].request.messages[0])).toContain("<question>Are they kept?</question>");
+  });
+
   it("sends the judge what rules would pass too, when the operator says so", async () => {
     const system = await startSystem({
       roles: ["gatekeeper", "critic"],
@@ -145,6 +166,8 @@ describe("an answer", () => {
       documents: {
         "policy-2023.md": "# Retention\n\nInvoices are kept for five years.\n",
         "current.md": `Effective 1 March 2025.\n\n${KEPT} Contracts are kept for ten years.\n`,
+        "taxis-2023.md": "Taxi fares are capped at 30 euros per day.\n",
+        "travel-2025.md": "Spending on taxis is limited to 45 euros a day.\n",
         "people.md": "Payslips are kept for four years.\n",
         "oficina.md": "El alquiler de la oficina cuesta 1.234,5 euros.\n",
         "oficina-copia.md": "El alquiler de la oficina cuesta 1,234.5 euros.\n",
@@ -159,6 +182,9 @@ describe("an answer", () => {
       ["policy-2023.md", "2023", "Invoices are kept for five years."],
     ]);
     expect(confidence.level).toBe("low");
+
+    const reworded = await system.ask("What are taxi fares capped at?");
+    expect(reworded.answer).toMatch(/45 euros.*30 euros/);
 
     for (const question of ["How long are payslips kept?", "¿Cuánto cuesta el alquiler?"]) {
       const result = await system.ask(question);
@@ -186,14 +212,14 @@ describe("cotejo check", () => {
     const [good, bad, claims] = ["good.md", "bad.md", "claims.jsonl"].map((n) => join(folder, n));
     const check = (...args) => cotejo(["check", ...args], system.env);
 
-    const local = vi.spyOn(LocalChecker.prototype, "check");
+    const local = vi.spyOn(Pipeline.prototype, "decide");
     onTestFinished(() => local.mockRestore());
-    const warned = await check(good, "--strict");
-    expect(local.mock.lastCall[2].strict).toBe(true);
+    const warned = await check(good, "--strict", "--fast");
+    expect(local.mock.lastCall[2]).toMatchObject({ strict: true, fast: true });
     expect(warned.stdout).toContain(`${good}:4: warning: uncited`);
     expect(warned.stderr).toContain("1 cited file: sources/a.md");
     const failed = await check(bad, "--fail-on-uncited");
-    expect(local.mock.lastCall[2].strict).toBe(false);
+    expect(local.mock.lastCall[2].strict).toBeUndefined();
     expect(failed.stdout.match(/:\d+: error: \w+/g)).toEqual([
       ":4: error: uncited",
       ":8: error: fabricated_quote",

@@ -46,6 +46,17 @@ const scriptWith =
   };
 
 describe("a plan", () => {
+  it("is asked for again with more room, if thinking used it all", async () => {
+    const script = scriptWith([plan([INVOICES, FLIGHTS])]);
+    const system = await startSystem({
+      script: (request) =>
+        isPlanner(request) && request.max_tokens < 4_000
+          ? { content: [{ type: "text", text: "First," }], stopReason: "max_tokens" }
+          : script(request),
+    });
+    expect((await system.ask(ALL, { strategy: "plan" })).plan).toHaveLength(2);
+  });
+
   it("is chosen for three questions, and runs on one slot under one bill", async () => {
     const system = await startSystem({
       script: scriptWith([plan([INVOICES, FLIGHTS, PARKING])]),

@@ -8,6 +8,7 @@ import { readSettings } from "../../cli/src/settings.ts";
 import { findConflicts } from "../../services/critic/src/conflicts/conflicts.ts";
 import { LocalChecker } from "../../services/critic/src/pipeline/local-checker.ts";
 import { excerptText } from "../../services/critic/src/claim/source-text.ts";
+import { COMPATIBLE, REWORDED } from "./conflict-pairs.ts";
 
 const SENTENCES = Number(process.env.SENTENCES ?? 2_000);
 const checker = new LocalChecker(readSettings(process.env).localModels);
@@ -31,6 +32,34 @@ function conflictsOf(segment, passage, quote) {
   const claim = passage.text.slice(quote.start, quote.end);
   const inquiry = { bus: { call }, checker, tenant: "bench", question: "" };
   return findConflicts(inquiry, [{ claim, citations: [{ of, quote }] }]);
+}
+
+/** The pairs that raise an alarm, with each sentence in a document of one of these names. */
+async function alarmsAmong(pairs, names) {
+  const raised = [];
+  for (const pair of pairs) {
+    const [ours, theirs] = pair.map((text, at) => passageOf({ id: names[at], title: "", text }));
+    const segment = new Segment();
+    segment.add(theirs, theirs.text);
+    const found = await conflictsOf(segment, ours, { start: 0, end: ours.text.length });
+    if (found.length > 0) raised.push(pair);
+  }
+  return raised;
+}
+
+for (const names of [
+  ["policy-2023.md", "policy-2025.md"],
+  ["handbook.md", "faq.md"],
+]) {
+  const [found, alarms] = [
+    await alarmsAmong(REWORDED, names),
+    await alarmsAmong(COMPATIBLE, names),
+  ];
+  for (const pair of REWORDED)
+    if (!found.includes(pair)) console.error(`  Missed: ${pair.join(" ")}`);
+  for (const pair of alarms) console.error(`  False: ${pair.join(" ")}`);
+  const counts = { reworded: REWORDED.length, found: found.length, compatible: COMPATIBLE.length };
+  console.log(JSON.stringify({ names, ...counts, alarms: alarms.length }));
 }
 
 for (const path of process.argv.slice(2)) {

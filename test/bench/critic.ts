@@ -1,5 +1,5 @@
-// Times the critic's rules and its entailment models, and weighs them. It needs both models.
-//   npm run bench:critic             made-up claims of about 12 words, on sources of about 30
+// Times the critic's rules and its entailment models, and weighs them. It needs all three models.
+//   npm run bench:critic             made-up claims of about 12 words, on quotes of about 30
 //   npm run bench:critic -- 0.1      a tenth as many
 import { execFileSync } from "node:child_process";
 import pLimit from "p-limit";
@@ -7,7 +7,7 @@ import { readSettings } from "../../cli/src/settings.ts";
 import { LocalChecker } from "../../services/critic/src/pipeline/local-checker.ts";
 
 const SCALE = Number(process.argv[2] ?? 1);
-const CLAIMS = { rules: 20_000, model: 150 };
+const CLAIMS = { rules: 20_000, fast: 150, large: 40 };
 const AT_ONCE = 8;
 const CITIES = ["Seville", "Leeds", "Lima", "Dublin", "Quito", "Boston", "Bilbao"];
 
@@ -49,8 +49,10 @@ try {
   await time("Rules", CLAIMS.rules, ["repeated", "changed", "english", "spanish"], {
     rulesOnly: true,
   });
-  await time("Models, English", CLAIMS.model, ["english"]);
-  await time("Model, Spanish", CLAIMS.model, ["spanish"]);
+  await time("Fast, English", CLAIMS.fast, ["english"], { fast: true });
+  await time("Fast, Spanish", CLAIMS.fast, ["spanish"], { fast: true });
+  await time("Default, English", CLAIMS.large, ["english"]);
+  await time("Default, Spanish", CLAIMS.large, ["spanish"]);
   // The runtime keeps the memory that its longest input needed.
   await checker.check("The office has many desks.", [
     { text: `The office has ${"12 desks, ".repeat(130)}in all.` },

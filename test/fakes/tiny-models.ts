@@ -112,7 +112,7 @@ export function tinyEntailmentModel(labels = ["entailment", "neutral", "contradi
 export async function startHub(models) {
   const hub = { url: "", requests: [], cutAt: undefined };
   const server = createServer(({ url, headers }, response) => {
-    const [name, file] = url.slice(1).split("/resolve/main/");
+    const [name, file] = url.slice(1).split(/\/resolve\/\w+\//);
     hub.requests.push({ file, range: headers.range });
     const content = models[name]?.[file];
     if (!content) return response.writeHead(404).end();

@@ -12,6 +12,7 @@ import {
   type Role,
 } from "#contracts";
 import { newId, sha256 } from "#runtime";
+import { note } from "../terminal.ts";
 import type { Row } from "./row.ts";
 
 /** Small enough that verdicts seldom have to be cut short, and that progress shows. */
@@ -64,7 +65,8 @@ export async function* checkRows<R extends Row>(
   { unfinished, onResult, budgetUsd, ...request }: CheckOptions = {},
 ): AsyncGenerator<{ row: R; verdict: Verdict }> {
   let spentUsd = 0;
-  async function run(batch: readonly Row[]): Promise<Verdict[]> {
+  const batches = batchesOf(rows);
+  async function run(batch: readonly Row[], number: number): Promise<Verdict[]> {
     const ids = idsOf(batch);
     const claims = [];
     for (const [index, row] of batch.entries()) {
@@ -75,7 +77,13 @@ export async function* checkRows<R extends Row>(
       const id = newId();
       const left = budgetUsd === undefined ? undefined : Math.max(0, budgetUsd - spentUsd);
       unfinished?.add(id);
-      result = await client.check({ ...request, id, claims, budgetUsd: left });
+      const which = `  batch ${number + 1} of ${batches.length}`;
+      result = await client.check(
+        { ...request, id, claims, budgetUsd: left },
+        ({ step, message }) => {
+          if (step === "checking") note(`${which}: ${message}`);
+        },
+      );
       unfinished?.delete(id);
       spentUsd += result.cost.usd;
       onResult?.(result);
@@ -86,7 +94,7 @@ export async function* checkRows<R extends Row>(
   // What one run leaves of a budget is known only when it ends.
   const shared = budgetUsd !== undefined && request.mode !== "extractive";
   const limit = pLimit(shared ? 1 : BATCHES_AT_ONCE);
-  const pending = batchesOf(rows).map((batch) => limit(run, batch));
+  const pending = batches.map((batch, number) => limit(run, batch, number));
   // A later run's failure is raised in its turn, below.
   for (const verdicts of pending) verdicts.catch(() => {});
   try {

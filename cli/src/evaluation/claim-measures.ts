@@ -1,5 +1,5 @@
 import type { CheckedClaim } from "#contracts";
-import type { LabelledClaim } from "./data-set.ts";
+import type { LabelledClaim } from "./claim-sets.ts";
 import { meanOf } from "./measures.ts";
 
 export type Scored = Pick<LabelledClaim, "label"> &
@@ -10,6 +10,9 @@ const Z_95 = 1.96;
 const passed = ({ verdict }: Scored) => verdict === "supported";
 const isTrue = ({ label }: Scored) => label === "supported";
 const isRight = (one: Scored) => passed(one) === isTrue(one);
+
+const labelOf = ({ verdict }: Scored) =>
+  verdict === "supported" || verdict === "contradicted" ? verdict : "unsupported";
 
 function stageOf({ verdict, checks }: Scored) {
   if (verdict === "not_checked") return undefined;
@@ -52,6 +55,8 @@ export function claimMeasures(all: readonly Scored[]) {
       all.filter(({ label }) => label === "contradicted"),
       passed,
     ),
+    trueCalledContradicted: meanOf(all.filter(isTrue), ({ verdict }) => verdict === "contradicted"),
+    threeWayAccuracy: meanOf(all, (one) => one.label === labelOf(one)),
     decidedByRules: share("rules"),
     rightByRules: meanOf(by("rules"), isRight),
     decidedByModel: share("model"),

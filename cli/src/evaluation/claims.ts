@@ -1,19 +1,21 @@
 import { Option, type Command } from "commander";
+import type { Client } from "#client";
 import { Mode } from "#contracts";
-import { invalid } from "#runtime";
-import { parseDollars } from "../arguments.ts";
+import { parseCount, parseDollars } from "../arguments.ts";
 import { announce } from "../checking/announce.ts";
-import { checkRows, rolesFor } from "../checking/batches.ts";
+import { checkRows, rolesFor, uploadAlone } from "../checking/batches.ts";
 import { batchClient, show, withClient, type Context, type ContextOf } from "../command.ts";
+import { listDocuments, readDocuments } from "../files/documents.ts";
 import { note } from "../terminal.ts";
 import { claimMeasures, type Scored } from "./claim-measures.ts";
-import { halfOf, HALVES, readClaims } from "./data-set.ts";
+import { readClaimSet, type LabelledClaim, type Sampling } from "./claim-sets.ts";
+import { HALVES } from "./data-set.ts";
 import { inOwnTenant, renderFigures } from "./running.ts";
 
 const PROGRESS_EVERY = 40;
 
-interface Options {
-  readonly half?: (typeof HALVES)[number];
+interface Options extends Sampling {
+  readonly fast?: boolean;
   readonly strict?: boolean;
   readonly mode: Mode;
   readonly budget?: number;
@@ -23,8 +25,14 @@ export function addClaims(parent: Command, contextOf: ContextOf): void {
   parent
     .command("claims")
     .description("score the critic by balanced accuracy, precision and recall")
-    .argument("<dir>", "a folder with claims.jsonl, whose rows are {id, claim, source, label}")
+    .argument(
+      "<dir>",
+      "a folder with claims.jsonl, answers.jsonl, or labels.jsonl and corpus.jsonl",
+    )
     .addOption(new Option("--half <half>", "only one half, by a hash of the id").choices(HALVES))
+    .option("--sample <count>", "only so many claims, always the same ones", parseCount)
+    .option("--balanced", "make half of the sample supported claims")
+    .option("--fast", "score the fast setting")
     .option("--strict", "score the strict setting")
     .addOption(
       new Option("--mode <mode>", "agent also scores the judge, which costs money")
@@ -37,16 +45,35 @@ export function addClaims(parent: Command, contextOf: ContextOf): void {
     );
 }
 
-async function evaluate(context: Context, folder: string, options: Options): Promise<void> {
-  const { half, strict = false, mode, budget: budgetUsd } = options;
-  const rows = (await readClaims(folder))
-    .filter((row) => !half || halfOf(row) === half)
-    .map(({ source: text, ...row }) => ({ ...row, evidence: [{ text }] }));
-  if (rows.length === 0) throw invalid(`No claim of ${folder} is in the ${half} half.`);
+type Listed = Awaited<ReturnType<typeof listDocuments>>;
 
-  await withClient(context, rolesFor(rows), async (_, { bus }) => {
+async function withUploads(
+  client: Client,
+  rows: readonly LabelledClaim[],
+  files: ReadonlyMap<string, Listed>,
+) {
+  const cited = new Map<string | undefined, LabelledClaim["evidence"]>();
+  for (const [path, listed] of files) {
+    for await (const file of readDocuments(listed)) {
+      cited.set(path, [{ source: file.origin, set: await uploadAlone(client, file) }]);
+    }
+  }
+  return rows.map((row) => ({ ...row, evidence: cited.get(row.file) ?? row.evidence }));
+}
+
+async function evaluate(context: Context, folder: string, options: Options): Promise<void> {
+  const { half, strict = false, fast = false, mode, budget: budgetUsd } = options;
+  const labelled = await readClaimSet(folder, options);
+  const paths = [...new Set(labelled.flatMap(({ file }) => file ?? []))];
+  // Bad input is refused before any server starts.
+  const files = new Map<string, Listed>();
+  for (const path of paths) files.set(path, await listDocuments([path]));
+  const roles = new Set([...rolesFor(labelled), ...(files.size > 0 ? (["library"] as const) : [])]);
+
+  await withClient(context, [...roles], async (_, { bus }) => {
     const client = batchClient(context, bus);
-    const asked = { mode, strict, budgetUsd };
+    const rows = await withUploads(client, labelled, files);
+    const asked = { mode, strict, fast, budgetUsd };
     await announce(client, rows, [], asked);
     const scored: Scored[] = [];
     const reasons = new Set<string>();
@@ -58,7 +85,8 @@ async function evaluate(context: Context, folder: string, options: Options): Pro
     });
     for await (const { row, verdict } of verdicts) {
       scored.push({ ...verdict, label: row.label });
-      if (verdict.verdict === "not_checked") reasons.add(verdict.reason);
+      if (["not_checked", "source_unavailable"].includes(verdict.verdict))
+        reasons.add(verdict.reason);
       if (scored.length % PROGRESS_EVERY === 0) note(`  ${scored.length}/${rows.length}`);
     }
     const seconds = (performance.now() - startedAt) / 1_000;
@@ -68,6 +96,7 @@ async function evaluate(context: Context, folder: string, options: Options): Pro
       half: half ?? "both",
       mode,
       strict,
+      fast,
       claims: rows.length,
       ...claimMeasures(scored),
       usd: Number(usd.toFixed(6)),

@@ -1,12 +1,14 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { LIMITS, Question } from "#contracts";
+import { Question } from "#contracts";
 import { decodeText, invalid, parseJson, sha256 } from "#runtime";
 import { cannotRead } from "../files/documents.ts";
 
-const Id = z.union([z.string().min(1), z.number()], "must be text or a number").transform(String);
-const CorpusRow = z.object({ id: Id, text: z.string("must be text") });
+export const Id = z
+  .union([z.string().min(1), z.number()], "must be text or a number")
+  .transform(String);
+export const CorpusRow = z.object({ id: Id, text: z.string("must be text") });
 const Case = z.object({
   id: Id,
   question: Question,
@@ -35,16 +37,6 @@ export async function readDataSet(folder: string, questionsPath?: string): Promi
   return { corpusPath, texts, cases };
 }
 
-const LabelledClaim = z.object({
-  id: Id,
-  claim: z.string("must be text").trim().min(1).max(LIMITS.claimChars),
-  source: z.string("must be the text of the source"),
-  label: z.enum(["supported", "contradicted", "unsupported"]),
-});
-export type LabelledClaim = z.infer<typeof LabelledClaim>;
-
-export const readClaims = (folder: string) => readRows(LabelledClaim, join(folder, "claims.jsonl"));
-
 const CellQuestion = z.object({
   id: Id,
   file: z.string("must name a file of the folder").min(1),
@@ -59,7 +51,7 @@ export const HALVES = ["fit", "test"] as const;
 /** The critic's weights were fitted on one half of each set, so only the other half tests them. */
 export const halfOf = ({ id }: { id: string }) => HALVES[parseInt(sha256(id).slice(0, 2), 16) % 2];
 
-async function readRows<Row extends { id: string }>(schema: z.ZodType<Row>, path: string) {
+export async function readRows<Row extends { id: string }>(schema: z.ZodType<Row>, path: string) {
   const bytes = await readFile(path).catch(cannotRead(path));
   const rows = new Map<string, Row>();
   for (const [index, line] of decodeText(bytes).split("\n").entries()) {

@@ -13,6 +13,6 @@ export const renderFigures = (figures: Record<string, Figure>) =>
   Object.entries(figures)
     .map(([name, value]) => {
       const shown = Array.isArray(value) ? value.join(" to ") : String(value ?? "not measured");
-      return `${name.padEnd(21)}${shown}`;
+      return `${name.padEnd(24)}${shown}`;
     })
     .join("\n");

@@ -101,6 +101,17 @@ describe("a local model", () => {
     await expect(model.run([["text"]])).rejects.toBeInstanceOf(ModelUnavailable);
   });
 
+  it("refuses weights that are not the pinned ones", async () => {
+    const name = "deepset/tinyroberta-squad2";
+    const model = open(name, { hub: await startHub({ [name]: tinyModel() }) });
+    await expect(model.load()).rejects.toThrow(/SHA-256 is not that of revision 12b287c/);
+  });
+
+  it("pins every default model", () => {
+    const { enabled: _enabled, ...sources } = readLocalModelSettings({}, "cache");
+    expect(Object.values(sources).filter(({ pin }) => !pin)).toEqual([]);
+  });
+
   it("refuses a setting that is neither a name nor a folder", () => {
     const read = (env) => () => readLocalModelSettings(env, "cache");
     expect(read({ COTEJO_RERANKING_MODEL: "a/b/c" })).toThrow(/COTEJO_RERANKING_MODEL: must be/);

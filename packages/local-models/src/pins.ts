@@ -33,8 +33,4 @@ export const PINS: Readonly<Record<string, Pin>> = {
     revision: "cf44676c28ba7312e5c5f8f8d2c22b3e0c9cdae2",
     sha256: "2031ec34340911b2cecf4f95f5e24db91b2a5d7ea0fa1e704e9cd6d61585e477",
   },
-  "MoritzLaurer/DeBERTa-v3-large-mnli-fever-anli-ling-wanli": {
-    revision: "b3546ea6b0346eb6f8d5d68b13c7dc6d0376b3d7",
-    sha256: "c03cd208bf920b4fbbb182a0535859a566e8acc3477d2b536bf87b769978524b",
-  },
 };

@@ -13,7 +13,7 @@ import type { ModelSource } from "./settings.ts";
 /** Enough for any passage. Attention's cost grows with the square of this. */
 const MAX_TOKENS = 512;
 /** Longer than a conversion, during which the lock cannot be refreshed. */
-const STALE_LOCK_MS = 60_000;
+const STALE_LOCK_MS = 240_000;
 const PUBLISHED_ONNX = ["onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx"];
 
 const Config = z.looseObject({

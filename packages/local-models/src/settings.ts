@@ -25,6 +25,7 @@ const Environment = z.object({
   COTEJO_ENGLISH_ENTAILMENT_MODEL: ModelName.default(
     "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli",
   ),
+  COTEJO_LARGE_ENTAILMENT_MODEL: ModelName.default("MoritzLaurer/deberta-v3-large-zeroshot-v2.0"),
   HF_ENDPOINT: z
     .url({ protocol: /^https?$/, error: "must be an http or https URL" })
     .default("https://huggingface.co"),
@@ -57,6 +58,7 @@ export function readLocalModelSettings(variables: NodeJS.ProcessEnv, cache: stri
     reading: sourceOf(env.COTEJO_READING_MODEL),
     entailment: sourceOf(env.COTEJO_ENTAILMENT_MODEL),
     englishEntailment: sourceOf(env.COTEJO_ENGLISH_ENTAILMENT_MODEL),
+    largeEntailment: sourceOf(env.COTEJO_LARGE_ENTAILMENT_MODEL),
   };
 }
 export type LocalModelSettings = ReturnType<typeof readLocalModelSettings>;

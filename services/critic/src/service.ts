@@ -10,14 +10,15 @@ import { checkClaims } from "./jobs/check.ts";
 import { WholeTexts } from "./jobs/cited-sources.ts";
 import { checkProposal } from "./jobs/proposal.ts";
 import { JUDGE_PROMPT } from "./judge/prompt.ts";
-import { Cascade } from "./pipeline/cascade.ts";
+import { Pipeline } from "./pipeline/pipeline.ts";
+import { strictly } from "./pipeline/checks.ts";
 import { LocalChecker } from "./pipeline/local-checker.ts";
 import { VerdictCache } from "./pipeline/verdict-cache.ts";
 import type { CriticSettings } from "./settings.ts";
 
 export { readCriticSettings } from "./settings.ts";
 
-/** A command that is exiting must not wait for the local model to load or download. */
+/** A command that is exiting must not wait for a model to load or download, nor for the large one. */
 const COMPARE_MS = 2_000;
 
 export interface CriticParts {
@@ -36,14 +37,21 @@ export async function startCritic(
   const { bus } = worker;
   const checker = new LocalChecker(localModels);
   store.onErase(() => checker.clear());
-  const cascade = new Cascade({
+  const pipeline = new Pipeline({
     checker,
     model,
     settings,
     verdicts: await VerdictCache.open(store),
   });
   const defaultMode = model ? ("agent" as const) : ("extractive" as const);
-  const critic = { bus, cascade, checker, decider, defaultMode, texts: new WholeTexts(bus, store) };
+  const critic = {
+    bus,
+    pipeline,
+    checker,
+    decider,
+    defaultMode,
+    texts: new WholeTexts(bus, store),
+  };
 
   const halts = new Halts(bus);
   const untilHalted = (job: Job, work: () => Promise<void>) =>
@@ -63,16 +71,21 @@ export async function startCritic(
   stops.push(
     bus.serve(GetCheckMode, () => ({
       mode: defaultMode,
-      judge: model && { model: model.name, provider: model.provider, all: settings.judgeAll },
+      judge: model && {
+        model: model.name,
+        provider: model.provider,
+        all: settings.judge !== "uncertain",
+      },
       localModel: localModels.enabled,
       version: digest([checker.version, JUDGE_PROMPT.version, settings]),
     })),
     bus.serve(CompareClaims, async ({ pairs }) => {
       const rulings = pairs.map(async ({ claim, text }) => {
-        const { verdict, reason, score } = await within(
+        const ruling = await within(
           COMPARE_MS,
-          checker.check(claim, [{ text }], settings),
+          checker.check(claim, [{ text }], { fast: true }),
         ).catch((error: unknown) => refusal("not_checked", messageOf(error)));
+        const { verdict, reason, score } = settings.strict ? strictly(ruling) : ruling;
         return { verdict, reason, score };
       });
       return { rulings: await Promise.all(rulings) };

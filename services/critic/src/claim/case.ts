@@ -1,4 +1,4 @@
-import type { Evidence, Finding, Verdict } from "#contracts";
+import type { ClaimToCheck, Evidence, Finding, Verdict } from "#contracts";
 import type { Range } from "#search";
 import { evidenceFor } from "./cells.ts";
 import { headingAt, type SourceText } from "./source-text.ts";
@@ -10,7 +10,12 @@ export interface Source {
   readonly heading?: string | undefined;
   /** The cited words. Without them, the deciding ones are searched for in the whole text. */
   readonly quote?: Range | undefined;
+  /** What a reader saw of its headings and tables. Without it, they are read from its markup. */
+  readonly parts?: SourceText["parts"] | undefined;
 }
+
+/** What a claim is read with. It says what the claim means, and is never evidence for it. */
+export type Context = Pick<ClaimToCheck, "before" | "question">;
 
 /** A stretch of the text of `sources[source]`. */
 export interface Place extends Range {
@@ -25,7 +30,12 @@ export interface Assessment extends Pick<Finding, "verdict" | "reason" | "checks
   readonly spans: readonly Place[];
   /** Whether a judge should decide instead, if there is one. `not_checked` always is. */
   readonly uncertain: boolean;
+  /** It is too plain to be worth a judge: an exact match, or a plainly changed figure. */
+  readonly plain?: true;
 }
+
+/** What one check decides. The pipeline adds which checks ran. */
+export type Decision = Omit<Assessment, "checks">;
 
 /** A source of a claim, and the quote in it if the claim gave one. */
 export interface Citation {
@@ -36,6 +46,7 @@ export interface Citation {
 /** A claim whose sources were found, and whose quotes are real. */
 export interface Case {
   readonly claim: string;
+  readonly context?: Context | undefined;
   readonly citations: readonly Citation[];
 }
 
@@ -45,6 +56,7 @@ export interface Ruling extends Pick<Finding, "verdict" | "reason" | "checks"> {
   readonly spans: readonly Place[];
   /** The local checks were unsure, and no judge decided. */
   readonly uncertain?: boolean;
+  readonly plain?: true;
 }
 
 /** A verdict on a claim that was never compared with a source. */
@@ -60,6 +72,7 @@ export const sourceOf = ({ of, quote }: Citation): Source => ({
   text: of.text,
   heading: quote ? headingAt(of, quote.start) : of.title,
   quote,
+  parts: of.supplied ? undefined : of.parts,
 });
 
 export function decidingEvidence({ claim, citations }: Case, { spans }: Ruling, source?: number) {

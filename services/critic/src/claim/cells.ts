@@ -19,7 +19,7 @@ interface PlacedRow {
   readonly range: Range;
 }
 
-function rowOf(of: SourceText, { start, end }: Range): PlacedRow | undefined {
+function rowOf(of: Pick<SourceText, "parts">, { start, end }: Range): PlacedRow | undefined {
   const part = partAt(of, start);
   const [table, shift = 0] = [part?.structure?.table, part?.start];
   const row = rowAt(table, { start: start - shift, end: end - shift });
@@ -36,7 +36,11 @@ const statesRow = (claim: string, { table, row }: PlacedRow) =>
   sameWords(labelledRow(table, row), claim);
 
 /** The quote's row, if a claim only repeats it or one of its cells, under their stored headers. */
-export function rowRepeatedBy(claim: string, of: SourceText, quote: Range): Range | undefined {
+export function rowRepeatedBy(
+  claim: string,
+  of: Pick<SourceText, "parts">,
+  quote: Range,
+): Range | undefined {
   const placed = rowOf(of, quote);
   return placed && (statesRow(claim, placed) || cellStated(claim, placed))
     ? placed.range

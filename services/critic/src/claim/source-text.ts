@@ -70,7 +70,7 @@ export function joinPassages(passages: ReplyOf<typeof ReadSnapshot>["passages"])
   return { text, parts };
 }
 
-export const partAt = ({ parts }: SourceText, index: number) =>
+export const partAt = ({ parts }: Pick<SourceText, "parts">, index: number) =>
   parts.find(({ end }) => end > index);
 
 export function headingAt(of: SourceText, index: number): string {

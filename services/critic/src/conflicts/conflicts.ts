@@ -13,7 +13,10 @@ import { overlap, sameWords, sentencesOf, type Range } from "#search";
 import type { Case } from "../claim/case.ts";
 import { evidenceAt, excerptText, headingAt, type SourceText } from "../claim/source-text.ts";
 import type { LocalChecker } from "../pipeline/local-checker.ts";
+import { withOnes } from "../rules/quantities.ts";
+import { wordsFor } from "../rules/respelling.ts";
 import { dateOf } from "./document-date.ts";
+import { rivalryWith, type Rivalry } from "./measures.ts";
 import { comparable, haveSameSubject, namesSubjectOf, type SentenceInContext } from "./subjects.ts";
 
 /** Enough that a source's own passages, which match best, leave room for others'. */
@@ -89,27 +92,53 @@ async function conflictsWith(
   const query = { scope, query: ours.text, limit: PASSAGES_SEARCHED, lexical: true };
   const { passages } = await bus.call(SearchPassages, tenant, query);
   const isNear = namesSubjectOf(ours);
-  const candidates = passages
-    .filter(({ snapshot, text }) => snapshot !== ours.of.snapshot && isNear(text))
+  const rivalryOf = rivalryWith(ours, question);
+  const read = passages
+    .filter(({ snapshot, text }) => snapshot !== ours.of.snapshot && (rivalryOf || isNear(text)))
     .flatMap((hit) => sentencesIn(excerptText(hit, { ...hit, before: "", after: "" })))
     .concat(cited.filter(({ of }) => of.snapshot !== ours.of.snapshot))
-    .filter(({ text }) => isNear(text));
-  // A source that has our sentence too agrees with it, whatever else it lists.
-  const agreeing = candidates.filter(({ text }) => sameWords(text, ours.text));
-  const sameSubject = candidates.filter(
-    (theirs) =>
-      !agreeing.some(({ of }) => of.snapshot === theirs.of.snapshot) &&
-      haveSameSubject(ours, theirs, question),
-  );
+    .map((theirs) => ({ theirs, rivalry: rivalryOf?.(theirs) }));
+  // A source that says what we do agrees with it, whatever else it lists.
+  const agreeing = read
+    .filter(({ theirs, rivalry }) => rivalry === "agrees" || sameWords(theirs.text, ours.text))
+    .map(({ theirs }) => theirs.of.snapshot);
+  const compared = read
+    .flatMap(({ theirs, rivalry }) => {
+      if (rivalry === "agrees" || agreeing.includes(theirs.of.snapshot)) return [];
+      const isAlike = isNear(theirs.text) && haveSameSubject(ours, theirs, question);
+      return isAlike || rivalry
+        ? { theirs, rivalry, isAlike, isSure: isAlike || rivalry?.isPlain }
+        : [];
+    })
+    .sort((a, b) => Number(b.isSure) - Number(a.isSure));
 
-  const conflicts = sameSubject.slice(0, COMPARED_PER_SENTENCE).map(async ({ of, range, text }) => {
-    const [ourWords, theirWords] = comparable(ours.text, text);
-    const found = await checker.contradiction(ourWords, { text: theirWords });
-    const [evidence, against] = [evidenceAt(ours.of, ours.range), evidenceAt(of, range)];
-    if (!found || !evidence || !against) return [];
-    return [{ claim, evidence, against, reason: clip(found.reason, LIMITS.reasonChars) }];
-  });
+  const conflicts = compared
+    .slice(0, COMPARED_PER_SENTENCE)
+    .map(async ({ theirs, rivalry, isAlike }) => {
+      const [ourWords, theirWords] = comparable(ours.text, theirs.text);
+      const reason =
+        (isAlike && (await checker.contradiction(ourWords, { text: theirWords }))?.reason) ||
+        (rivalry && (await reworded(checker, ours.text, theirs.text, rivalry)));
+      const [evidence, against] = [
+        evidenceAt(ours.of, ours.range),
+        evidenceAt(theirs.of, theirs.range),
+      ];
+      if (!reason || !evidence || !against) return [];
+      return [{ claim, evidence, against, reason: clip(reason, LIMITS.reasonChars) }];
+    });
   return (await Promise.all(conflicts)).flat();
+}
+
+/** Two sentences conflict if, given the same figure, they would say the same. */
+async function reworded(checker: LocalChecker, ours: string, theirs: string, rivalry: Rivalry) {
+  const reason = `The claim says ${rivalry.ours.shown}, but the source says ${rivalry.theirs.shown}.`;
+  if (rivalry.isPlain) return reason;
+  const [a, b] = [withOnes(ours), withOnes(theirs)];
+  const withUnit = rivalry.ours.unit !== rivalry.theirs.unit;
+  const [own, other] = [wordsFor(rivalry.ours, a, withUnit), wordsFor(rivalry.theirs, b, withUnit)];
+  if (!own || !other) return undefined;
+  const equalled = b.slice(0, other.at) + own.words + b.slice(other.at + other.words.length);
+  return (await checker.sayTheSame(a, equalled)) ? reason : undefined;
 }
 
 async function dated({ bus, tenant }: ConflictSearch, evidence: Evidence) {

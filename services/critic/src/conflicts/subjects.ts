@@ -13,12 +13,24 @@ const LEAST_SHARE = 0.4;
 
 /** Words that can change between two sentences while their subject stays the same. */
 const INTERCHANGEABLE = [
-  ["keep kept retain store hold held preserve", "guardar conservar almacenar retener mantener"],
+  [
+    "keep kept retain retention store hold held preserve",
+    "guardar conservar almacenar retener mantener",
+  ],
   ["delete erase destroy remove", "borrar eliminar destruir suprimir"],
   ["get receive entitled", "recibir disponer derecho"],
   ["need require mandatory optional", "necesitar requerir exigir obligatorio opcional"],
   ["allowed permitted forbidden prohibited banned", "permitido prohibido"],
   ["employees staff workers", "empleados personal trabajadores"],
+  ["hotel accommodation lodging", "hotel alojamiento hospedaje"],
+  ["holiday vacation", "vacaciones"],
+  ["meals food", "comidas manutención"],
+  ["customers clients", "clientes"],
+  ["vendors suppliers", "proveedores"],
+  ["submit file send", "presentar enviar entregar"],
+  ["report notify", "notificar comunicar"],
+  ["reply respond response answer", "responder respuesta contestar"],
+  ["change rotate renew replace", "cambiar renovar"],
   ["minutes hours days weeks months years", "minutos horas día días semanas mes meses año años"],
 ];
 const GROUPS = new Map(
@@ -26,7 +38,8 @@ const GROUPS = new Map(
     [...termsOf(english, "en"), ...termsOf(spanish, "es")].map((stem) => [stem, `#${group}`]),
   ),
 );
-const grouped = (stem: string) => GROUPS.get(stem) ?? stem;
+/** The Spanish stemmer leaves the plural of a word such as "taxis". */
+export const grouped = (stem: string) => GROUPS.get(stem) ?? stem.replace(/(?<=...[^s])s$/, "");
 const FILLERS = new Set(["never", "cannot", "now", "one", "nunca", "ahora"]);
 
 const YEAR = /^(?:1[5-9]|20)\d\d$/;
@@ -42,7 +55,7 @@ const CLAUSE_BREAK = /[,;] | (?:and|but|y|pero) /g;
 /** The number that labels a sentence's subject, as in "Room 12" or "The Tier 2 plan". */
 const LABEL =
   /^(?:(?:The|El|La) \p{L}+ |(?:\p{Lu}\p{L}* )+)(?<!^(?:The|In|On|El|La|En) )(\d{1,4}) /u;
-const PRONOUN = /^(?:it|its|he|his|she|her|they|their|this|these|él|ella|ellos|su|sus)\s/iu;
+export const PRONOUN = /^(?:it|its|he|his|she|her|they|their|this|these|él|ella|ellos|su|sus)\s/iu;
 
 const BOUND =
   /\b(?:at least|at most|up to|over|within|(?:no )?more than|al menos|como m[ií]nimo|como m[aá]ximo|hasta|m[aá]s de) /giu;
@@ -50,7 +63,7 @@ const OBLIGATION =
   /\b(?:must|shall|may|can|needs?|require[sd]?|deben?|pueden?|necesitan?|requieren?)\b/i;
 
 /** The part of a sentence that says what it is about, up to the end of its first figure's clause. */
-function coreOf({ text }: SentenceInContext): string {
+export function coreOf({ text }: Pick<SentenceInContext, "text">): string {
   const bare = text.replace(PREAMBLE, "").replace(EDITION, "").replace(ASSERTED_NAME, "").trim();
   const breaks = Array.from(bare.matchAll(CLAUSE_BREAK), ({ index }) => index);
   const end = breaks.find((index) => figuresIn(bare.slice(0, index)).some(isAmount));
@@ -60,7 +73,7 @@ function coreOf({ text }: SentenceInContext): string {
 const isAmount = ({ written }: { written: string }) => !YEAR.test(written);
 
 /** The stems of a sentence's content words, in order and without its figures. */
-function topicOf(text: string): string[] {
+export function topicOf(text: string): string[] {
   const numeric = new Set(figuresIn(text).flatMap(({ written }) => wordsOf(written)));
   const words = wordsOf(text).filter((word) => !numeric.has(word) && !FILLERS.has(word));
   const stems = termsOf(words.join(" "), languageOf(text));
@@ -98,9 +111,20 @@ export function haveSameSubject(
   // One may say more than the other, but not before its subject: "Draft invoices…".
   if (!fewer.every((term) => more.includes(term)) || !fewer.includes(more[0] ?? "")) return false;
 
+  return couldShareSubject(ours, theirs, question, fewer.length === more.length);
+}
+
+/** False if labels, years, headings or the question's names show two subjects. */
+export function couldShareSubject(
+  ours: SentenceInContext,
+  theirs: SentenceInContext,
+  question: string,
+  sameTerms = false,
+): boolean {
+  const [a, b] = [coreOf(ours), coreOf(theirs)];
   const [labelA, labelB] = [a, b].map((text) => LABEL.exec(text)?.[1]);
   if (labelA && labelB && labelA !== labelB) return false;
-  if (areOfOtherYears(a, b, fewer.length === more.length)) return false;
+  if (areOfOtherYears(a, b, sameTerms)) return false;
 
   const isAboutAnother = (one: SentenceInContext, other: SentenceInContext) =>
     namesOfHeading(one).some((name) => !mentions(other, name));

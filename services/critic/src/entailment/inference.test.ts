@@ -3,16 +3,17 @@ import { describe, expect, it, onTestFinished } from "vitest";
 import { readLocalModelSettings } from "#local-models";
 import { startHub, tinyEntailmentModel } from "../../../../test/fakes/tiny-models.ts";
 import { scratch } from "../../../../test/support/system.ts";
+import { strictly } from "../pipeline/checks.ts";
 import { LocalChecker } from "../pipeline/local-checker.ts";
 import { measuredLanguageOf } from "../text/languages.ts";
 import { locateQuote } from "../text/locating.ts";
 import { candidatesOf, Splitter } from "../text/statements.ts";
 import { windowsFor } from "../text/windows.ts";
-import { byInference } from "./inference.ts";
 
 const candidatesFor = (claim, sources) => candidatesOf(new Splitter().split(claim, sources));
 const premiseFor = (claim, ...sources) =>
   windowsFor(claim, candidatesFor(claim, sources)).next().value.text;
+const withModels = (models) => new LocalChecker({}, models);
 const FILLER = "The committee met again and reviewed its agenda. ".repeat(40);
 
 describe("what the model reads", () => {
@@ -38,13 +39,27 @@ describe("what the model reads", () => {
     );
   });
 
+  it("has the heading above a sentence, the exception after it, and no markup", () => {
+    const text = `${FILLER}\n\n## Visitors\n\nGuests **must** wear a [badge](/b). They sign in. However, children need none.\n\n## Other\n\n${FILLER}`;
+    expect(premiseFor("Each guest wears a badge.", { text })).toContain(
+      "Visitors. Guests must wear a badge. They sign in. However, children need none.",
+    );
+  });
+
+  it("has a row of an HTML table with its headers", () => {
+    const text = `Who signs:\n<table><tr><th>Paper</th><th>Signer</th></tr>\n<tr><td>Lease</td>\n<td>The owner</td></tr></table>`;
+    expect(premiseFor("The owner signs the lease.", { text })).toContain(
+      "Paper: Lease; Signer: The owner.",
+    );
+  });
+
   it("joins sentences that lie far apart, and in different sources", () => {
     const sources = [
       { text: `${FILLER}Ana founded the club. ${FILLER}` },
       { text: `${FILLER}Luis coaches it.` },
     ];
-    expect(premiseFor("Ana founded the club that Luis coaches.", ...sources)).toBe(
-      "Ana founded the club. Luis coaches it.",
+    expect(premiseFor("Ana founded the club that Luis coaches.", ...sources)).toMatch(
+      /Ana founded the club\..*Luis coaches it\./,
     );
   });
 
@@ -74,8 +89,10 @@ describe("a verdict", () => {
       support: opinions[hypothesis] ?? usual,
       contradiction,
     });
-    const candidates = candidatesFor(claim, [{ text }]);
-    return byInference(claim, { models: { askAll: ask, askBest: ask }, candidates, strict });
+    const checker = withModels({ askAll: ask, askBest: ask });
+    return checker
+      .check(claim, [{ text }], { fast: true })
+      .then((one) => (strict ? strictly(one) : one));
   }
   const [CLAIM, TEXT] = ["The club has a boat.", "The club owns a small boat."];
 
@@ -150,6 +167,7 @@ describe("the local checker", () => {
     const env = {
       COTEJO_ENTAILMENT_MODEL: name,
       COTEJO_ENGLISH_ENTAILMENT_MODEL: name,
+      COTEJO_LARGE_ENTAILMENT_MODEL: name,
       HF_ENDPOINT: hub?.url,
     };
     const checker = new LocalChecker(readLocalModelSettings(env, scratch()));
@@ -184,8 +202,8 @@ describe("the local checker", () => {
 });
 
 it.each(["Yes.", "Ana Ruiz."])("asks no model about %j, which states nothing", async (claim) => {
-  const candidates = candidatesFor(claim, [{ text: "The club was founded by Ana Ruiz." }]);
-  expect(await byInference(claim, { candidates, strict: false })).toMatchObject({
+  const sources = [{ text: "The club was founded by Ana Ruiz." }];
+  expect(await withModels({}).check(claim, sources)).toMatchObject({
     verdict: "unsupported",
     uncertain: false,
   });
@@ -198,10 +216,8 @@ it("shows the sentence that supports a translated claim, which shares no word wi
     support: premise.includes("Invoices") ? 5 : -5,
     contradiction: 0,
   });
-  const inquiry = {
-    models: { askAll: ask, askBest: ask },
-    candidates: candidatesFor(claim, [{ text }]),
-  };
-  const { verdict, spans } = await byInference(claim, inquiry);
+  const { verdict, spans } = await withModels({ askAll: ask, askBest: ask }).check(claim, [
+    { text },
+  ]);
   expect([verdict, spans[0].start]).toEqual(["supported", text.indexOf("Invoices")]);
 });

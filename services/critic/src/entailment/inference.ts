@@ -1,13 +1,26 @@
+import { ModelUnavailable } from "#local-models";
 import { clip, oneLine } from "#runtime";
-import { languageOf, sentencesOf, wordsOf } from "#search";
-import type { Assessment } from "../claim/case.ts";
-import { ownFigureOf, respelled } from "../rules/numbers.ts";
-import { byDenial, SHOWN_CHARS } from "../rules/rules.ts";
+import { languageOf, sentencesOf, wordsOf, type Language } from "#search";
+import type { Decision } from "../claim/case.ts";
+import { ownFigureOf } from "../rules/numbers.ts";
+import { respelled } from "../rules/respelling.ts";
+import { SHOWN_CHARS } from "../rules/rules.ts";
+import type { Inquiry } from "../text/inquiry.ts";
 import { measuredLanguageOf } from "../text/languages.ts";
 import { clausesOf, introductionsOf, placeOf, type Candidate } from "../text/statements.ts";
 import { coverage, missingEntities, windowsFor, type Window } from "../text/windows.ts";
+import { premiseFor } from "./framing.ts";
 import type { EntailmentModels, Opinion } from "./models.ts";
-import { CLAUSE, CONTRADICTION, PASS, scoreOf, RECHECK, UNCERTAIN } from "./scoring.ts";
+import {
+  CLAUSE,
+  CONTRADICTION,
+  fastScoreOf,
+  PASS,
+  RECHECK,
+  scoreOf,
+  UNCERTAIN,
+} from "./scoring.ts";
+import { signalsOf, type Signals } from "./signals.ts";
 
 /** With its window, a longer sentence could pass the model's 512 tokens, and lose its end unread. */
 const MAX_SENTENCE_CHARS = 700;
@@ -16,30 +29,42 @@ const TRANSLATED_WINDOWS = 4;
 const MAX_SPANS = 4;
 /** The share of a claim's words that a statement must have, to be called its contradiction. */
 const LEAST_MENTIONED = 0.3;
-const TOO_UNSURE = "The source may support this, but not surely enough for the strict setting.";
 /** The models find "Yes." or a bare name entailed by almost anything. */
 const LEAST_WORDS = 3;
 const NO_STATEMENT = "It is too short to check. Write a full sentence that names its subject.";
-const CHECKS = ["numbers", "entailment"];
+const ENTAILED = {
+  verdict: "supported",
+  reason: "The local model finds that the source entails this.",
+} as const;
+const BEYOND_RULES = "It goes beyond the words of its source";
 
-export const notChecked = (reason: string, window: Window | undefined): Assessment => ({
+const notChecked = (reason: string, window: Window | undefined): Decision => ({
   verdict: "not_checked",
   score: 0,
   reason,
-  checks: ["numbers"],
   spans: window?.chosen.slice(0, MAX_SPANS).map(placeOf) ?? [],
   uncertain: true,
 });
 
-interface InferenceInput {
+export interface Reading {
+  /** Absent if local models are off. */
+  readonly models: EntailmentModels | undefined;
+  /** Leave the large model out. */
+  readonly fast?: boolean | undefined;
+  /** Leave every model out: the claim is `not_checked`, with its likeliest spans. */
+  readonly rulesOnly?: boolean | undefined;
+  /** Is shown what each score is made from, so that the weights can be fitted. */
+  readonly onSignals?: (signals: Signals, language: Language) => void;
+}
+
+interface InferenceInput extends Reading, Pick<Inquiry, "candidates" | "hint"> {
   readonly models: EntailmentModels;
-  readonly candidates: readonly Candidate[];
-  readonly strict: boolean;
 }
 
 /** One sentence of a claim, and the languages in which it is read. */
 interface SentenceInput extends InferenceInput {
   readonly sentence: string;
+  readonly language: Language;
   readonly translated: boolean;
   readonly english: boolean;
 }
@@ -47,10 +72,32 @@ interface SentenceInput extends InferenceInput {
 interface ScoredWindow extends Opinion {
   readonly window: Window;
   readonly score: number;
+  /** The large model's log odds, if it was asked. */
+  readonly large?: number;
+}
+
+export async function byEntailment(inquiry: Inquiry, reading: Reading): Promise<Decision> {
+  const { statement, window, candidates, hint } = inquiry;
+  const { models, rulesOnly } = reading;
+  if (!window) {
+    const reason = "The source has no text that could support a claim.";
+    return { ...notChecked(reason, window), verdict: "unsupported", uncertain: false, plain: true };
+  }
+  if (rulesOnly) return notChecked(`${BEYOND_RULES}.`, window);
+  if (!models) {
+    const reason = `${BEYOND_RULES}, local models are off (COTEJO_LOCAL_MODELS=off), and no model judge checked it.`;
+    return notChecked(reason, window);
+  }
+  try {
+    return await byInference(statement, { ...reading, models, candidates, hint });
+  } catch (error) {
+    if (error instanceof ModelUnavailable) return notChecked(error.message, window);
+    throw error;
+  }
 }
 
 /** A claim is as good as its worst sentence, and each sentence is read against its own window. */
-export async function byInference(claim: string, input: InferenceInput): Promise<Assessment> {
+async function byInference(claim: string, input: InferenceInput): Promise<Decision> {
   if (wordsOf(claim).length < LEAST_WORDS) {
     return { ...notChecked(NO_STATEMENT, undefined), verdict: "unsupported", uncertain: false };
   }
@@ -68,7 +115,7 @@ export async function byInference(claim: string, input: InferenceInput): Promise
 }
 
 const ORDER = ["contradicted", "not_checked", "unsupported", "partial", "supported"];
-const rank = ({ verdict, score }: Assessment) => 2 * ORDER.indexOf(verdict) + score;
+const rank = ({ verdict, score }: Decision) => 2 * ORDER.indexOf(verdict) + score;
 
 /** A splitter can take "St." or "Jr." for an end, so a few words are never read alone. */
 function claimSentences(claim: string): string[] {
@@ -90,8 +137,8 @@ function claimSentences(claim: string): string[] {
 const partly = (missing: string) =>
   `The source supports part of the claim, but not: "${clip(missing, SHOWN_CHARS)}"`;
 
-async function assess(sentence: string, claim: string, input: InferenceInput): Promise<Assessment> {
-  const [likeliest] = windowsFor(sentence, input.candidates);
+async function assess(sentence: string, claim: string, input: InferenceInput): Promise<Decision> {
+  const [likeliest] = windowsFor(sentence, input.candidates, { hint: input.hint });
   if (!likeliest) return notChecked("The source has no text to compare.", undefined);
   if (sentence.length > MAX_SENTENCE_CHARS) {
     const reason = `The local model reads sentences of up to ${MAX_SENTENCE_CHARS} characters.`;
@@ -106,29 +153,25 @@ async function assess(sentence: string, claim: string, input: InferenceInput): P
   }
   const translated = ours !== theirs;
   const english = ours === "en" && theirs === "en" && languageOf(likeliest.text) === "en";
-  const sentenceInput = { ...input, sentence, translated, english };
+  const sentenceInput = { ...input, sentence, language: ours, translated, english };
 
   const scored = translated
     ? await pinpointed(sentenceInput, await bestWindow(sentenceInput, likeliest))
     : await scoreWindow(sentenceInput, likeliest);
   const { window } = scored;
-  const ownFigure = window.picked ? undefined : ownFigureOf(sentence, window.text);
+  const ownFigure = window.picked
+    ? undefined
+    : ownFigureOf(respelled(sentence, window.text), window.text);
   const { verdict, reason, against } = await conclude(
     sentenceInput,
     scored,
     ownFigure === "derivable",
   );
-  const [first] = window.chosen;
-  const denied = verdict === "supported" && byDenial(first, first, CHECKS);
-  if (denied && !SPEAKS_OF_FALSEHOOD.test(sentence) && sameSign(sentence, first.text))
-    return denied;
-
   const score = verdict === "supported" ? scored.score : Math.min(scored.score, PASS.usual - 0.01);
-  const tooUnsure = verdict === "supported" && input.strict && score < PASS.strict;
   return {
-    ...(tooUnsure ? { verdict: "unsupported", reason: TOO_UNSURE } : { verdict, reason }),
+    verdict,
+    reason,
     score,
-    checks: CHECKS,
     spans: (against ? [against] : window.chosen.slice(0, MAX_SPANS)).map(placeOf),
     uncertain:
       (score >= UNCERTAIN.from && score < UNCERTAIN.to) ||
@@ -139,8 +182,16 @@ async function assess(sentence: string, claim: string, input: InferenceInput): P
 }
 
 async function scoreWindow(sentenceInput: SentenceInput, window: Window): Promise<ScoredWindow> {
-  const { models, sentence, candidates, english, translated } = sentenceInput;
-  const opinion = await models.askAll(window.text, respelled(sentence, window.text), english);
+  const { models, sentence, candidates, language, english, translated } = sentenceInput;
+  const hypothesis = respelled(sentence, window.text);
+  const premise = english ? premiseFor(sentence, window) : window.text;
+  if (!sentenceInput.fast && !translated) {
+    const opinion = await models.askLarge(premise, hypothesis, english);
+    const signals = signalsOf(hypothesis, window, candidates, opinion);
+    sentenceInput.onSignals?.(signals, language);
+    return { ...opinion, window, score: scoreOf(signals, language) };
+  }
+  const opinion = await models.askAll(premise, hypothesis, english);
   const words =
     window.picked && !translated
       ? {
@@ -148,13 +199,15 @@ async function scoreWindow(sentenceInput: SentenceInput, window: Window): Promis
           missingEntities: missingEntities(sentence, candidates),
         }
       : undefined;
-  return { ...opinion, window, score: scoreOf({ ...opinion, words }) };
+  return { ...opinion, window, score: fastScoreOf({ ...opinion, words }) };
 }
 
 /** The first window that passes. If none does, the likeliest says why. */
 async function bestWindow(sentenceInput: SentenceInput, fallback: Window): Promise<ScoredWindow> {
   const failed: ScoredWindow[] = [];
-  for (const window of windowsFor(sentenceInput.sentence, sentenceInput.candidates, true)) {
+  for (const window of windowsFor(sentenceInput.sentence, sentenceInput.candidates, {
+    translated: true,
+  })) {
     const scored = await scoreWindow(sentenceInput, window);
     if (scored.score >= PASS.usual) return scored;
     if (failed.push(scored) === TRANSLATED_WINDOWS) break;
@@ -180,9 +233,9 @@ async function pinpointed(
 
 async function conclude(
   { models, sentence, english, translated }: SentenceInput,
-  { window, score, contradiction }: ScoredWindow,
+  { window, score, contradiction, large }: ScoredWindow,
   needsArithmetic: boolean,
-): Promise<Pick<Assessment, "verdict" | "reason"> & { against?: Candidate }> {
+): Promise<Pick<Decision, "verdict" | "reason"> & { against?: Candidate }> {
   const askBest = (premise: string, words: string) =>
     models.askBest(premise, respelled(words, premise), english);
   const contradictedBy = (against: Candidate) =>
@@ -193,9 +246,13 @@ async function conclude(
     const reason = "Its figure may follow from the source's, but the local model cannot tell.";
     return { verdict: "unsupported", reason };
   }
-  if (!passes && contradiction >= CONTRADICTION.claim && mentions(sentence, window, translated)) {
+  const isOpposed =
+    contradiction >= CONTRADICTION.claim && (large ?? -Infinity) <= CONTRADICTION.large;
+  if (!passes && isOpposed && mentions(sentence, window, translated)) {
     return contradictedBy(window.chosen[0]);
   }
+  // What follows makes up for what the small models miss.
+  if (passes && large !== undefined) return ENTAILED;
   if (passes && window.picked && !translated && score < RECHECK.score) {
     for (const one of window.chosen.slice(0, RECHECK.statements)) {
       if (!mentions(sentence, { chosen: [one] }, false)) continue;
@@ -217,7 +274,7 @@ async function conclude(
     return { verdict: "partial", reason: partly(weakest.clause) };
   }
   return passes
-    ? { verdict: "supported", reason: "The local model finds that the source entails this." }
+    ? ENTAILED
     : { verdict: "unsupported", reason: "The local model does not find this in the source." };
 }
 
@@ -230,8 +287,3 @@ export function saysOtherwise(one: Candidate): string {
 /** Models call any two unrelated sentences a contradiction. */
 const mentions = (sentence: string, { chosen }: Pick<Window, "chosen">, translated: boolean) =>
   translated || coverage(sentence, chosen) >= LEAST_MENTIONED;
-
-const SPEAKS_OF_FALSEHOOD = /\b(?:myths?|misconceptions?|false|untrue|mitos?|bulos?|fals[oa]s?)\b/i;
-const isNegative = (text: string) => /\b(?:not|no|never|nunca)\b|n['’]t\b/i.test(text);
-/** A claim that denies a myth agrees with the source. */
-const sameSign = (a: string, b: string) => isNegative(a) === isNegative(b);

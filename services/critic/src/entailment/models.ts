@@ -20,22 +20,32 @@ const showProgress = (message: string) => void process.stderr.write(`${message}\
 const withoutMarkers = (text: string) =>
   text.toWellFormed().replace(/\[(?:CLS|SEP|PAD|MASK|UNK)\]|<\/?s>/g, " ");
 
-/** A multilingual model, and an English one that reads English with it. They err differently. */
+type Odds = Readonly<Record<string, number>>;
+
+const oddsOfLabel = (odds: Odds, label: RegExp) =>
+  Object.entries(odds).find(([name]) => label.test(name))?.[1] ?? NaN;
+
+/**
+ * A large model, which is best at telling whether a claim follows, and two small ones, which also
+ * tell a contradiction: one for English, and one for any language.
+ */
 export class EntailmentModels {
   readonly #multilingual: LocalModel;
   readonly #english: LocalModel;
+  readonly #large: LocalModel;
 
-  constructor({ entailment, englishEntailment }: LocalModelSettings) {
-    // One copy of each keeps two cores busy, and the critic under 1.5 GB.
+  constructor({ entailment, englishEntailment, largeEntailment }: LocalModelSettings) {
+    // One copy of each keeps two cores busy, and the critic under 3 GB.
     const open = (source: typeof entailment) =>
       new LocalModel({ source, task: "classification" }, showProgress, 1);
     this.#multilingual = open(entailment);
     this.#english =
       englishEntailment.name === entailment.name ? this.#multilingual : open(englishEntailment);
+    this.#large = open(largeEntailment);
   }
 
   get version(): string {
-    return `${this.#multilingual.fingerprint} ${this.#english.fingerprint}`;
+    return [this.#multilingual, this.#english, this.#large].map((one) => one.fingerprint).join(" ");
   }
 
   /** Whether `askBest` would download nothing. */
@@ -62,11 +72,38 @@ export class EntailmentModels {
     };
   }
 
-  async #ask(model: LocalModel, premise: string, claim: string): Promise<Opinion> {
+  /** The large model's log odds that the premise entails the claim, and the best small one's opinion. */
+  async askLarge(
+    premise: string,
+    claim: string,
+    english: boolean,
+  ): Promise<Opinion & { large: number }> {
+    // Converting it takes most of the memory, so no other model is converted beside it.
+    if (!this.#large.isOnDisk) await this.#large.load();
+    const [odds, small] = await Promise.all([
+      this.oddsOf(this.#large, premise, claim),
+      this.askBest(premise, claim, english),
+    ]);
+    const yes = oddsOfLabel(odds, /^entail/i);
+    const large = Math.log(yes / (Object.values(odds).reduce((sum, one) => sum + one, 0) - yes));
+    if (Number.isNaN(large)) {
+      throw new ModelUnavailable(
+        `The model ${this.#large.name} does not score the label entailment.`,
+      );
+    }
+    return { ...small, large };
+  }
+
+  /** By label. The fitting script puts a cache around this. */
+  protected async oddsOf(model: LocalModel, premise: string, claim: string): Promise<Odds> {
     const { labels = [] } = await model.load();
     const [logits] = await model.run([[withoutMarkers(premise), withoutMarkers(claim)]]);
-    const odds = (label: RegExp) =>
-      Math.exp(logits?.[labels.findIndex((one) => label.test(one))] ?? NaN);
+    return Object.fromEntries(labels.map((label, at) => [label, Math.exp(logits?.[at] ?? NaN)]));
+  }
+
+  async #ask(model: LocalModel, premise: string, claim: string): Promise<Opinion> {
+    const all = await this.oddsOf(model, premise, claim);
+    const odds = (label: RegExp) => oddsOfLabel(all, label);
     const [yes, neither, no] = [odds(/^entail/i), odds(/^neutral/i), odds(/^contradict/i)];
     if (!Number.isFinite(yes + neither + no)) {
       throw new ModelUnavailable(
@@ -82,5 +119,6 @@ export class EntailmentModels {
   stop(): void {
     this.#multilingual.stop();
     this.#english.stop();
+    this.#large.stop();
   }
 }

@@ -21,7 +21,7 @@ import {
 } from "../claim/case.ts";
 import { evidenceFor } from "../claim/cells.ts";
 import { evidenceAt, type SourceText } from "../claim/source-text.ts";
-import type { Cascade } from "../pipeline/cascade.ts";
+import type { Pipeline } from "../pipeline/pipeline.ts";
 import { locateQuote } from "../text/locating.ts";
 import { sourceOpener, type WholeTexts } from "./cited-sources.ts";
 
@@ -30,7 +30,7 @@ const SPANS_PER_SOURCE = 3;
 
 interface CheckParts {
   readonly bus: Bus;
-  readonly cascade: Cascade;
+  readonly pipeline: Pipeline;
   readonly texts: WholeTexts;
   readonly defaultMode: Mode;
 }
@@ -45,7 +45,7 @@ interface OpenCase extends Case {
 
 /** The critic alone: checks claims that anyone wrote against the sources that they name. */
 export async function checkClaims(
-  { bus, cascade, texts, defaultMode }: CheckParts,
+  { bus, pipeline, texts, defaultMode }: CheckParts,
   queued: number,
   job: Job,
 ): Promise<void> {
@@ -62,7 +62,7 @@ export async function checkClaims(
   const cases = opened.flatMap(({ caseOrRuling }) =>
     "citations" in caseOrRuling ? caseOrRuling : [],
   );
-  const { rulingOn, prompts, interruption } = await cascade.decide(cases, leases, request);
+  const { rulingOn, prompts, interruption } = await pipeline.decide(cases, leases, request);
   const claims = opened.map(({ id, claim: text, caseOrRuling }) => ({
     id,
     claim: text,
@@ -78,7 +78,7 @@ export async function checkClaims(
 }
 
 async function caseOf(
-  { claim: written, evidence, quotes = [] }: ClaimToCheck,
+  { claim: written, evidence, quotes = [], before, question }: ClaimToCheck,
   open: ReturnType<typeof sourceOpener>,
 ): Promise<OpenCase | Ruling> {
   const claim = written.trim();
@@ -109,7 +109,11 @@ async function caseOf(
     if (!found) return missing ?? fabricated(words, citations, gap);
     quoted.push(found);
   }
-  return { claim, citations, quoted, missing, gap };
+  const context = {
+    before: before?.slice(-CHECK_LIMITS.contextChars),
+    question: question?.slice(0, CHECK_LIMITS.contextChars),
+  };
+  return { claim, context, citations, quoted, missing, gap };
 }
 
 function fabricated(words: string, sources: readonly Citation[], gap: string | undefined): Ruling {

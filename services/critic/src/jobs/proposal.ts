@@ -26,12 +26,12 @@ import {
 import { evidenceFor } from "../claim/cells.ts";
 import { excerptText } from "../claim/source-text.ts";
 import { findConflicts, newestFirst, opposingClaimsOf } from "../conflicts/conflicts.ts";
-import type { Cascade } from "../pipeline/cascade.ts";
+import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { LocalChecker } from "../pipeline/local-checker.ts";
 
 interface ProposalParts {
   readonly bus: Bus;
-  readonly cascade: Cascade;
+  readonly pipeline: Pipeline;
   readonly checker: LocalChecker;
   readonly decider: Decider;
 }
@@ -40,7 +40,7 @@ const isPassed = ({ verdict }: Finding) => verdict === "supported";
 
 /** Judges what a researcher proposes, and hands the verdicts to the gatekeeper. */
 export async function checkProposal(
-  { bus, cascade, checker, decider }: ProposalParts,
+  { bus, pipeline, checker, decider }: ProposalParts,
   proposed: BodyOf<typeof Proposed>,
   job: Job,
 ): Promise<void> {
@@ -72,7 +72,7 @@ export async function checkProposal(
     const cases = opened.flatMap(({ caseOrRuling }) =>
       "citations" in caseOrRuling ? caseOrRuling : [],
     );
-    const { rulingOn, ...rest } = await cascade.decide(cases, leases, { mode });
+    const { rulingOn, ...rest } = await pipeline.decide(cases, leases, { mode });
     const findings = opened.map(({ claim, evidence, caseOrRuling }): Finding => {
       if (!("citations" in caseOrRuling)) return { claim, ...verdictOf(caseOrRuling, evidence) };
       const ruling = rulingOn(caseOrRuling);

@@ -14,6 +14,9 @@ const SOURCE_CHARS = 8_000;
 /** A lease prices every byte as a token, so a bigger batch would not fit a usual budget. */
 const BATCH = { cases: LIMITS.usualFindings, chars: 40_000 };
 
+/** Thinking counts as output, and can use all of it before the reply begins. */
+const MORE_ROOM = 4;
+
 const SCORES = { supported: 1, partial: 0.5, contradicted: 0, unsupported: 0 };
 const Verdict = z.enum(["supported", "partial", "contradicted", "unsupported"]);
 
@@ -72,15 +75,19 @@ export async function judge(
   batch: Batch,
 ): Promise<Map<Referral, Ruling>> {
   const cases = batch.map(({ shown }, index) => `<case number="${index + 1}">\n${shown}\n</case>`);
-  const reply = await model.call(
-    leases,
-    {
-      system: JUDGE_PROMPT.text,
-      messages: [{ role: "user", content: cases.join("\n") }],
-      format: { type: "json_schema", schema: SCHEMA },
-    },
-    { purpose: "judge", maxOutputTokens: 2_048 + 256 * batch.length, effort: "low" },
-  );
+  const ask = (maxOutputTokens: number) =>
+    model.call(
+      leases,
+      {
+        system: JUDGE_PROMPT.text,
+        messages: [{ role: "user", content: cases.join("\n") }],
+        format: { type: "json_schema", schema: SCHEMA },
+      },
+      { purpose: "judge", maxOutputTokens, effort: "low" },
+    );
+  const room = 2_048 + 256 * batch.length;
+  let reply = await ask(room);
+  if (reply.stopReason === "max_tokens" && !reply.squeezed) reply = await ask(MORE_ROOM * room);
   if (reply.stopReason === "max_tokens" && reply.squeezed) {
     throw new Interrupted("budget", "The budget ran out before the judge had finished.");
   }
@@ -126,13 +133,16 @@ const data = (text: string) =>
       .reduceRight((rest, { start, end }) => `${rest.slice(0, start)}[…]${rest.slice(end)}`, text),
   );
 
-function describe({ case: { claim, citations }, local }: Referral): string {
+function describe({ case: { claim, context, citations }, local }: Referral): string {
   const sources = citations.map((citation, source) => {
     const title = clip(`${citation.of.source} ${sourceOf(citation).heading ?? ""}`.trim(), 300);
     const spans = local.spans.filter((span) => span.source === source);
     return `<source>\n<title>${data(title)}</title>\n${excerptOf(citation, spans)}\n</source>`;
   });
-  return `<claim>${escaped(claim)}</claim>\n${sources.join("\n")}`;
+  const around = (["question", "before"] as const).map((tag) =>
+    context?.[tag] ? `<${tag}>${data(context[tag])}</${tag}>\n` : "",
+  );
+  return `${around.join("")}<claim>${escaped(claim)}</claim>\n${sources.join("\n")}`;
 }
 
 function excerptOf({ of: { text }, quote }: Citation, likeliest: readonly Range[]): string {

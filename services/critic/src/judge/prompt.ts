@@ -1,10 +1,10 @@
 /** Raise the version with any change to the text: results record it. */
 export const JUDGE_PROMPT = {
-  version: "judge@2",
-  text: `You check whether sources support claims. Each <case> has a <claim> and one or more <source> excerpts. Where words are marked <quote>, the claim cites those words, and the text around them is there so that you can see what they mean. Where none are marked, the claim cites all of the excerpt. […] stands for text that is left out.
+  version: "judge@3",
+  text: `You check whether sources support claims. Each <case> has a <claim> and one or more <source> excerpts. Where words are marked <quote>, the claim cites those words, and the text around them is there so that you can see what they mean. Where none are marked, the claim cites all of the excerpt. […] stands for text that is left out. A case may also have the <question> that its claim answers, and the text <before> the claim. Use those only to see what the claim means: they are not evidence, and are not being checked.
 
 Give each case one verdict:
-- supported: the cited words, read in their surroundings, state every part of the claim, or it follows from them by plain arithmetic. A faithful translation is supported. The sources of one case may support it together.
+- supported: the cited words, read in their surroundings, state every part of the claim, or it follows from them by plain arithmetic or comparison. A faithful translation is supported. The sources of one case may support it together.
 - partial: they state some of the claim, and are silent on the rest.
 - contradicted: they state something that the claim cannot be true alongside. This includes a quote that its surroundings deny, limit or withdraw.
 - unsupported: they do not say.

@@ -1,28 +1,25 @@
 import { ModelUnavailable, type LocalModelSettings } from "#local-models";
-import type { Assessment, Place, Source } from "../claim/case.ts";
-import { byInference, notChecked, saysOtherwise } from "../entailment/inference.ts";
+import type { Assessment, Context, Place, Source } from "../claim/case.ts";
+import { saysOtherwise, type Reading } from "../entailment/inference.ts";
 import { EntailmentModels } from "../entailment/models.ts";
 import { CONTRADICTION } from "../entailment/scoring.ts";
-import { byDifference, byWording } from "../rules/rules.ts";
+import { byFigures, byNegation, byWording } from "../rules/rules.ts";
+import { inquiryOf } from "../text/inquiry.ts";
 import { measuredLanguageOf } from "../text/languages.ts";
-import { candidatesOf, placeOf, Splitter } from "../text/statements.ts";
-import { coverage, windowsFor } from "../text/windows.ts";
+import { placeOf, Splitter } from "../text/statements.ts";
+import { coverage } from "../text/windows.ts";
+import { CHECKS_VERSION, runChecks } from "./checks.ts";
 
-/** Raise this with any change to a rule, a window or a weight: stored verdicts are keyed by it. */
-const VERSION = "local@5";
 /** How much of a claim a sentence must have, for a model's word that they conflict to count. */
 const CONFLICT_COVERAGE = 0.6;
+/** The log odds at which one sentence counts as a rewording of another. */
+const SAME_MEANING = 0;
 
-const BEYOND_RULES = "It goes beyond the words of its source";
-
-export interface CheckOptions {
-  /** Pass fewer claims, and fewer wrong ones. */
-  readonly strict?: boolean | undefined;
-  /** Leave the model out: what rules cannot decide is `not_checked`, with its likeliest spans. */
-  readonly rulesOnly?: boolean | undefined;
+export interface CheckOptions extends Omit<Reading, "models"> {
+  readonly context?: Context | undefined;
 }
 
-/** The checks that cost nothing and send no text anywhere: rules, then entailment models. */
+/** The checks that cost nothing and send no text anywhere, with the models and caches they need. */
 export class LocalChecker {
   /** Changes whenever a verdict could. */
   readonly version: string;
@@ -30,33 +27,21 @@ export class LocalChecker {
   readonly #splitter = new Splitter();
 
   /** No model is loaded until rules leave a claim undecided. */
-  constructor(settings: LocalModelSettings) {
-    this.#models = settings.enabled ? new EntailmentModels(settings) : undefined;
-    this.version = `${VERSION} ${this.#models?.version ?? "rules"}`;
+  constructor(
+    settings: LocalModelSettings,
+    models = settings.enabled ? new EntailmentModels(settings) : undefined,
+  ) {
+    this.#models = models;
+    this.version = `${CHECKS_VERSION} ${models?.version ?? "rules"}`;
   }
 
-  async check(
+  check(
     claim: string,
     sources: readonly Source[],
-    { strict = false, rulesOnly = false }: CheckOptions = {},
+    { context, ...settings }: CheckOptions = {},
   ): Promise<Assessment> {
-    const { candidates, window, ruling } = this.#byRules(claim, sources);
-    if (ruling) return ruling;
-    if (!window) {
-      const reason = "The source has no text that could support a claim.";
-      return { ...notChecked(reason, window), verdict: "unsupported", uncertain: false };
-    }
-    if (rulesOnly) return notChecked(`${BEYOND_RULES}.`, window);
-    if (!this.#models) {
-      const reason = `${BEYOND_RULES}, local models are off (COTEJO_LOCAL_MODELS=off), and no model judge checked it.`;
-      return notChecked(reason, window);
-    }
-    try {
-      return await byInference(claim, { models: this.#models, candidates, strict });
-    } catch (error) {
-      if (error instanceof ModelUnavailable) return notChecked(error.message, window);
-      throw error;
-    }
+    const inquiry = inquiryOf(this.#splitter, claim, sources, context);
+    return runChecks(inquiry, { ...settings, models: this.#models });
   }
 
   /**
@@ -67,8 +52,9 @@ export class LocalChecker {
     claim: string,
     passage: Source,
   ): Promise<{ span: Place; reason: string } | undefined> {
-    const { window, ruling } = this.#byRules(claim, [passage]);
-    const [best] = window?.chosen ?? [];
+    const inquiry = inquiryOf(this.#splitter, claim, [passage]);
+    const ruling = byFigures(inquiry) ?? byWording(inquiry) ?? byNegation(inquiry);
+    const [best] = inquiry.window?.chosen ?? [];
     if (ruling) {
       const {
         verdict,
@@ -77,23 +63,27 @@ export class LocalChecker {
       } = ruling;
       return verdict === "contradicted" && span ? { span, reason } : undefined;
     }
+    if (!best || coverage(claim, [best]) < CONFLICT_COVERAGE) return undefined;
+    const opinions = await this.#askBothWays(best.text, claim);
+    return opinions?.every(({ contradiction }) => contradiction >= CONTRADICTION.conflict)
+      ? { span: placeOf(best), reason: saysOtherwise(best) }
+      : undefined;
+  }
+
+  /** Whether each of two sentences follows from the other. No, unless a model is on disk. */
+  async sayTheSame(a: string, b: string): Promise<boolean> {
+    const opinions = await this.#askBothWays(a, b);
+    return opinions?.every(({ support }) => support >= SAME_MEANING) ?? false;
+  }
+
+  /** What is true of two sentences holds both ways, and a model's mistake seldom does. */
+  async #askBothWays(a: string, b: string) {
     const models = this.#models;
-    if (!models || !best || coverage(claim, [best]) < CONFLICT_COVERAGE) return undefined;
-    const languages = [claim, best.text].map(measuredLanguageOf);
+    const languages = [a, b].map(measuredLanguageOf);
     const english = languages.every((language) => language === "en");
-    if (languages.includes(undefined) || !models.isOnDisk(english)) return undefined;
+    if (languages.includes(undefined) || !models?.isOnDisk(english)) return undefined;
     try {
-      // A true contradiction holds both ways, and a model's mistake seldom does.
-      const opinions = await Promise.all([
-        models.askBest(best.text, claim, english),
-        models.askBest(claim, best.text, english),
-      ]);
-      if (opinions.some(({ contradiction }) => contradiction < CONTRADICTION.conflict))
-        return undefined;
-      return {
-        span: placeOf(best),
-        reason: saysOtherwise(best),
-      };
+      return await Promise.all([models.askBest(a, b, english), models.askBest(b, a, english)]);
     } catch (error) {
       if (error instanceof ModelUnavailable) return undefined;
       throw error;
@@ -107,13 +97,5 @@ export class LocalChecker {
 
   stop(): void {
     this.#models?.stop();
-  }
-
-  #byRules(claim: string, sources: readonly Source[]) {
-    const candidates = candidatesOf(this.#splitter.split(claim, sources));
-    const repeated = byWording(claim, candidates);
-    if (repeated) return { candidates, ruling: repeated };
-    const [window] = windowsFor(claim, candidates);
-    return { candidates, window, ruling: window && byDifference(claim, candidates, window) };
   }
 }

@@ -49,7 +49,11 @@ export class VerdictCache {
   }
 }
 
-function keyFor(tenant: string, { claim, citations }: Case, version: CheckerVersion): string {
+function keyFor(
+  tenant: string,
+  { claim, context, citations }: Case,
+  version: CheckerVersion,
+): string {
   const cited = citations.map((citation) => {
     const { source, snapshot, parts, text } = citation.of;
     // A ruling's spans count from the start of the text, which may be an excerpt.
@@ -64,5 +68,5 @@ function keyFor(tenant: string, { claim, citations }: Case, version: CheckerVers
       sourceOf(citation).heading,
     ];
   });
-  return keyOf(tenant, digest([version, claim, cited]));
+  return keyOf(tenant, digest([version, claim, context?.before, context?.question, cited]));
 }

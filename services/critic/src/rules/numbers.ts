@@ -1,101 +1,15 @@
-import { figuresIn, sameFigure, sameValue, type Figure } from "#search";
+import { sameFigure, sameValue } from "#search";
 import { changedDate, withoutDays } from "./calendar.ts";
-import { unitOf, type Unit } from "./units.ts";
-
-/** A `limit` is "within 30 days". An `open` figure, as in "before 2020", is one that no rule can fault. */
-type Bound = "above" | "below" | "near" | "limit" | "open";
-
-interface Quantity extends Figure {
-  readonly unit: Unit | undefined;
-  /** With its unit and its bound, for a reason that a person reads. */
-  readonly shown: string;
-  readonly bound: Bound | undefined;
-}
-
-const leading = (words: string) =>
-  new RegExp(String.raw`\b(?:${words}) (?:(?:an?|the|el|los|las) )?(?:(?:us ?)?[€$£¥] ?)?$`);
-const BOUNDS: [Bound, RegExp][] = [
-  ["open", leading(String.raw`(?:not?|ni) \w+(?: than| de)?`)],
-  [
-    "above",
-    leading(
-      "(?:more|greater|higher) than|at least|over|above|exceed\\w*|" +
-        "mas del?|al menos|como minimo|superior(?:es)? al?|por encima del?|supera\\w*",
-    ),
-  ],
-  [
-    "below",
-    leading(
-      "(?:less|fewer|lower) than|at most|under|below|" +
-        "menos del?|como maximo|inferior(?:es)? al?|por debajo del?",
-    ),
-  ],
-  [
-    "near",
-    leading(
-      "about|around|roughly|nearly|almost|approximately|some|close to|" +
-        "casi|unos|unas|cerca de|alrededor de|en torno a|aproximadamente",
-    ),
-  ],
-  ["limit", leading("up to|within|since|until|hasta|desde")],
-  ["open", leading("than|top|before|after|prior to|between|entre|antes del?|despues del?")],
-];
-const VAGUE_AFTER =
-  /^(?:s\b|\+|(?:st|nd|rd|th)[ -]century|(?: \S+)? (?:or (?:more|less|fewer|so)|o (?:mas|menos))\b)/;
-/** The 19 of COVID-19 is part of a name. */
-const VAGUE_BEFORE =
-  /\p{L}-$|\b(?:one in|one out of|de cada|siglo|decada del?|los años|(?:between|entre) \S+ (?:and|y)) $/u;
-
-/** 1.5M is a million and a half, unless it is metres. */
-const SUFFIXES: Record<string, number> = { k: 1e3, m: 1e6, b: 1e9 };
-
-function quantitiesIn(text: string): Quantity[] {
-  return figuresIn(text).map((figure) => {
-    const { written, before, after } = figure;
-    const measure = unitOf(figure);
-    const factor = SUFFIXES[/^(?:[kmb]| ?[mb]n)\b/.exec(after)?.[0].trim().charAt(0) ?? ""];
-    const byYear = /^\d{4}$/.test(written) && before.endsWith("by ");
-    const vague = byYear || VAGUE_AFTER.test(after) || VAGUE_BEFORE.test(before);
-    const [bound, words] = BOUNDS.find(([, pattern]) => pattern.test(before)) ?? [];
-    const shown = `${words?.exec(before)?.[0] ?? ""}${written} ${measure?.written ?? ""}`;
-    return {
-      ...figure,
-      readings: factor
-        ? figure.readings.flatMap((value) => [value, value * factor])
-        : figure.readings,
-      unit: measure?.unit,
-      shown: shown.trim().replace(/ %$/, "%"),
-      bound: vague ? "open" : bound,
-    };
-  });
-}
-
-const isYear = (value: number) => Number.isInteger(value) && value >= 1_000 && value < 2_200;
-const isDate = ({ unit, written }: Quantity) =>
-  !unit && /^\d{4}$/.test(written) && isYear(+written);
-
-const nounOf = ({ after }: Quantity) => /^ \p{L}{4,}/u.exec(after)?.[0];
-
-const PERIOD =
-  /^(?: \S+)? (?:a|an|per|each|al?(?: la)?|por|cada) (hour|day|week|month|year|hora|dia|semana|mes|año)\b/;
-const PERIODS = "hour hora day dia week semana month mes year año".split(" ");
-const periodOf = ({ after }: Quantity) => PERIODS.indexOf(PERIOD.exec(after)?.[1] ?? "") >> 1;
-/** 1,200 a year is 100 a month. */
-const atOtherRates = (a: Quantity, b: Quantity) =>
-  periodOf(a) >= 0 && periodOf(b) >= 0 && periodOf(a) !== periodOf(b);
-
-/** Whether one could stand in the other's place. */
-const alike = (a: Quantity, b: Quantity) =>
-  a.unit && b.unit
-    ? a.unit.dimension === b.unit.dimension
-    : isDate(a) === isDate(b) || (nounOf(a) !== undefined && nounOf(a) === nounOf(b));
-
-/** The values of `from` in the unit of `to`, if a factor converts them. */
-function converted(from: Quantity, to: Quantity): readonly number[] {
-  if (!from.unit || !to.unit || from.unit === to.unit) return from.readings;
-  const factor = (from.unit.size ?? NaN) / (to.unit.size ?? NaN);
-  return alike(from, to) && factor ? from.readings.map((value) => value * factor) : [];
-}
+import {
+  agree,
+  alike,
+  atOtherRates,
+  converted,
+  isDate,
+  nounOf,
+  quantitiesIn,
+  type Quantity,
+} from "./quantities.ts";
 
 /** A month is 30 days or 4 weeks, and a mile is 1.6 km. */
 const CONVERSION_ERROR = 0.09;
@@ -107,7 +21,7 @@ const MAX_COMBINED = 40;
 /** 43 rounds to 40, but nobody means 14 by 10. */
 const ROUNDING_ERROR = 0.1;
 
-const roundsTo = (exact: number, value: number) =>
+export const roundsTo = (exact: number, value: number) =>
   value === Math.round(exact) ||
   value === Math.trunc(exact) ||
   (Math.abs(exact - value) <= ROUNDING_ERROR * exact &&
@@ -155,10 +69,6 @@ function derivable(figure: Quantity, quoted: readonly Quantity[]): boolean {
   );
 }
 
-/** The same number, and not in another unit of the same kind. */
-const agree = (a: Quantity, b: Quantity) =>
-  sameFigure(a, b) && (a.unit === b.unit || a.unit?.dimension !== b.unit?.dimension);
-
 /** How far "about" stretches. */
 const NEARNESS = 0.25;
 
@@ -185,8 +95,20 @@ function breach(figure: Quantity, rivals: readonly Quantity[]): Quantity | undef
   return broken ? like[0] : undefined;
 }
 
+const lastWordOf = ({ before }: Quantity) => /\p{L}+(?=\W*$)/u.exec(before)?.[0];
+
+/** Whether two figures measure or count the same thing. "Three plans" does not alter "2 years". */
+export function inSamePlace(a: Quantity, b: Quantity): boolean {
+  if (a.unit && b.unit) return alike(a, b);
+  if (!alike(a, b)) return false;
+  const [ours, theirs] = [nounOf(a), nounOf(b)];
+  if (ours && theirs && ours.slice(0, 5) === theirs.slice(0, 5)) return true;
+  if (a.unit ?? b.unit) return false;
+  return isDate(a) || (lastWordOf(a) !== undefined && lastWordOf(a) === lastWordOf(b));
+}
+
 /** "It did not cost 9 euros" is true if it cost 8. */
-const NEGATED = /\b(?:not|never|no|nunca|ning[uú]n\w*)\b|n['’]t\b/i;
+export const NEGATED = /\b(?:not|never|no|nunca|ning[uú]n\w*)\b|n['’]t\b/i;
 
 /**
  * The figure, unit or date that a claim has changed: it is nowhere in the source, cannot be derived,
@@ -202,10 +124,10 @@ export function changedFigure(claim: string, quote: string, surroundings: () => 
   let nearby: Quantity[] | undefined;
   for (const figure of claimed) {
     if (quoted.some((other) => agree(figure, other))) continue;
+    const like = rivals.filter((one) => inSamePlace(figure, one));
     const rival = figure.bound
-      ? breach(figure, rivals)
-      : (rivals.find((one) => one.unit === figure.unit && isDate(one) === isDate(figure)) ??
-        rivals.find((one) => alike(one, figure)));
+      ? like[0] && breach(figure, rivals)
+      : (like.find((one) => one.unit === figure.unit) ?? like[0]);
     if (!rival || atOtherRates(figure, rival) || derivable(figure, quoted)) continue;
     nearby ??= quantitiesIn(surroundings());
     if (nearby.some((other) => agree(figure, other))) continue;
@@ -221,16 +143,4 @@ export function ownFigureOf(claim: string, text: string): "derivable" | "absent"
   const own = exact.filter((figure) => !stated.some((other) => agree(figure, other)));
   if (own.length === 0) return undefined;
   return own.every((figure) => derivable(figure, stated)) ? "derivable" : "absent";
-}
-
-const DIGITS = /\d+(?:[.,]\d+)+|\d{4,}/g;
-
-/** The claim with its numbers spelled as the text spells them: a model takes 1.234,5 for another. */
-export function respelled(claim: string, text: string): string {
-  const spellings: string[] = text.match(DIGITS) ?? [];
-  return claim.replace(DIGITS, (digits) => {
-    const [figure] = figuresIn(digits);
-    if (!figure || spellings.includes(digits) || /([.,])\d\d?\1/.test(digits)) return digits;
-    return spellings.find((one) => figuresIn(one).some((f) => sameFigure(f, figure))) ?? digits;
-  });
 }

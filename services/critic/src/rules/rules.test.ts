@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { LocalChecker } from "../pipeline/local-checker.ts";
 import { locateQuote } from "../text/locating.ts";
-import { changedFigure, respelled } from "./numbers.ts";
+import { changedFigure } from "./numbers.ts";
+import { respelled } from "./respelling.ts";
 
 const checker = new LocalChecker({ enabled: false });
 const UNDECIDED = "not_checked";
@@ -155,6 +156,7 @@ describe("figures", () => {
     ["It opened on 03/05/2021", "It opened on 3 May 2021"],
     ["It opened before June 2021", "It opened in May 2021"],
     ["It opened in the 1990s", "It opened in 1994"],
+    ["All three plans renew", "It renews after 2 years"],
     ["COVID-19 killed 68", "Of 1,075 cases, 68 died"],
   ])("finds no change between %j and %j", (claim, quote) => {
     expect(changed(claim, quote)).toBeUndefined();
@@ -181,6 +183,23 @@ describe("figures", () => {
     ["It has about 90 rooms", "It has 43 rooms"],
   ])("finds the change between %j and %j", (claim, quote) => {
     expect(changed(claim, quote)).toBeDefined();
+  });
+
+  it.each([
+    ["It lasts five weeks.", "It lasts 35 days.", "It lasts 35 days."],
+    ["It lasts for a year.", "It lasts 12 months.", "It lasts for 12 months."],
+    ["It has 3,400,000 users.", "It has 3.4 million users.", "It has 3.4 million users."],
+    ["Heat it to 140°F (60°C).", "Heat it to 140 °F.", "Heat it to 140°F."],
+    ["Heat it to 140°F (90°C).", "Heat it to 140 °F.", "Heat it to 140°F (90°C)."],
+    ["Dura dos semanas.", "Dura 14 días.", "Dura 14 días."],
+    [
+      "It is tested twice a year.",
+      "It is tested every six months.",
+      "It is tested every six months.",
+    ],
+    ["It lasts six weeks.", "It lasts 35 days.", "It lasts six weeks."],
+  ])("puts %j, beside %j, as %j", (claim, text, expected) => {
+    expect(respelled(claim, text)).toBe(expected);
   });
 
   it("reads any number the same in its English and Spanish spellings", () => {

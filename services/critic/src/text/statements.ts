@@ -1,7 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { oneLine } from "#runtime";
-import { fold, leadInsOf, overlap, sentencesOf, termsOf, type Range } from "#search";
+import { fold, labelledRow, leadInsOf, overlap, sentencesOf, termsOf, type Range } from "#search";
 import type { Place, Source } from "../claim/case.ts";
+import { layoutOf, type Layout } from "./layout.ts";
 
 /** Past this, only the blocks that share most words with the claim are split into sentences. */
 const WHOLE_CHARS = 200_000;
@@ -10,6 +11,8 @@ const BLOCKS = { chars: 5_000, kept: 12 };
 const SURROUNDING_CHARS = 1_500;
 /** A "sentence" longer than this that has line breaks is usually a menu or a table. */
 const LINES_CHARS = 250;
+/** A longer row holds prose, and is read by its sentences. */
+const ROW_CHARS = 1_000;
 /** Stems that agree this far are taken for the same word: "regulator" and "regulation". */
 const STEM_CHARS = 6;
 
@@ -19,10 +22,12 @@ export interface Statement extends Range {
   readonly terms: ReadonlySet<string>;
   /** The whole sentence. */
   readonly sentence: Range;
+  /** Present for a table's row, whose `text` has each value after its headers. */
+  readonly caption?: string;
 }
 
 /** A source, split as far as one claim needs. */
-export interface SplitSource extends Source {
+export interface SplitSource extends Source, Layout {
   readonly index: number;
   readonly statements: readonly Statement[];
 }
@@ -57,30 +62,54 @@ export function introductionsOf({ text }: Source, { start, end }: Range): Range[
 
 /** Splits sources into statements. A report cites one source many times, so the work is kept. */
 export class Splitter {
-  readonly #known = new LRUCache<string, Statement[]>({
+  readonly #known = new LRUCache<string, Split & Pick<Source, "parts">>({
     maxSize: 10 * WHOLE_CHARS,
     sizeCalculation: (_, text) => text.length + 1,
   });
 
   split(claim: string, sources: readonly Source[]): SplitSource[] {
-    return sources.map((source, index) => ({
-      ...source,
-      index,
-      statements: this.#statementsOf(claim, source),
-    }));
+    return sources.map((source, index) => ({ ...source, index, ...this.#split(claim, source) }));
   }
 
   clear(): void {
     this.#known.clear();
   }
 
-  #statementsOf(claim: string, { text, quote }: Source): Statement[] {
-    if (quote) return split(text, around(text, quote, SURROUNDING_CHARS));
-    if (text.length > WHOLE_CHARS) return likelyBlocks(claim, text).flatMap((b) => split(text, b));
-    const statements = this.#known.get(text) ?? split(text, { start: 0, end: text.length });
-    this.#known.set(text, statements);
-    return statements;
+  #split(claim: string, source: Source): Split {
+    const { text, quote, parts } = source;
+    if (quote) return splitWithin(source, [around(text, quote, SURROUNDING_CHARS)]);
+    if (text.length > WHOLE_CHARS) return splitWithin(source, likelyBlocks(claim, text));
+    const known = this.#known.get(text);
+    if (known && known.parts === parts) return known;
+    const whole = { ...splitWithin(source, [{ start: 0, end: text.length }]), parts };
+    this.#known.set(text, whole);
+    return whole;
   }
+}
+
+type Split = Layout & Pick<SplitSource, "statements">;
+
+/** A table's row is one statement, whatever stops and line breaks it has. */
+function splitWithin(source: Source, ranges: readonly Range[]): Split {
+  const { headings, tables: all } = layoutOf(source);
+  const isRead = (row: Range) => ranges.some((range) => overlap(range, row));
+  const tables = all.filter(({ table }) => table.rows.some(isRead));
+  const rows = tables.flatMap(({ table }) =>
+    table.rows.filter(isRead).flatMap(({ start, end, ...row }): Statement | [] => {
+      const text = labelledRow(table, row);
+      if (text.length > ROW_CHARS) return [];
+      const caption = table.caption ?? "";
+      return { start, end, text, terms: stemsOf(text), sentence: { start, end }, caption };
+    }),
+  );
+  const sentences = ranges
+    .flatMap((range) => split(source.text, range))
+    .filter((one) => !rows.some((row) => overlap(row, one)));
+  return {
+    headings,
+    tables,
+    statements: [...sentences, ...rows].sort((a, b) => a.start - b.start),
+  };
 }
 
 const around = (text: string, { start, end }: Range, chars: number) => ({

@@ -16,6 +16,8 @@ export type Branching = keyof typeof PLAN_PROMPTS;
 
 /** A plan that fails its schema is sent back once. */
 const ATTEMPTS = 2;
+/** Thinking counts as output, and can use all of it before the plan begins. */
+const OUTPUT_TOKENS = { usual: 2_048, afterCutOff: 8_192 };
 const CLAIM_CHARS = 300;
 /** Even in Spanish, this leaves over half of the window for the instructions and the reply. */
 const CHARS_PER_TOKEN_OF_WINDOW = 1;
@@ -55,6 +57,8 @@ export interface PlanDecision {
   readonly attempts: number;
   /** Why the last reply could not be used. */
   readonly fault?: string | undefined;
+  /** The last reply ran out of room. */
+  readonly cutOff?: true;
   /** To send again, if a crash came between storing the reply and settling its lease. */
   readonly settlement?: Settlement | undefined;
 }
@@ -73,7 +77,7 @@ export async function decideSteps(
 
   while (decision.attempts === 0 || (decision.fault && decision.attempts < ATTEMPTS)) {
     leases.report("plan", `asking ${model.nameFor("plan")}`);
-    const { fault, attempts } = decision;
+    const { fault, attempts, cutOff } = decision;
     const window = await model.contextTokens(leases, "plan");
     const correction = fault ? `\nYour last reply could not be used. ${escapeTags(fault)}` : "";
     await model.call(
@@ -85,7 +89,9 @@ export async function decideSteps(
       },
       {
         purpose: "plan",
-        maxOutputTokens: Math.min(2_048, Math.floor(window / 4)),
+        maxOutputTokens: cutOff
+          ? Math.min(OUTPUT_TOKENS.afterCutOff, Math.floor(window / 2))
+          : Math.min(OUTPUT_TOKENS.usual, Math.floor(window / 4)),
         effort: "medium",
         record(reply) {
           const { settlement } = reply;
@@ -94,6 +100,7 @@ export async function decideSteps(
             round,
             settlement,
             attempts: attempts + 1,
+            ...(reply.stopReason === "max_tokens" && { cutOff: true }),
           };
           return save(decision);
         },

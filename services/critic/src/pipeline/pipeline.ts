@@ -1,21 +1,22 @@
 import pLimit from "p-limit";
-import type { Interruption, RunMode } from "#contracts";
+import type { CheckRequest, Interruption, RunMode } from "#contracts";
 import { Interrupted, type LeaseClient, type Model } from "#model";
 import { allSettled } from "#runtime";
 import { sourceOf, type Case, type Ruling } from "../claim/case.ts";
-import { rowRepeatedBy } from "../claim/cells.ts";
 import { batchesOf, judge, type Referral } from "../judge/judge.ts";
 import { JUDGE_PROMPT } from "../judge/prompt.ts";
 import type { CriticSettings } from "../settings.ts";
+import { strictly } from "./checks.ts";
 import type { LocalChecker } from "./local-checker.ts";
 import type { VerdictCache } from "./verdict-cache.ts";
 
 /** Enough to keep the local model busy. Being for each job, it lets a short one past a long one. */
 const CLAIMS_AT_ONCE = 8;
+const PROGRESS_MS = 5_000;
 /** A reply that cannot be read is worth one more call. */
 const JUDGE_CALLS = 2;
 
-export interface CascadeResult {
+export interface PipelineResult {
   readonly rulingOn: (one: Case) => Ruling;
   readonly prompts: string[];
   readonly interruption: Interruption | undefined;
@@ -28,8 +29,15 @@ interface Parts {
   readonly settings: CriticSettings;
 }
 
-/** Rules, then the local model, then the judge for what those leave uncertain. */
-export class Cascade {
+/** Which local rulings the judge replaces, for each value of `COTEJO_JUDGE`. */
+const REFERRED: Record<CriticSettings["judge"], (local: Ruling) => boolean> = {
+  uncertain: ({ uncertain = false }) => uncertain,
+  reworded: ({ plain }) => !plain,
+  all: ({ plain, verdict }) => !plain || verdict === "supported",
+};
+
+/** The local checks of `checks.ts`, and then the judge, which has the last word. */
+export class Pipeline {
   readonly #parts: Parts;
 
   constructor(parts: Parts) {
@@ -39,28 +47,38 @@ export class Cascade {
   async decide(
     cases: readonly Case[],
     leases: LeaseClient,
-    asked: { mode: RunMode; strict?: boolean | undefined },
-  ): Promise<CascadeResult> {
+    asked: Pick<CheckRequest, "strict" | "fast"> & { mode: RunMode },
+  ): Promise<PipelineResult> {
     const { settings } = this.#parts;
     // Extractive mode promises that no text leaves the installation.
     const model = asked.mode === "agent" ? this.#parts.model : undefined;
-    const judgeAll = settings.judgeAll && model !== undefined;
-    const options = { strict: settings.strict || asked.strict === true, rulesOnly: judgeAll };
+    const strict = settings.strict || asked.strict === true;
+    const options = {
+      fast: settings.fast || asked.fast === true,
+      // The judge would replace whatever the local model said.
+      rulesOnly: model !== undefined && settings.judge !== "uncertain",
+    };
 
     const limit = pLimit(CLAIMS_AT_ONCE);
+    let [done, reportedAt] = [0, Date.now()];
     const assessed = await limit
-      .map(cases, async (one) => ({ case: one, local: await this.#assess(one, leases, options) }))
+      .map(cases, async (one) => {
+        const local = await this.#assess(one, leases, options);
+        if (++done < cases.length && Date.now() - reportedAt > PROGRESS_MS) {
+          reportedAt = Date.now();
+          leases.report("checking", `checked ${done} of ${cases.length}`);
+        }
+        return { case: one, local: strict ? strictly(local) : local };
+      })
       .finally(() => limit.clearQueue());
     const rulings = new Map(assessed.map((one) => [one.case, one.local]));
-    const referrals = assessed.filter(
-      ({ local }) => local.uncertain || (judgeAll && local.verdict === "supported"),
-    );
+    const referrals = assessed.filter(({ local }) => REFERRED[settings.judge](local));
     const judging = model && referrals.length > 0;
     const interruption = judging ? await this.#refer(referrals, model, leases, rulings) : undefined;
     return {
       rulingOn(one) {
         const ruling = rulings.get(one);
-        if (!ruling) throw new Error("That case was not put to the cascade.");
+        if (!ruling) throw new Error("That case was not put to the pipeline.");
         const quoted = one.citations.some(({ quote }) => quote);
         return quoted ? { ...ruling, checks: ["quote", ...ruling.checks] } : ruling;
       },
@@ -69,15 +87,14 @@ export class Cascade {
     };
   }
 
-  async #assess(one: Case, { job }: LeaseClient, options: { strict: boolean; rulesOnly: boolean }) {
+  async #assess(one: Case, { job }: LeaseClient, options: Record<"fast" | "rulesOnly", boolean>) {
     job.signal.throwIfAborted();
-    const repeated = byTable(one);
-    if (repeated) return repeated;
     const { checker, verdicts } = this.#parts;
-    const version = [checker.version, options.strict];
+    const version = [checker.version, options.fast];
     const known = options.rulesOnly ? undefined : await verdicts.get(job, one, version);
     if (known) return known;
-    const ruling = await checker.check(one.claim, one.citations.map(sourceOf), options);
+    const { claim, citations, context } = one;
+    const ruling = await checker.check(claim, citations.map(sourceOf), { ...options, context });
     // Rules take less time than a journaled write.
     if (ruling.checks.includes("entailment")) await verdicts.keep(job, one, version, ruling);
     job.progressed();
@@ -128,14 +145,4 @@ export class Cascade {
     }
     return interruption;
   }
-}
-
-/** Passes a claim that says what a table's row or cell does, and nothing more. */
-function byTable({ claim, citations }: Case): Ruling | undefined {
-  const spans = citations.flatMap(({ of, quote }, source) => {
-    const row = quote && rowRepeatedBy(claim, of, quote);
-    return row ? [{ source, ...row }] : [];
-  });
-  const reason = "The source's table says this, under these headers.";
-  return spans[0] && { verdict: "supported", score: 1, reason, checks: ["table"], spans };
 }
