@@ -27,6 +27,16 @@ function ownerOf({ of }: Candidate): string | undefined {
   return first && first[1] >= 2 * (second?.[1] ?? 0) ? first[0] : undefined;
 }
 
+const LA_EMPRESA = /\b(?:la|su|nuestra) (empresa|compañ[ií]a|organizaci[oó]n)(?!\p{L})/iu;
+const ES_NORMA = /\b(?:deb(?:en?|er[aá]n?)|pol[ií]tica|nuestr[oa]s?|\p{L}{3,}[aei]mos)(?!\p{L})/iu;
+
+export function spanishPremiseFor(sentence: string, { text }: Window): string {
+  const [, noun] = LA_EMPRESA.exec(sentence) ?? [];
+  return noun && ES_NORMA.test(text)
+    ? `La ${noun.toLowerCase()} cumple siempre esta política. ${text}`
+    : text;
+}
+
 /** The window, after a line that says whose rules it gives, if the claim is about their owner. */
 export function premiseFor(sentence: string, { text, chosen: [best] }: Window): string {
   const [, noun] = THE_OWNER.exec(sentence) ?? [];

@@ -9,7 +9,7 @@ import type { Inquiry } from "../text/inquiry.ts";
 import { measuredLanguageOf } from "../text/languages.ts";
 import { clausesOf, introductionsOf, placeOf, type Candidate } from "../text/statements.ts";
 import { coverage, missingEntities, windowsFor, type Window } from "../text/windows.ts";
-import { premiseFor } from "./framing.ts";
+import { premiseFor, spanishPremiseFor } from "./framing.ts";
 import type { EntailmentModels, Opinion } from "./models.ts";
 import {
   CLAUSE,
@@ -184,7 +184,7 @@ async function assess(sentence: string, claim: string, input: InferenceInput): P
 async function scoreWindow(sentenceInput: SentenceInput, window: Window): Promise<ScoredWindow> {
   const { models, sentence, candidates, language, english, translated } = sentenceInput;
   const hypothesis = respelled(sentence, window.text);
-  const premise = english ? premiseFor(sentence, window) : window.text;
+  const premise = (language === "en" ? premiseFor : spanishPremiseFor)(sentence, window);
   if (!sentenceInput.fast && !translated) {
     const opinion = await models.askLarge(premise, hypothesis, english);
     const signals = signalsOf(hypothesis, window, candidates, opinion);

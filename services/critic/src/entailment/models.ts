@@ -20,6 +20,10 @@ const showProgress = (message: string) => void process.stderr.write(`${message}\
 const withoutMarkers = (text: string) =>
   text.toWellFormed().replace(/\[(?:CLS|SEP|PAD|MASK|UNK)\]|<\/?s>/g, " ");
 
+/** The models take "140°F" and "140 °F" for two temperatures. */
+const forModel = (text: string) =>
+  withoutMarkers(text).replace(/(?<=\d) ?[°º] ?(?=[CF]\b)/g, " degrees ");
+
 type Odds = Readonly<Record<string, number>>;
 
 const oddsOfLabel = (odds: Odds, label: RegExp) =>
@@ -97,7 +101,7 @@ export class EntailmentModels {
   /** By label. The fitting script puts a cache around this. */
   protected async oddsOf(model: LocalModel, premise: string, claim: string): Promise<Odds> {
     const { labels = [] } = await model.load();
-    const [logits] = await model.run([[withoutMarkers(premise), withoutMarkers(claim)]]);
+    const [logits] = await model.run([[forModel(premise), forModel(claim)]]);
     return Object.fromEntries(labels.map((label, at) => [label, Math.exp(logits?.[at] ?? NaN)]));
   }
 

@@ -1,6 +1,9 @@
 // The numbers here were fitted on one half of each labelled set, by test/bench/fit-critic.ts.
 import type { Signals } from "./signals.ts";
 
+/** The one Spanish set has few near misses, so what was fitted to it would pass too many. */
+const SPANISH_MARGIN = 0.4;
+
 const WEIGHTS: Record<"en" | "es", Partial<Signals>> = {
   en: {
     constant: 0.552,
@@ -11,7 +14,7 @@ const WEIGHTS: Record<"en" | "es", Partial<Signals>> = {
     newWords: -0.132,
     newNames: -0.163,
   },
-  es: { constant: 1.241, large: 0.31, small: 0.174 },
+  es: { constant: 1.241 - SPANISH_MARGIN, large: 0.31, small: 0.174 },
 };
 
 const logistic = (logOdds: number) => Number((1 / (1 + Math.exp(-logOdds))).toFixed(3));

@@ -41,6 +41,16 @@ const KEPT = "Visitor lists are kept for 6 months. Payroll files are kept for 4 
 it.each([
   ["Visitor lists are kept for 4 years.", KEPT, "contradicted by subject"],
   ["Payroll files are kept for 48 months.", KEPT, "supported by entailment"],
+  [
+    "The company has a fire certificate.",
+    "We ask suppliers for their fire certificate.",
+    "partial by conditions",
+  ],
+  [
+    "Vendors are asked for a fire certificate.",
+    "We ask suppliers for their fire certificate.",
+    "supported by entailment",
+  ],
   ["Orders grew 9%.", "Orders: 412 units, (9)% on last year.", "contradicted by sign"],
   ["Orders grew 9%.", "Orders grew by 34 units (9%).", "supported by entailment"],
   ["All laptops are encrypted.", "Laptops are encrypted where possible.", "partial by conditions"],

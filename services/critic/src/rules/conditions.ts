@@ -21,11 +21,15 @@ const OBLIGES =
   /\b(?:must|shall|always|ha(?:s|ve) to|(?:is|are) (?:required|obliged)|requires?|deben?|siempre|obligad[oa]s?)\b/i;
 const WIDENS = /\b(?:including|even|as well as|incluid[oa]s|incluso)\b([^,.;]+)/i;
 const BOTH = /\bboth (?!the\b)([\p{L}-]{3,}) and (?!the\b)([\p{L}-]{3,})/iu;
+/** Something that belongs to another party: "asks vendors for their report". */
+const ANOTHERS =
+  /\b((?:vendor|supplier|provider|contractor|partner|customer|client)s|proveedores|clientes)(?:['’]|(?: \p{L}+){0,3} (?:their|sus?))((?: [^\s,.;]+){1,8})/iu;
+const OTHERS = /\b(?:their|third[- ]part\w+|sus|terceros)\b/i;
 const UNIVERSAL = /\b(?:all|every|any|each|always|tod[oa]s|cada|siempre)\b/i;
 
 const spaced = (text: string) => wordsOf(text).join(" ");
 
-/** Undoes a pass that drops "where possible", turns "may" into "must", or adds to an "all". */
+/** Undoes a pass that drops "where possible", turns "may" into "must", adds to an "all", or takes what is another's. */
 export function byConditions(inquiry: Inquiry, passed: Decision): Decision | undefined {
   const { statement, window } = inquiry;
   const best = decidingStatement(inquiry, passed);
@@ -43,6 +47,20 @@ export function byConditions(inquiry: Inquiry, passed: Decision): Decision | und
   const isRead = (stem: string) => read && [stem, ...synonymsOf(stem)].some((one) => read.has(one));
   if (added && ![...stemsOf(`the ${added}`)].some(isRead)) {
     return partly(`The source does not extend this to "${clip(added.trim(), SHOWN_CHARS)}"`);
+  }
+
+  const [, party = "", owned = ""] = ANOTHERS.exec(best.text) ?? [];
+  const stems = stemsOf(statement);
+  const isNamed = [...stemsOf(party)].some((stem) =>
+    [stem, ...synonymsOf(stem)].some((one) => stems.has(one)),
+  );
+  if (
+    owned &&
+    !isNamed &&
+    !OTHERS.test(statement) &&
+    coverage(statement, [{ terms: stemsOf(owned) }]) >= SAME_MATTER
+  ) {
+    return partly(`The source says this of ${party}`);
   }
 
   const pair = BOTH.exec(statement)?.slice(1) ?? [];
