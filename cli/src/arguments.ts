@@ -39,10 +39,10 @@ export function parseLimit(text: string, earlier: RunAllowances = {}): RunAllowa
   return parseInput(RunAllowances, { ...earlier, [name]: entry }, "limit");
 }
 
-export const docsOption = (verb: string) =>
+export const docsOption = (verb: string, otherwise = "the whole library") =>
   new Option(
     "--docs <path>",
-    `a file or folder to ${verb}; repeat for more (default: the whole library)`,
+    `a file or folder to ${verb}; repeat for more (default: ${otherwise})`,
   ).argParser((path, earlier?: string[]) => [...(earlier ?? []), path]);
 
 export const userOption = (description: string) =>

@@ -77,7 +77,7 @@ export function printRow(context: Context, { result, document }: EndedRow): void
 interface Following {
   readonly id: string;
   /** Sends the request. The listeners are in place before it. */
-  readonly begin: () => Promise<unknown>;
+  readonly begin?: () => Promise<unknown>;
   /** A batch that its user has named can be attached to again, so it outlives the command. */
   readonly named: boolean;
 }
@@ -94,7 +94,7 @@ export async function* followBatch(connection: Connection, { id, begin, named }:
     ),
   ];
   try {
-    await begin();
+    await begin?.();
     yield* client.rows(id);
     await client.result(id);
   } finally {

@@ -12,6 +12,7 @@ import { addDocs } from "./commands/docs.ts";
 import { addDoctor } from "./commands/doctor.ts";
 import { addErase } from "./commands/erase.ts";
 import { addEval } from "./commands/eval.ts";
+import { addReruns } from "./commands/reruns.ts";
 import { addExport } from "./commands/export.ts";
 import { addMcp } from "./commands/mcp.ts";
 import { addMemory } from "./commands/memory.ts";
@@ -64,6 +65,7 @@ for (const add of [
   addSearch,
   addRuns,
   addExport,
+  addReruns,
   addVerify,
   addMemory,
   addErase,

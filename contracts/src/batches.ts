@@ -11,7 +11,7 @@ export const BATCH_LIMITS = { rows: 50_000, rowsPerPart: 200, parts: 2_000, rows
 
 const PER_ROW = { question: true, ref: true, answerType: true, choices: true } as const;
 
-export const Row = ResearchRequest.pick({ ...PER_ROW, documentSets: true }).extend({
+export const Row = ResearchRequest.pick({ ...PER_ROW, documentSets: true, rerunOf: true }).extend({
   document: z
     .string()
     .max(2 * LIMITS.nameChars)
@@ -55,7 +55,7 @@ export const AddBatchPart = defineCall(
   z.object({ part: Name }),
 );
 
-export const BatchRow = Row.omit({ documentSets: true }).extend({
+export const BatchRow = Row.omit({ documentSets: true, rerunOf: true }).extend({
   id: Name.describe("The row's own run"),
   status: z.enum(["waiting", "running", "paused", ...Status.options]),
   result: Result.optional().describe("Absent until the row has ended"),

@@ -199,7 +199,12 @@ export const ResolveCollection = defineCall(
 export const RenewSets = defineCall(
   "api.documents.renew",
   "These sets, with those that came from a collection exchanged for its files as they are now.",
-  ResolveCollection.reply,
+  ResolveCollection.reply.extend({
+    everyFile: z
+      .boolean()
+      .optional()
+      .describe("Also give the other sets' files their current versions"),
+  }),
   ResolveCollection.reply,
 );
 

@@ -13,6 +13,7 @@ export * from "./limits.ts";
 export * from "./memories.ts";
 export * from "./oversight.ts";
 export * from "./passages.ts";
+export * from "./reruns.ts";
 export * from "./result.ts";
 export * from "./runs.ts";
 export * from "./short-answer.ts";

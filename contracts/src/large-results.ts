@@ -18,6 +18,12 @@ export const GetResult = defineCall(
 
 export const jsonBytes = (value: unknown) => new TextEncoder().encode(JSON.stringify(value)).length;
 
+/** The first items of a page, as many as a message has room for, and at least one. */
+export function fittingInMessage<Item>(items: readonly Item[]): Item[] {
+  let bytes = 0;
+  return items.filter((item, n) => (bytes += jsonBytes(item)) <= LIMITS.messageBytes || n === 0);
+}
+
 /** The lengths to which texts are cut, in turn. */
 const CUTS = [LIMITS.quoteChars, 600, 300, 150, 60, 20];
 const LEAST_WITH_STRUCTURE = 300;

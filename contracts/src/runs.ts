@@ -28,6 +28,9 @@ export const ResearchRequest = z.object({
   web: z.boolean().optional().describe("Whether the run may also search the web"),
   strategy: Strategy.optional().describe("For agent mode. When absent, the cheapest that fits"),
   follows: Name.optional().describe("A finished run that this question goes on from"),
+  rerunOf: Name.optional().describe(
+    "An earlier run of this question, whose answer is kept if what it read has not changed",
+  ),
   user: Name.optional().describe("Who asks. Their private memories and preferences apply"),
   memory: z.boolean().optional().describe("False recalls, reuses and remembers nothing"),
 });
@@ -81,7 +84,14 @@ export const RunSummary = OfRun.extend({
   // Released clients refuse a value that they do not know, so `kind` and `mode` never gain one.
   runKind: z.string().optional().describe("research, check, step or batch. Expect further values"),
   rows: RowCounts.optional().describe("For a batch"),
-  ...ResearchRequest.pick({ ref: true, label: true, batch: true, user: true, follows: true }).shape,
+  ...ResearchRequest.pick({
+    ref: true,
+    label: true,
+    batch: true,
+    user: true,
+    follows: true,
+    rerunOf: true,
+  }).shape,
   acceptedAt: z.iso.datetime(),
   budgetUsd: z.number().optional(),
   cost: Cost,

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineCall, defineEvent, defineQueue } from "./define.ts";
 import { Scope } from "./documents.ts";
 import { LIMITS } from "./limits.ts";
-import { SnapshotId, Span } from "./evidence.ts";
+import { Evidence, SnapshotId, Span } from "./evidence.ts";
 import {
   Claim,
   Disagreement,
@@ -69,6 +69,7 @@ export const Assignment = z.object({
     .object({ question: z.string(), findings: z.array(Claim) })
     .optional()
     .describe("What the run that this one goes on from asked and established"),
+  rerun: z.boolean().optional().describe("Whether an earlier run's answer may still hold"),
   steps: z
     .array(Step.extend({ claims: z.array(z.string()), gaps: z.array(z.string()) }))
     .default([])
@@ -98,6 +99,29 @@ export const ReuseAnswer = defineCall(
   z.object({ reused: z.boolean() }),
 );
 
+export const SearchRecord = z.object({
+  query: z.string(),
+  limit: z.int(),
+  tables: z.int(),
+  seen: z.string().describe("A mark for each sentence that it returned"),
+  gaps: z.string().describe("A mark for the files that it could not read"),
+});
+export type SearchRecord = z.infer<typeof SearchRecord>;
+
+export const GetEarlierSearches = defineCall(
+  "internal.earlier",
+  "What the run that this one repeats searched for and quoted, if its answer could be kept.",
+  z.object({ runId: Name }),
+  z.object({ searches: z.array(SearchRecord).optional(), evidence: z.array(Evidence) }),
+);
+
+export const KeepAnswer = defineCall(
+  "internal.keep",
+  "Finish a rerun with the earlier answer, whose quotes now stand at these places.",
+  z.object({ runId: Name, fence: z.int(), moved: z.array(Evidence) }),
+  z.object({ kept: z.boolean() }),
+);
+
 export const Proposal = z.object({
   claims: z.array(Claim).max(LIMITS.mostFindings),
   answered: z.boolean().describe("The researcher's own view of whether the question is answered"),
@@ -108,6 +132,7 @@ export const Proposal = z.object({
   leaned: Span.optional().describe("The passage that the run leaned on most"),
   strategy: Strategy.optional(),
   basis: z.string().optional().describe("Present when the answer may be reused on this basis"),
+  searches: z.array(SearchRecord).optional().describe("Present when these are all that it read"),
   delegated: z
     .array(Step.pick({ question: true, reason: true, after: true }))
     .max(LIMITS.stepsAtOnce)

@@ -228,7 +228,7 @@ describe.each(Object.entries(ADAPTERS))("the %s adapter", (_, withPorts) => {
         ]);
         expect(
           await Promise.all(["small", "large", "theirs"].map((key) => runs.reusable("a", key))),
-        ).toEqual([{ result: { id: "r1" }, finishedAt: 2 }, undefined, undefined]);
+        ).toMatchObject([{ result: { id: "r1" }, finishedAt: 2 }, undefined, undefined]);
         const older = (time, withTrail) =>
           sorted(ids(runs.finishedBefore("a", time, { withTrail, limit: 9 })));
         expect([await older(6, false), await older(6, true)]).toEqual([["r1", "r2", "r3"], ["r1"]]);
@@ -245,6 +245,17 @@ describe.each(Object.entries(ADAPTERS))("the %s adapter", (_, withPorts) => {
         await batchParts.remove(batch);
         const kept = await Promise.all([batch, longer].map((one) => batchParts.get(one, "h")));
         expect(kept).toEqual([undefined, rows]);
+      }));
+
+    it("lists watches by tenant", () =>
+      withStore(async ({ store: { watches } }) => {
+        for (const key of ["a:y", "ab:x", "a:x"]) {
+          const [tenant, id] = key.split(":");
+          await watches.rows.insert(key, { tenant, id, version: 1 });
+        }
+        expect(await watches.list("a")).toMatchObject([{ id: "x" }, { id: "y" }]);
+        await watches.remove("a", "x");
+        expect(await watches.list()).toMatchObject([{ id: "y" }, { tenant: "ab" }]);
       }));
 
     it("keeps budgets, breakers, pages of results and dead letters, each for its owner", () =>

@@ -21,10 +21,9 @@ function patched(row, { $set = {}, $unset = {}, $push = {} }) {
 
 export class SimulatedStore {
   tables = Object.fromEntries(
-    ["runs", "ledgers", "breakers", "budgets", "pages", "parts", "letters"].map((name) => [
-      name,
-      new Map(),
-    ]),
+    ["runs", "ledgers", "breakers", "budgets", "pages", "parts", "watches", "letters"].map(
+      (name) => [name, new Map()],
+    ),
   );
   /** Told of each write once it is journaled. */
   onJournaled = (_table, _key, _row) => {};
@@ -96,7 +95,7 @@ export class SimulatedStore {
   }
 
   portFor(host) {
-    const { runs, ledgers, breakers, budgets, pages, parts, letters } = this.tables;
+    const { runs, ledgers, breakers, budgets, pages, parts, watches, letters } = this.tables;
     const read =
       (query) =>
       (...args) =>
@@ -188,9 +187,7 @@ export class SimulatedStore {
             .map(({ cycles }) => cycles),
         ),
         reusable: read((tenant, key) =>
-          ofTenant(tenant, (run) => run.reuseKey === key && !run.result.abridged)
-            .map(only(["result", "finishedAt"]))
-            .at(0),
+          ofTenant(tenant, (run) => run.reuseKey === key && !run.result.abridged).at(0),
         ),
         finishedBefore: read((tenant, time, { withTrail, limit }) =>
           ofTenant(tenant, (run) => run.stage === "finished" && run.finishedAt < time)
@@ -243,6 +240,15 @@ export class SimulatedStore {
           for (const { tenant, runId, hash } of partsOf(batch))
             this.#set("parts", keyOf(tenant, runId, hash), undefined);
         }),
+      },
+      watches: {
+        rows: rows("watches"),
+        list: read((tenant) =>
+          among(watches, (watch) => (tenant ?? watch.tenant) === watch.tenant).sort((a, b) =>
+            ascending(keyOf(a.tenant, a.id), keyOf(b.tenant, b.id)),
+          ),
+        ),
+        remove: act((tenant, id) => this.#set("watches", keyOf(tenant, id), undefined)),
       },
       letters: {
         add: act((letter) => {

@@ -6,13 +6,16 @@ import type {
   BatchRequest,
   BatchRow,
   CheckRequest,
+  DiffRow,
   Draft,
   Paused,
   Progress,
+  RerunRequest,
   ResearchRequest,
   Result,
   RunSummary,
   TraceEntry,
+  WatchRequest,
 } from "./messages.ts";
 
 export interface ConnectOptions {
@@ -81,6 +84,13 @@ export interface Cotejo {
   submitBatch(request: BatchRequest): Promise<string>;
   /** A batch's rows in their order, each as soon as it and those before it have ended. */
   rows(id: string, options?: WaitOptions): AsyncIterable<BatchRow & { result: Result }>;
+  /** Asks a finished run or batch again of today's documents, and resolves with the new id. */
+  rerun(request: RerunRequest): Promise<string>;
+  /** The rows of two finished runs or batches, side by side. */
+  diff(earlier: string, later: string): AsyncIterable<DiffRow>;
+  /** Reruns a run or a batch when its documents change. `event.ID.changed` tells of new answers. */
+  watch(request: WatchRequest): Promise<void>;
+  unwatch(id: string): Promise<void>;
   /** A run's events, from its start or from `after`. The last is `finished`. */
   events(id: string, options?: EventOptions): AsyncIterable<RunEvent>;
   /** Waits for a run's result, whichever process submitted it, and whenever. */

@@ -2,9 +2,11 @@ import type { z } from "zod";
 import type { Bus } from "#bus";
 import {
   Finished,
+  GetDiff,
   GetRun,
   ListDocuments,
   Progress,
+  Rerun,
   ResolveCollection,
   Result,
   ShowDocument,
@@ -14,6 +16,7 @@ import {
   type BatchRequest,
   type BodyOf,
   type CallContract,
+  type DiffRow,
   type ListedDocument,
   type ReplyOf,
   type Scope,
@@ -94,6 +97,19 @@ export class Client implements Caller {
   /** A batch's rows in their order, each as soon as it and those before it have ended. */
   rows(runId: string): AsyncGenerator<EndedRow, void> {
     return endedRows(this.#bus, this, { tenant: this.#tenant, runId }, this.#signal);
+  }
+
+  async *diff(since: string, id: string): AsyncGenerator<DiffRow, void> {
+    for (let [skip, total] = [0, 1]; skip < total;) {
+      const page = await this.call(GetDiff, { id, since, skip }, LISTING_TIMEOUT_MS);
+      yield* page.rows;
+      [skip, total] = [skip + page.rows.length, page.total];
+    }
+  }
+
+  async rerun(request: z.input<typeof Rerun.body>): Promise<string> {
+    const id = request.id ?? newId();
+    return (await this.call(Rerun, { ...request, id }, LISTING_TIMEOUT_MS)).id;
   }
 
   events(runId: string, after?: number): AsyncGenerator<RunEvent, void> {

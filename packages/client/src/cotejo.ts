@@ -3,7 +3,17 @@ import { setMaxListeners } from "node:events";
 import { pino } from "pino";
 import { z } from "zod";
 import { Bus, NatsUrl } from "#bus";
-import { BatchRequest, CancelRun, CheckRequest, Name, ResearchRequest, Submit } from "#contracts";
+import {
+  AddWatch,
+  RemoveWatch,
+  Rerun,
+  BatchRequest,
+  CancelRun,
+  CheckRequest,
+  Name,
+  ResearchRequest,
+  Submit,
+} from "#contracts";
 import { CotejoError, invalid, newId, parseInput, whenAborted } from "#runtime";
 import type { ConnectOptions, Cotejo, NewDocument } from "./api.ts";
 import { Client } from "./client.ts";
@@ -103,6 +113,18 @@ export async function connect(options: ConnectOptions): Promise<Cotejo> {
         return (await client.submitBatch({ ...parsed, id: parsed.id ?? newId() })).id;
       }),
     rows: (id, { signal } = {}) => readWithClient((client) => client.rows(parseId(id)), signal),
+    rerun: (request) =>
+      withClient((client) => client.rerun(parseInput(Rerun.body, request, "request"))),
+    diff: (earlier, later) =>
+      readWithClient((client) => client.diff(parseId(earlier), parseId(later))),
+    async watch(request) {
+      await withClient((client) =>
+        client.call(AddWatch, parseInput(AddWatch.body, request, "watch")),
+      );
+    },
+    async unwatch(id) {
+      await withClient((client) => client.call(RemoveWatch, { id: parseId(id) }));
+    },
     events: (id, { after, signal } = {}) =>
       readWithClient(
         (client) => client.events(parseId(id), parseInput(Position, after, "position")),

@@ -6,11 +6,14 @@ export const REQUESTS = {
   ResearchRequest: contracts.ResearchRequest,
   CheckRequest: contracts.CheckRequest,
   BatchRequest: contracts.BatchRequest,
+  RerunRequest: contracts.Rerun.body,
+  WatchRequest: contracts.AddWatch.body,
 };
 
 export const REPLIES = {
   Result: contracts.Result,
   BatchRow: contracts.BatchRow,
+  DiffRow: contracts.DiffRow,
   Finding: contracts.Finding,
   CheckedClaim: contracts.CheckedClaim,
   Evidence: contracts.Evidence,
@@ -32,6 +35,9 @@ export type ResearchRequest = z.input<typeof REQUESTS.ResearchRequest>;
 export type CheckRequest = z.input<typeof REQUESTS.CheckRequest>;
 export type BatchRequest = z.input<typeof REQUESTS.BatchRequest>;
 export type { AddedFile, BatchRow, FileReport, Result, RunSummary, TraceEntry } from "#contracts";
+export type RerunRequest = z.input<typeof REQUESTS.RerunRequest>;
+export type WatchRequest = z.input<typeof REQUESTS.WatchRequest>;
+export type { DiffRow } from "#contracts";
 export type Progress = z.output<typeof REPLIES.Progress>;
 export type Draft = z.output<typeof REPLIES.Draft>;
 export type Alert = z.output<typeof REPLIES.Alert>;

@@ -4,9 +4,11 @@ import { messageOf, repeat, stopAll, type Stop } from "#runtime";
 import { serveBatches } from "./api/batches.ts";
 import { startDeadLetters } from "./api/dead-letters.ts";
 import { startIntake } from "./api/intake.ts";
+import { serveReruns } from "./api/reruns.ts";
 import { serveReviews } from "./api/reviews.ts";
 import { serveRuns } from "./api/runs.ts";
 import { serveSpending } from "./api/spending.ts";
+import { createWatches, WATCH_MS } from "./api/watches.ts";
 import { serveWorkers } from "./api/workers.ts";
 import type { Ports } from "./dispatch/parts.ts";
 import { Runs, type Gatekeeper } from "./dispatch/runs.ts";
@@ -41,6 +43,7 @@ export async function startReplica(gatekeeper: Gatekeeper): Promise<Stop> {
     startDeadLetters(gatekeeper),
   ]);
   const census = new JobCensus(bus, random.id());
+  const watches = createWatches(gatekeeper);
   const every = (ms: number, task: () => Promise<void>, failure: string) =>
     repeat(ms, task, (error) => log.warn({ reason: messageOf(error) }, failure), clock);
   const stops = [
@@ -48,6 +51,9 @@ export async function startReplica(gatekeeper: Gatekeeper): Promise<Stop> {
     async () => census.stop(),
     ...serveRuns(gatekeeper),
     ...serveBatches(gatekeeper),
+    ...serveReruns(gatekeeper),
+    ...watches.stops,
+    every(WATCH_MS, watches.step, "a watch could not go on"),
     ...serveReviews(gatekeeper),
     ...serveSpending(gatekeeper),
     every(SWEEP_MS, createSweeper(gatekeeper, census), "a sweep failed"),

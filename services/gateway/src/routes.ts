@@ -93,6 +93,11 @@ export const ROUTES: readonly Route[] = [
   route("reader", "GET", "/runs/{id}/trace", forward(api.GetTrace, { name: "getTrace" })),
   route("reader", "GET", "/runs/{id}/events", followRun),
   route("asker", "POST", "/runs/{id}/cancel", cancel),
+  route("asker", "POST", "/runs/{of}/rerun", forward(api.Rerun, startsRun)),
+  route("reader", "GET", "/runs/{id}/diff", forward(api.GetDiff)),
+  route("reviewer", "PUT", "/watches/{id}", forward(api.AddWatch)),
+  route("reader", "GET", "/watches", forward(api.ListWatches)),
+  route("reviewer", "DELETE", "/watches/{id}", forward(api.RemoveWatch)),
   route("reader", "GET", "/events", followTenant),
   route("asker", "POST", "/checklists", readChecklist),
 

@@ -3,6 +3,7 @@ import {
   Accepted,
   Alert,
   Amended,
+  AnswersChanged,
   Draft,
   Finished,
   GetRun,
@@ -61,6 +62,7 @@ const OF_TENANT = {
   amended: Amended.body,
   refused: Refused.body,
   row: RowEnded.body,
+  changed: AnswersChanged.body,
 };
 
 export const followTenant = operation({

@@ -11,6 +11,7 @@ import {
   type Briefing,
   type Mode,
   type Proposal,
+  type SearchRecord,
 } from "#contracts";
 import type { Decider } from "#decider";
 import { YieldSlot, Halts, Interrupted, LeaseClient, type Model } from "#model";
@@ -25,6 +26,7 @@ import { Sources } from "./sources/sources.ts";
 import { Web } from "./sources/web.ts";
 import { Checkpoints } from "./state/checkpoints.ts";
 import { basisOf, briefingFor } from "./strategies/briefing.ts";
+import { keepsEarlierAnswer } from "./strategies/rerun.ts";
 import { NOTHING_FOUND, Strategies } from "./strategies/strategies.ts";
 import { TOOLS } from "./tools/built-in.ts";
 import type { Tool } from "./tools/tool.ts";
@@ -59,6 +61,7 @@ export async function startResearcher(
     assignment: Assignment,
     job: Job,
     briefing: Briefing | undefined,
+    searches: SearchRecord[],
   ): Promise<Proposal> {
     const { question, mode, round, fence, scope, parent } = assignment;
     const leases = new LeaseClient(
@@ -96,6 +99,7 @@ export async function startResearcher(
       if (!(error instanceof Interrupted)) throw error;
       return { ...NOTHING_FOUND, interruption: error.interruption };
     } finally {
+      searches.push(...sources.searches);
       await leases.close();
     }
   }
@@ -110,10 +114,12 @@ export async function startResearcher(
       RESEARCH_PROMPT,
       PLAN_PROMPTS,
     ];
+    // What an operator's own tool returns may change at any time.
+    const live = mode === "agent" && extraTools.length + mcp.namesFor(tenant).length > 0;
+    if (assignment.rerun && !live && (await keepsEarlierAnswer(bus, job, assignment)))
+      return undefined;
     const brief = async () => {
       const briefing = await briefingFor(bus, tenant, assignment);
-      // What an operator's own tool returns may change at any time.
-      const live = mode === "agent" && extraTools.length + mcp.namesFor(tenant).length > 0;
       return {
         briefing,
         basis: live ? undefined : await basisOf(bus, tenant, assignment, briefing, makers),
@@ -126,7 +132,10 @@ export async function startResearcher(
       (await bus.call(ReuseAnswer, tenant, { runId, fence, basis })).reused
     )
       return undefined;
-    const proposal = await investigate(assignment, job, briefing);
+    const searches: SearchRecord[] = [];
+    const found = await investigate(assignment, job, briefing, searches);
+    const isRecorded = fence === round + 1 && !live && !assignment.web;
+    const proposal = isRecorded ? { ...found, searches } : found;
     const { method, embedded = 0, passages = 0 } = proposal.retrieval ?? {};
     // A job that was taken over did part of its work on a basis that nobody recorded.
     const whole = fence === round + 1 && !(method === "hybrid" && embedded < passages);

@@ -5,6 +5,7 @@ import {
   Overload,
   Refused,
   RenewSets,
+  Rerun,
   Research,
   Submit,
   SubmitBatch,
@@ -24,6 +25,7 @@ import { newCheck } from "../kinds/check.ts";
 import { newResearch } from "../kinds/research.ts";
 import type { Run } from "../kinds/table.ts";
 import { conflictOver, type Admission } from "../machine/decide.ts";
+import { rerunRequestOf } from "../reruns/rerun.ts";
 import { scopeOf, type Earlier } from "../research/question.ts";
 import { partsOf } from "../store/batch-rows.ts";
 import { wholeResult } from "../store/large-results.ts";
@@ -54,7 +56,10 @@ async function runFor(
     return newResearch({ ...given, request, remembers, earlier }, clock.now());
   const { rows, parts: hashes, title, totalBudgetUsd, ...settings } = request;
   const batch = {
-    ...{ ...given, title, remembers, earlier },
+    ...given,
+    title,
+    remembers,
+    earlier,
     request: settings,
     rowLimits: given.limits,
     rowsAtOnce: policy.queue(tenant).rowsAtOnce,
@@ -161,5 +166,14 @@ export async function startIntake(gatekeeper: Gatekeeper): Promise<Stop[]> {
       return { id: acceptedId(await admitIfRoom(address, request), address) };
     }),
   );
-  return [...(await Promise.all(consumers)), ...calls];
+  const reruns = bus.serve(Rerun, async (asked, tenant) => {
+    const address = { tenant, runId: asked.id ?? random.id() };
+    // The documents may have changed again since it was first sent.
+    const existing = await runs.read(address);
+    if (existing?.request.rerunOf === asked.of)
+      return { id: (await runs.send(address, { type: "confirm" })).run.id };
+    const request = await rerunRequestOf(gatekeeper, tenant, asked);
+    return { id: acceptedId(await admitIfRoom(address, request), address) };
+  });
+  return [...(await Promise.all(consumers)), ...calls, reruns];
 }

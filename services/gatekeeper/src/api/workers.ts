@@ -55,9 +55,13 @@ export async function serveWorkers(gatekeeper: Gatekeeper): Promise<Stop[]> {
     bus.serve(ReuseAnswer, async ({ runId, fence, basis }, tenant) => {
       const address = { tenant, runId };
       const key = reuseKeyOf(await runs.peek(address), basis);
-      const { result, finishedAt = 0 } = (await store.runs.reusable(tenant, key)) ?? {};
+      const { result, searches, finishedAt = 0 } = (await store.runs.reusable(tenant, key)) ?? {};
       if (result)
-        await runs.send(address, { type: "reuse", fence, earlier: { result, finishedAt } });
+        await runs.send(address, {
+          type: "reuse",
+          fence,
+          earlier: { result, searches, finishedAt },
+        });
       return { reused: result !== undefined };
     }),
 

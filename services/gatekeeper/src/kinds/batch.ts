@@ -78,7 +78,12 @@ export function newRow(batch: BatchRun, index: number, row: Row, now: number): R
   const { document: _document, ...asked } = row;
   return newResearch(
     {
-      ...{ tenant, limits, total, remembers, earlier, traceparent },
+      tenant,
+      limits,
+      total,
+      remembers,
+      earlier,
+      traceparent,
       id: rowIdOf(id, index),
       row: { batch: id, index },
       request: { ...request, ...asked, batch: id },

@@ -16,7 +16,7 @@ function costOf(run: Run): Cost {
 }
 
 export function summaryOf(run: Run): RunSummary {
-  const { ref, label, batch, user, follows } = run.request;
+  const { ref, label, batch, user, follows, rerunOf } = run.request;
   const kind = kindOf(run);
   const begun = run.mode ?? kind.hasRunningChildren?.(run);
   return {
@@ -30,6 +30,7 @@ export function summaryOf(run: Run): RunSummary {
     batch,
     user,
     follows,
+    rerunOf,
     status: run.result?.status ?? (run.review ? "paused" : begun ? "running" : "queued"),
     mode: run.mode && reportedMode(run.mode),
     runMode: run.mode,

@@ -10,6 +10,7 @@ import {
   type ResearchRequest,
   type Scope,
   type Searched,
+  type SearchRecord,
   type Step,
   type Strategy,
 } from "#contracts";
@@ -31,6 +32,8 @@ export interface Question extends BaseRun {
   readonly steps?: readonly PlannedStep[] | undefined;
   /** What earlier rounds established. It moves into the result. */
   readonly checked?: Checked | undefined;
+  /** Present while these are all that the run has read, so that a rerun can tell what is new. */
+  readonly searches?: readonly SearchRecord[] | undefined;
   /** Another run with this key may have this run's answer. */
   readonly reuseKey?: string | undefined;
 }
@@ -112,6 +115,7 @@ function assignmentOf(run: Question, mode: RunMode): Assignment {
     user: request.user,
     memory: usesMemory(run),
     strategy: request.strategy,
+    rerun: request.rerunOf !== undefined && run.round === 0,
     parent: parent && { id: parent.id, question: parent.question },
     earlier: earlier && { question: earlier.question, findings: [...earlier.findings] },
     steps: steps.map(({ findings, gaps, ...step }) => ({

@@ -1,6 +1,7 @@
 // When a run may be given an earlier run's answer.
-import { LIMITS, type Result } from "#contracts";
+import { LIMITS, type Evidence, type Finding, type Result } from "#contracts";
 import { digest, oneLine } from "#runtime";
+import { wordsOf } from "#search";
 import { appendTrail, end, type Context } from "../run/run.ts";
 import { withIds } from "./findings.ts";
 import type { Question } from "./question.ts";
@@ -29,9 +30,44 @@ export function reuseKeyOf({ request, mode, limits }: Asked, basis: string): str
   ]);
 }
 
+/** Whether a rerun asks just what the earlier run answered, with nothing but its searches. */
+export function mayKeep(run: Question, earlier: Question): boolean {
+  const { result } = earlier;
+  if (!result || result.abridged || result.conflicts || run.request.web) return false;
+  return (
+    ["complete", "partial", "insufficient_evidence"].includes(result.status) &&
+    !(run.earlier ?? earlier.earlier) &&
+    reuseKeyOf(run, "") === reuseKeyOf(earlier, "")
+  );
+}
+
+/** `moved` has the present place of each quote of the findings, in order. */
+export function withMovedQuotes(result: Result, moved: readonly Evidence[]): Result | undefined {
+  const places = [...moved];
+  const findings = result.findings.map(({ span: _span, ...finding }) => ({
+    ...finding,
+    evidence: places.splice(0, finding.evidence.length),
+  }));
+  const wordsIn = (list: readonly Finding[]) =>
+    String(list.flatMap(({ evidence }) => evidence.map(({ quote }) => wordsOf(quote))));
+  // A person may have overruled a finding since the quotes were looked up.
+  const matches = places.length === 0 && wordsIn(findings) === wordsIn(result.findings);
+  return matches ? { ...result, findings } : undefined;
+}
+
 interface Reusing {
   readonly fence: number;
-  readonly earlier: { readonly result: Result; readonly finishedAt: number };
+  readonly earlier: Pick<Question, "searches"> & {
+    readonly result: Result;
+    readonly finishedAt: number;
+  };
+}
+
+/** Results from before findings had ids get theirs here. */
+function numbered({ findings, rejected }: Result) {
+  if ([...findings, ...rejected].every(({ id }) => id)) return {};
+  const passed = withIds(findings, 0);
+  return { findings: passed.findings, rejected: withIds(rejected, passed.ids).findings };
 }
 
 export function reuse<R extends Question>(
@@ -41,13 +77,16 @@ export function reuse<R extends Question>(
 ): R {
   if (run.fence !== fence || run.result) return run;
   const from = earlier.result.id;
-  const { findings, ids } = withIds(earlier.result.findings, 0);
   const result = {
     ...earlier.result,
-    findings,
-    rejected: withIds(earlier.result.rejected, ids).findings,
+    ...numbered(earlier.result),
     reused: { from, finishedAt: new Date(earlier.finishedAt).toISOString() },
   };
-  const noted = appendTrail(run, { at: now, type: "reused", reason: `the answer of run ${from}` });
+  const reason = `the answer of run ${from}`;
+  // The first records stay, so that small changes cannot add up unnoticed.
+  const noted = appendTrail(
+    { ...run, searches: earlier.searches },
+    { at: now, type: "reused", reason },
+  );
   return end(noted, { cause: "reused", result });
 }

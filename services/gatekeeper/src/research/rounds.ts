@@ -11,6 +11,9 @@ import { NOTHING_CHECKED, type Question } from "./question.ts";
 /** A revision is the gatekeeper's own request, so it brings the cycles to carry it out. */
 const CYCLES_TO_REVISE = 2;
 
+/** A run that searched more is simply done again by a rerun. */
+const RECORDED_SEARCHES = 16;
+
 const SIZES = [
   [10_000, "under 10k characters"],
   [100_000, "10k to 100k characters"],
@@ -71,7 +74,13 @@ function withVerdicts<R extends Question>(run: R, verdicts: Round, now: number):
     basis: run.round === 0 || verdicts.basis === earlier.basis ? verdicts.basis : undefined,
   };
   return appendTrail(
-    { ...run, checked, round: run.round + 1, profile: profileAfter(run.profile, verdicts) },
+    {
+      ...run,
+      checked,
+      searches: searchesAfter(run, verdicts),
+      round: run.round + 1,
+      profile: profileAfter(run.profile, verdicts),
+    },
     ...findings.map(
       ({ id: finding, claim, verdict, reason }) =>
         ({ at: now, type: "verdict", finding, claim, verdict, reason }) as const,
@@ -80,6 +89,14 @@ function withVerdicts<R extends Question>(run: R, verdicts: Round, now: number):
       ? [{ at: now, type: "advice", question: "answered", ...verdicts.answers } as const]
       : []),
   );
+}
+
+function searchesAfter({ round, searches }: Question, verdicts: Round) {
+  const earlier = round === 0 ? [] : searches;
+  if (!earlier || !verdicts.searches || verdicts.interruption || verdicts.delegated)
+    return undefined;
+  const all = [...earlier, ...verdicts.searches];
+  return all.length > 0 && all.length <= RECORDED_SEARCHES ? all : undefined;
 }
 
 function interrupt<R extends Question>(run: R, interruption: Interruption, now: number): R {

@@ -3,6 +3,7 @@ import type { Row } from "#contracts";
 import { keyOf, keysOf, type Collection, type Store } from "#store";
 import type { Breaker } from "../breakers/breaker.ts";
 import type { Run } from "../kinds/table.ts";
+import type { StoredWatch } from "../research/watch.ts";
 import { ONCE_ANNOUNCED, type WorkerRole } from "../run/run.ts";
 import { RUN_MIGRATIONS } from "./migrations.ts";
 import type { GatekeeperStore, Letter, ResultPage, RunQueries, StoredLedger } from "./port.ts";
@@ -20,7 +21,7 @@ export const inLineFor = (worker: WorkerRole, now: number) => ({
 const HAS_HOLDS = having("holds.0");
 
 export async function openCollections(store: Store) {
-  const [runs, ledgers, breakers, budgets, pages, parts, letters] = await Promise.all([
+  const [runs, ledgers, breakers, budgets, pages, parts, watches, letters] = await Promise.all([
     store.collection<WithVersion<Run>>({
       name: "gatekeeper_runs",
       migrations: RUN_MIGRATIONS,
@@ -48,17 +49,18 @@ export async function openCollections(store: Store) {
     store.collection<{ microUsd: number }>({ name: "gatekeeper_budgets" }),
     store.collection<ResultPage>({ name: "gatekeeper_result_pages" }),
     store.collection<{ hash: string; rows: readonly Row[] }>({ name: "gatekeeper_batch_parts" }),
+    store.collection<WithVersion<StoredWatch>>({ name: "gatekeeper_watches" }),
     store.collection<Letter>({
       name: "gatekeeper_dead_letters",
       indexes: [{ key: { tenant: 1, at: 1 } }],
     }),
   ]);
-  return { runs, ledgers, breakers, budgets, pages, parts, letters };
+  return { runs, ledgers, breakers, budgets, pages, parts, watches, letters };
 }
 export type Collections = Awaited<ReturnType<typeof openCollections>>;
 
 export function mongoStore(collections: Collections): GatekeeperStore {
-  const { runs, ledgers, breakers, budgets, pages, parts, letters } = collections;
+  const { runs, ledgers, breakers, budgets, pages, parts, watches, letters } = collections;
   return {
     runs: { rows: runs, ...runQueries(runs) },
     ledgers: {
@@ -99,6 +101,11 @@ export function mongoStore(collections: Collections): GatekeeperStore {
           { $project: { _id: 0, hash: 1, rows: { $size: "$rows" } } },
         ]),
       remove: ({ tenant, runId }) => parts.removeAll(keysOf(keyOf(tenant, runId))),
+    },
+    watches: {
+      rows: watches,
+      list: (tenant) => watches.find(tenant ? keysOf(tenant) : {}, { sort: { _id: 1 } }),
+      remove: (tenant, id) => watches.remove(keyOf(tenant, id)),
     },
     letters: {
       add: (letter) => letters.insert(keyOf(letter.tenant, letter.id), letter),
@@ -178,7 +185,7 @@ function runQueries(runs: Collection<WithVersion<Run>>): RunQueries {
     },
     async reusable(tenant, reuseKey) {
       const filter = { tenant, reuseKey, ...having("result.abridged", false) };
-      return (await runs.find(filter, { limit: 1, fields: ["result", "finishedAt"] }))[0];
+      return (await whole(runs.find(filter, { limit: 1 })))[0];
     },
     finishedBefore(tenant, time, { withTrail, limit }) {
       // The index is on the time of acceptance, which is never after the finish.

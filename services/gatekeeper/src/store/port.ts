@@ -5,6 +5,8 @@ import type { Breaker } from "../breakers/breaker.ts";
 import type { Part } from "../kinds/batch.ts";
 import type { Run } from "../kinds/table.ts";
 import type { Ledger } from "../money/ledger.ts";
+import type { Question } from "../research/question.ts";
+import type { StoredWatch } from "../research/watch.ts";
 import type { WorkerRole } from "../run/run.ts";
 
 /** An owner is a tenant or the installation, and a tenant's pool is kept as if it were a day. */
@@ -48,7 +50,10 @@ export interface RunQueries {
   /** How many cycles the latest finished agent runs took. */
   latestCycles(tenant: string, limit: number): Promise<number[]>;
   /** A run with this key whose result is not stored apart. */
-  reusable(tenant: string, key: string): Promise<Pick<Run, "result" | "finishedAt"> | undefined>;
+  reusable(
+    tenant: string,
+    key: string,
+  ): Promise<Pick<Question, "result" | "finishedAt" | "searches"> | undefined>;
   tenants(): Promise<string[]>;
   finishedBefore(
     tenant: string,
@@ -92,6 +97,12 @@ export interface GatekeeperStore {
     get(batch: RunAddress, hash: string): Promise<readonly Row[] | undefined>;
     sizes(batch: RunAddress): Promise<Part[]>;
     remove(batch: RunAddress): Promise<unknown>;
+  };
+  readonly watches: {
+    readonly rows: Rows<StoredWatch>;
+    /** Of one tenant or of all, in the order of their ids. */
+    list(tenant?: string): Promise<StoredWatch[]>;
+    remove(tenant: string, id: string): Promise<unknown>;
   };
   readonly letters: {
     /** The first with an id stands. */

@@ -63,12 +63,28 @@ export function serveDocuments(library: Library): Stop[] {
   const loaded = (tenant: string, scope: Scope = []) =>
     Promise.all(scope.map(async (id) => ({ id, ...(await catalogue.set(tenant, id)) })));
 
-  async function renewed(tenant: string, scope: string[]): Promise<string[]> {
+  /** The same documents in their current versions, less those that have been removed. */
+  async function ofToday(tenant: string, files: readonly FileEntry[]): Promise<string> {
+    const listing = await listings.get(tenant);
+    const current = new Map(listing.files.map((file) => [file.origin, file]));
+    const [first] = files;
+    if (files.length === 1 && first && !current.has(first.origin)) {
+      const row = (await listing.documents()).find((item) => originOf(item) === first.origin);
+      if (row) return setOfOne(tenant, row);
+    }
+    const entries = files.flatMap(({ origin, name }) => {
+      const file = current.get(origin);
+      return file ? [entryOf({ ...file, name })] : [];
+    });
+    return catalogue.setOf(tenant, entries);
+  }
+
+  async function renewed(tenant: string, scope: string[], everyFile = false): Promise<string[]> {
     const wholes = new Map<string, Promise<string[]>>();
     const membersOf = async (collection: string) =>
       (await listings.get(tenant)).files.filter((file) => file.collections.includes(collection));
     const sets = (await loaded(tenant, scope)).map(async ({ id, files, collection, single }) => {
-      if (!collection) return [id];
+      if (!collection) return [everyFile ? await ofToday(tenant, files) : id];
       const whole =
         wholes.get(collection) ??
         membersOf(collection).then((members) => setsOf(tenant, collection, members));
@@ -107,8 +123,8 @@ export function serveDocuments(library: Library): Stop[] {
       return { documentSets: await setsOf(tenant, collection, members) };
     }),
 
-    bus.serve(RenewSets, async ({ documentSets }, tenant) => ({
-      documentSets: await renewed(tenant, documentSets),
+    bus.serve(RenewSets, async ({ documentSets, everyFile }, tenant) => ({
+      documentSets: await renewed(tenant, documentSets, everyFile),
     })),
 
     bus.serve(SplitDocuments, async ({ documentSets, cursor = "0" }, tenant) => {

@@ -15,11 +15,13 @@ import {
   type Retrieval,
   type Scope,
   type Searched,
+  type SearchRecord,
   type Span,
 } from "#contracts";
 import { Interrupted } from "#model";
 import { CotejoError, retryOnOutage } from "#runtime";
 import { codePointLength } from "#search";
+import { marksOfGaps, marksOfPassages } from "./search-records.ts";
 import type { Web } from "./web.ts";
 
 /** A replica's first search of a big library waits for its index to be built. */
@@ -37,6 +39,8 @@ export class Sources {
   readonly web: Web | undefined;
   /** Whether the run may recall. */
   readonly memory: boolean;
+  /** What each search returned, for a rerun. */
+  readonly searches: SearchRecord[] = [];
   readonly #user: string | undefined;
   readonly #bus: Bus;
   readonly #job: Job;
@@ -78,6 +82,8 @@ export class Sources {
   async search(query: string, limit: number, tables = 0) {
     const found = await this.#library(SearchPassages, { scope: this.#scope, query, limit, tables });
     this.#latest = found;
+    const [seen, gaps] = [marksOfPassages(found.passages), marksOfGaps(found.gaps)];
+    this.searches.push({ query, limit, tables, seen, gaps });
     for (const model of found.retrieval.models) this.#models.add(model);
     for (const { source } of found.passages) this.#consulted.add(source);
     return found;
