@@ -45,6 +45,7 @@ async function useEveryTool(bus, client) {
     "research",
     "research_batch",
     "check",
+    "check_text",
     "search",
     "recall",
   ]);
@@ -66,6 +67,10 @@ async function useEveryTool(bus, client) {
   expect((await call("check", { claims })).structuredContent.claims).toMatchObject([
     { id: "1", verdict: "supported" },
     { id: "2", verdict: "uncited" },
+  ]);
+  const draft = { text: "Sure! The fee is 30 euros.", source: "The fee is 20 euros." };
+  expect((await call("check_text", draft)).structuredContent.texts).toMatchObject([
+    { passed: false, claims: [{ start: 6, verdict: "contradicted" }] },
   ]);
   const { hits } = (await call("search", { query: "invoices" })).structuredContent;
   expect(hits[0].text).toContain(EXACT.claim);

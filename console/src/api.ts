@@ -30,6 +30,8 @@ export const api = {
   setBudget: (limitUsd: number) => call<C.Budget>("PUT", "budget", { body: { limitUsd } }),
 
   submit: (request: C.ResearchRequest) => post<typeof C.Submit>("runs", request),
+  checkMode: () => get<typeof C.GetCheckMode>("check-mode"),
+  checkTexts: (body: C.TextsRequest) => call<Result>("POST", "check-texts", { body }),
   runs: (query: Query) => get<typeof C.ListRuns>("runs", { limit: RUNS_PER_PAGE, ...query }),
   run: (id: string) => get<typeof C.GetRun>(`runs/${at(id)}`),
   cancel: (id: string) => post<typeof C.CancelRun>(`runs/${at(id)}/cancel`),

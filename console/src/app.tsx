@@ -2,6 +2,7 @@ import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { api } from "./api.ts";
 import { disconnected, useLoad } from "./hooks.ts";
 import { AskPage } from "./pages/ask.tsx";
+import { CheckPage } from "./pages/check.tsx";
 import { ChecklistPage } from "./pages/checklist.tsx";
 import { DocumentsPage } from "./pages/documents.tsx";
 import { MemoryPage } from "./pages/memory.tsx";
@@ -22,6 +23,7 @@ import { language, switchLanguage, t } from "./words/index.ts";
 
 const NAVIGATION = [
   { page: "", name: "ask", role: "reader" },
+  { page: "check", name: "check", role: "asker" },
   { page: "runs", name: "runs", role: "reader" },
   { page: "documents", name: "documents", role: "reader" },
   { page: "review", name: "review", role: "reviewer" },
@@ -39,6 +41,8 @@ function Page({ page, id, query }: Route) {
   switch (page) {
     case "":
       return <AskPage />;
+    case "check":
+      return <CheckPage show={query.get("show")} />;
     case "runs":
       return <RunsPage after={param("after")} />;
     case "documents":

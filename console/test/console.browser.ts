@@ -489,6 +489,28 @@ it("marks a quote on a scan, and says that it was read by OCR", async () => {
   expect(await inkUnder(page.locator(".box").first())).toBeGreaterThan(0.05);
 });
 
+it("checks a pasted text, and marks each sentence beside its evidence", async () => {
+  await visit("Check");
+  const text = `😀 Here is a summary in 20 words:\n\n- ${INVOICES}\n- ${VISITORS}\n- Parking costs 9 euros a day.`;
+  await page.getByLabel("Text to check").fill(text);
+  await press("Check");
+  await see(main(), "Paste a source, or choose a document.");
+  await page.getByLabel("Paste a source").fill(`Parking costs 4 euros a day. ${VISITORS}`);
+  await page.getByLabel(/retention\.pdf/).check();
+  await page.getByLabel("Send no text to the judge").check();
+  await photograph("check-form");
+  await press("Check");
+  await see(main(), "2 of 3 claims passed.");
+  expect(await page.locator(".checked").textContent()).toBe(text);
+  await see(page.locator(".judged.bad .fault"), /^9 euros$/);
+  await see(page.locator(".pane"), "Parking costs 4 euros a day.");
+  await photograph("check-failed");
+  await page.locator(".judged.good").first().click();
+  await see(page.locator(".pane"), "retention.pdf");
+  await press("Edit the text");
+  expect(await page.getByLabel("Text to check").inputValue()).toBe(text);
+});
+
 it("follows a Spanish, dark and narrow browser, with no sideways scroll", async () => {
   page = await browser.newPage({
     locale: "es-ES",
@@ -501,6 +523,7 @@ it("follows a Spanish, dark and narrow browser, with no sideways scroll", async 
   const overflow = () => page.evaluate("document.documentElement.scrollWidth - innerWidth");
   for (const [name, text] of [
     ["Preguntar", "Respondida"],
+    ["Comprobar", "Pega una fuente"],
     ["Documentos", "No leído"],
     ["Memoria", "Comprobado"],
     ["Operaciones", "Disponibilidad"],

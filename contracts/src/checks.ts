@@ -115,13 +115,6 @@ export const CheckAdmitted = defineQueue(
   z.object({ job: z.int() }),
 );
 
-export const ClaimCheck = defineCall(
-  "internal.claim-check",
-  "Take a check. There is no request if the job is obsolete.",
-  z.object({ runId: Name, job: z.int(), messageKey: z.string(), defaultMode: Mode }),
-  z.object({ request: CheckRequest.extend({ mode: Mode }).optional() }),
-);
-
 export const ClaimsChecked = defineQueue(
   "internal.work.{id}.checked",
   "The verdicts of a check, for the gatekeeper.",

@@ -149,6 +149,7 @@ export const ShowDocument = defineCall(
   Paged.extend({
     source: Source.optional(),
     snapshot: SnapshotId.optional().describe("With this, `source` is only a label"),
+    set: Name.optional().describe("The set that holds `source`, in place of the library"),
   }),
   Page.extend({ ...FileReport.shape, snapshot: SnapshotId.optional(), text: z.string() }),
 );

@@ -18,6 +18,7 @@ export * from "./result.ts";
 export * from "./runs.ts";
 export * from "./short-answer.ts";
 export * from "./subjects.ts";
+export * from "./texts.ts";
 export * from "./tool-sources.ts";
 export * from "./web.ts";
 export * from "./work.ts";

@@ -58,6 +58,7 @@ export function verdictsWithin(claims: readonly CheckedClaim[], bytes: number): 
       reason: clipped(one.reason, Math.min(chars, LIMITS.reasonChars)),
       evidence: one.evidence.map((evidence) => shortened(evidence, chars)),
       ...(one.span && { span: shortened(one.span, chars) }),
+      ...(one.faults && { faults: one.faults.filter(({ words }) => words.length <= chars) }),
     }));
   for (const chars of CUTS) {
     const cut = cutTo(chars);

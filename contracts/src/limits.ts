@@ -29,3 +29,12 @@ export const LIMITS = {
   readingSeconds: 60,
   readingBytes: 1024 * 1024 * 1024,
 } as const;
+
+/** Of a check of whole texts. A claim is read with all the documents that its text names. */
+export const TEXT_LIMITS = {
+  texts: 100,
+  chars: 100_000,
+  sources: 100,
+  documents: 8,
+  idChars: 200,
+} as const;

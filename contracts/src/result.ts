@@ -53,8 +53,28 @@ export const Finding = Claim.extend({
 });
 export type Finding = z.infer<typeof Finding>;
 
-export const CheckedClaim = Finding.extend({ id: z.string(), score: Finding.shape.score.unwrap() });
+const InText = z.object({
+  start: z.int().nonnegative().describe("Offset in the checked text, in Unicode code points"),
+  end: z.int().nonnegative().describe("The same, exclusive"),
+});
+
+export const CheckedClaim = Finding.extend({
+  id: z.string(),
+  score: Finding.shape.score.unwrap(),
+  ...InText.partial().shape,
+  faults: z
+    .array(InText.extend({ words: z.string() }))
+    .optional()
+    .describe("In a check of texts: the words that made it fail, where that can be told"),
+});
 export type CheckedClaim = z.infer<typeof CheckedClaim>;
+
+export const CheckedText = z.object({
+  id: z.string(),
+  passed: z.boolean().describe("Every claim passed. So does a text that claims nothing"),
+  claims: z.array(CheckedClaim.extend(InText.shape)),
+});
+export type CheckedText = z.infer<typeof CheckedText>;
 
 const DatedEvidence = Evidence.extend({
   date: z
@@ -138,6 +158,7 @@ export const Result = z.object({
   rejected: z.array(Finding),
   conflicts: z.array(Disagreement).optional().describe("Absent when none was found"),
   claims: z.array(CheckedClaim).optional().describe("For a check: each claim's verdict, in order"),
+  texts: z.array(CheckedText).optional().describe("For a check of texts: each one, in order"),
   rows: RowCounts.optional().describe("For a batch. api.batch.rows has each row's result"),
   gaps: z.array(Gap),
   confidence: z.object({ level: z.enum(["high", "medium", "low", "none"]), reason: z.string() }),

@@ -34,7 +34,7 @@ const Wrapper = z.union([
   z.object({ findings: z.array(z.unknown()) }).transform(({ findings }) => findings),
   z.array(z.unknown()),
 ]);
-const Asked = CheckRequest.pick({
+export const Asked = CheckRequest.pick({
   mode: true,
   budgetUsd: true,
   strict: true,
@@ -48,16 +48,16 @@ export interface ClaimsFile {
   readonly asked: z.infer<typeof Asked>;
 }
 
-/** JSON or JSON Lines. A row that cannot be read keeps its place, as `not_checked`. */
-export function readClaims(text: string, path: string): ClaimsFile {
+/** The rows of JSON or JSON Lines. A line that is not JSON has no value. `Wrapper` unpacks a list. */
+export function rowsIn(text: string, path: string, flag: string, Wrapper: z.ZodType<unknown[]>) {
   const whole = valueOf(text);
   const lines = text
     .split("\n")
     .flatMap((line, at) => (line.trim() ? { line, number: at + 1 } : []));
   const isJsonLines = lines.length > 1 && lines.some(({ line }) => /^\{.*\}$/.test(line.trimEnd()));
   if (lines.length > 0 && whole === undefined && (!isJsonLines || /^\s*\[/.test(text))) {
-    const hint = /^\s*[[{]/.test(text) ? "" : " (for a Markdown report, leave out --claims)";
-    parseJson(z.unknown(), text, `claims file ${path}${hint}`);
+    const hint = /^\s*[[{]/.test(text) ? "" : ` (for a report, leave out --${flag})`;
+    parseJson(z.unknown(), text, `${flag} file ${path}${hint}`);
   }
 
   const values =
@@ -69,8 +69,19 @@ export function readClaims(text: string, path: string): ClaimsFile {
       const inner = Wrapper.safeParse(value).data;
       return inner?.map((one) => ({ value: one, line: undefined })) ?? { value, line };
     })
-    .map(({ value, line }, index) => rowOf(value, index + 1, line, path));
+    .map(({ value, line }, index) => ({
+      value,
+      line,
+      id: z.object({ id: Id }).safeParse(value).data?.id ?? String(index + 1),
+      where: `${line ? `line ${line}` : `row ${index + 1}`} of ${path}`,
+    }));
+  return { rows, whole };
+}
 
+/** A row that cannot be read keeps its place, as `not_checked`. */
+export function readClaims(text: string, path: string): ClaimsFile {
+  const { rows: given, whole } = rowsIn(text, path, "claims", Wrapper);
+  const rows = given.map(rowOf);
   const [first] = rows;
   if (!first) throw invalid(`${path} has no claims.`);
   if (first.settled && rows.every(({ settled }) => settled)) throw invalid(first.settled.reason);
@@ -87,9 +98,7 @@ function valueOf(json: string): unknown {
   }
 }
 
-function rowOf(value: unknown, number: number, line: number | undefined, path: string): Row {
-  const where = `${line ? `line ${line}` : `row ${number}`} of ${path}`;
-  const id = z.object({ id: Id }).safeParse(value).data?.id ?? String(number);
+function rowOf({ value, line, id, where }: ReturnType<typeof rowsIn>["rows"][number]): Row {
   try {
     if (value === undefined) throw invalid(`Invalid ${where}: malformed JSON.`);
     const { claim, evidence, source, quote, quotes, ...context } = parseInput(Entry, value, where);

@@ -2,11 +2,10 @@ import { realpath, stat } from "node:fs/promises";
 import { dirname, extname, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { formatOf, isWebAddress, LIMITS, unknownFormat } from "#contracts";
+import type { ReportClaim, Target } from "#claims";
 import { TOO_BIG } from "#client";
 import { systemCodeOf } from "#runtime";
 import { causeOf, type ListedFile } from "../files/documents.ts";
-import type { Target } from "./markdown.ts";
-import type { ReportClaim } from "./report.ts";
 import type { Row } from "./row.ts";
 
 export type LinkedFile = ListedFile & { readonly outside: boolean };
@@ -28,7 +27,7 @@ export async function resolveLinks(
   const files = new Map<string, LinkedFile>();
   const onLine = new Map<number, number>();
   const rows: Row[] = [];
-  for (const { claim, line, targets, quotes } of claims) {
+  for (const { claim, before, line, targets, quotes } of claims) {
     const sources = new Set<string>();
     let broken: string | undefined;
     for (const target of targets) {
@@ -49,6 +48,7 @@ export async function resolveLinks(
       id: `${path}:${line}${nth > 1 ? `#${nth}` : ""}`,
       line,
       claim,
+      ...(before && { before }),
       evidence: [...sources].map((source) => ({ source })),
       ...(quotes.length > 0 && { quotes: [...quotes] }),
       settled: broken

@@ -2,11 +2,11 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import { claimsOfReport } from "#claims";
 import { scratch } from "../../../test/support/system.ts";
 import { batchesOf } from "./batches.ts";
 import { readClaims } from "./claims-file.ts";
 import { reportInput } from "./input.ts";
-import { claimsOfReport } from "./report.ts";
 
 const KEPT = "Invoices are kept for seven years";
 const REFERENCES =

@@ -25,5 +25,5 @@ export function renderTally(tally: ReadonlyMap<VerdictName, number>): string {
   const counts = [...tally]
     .sort(([, a], [, b]) => b - a)
     .map(([name, count]) => `${count} ${name}`);
-  return `${plural(total, "claim")}: ${counts.join(", ")}.`;
+  return total === 0 ? "No claims." : `${plural(total, "claim")}: ${counts.join(", ")}.`;
 }

@@ -1,29 +1,27 @@
+import { realpath } from "node:fs/promises";
 import { Option, type Command } from "commander";
 import type { Client } from "#client";
-import { Mode, type Verdict } from "#contracts";
-import { invalid, messageOf, oneLine } from "#runtime";
+import { Mode } from "#contracts";
+import { invalid, messageOf } from "#runtime";
 import { docsOption, parseDollars, userOption } from "../arguments.ts";
 import { announce } from "../checking/announce.ts";
+import { batchesOf, rolesFor, uploadAlone } from "../checking/batches.ts";
+import { reopened, withFoundSources } from "../checking/found-sources.ts";
 import {
-  batchesOf,
-  checkRows,
-  rolesFor,
-  uploadAlone,
-  type CheckOptions,
-} from "../checking/batches.ts";
-import { claimsInput, reportInput, type Input } from "../checking/input.ts";
-import { renderTally, renderVerdict } from "../checking/render.ts";
+  claimsInput,
+  isWordFile,
+  reportInput,
+  textsInput,
+  wordReport,
+  type Input,
+} from "../checking/input.ts";
 import type { Row } from "../checking/row.ts";
+import { showVerdicts, UNCHECKED } from "../checking/verdicts.ts";
 import { cancelRuns } from "../asking.ts";
-import { batchClient, EXIT, withClient, type Context, type ContextOf } from "../command.ts";
+import { batchClient, withClient, type Context, type ContextOf } from "../command.ts";
 import { listDocuments, readDocuments, type ListedFile } from "../files/documents.ts";
-import { dollars } from "../render.ts";
-import { note, print, printJson } from "../terminal.ts";
+import { note } from "../terminal.ts";
 import { collectionOption } from "./docs.ts";
-
-/** A gate must tell a claim that failed from one that could not be checked, whatever the cause. */
-const UNCHECKED = 2;
-const PROGRESS_MS = 2_000;
 
 const EXIT_CODES = `
 Exit codes:
@@ -33,6 +31,8 @@ Exit codes:
 
 interface Options {
   claims?: string;
+  texts?: string;
+  findSources?: boolean;
   docs?: string[];
   collection?: string;
   budget?: number;
@@ -47,11 +47,15 @@ interface Options {
 export function addCheck(program: Command, contextOf: ContextOf): void {
   program
     .command("check")
-    .description("check each claim of a Markdown report, or of a JSON file, against its sources")
-    .argument("[report]", "Markdown with [1] references, footnotes or links; - for standard input")
+    .description(
+      "check each claim of a report, or of a file of texts or claims, against its sources",
+    )
+    .argument("[report]", "Markdown or Word, with its citations; - for standard input")
     .option("--claims <file>", "JSON or JSON Lines of {id, claim, evidence} or {id, claim, source}")
+    .option("--texts <file>", "JSON Lines of {id, text, source, question?}, checked as whole texts")
     .addOption(docsOption("find sources in by name"))
     .addOption(collectionOption("a collection in which to find sources by name"))
+    .option("--find-sources", "check what cites nothing against --docs or --collection")
     .option("--budget <usd>", "the most that the whole check may cost", parseDollars)
     .addOption(
       new Option("--mode <mode>", "default: agent if a judge is set up").choices(Mode.options),
@@ -66,7 +70,7 @@ export function addCheck(program: Command, contextOf: ContextOf): void {
       let context: Context | undefined;
       try {
         context = contextOf(command);
-        process.exitCode = await check(context, await inputOf(report, options), options);
+        process.exitCode = await check(context, await inputOf(report, options), options, report);
       } catch (error) {
         if (context?.signal.aborted) throw error;
         note(`cotejo: ${messageOf(error)}`);
@@ -75,38 +79,56 @@ export function addCheck(program: Command, contextOf: ContextOf): void {
     });
 }
 
-function inputOf(report: string | undefined, { claims, docs, collection }: Options) {
-  if (report !== undefined && claims !== undefined)
-    throw invalid("Give a report or --claims, not both.");
+/** A report in Word has its claims only once the library has read it. */
+type Given = Input | ((client: Client) => Promise<Input>);
+
+function inputOf(report: string | undefined, options: Options): Promise<Given> {
+  const { claims, texts, docs, collection, findSources } = options;
+  const elsewhere = Boolean(docs ?? collection);
+  if ([report, claims, texts].filter((one) => one !== undefined).length > 1)
+    throw invalid("Give only one of a report, --texts and --claims.");
+  if (findSources && !elsewhere) throw invalid("--find-sources needs --docs or --collection.");
   if (claims !== undefined) return claimsInput(claims);
-  if (report === undefined) throw invalid("Give a Markdown report, or a file with --claims.");
-  return reportInput(report, Boolean(docs ?? collection));
+  if (texts !== undefined) return textsInput(texts);
+  if (report === undefined) throw invalid("Give a report, or a file with --texts or --claims.");
+  return isWordFile(report) ? wordReport(report, elsewhere) : reportInput(report, elsewhere);
 }
 
-async function check(context: Context, input: Input, options: Options): Promise<number> {
+async function check(context: Context, given: Given, options: Options, report?: string) {
   // Bad input is refused before any server starts.
-  const docs = options.docs && (await listDocuments(options.docs));
-  const roles = new Set(rolesFor(input.rows));
-  if (docs || options.collection || input.files.length > 0) roles.add("library");
-  const asked = {
-    mode: options.mode ?? input.asked.mode,
-    user: options.user,
-    strict: options.strict ?? input.asked.strict,
-    fast: options.fast ?? input.asked.fast,
-    budgetUsd: options.budget ?? input.asked.budgetUsd,
-  };
+  const listed = options.docs && (await listDocuments(options.docs));
+  // A report that lies among its sources would support itself.
+  const itself = report && (await realpath(report).catch(() => undefined));
+  const docs = listed?.filter(({ origin }) => origin !== itself);
+  const isRead = typeof given !== "function";
+  const roles = new Set(rolesFor(isRead ? given.rows : []));
+  if (docs || options.collection || !isRead || given.files.length > 0) roles.add("library");
 
   return withClient(context, [...roles], async (client, { bus }) => {
-    const mode = await announce(client, input.rows, input.files, asked);
+    const input = isRead ? given : await given(client);
+    const asked = {
+      mode: options.mode ?? input.asked.mode,
+      user: options.user,
+      strict: options.strict ?? input.asked.strict,
+      fast: options.fast ?? input.asked.fast,
+      budgetUsd: options.budget ?? input.asked.budgetUsd,
+    };
+    // A claim for which a source is found costs as much as any other.
+    const due = options.findSources ? input.rows.map(reopened) : input.rows;
+    const mode = await announce(client, due, input.files, asked);
     const documentSets =
       (await scopeOf(client, docs, options.collection)) ?? input.asked.documentSets;
-    const rows = await withUploads(client, input);
+    const cited = await withUploads(client, input);
+    const rows = options.findSources
+      ? await withFoundSources(client, cited, documentSets, report)
+      : cited;
     const unfinished = new Set<string>();
     try {
       const request = { ...asked, mode, documentSets, unfinished };
       // A check that fits in one run is refused at once by a full queue.
       const checker = batchesOf(rows).length > 1 ? batchClient(context, bus) : client;
-      return await showVerdicts(context, checker, { ...input, rows }, request, options);
+      const shown = { ...options, isReport: report !== undefined };
+      return await showVerdicts(context, checker, { ...input, rows }, request, shown);
     } finally {
       await cancelRuns(bus, context.tenant, unfinished);
     }
@@ -128,41 +150,4 @@ async function withUploads(client: Client, { rows, files }: Input): Promise<Row[
     ...row,
     evidence: row.evidence.map((cited) => ({ ...cited, set: sets.get(cited.source) ?? cited.set })),
   }));
-}
-
-/** Prints each verdict as it comes, and returns the exit code. */
-async function showVerdicts(
-  { json }: Context,
-  client: Client,
-  { path, rows }: Input,
-  request: CheckOptions,
-  options: Options,
-): Promise<number> {
-  const isReport = options.claims === undefined;
-  // A report that cites nothing must not pass for one that was checked.
-  const cites = rows.some(({ settled }) => settled?.verdict !== "uncited");
-  const lenient = isReport && cites && !options.failOnUncited;
-  const tally = new Map<Verdict, number>();
-  let [done, failed, spentUsd, shownAt] = [0, false, 0, Date.now()];
-  const onResult: CheckOptions["onResult"] = ({ cost }) => void (spentUsd += cost.usd);
-
-  for await (const { row, verdict: one } of checkRows(client, rows, { ...request, onResult })) {
-    const { verdict } = one;
-    const level =
-      verdict === "supported" ? "ok" : verdict === "uncited" && lenient ? "warning" : "error";
-    failed ||= level === "error";
-    tally.set(verdict, (tally.get(verdict) ?? 0) + 1);
-    const where =
-      [path, row.line].filter(Boolean).join(":") + (isReport ? "" : `: ${oneLine(String(row.id))}`);
-    if (json) printJson({ id: row.id, line: row.line, ...one });
-    else if (level !== "ok" || options.verbose) print(renderVerdict(where, level, one));
-    if (json && row.settled?.verdict === "not_checked") note(`cotejo: ${one.reason}`);
-    if (++done < rows.length && Date.now() - shownAt > PROGRESS_MS) {
-      shownAt = Date.now();
-      note(`  ${done}/${rows.length} checked`);
-    }
-  }
-  const cost = request.mode === "agent" ? ` It cost ${dollars(spentUsd)}.` : "";
-  (json ? note : print)(renderTally(tally) + cost);
-  return tally.has("not_checked") ? UNCHECKED : failed ? EXIT.failed : EXIT.ok;
 }

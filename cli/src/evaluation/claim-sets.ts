@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { CHECK_LIMITS, LIMITS } from "#contracts";
 import { invalid, sha256 } from "#runtime";
+import { overlap } from "#search";
 import type { Row } from "../checking/row.ts";
 import { CorpusRow, halfOf, Id, readRows, type HALVES } from "./data-set.ts";
 
@@ -17,6 +18,8 @@ export interface LabelledClaim extends Row {
   readonly file?: string;
   /** Decides its half. The sentences of one answer are not split between the halves. */
   readonly group?: string;
+  /** For a sentence of an answer: the claims of `check --texts` that overlap it, which decide it. */
+  readonly parts?: () => Row[];
 }
 
 const ClaimRow = z
@@ -49,7 +52,12 @@ const AnswerRow = z.object({
 
 async function answers(folder: string): Promise<LabelledClaim[]> {
   const rows = await readRows(AnswerRow, join(folder, "answers.jsonl"));
+  // The Markdown parser would slow the start of every other command.
+  const { claimsOfText } = await import("#claims");
   return rows.flatMap(({ id: group, question, source, text, sentences }) => {
+    let claims: ReturnType<typeof claimsOfText> | undefined;
+    const split = () =>
+      (claims ??= claimsOfText({ id: group, text, source, question: question ?? undefined }));
     const points = Array.from(text);
     return sentences.map(({ start, end, label }, at) => ({
       id: `${group}/${at + 1}`,
@@ -59,6 +67,7 @@ async function answers(folder: string): Promise<LabelledClaim[]> {
       before: points.slice(Math.max(0, start - CHECK_LIMITS.contextChars), start).join(""),
       question: question ?? undefined,
       evidence: [{ text: source }],
+      parts: () => split().filter((claim) => overlap(claim, { start, end })),
     }));
   });
 }

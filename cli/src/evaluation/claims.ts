@@ -3,7 +3,8 @@ import type { Client } from "#client";
 import { Mode } from "#contracts";
 import { parseCount, parseDollars } from "../arguments.ts";
 import { announce } from "../checking/announce.ts";
-import { checkRows, rolesFor, uploadAlone } from "../checking/batches.ts";
+import { checkRows, rolesFor, uploadAlone, type Verdict } from "../checking/batches.ts";
+import type { Row } from "../checking/row.ts";
 import { batchClient, show, withClient, type Context, type ContextOf } from "../command.ts";
 import { listDocuments, readDocuments } from "../files/documents.ts";
 import { note } from "../terminal.ts";
@@ -13,6 +14,8 @@ import { HALVES } from "./data-set.ts";
 import { inOwnTenant, renderFigures } from "./running.ts";
 
 const PROGRESS_EVERY = 40;
+/** Nothing stops a sentence in which no claim was found. */
+const LEFT_OUT: Omit<Scored, "label"> = { verdict: "supported", checks: [] };
 
 interface Options extends Sampling {
   readonly fast?: boolean;
@@ -74,21 +77,28 @@ async function evaluate(context: Context, folder: string, options: Options): Pro
     const client = batchClient(context, bus);
     const rows = await withUploads(client, labelled, files);
     const asked = { mode, strict, fast, budgetUsd };
-    await announce(client, rows, [], asked);
-    const scored: Scored[] = [];
+    const partsOf = (row: LabelledClaim): Row[] => row.parts?.() ?? [row];
+    const claims = [...new Set(rows.flatMap(partsOf))];
+    await announce(client, claims, [], asked);
+    const given = new Map<Row, Verdict>();
     const reasons = new Set<string>();
     let usd = 0;
     const startedAt = performance.now();
-    const verdicts = checkRows(client, rows, {
+    const verdicts = checkRows(client, claims, {
       ...asked,
       onResult: ({ cost }) => (usd += cost.usd),
     });
     for await (const { row, verdict } of verdicts) {
-      scored.push({ ...verdict, label: row.label });
+      given.set(row, verdict);
       if (["not_checked", "source_unavailable"].includes(verdict.verdict))
         reasons.add(verdict.reason);
-      if (scored.length % PROGRESS_EVERY === 0) note(`  ${scored.length}/${rows.length}`);
+      if (given.size % PROGRESS_EVERY === 0) note(`  ${given.size}/${claims.length}`);
     }
+    const scored = rows.map((row): Scored => {
+      const all = partsOf(row).flatMap((part) => given.get(part) ?? []);
+      const deciding = all.find(({ verdict }) => verdict !== "supported") ?? all[0] ?? LEFT_OUT;
+      return { ...deciding, label: row.label };
+    });
     const seconds = (performance.now() - startedAt) / 1_000;
     for (const reason of reasons) note(`Not checked, and so counted as stopped: ${reason}`);
     const figures = {
@@ -101,7 +111,7 @@ async function evaluate(context: Context, folder: string, options: Options): Pro
       ...claimMeasures(scored),
       usd: Number(usd.toFixed(6)),
       seconds: Number(seconds.toFixed(1)),
-      claimsPerSecond: Number((rows.length / seconds).toFixed(1)),
+      claimsPerSecond: Number((claims.length / seconds).toFixed(1)),
     };
     show(context, figures, renderFigures);
   });

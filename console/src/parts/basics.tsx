@@ -61,8 +61,10 @@ const VERDICT_TONES: Partial<Record<Verdict, Tone>> = {
   not_checked: "plain",
 };
 
+export const toneOf = (verdict: Verdict) => VERDICT_TONES[verdict] ?? "bad";
+
 export const VerdictBadge = ({ verdict }: { verdict: Verdict }) => (
-  <Badge tone={VERDICT_TONES[verdict] ?? "bad"}>{t.verdict[verdict]}</Badge>
+  <Badge tone={toneOf(verdict)}>{t.verdict[verdict]}</Badge>
 );
 
 export const Notice = ({ tone, children }: Parent & { tone: Tone }) => (

@@ -14,6 +14,7 @@ import type {
   ResearchRequest,
   Result,
   RunSummary,
+  TextsRequest,
   TraceEntry,
   WatchRequest,
 } from "./messages.ts";
@@ -97,6 +98,11 @@ export interface Cotejo {
   result(id: string, options?: WaitOptions): Promise<Result>;
   /** Checks claims against sources. The result's `claims` has a verdict for each, in order. */
   check(request: CheckRequest, options?: WaitOptions): Promise<CheckResult>;
+  /** Splits whole texts into claims and checks them. The result's `texts` says which passed. */
+  checkTexts(
+    request: TextsRequest,
+    options?: WaitOptions,
+  ): Promise<CheckResult & { texts: NonNullable<Result["texts"]> }>;
   /** Stops a run, which keeps the findings that were checked. A finished run stays as it is. */
   cancel(id: string): Promise<Result>;
   /** Reads documents into the library. Only contents that it lacks are sent. */

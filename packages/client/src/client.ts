@@ -13,6 +13,7 @@ import {
   SplitDocuments,
   Submit,
   SubmitCheck,
+  SubmitTexts,
   type BatchRequest,
   type BodyOf,
   type CallContract,
@@ -83,6 +84,13 @@ export class Client implements Caller {
   check(request: z.input<typeof SubmitCheck.body>, onProgress?: OnProgress) {
     const id = request.id ?? newId();
     return this.#awaitResult(id, () => this.call(SubmitCheck, { ...request, id }), onProgress);
+  }
+
+  /** Submits whole texts and waits for the result, whose `texts` says which passed. */
+  async checkTexts(request: z.input<typeof SubmitTexts.body>) {
+    const id = request.id ?? newId();
+    const result = await this.#awaitResult(id, () => this.call(SubmitTexts, { ...request, id }));
+    return { ...result, claims: result.claims ?? [], texts: result.texts ?? [] };
   }
 
   /** Waits for the result of a run that was submitted before. */

@@ -13,6 +13,7 @@ import {
   Name,
   ResearchRequest,
   Submit,
+  TextsRequest,
 } from "#contracts";
 import { CotejoError, invalid, newId, parseInput, whenAborted } from "#runtime";
 import type { ConnectOptions, Cotejo, NewDocument } from "./api.ts";
@@ -136,6 +137,11 @@ export async function connect(options: ConnectOptions): Promise<Cotejo> {
         const result = await client.check(parseInput(CheckRequest, request, "request"));
         return { ...result, claims: result.claims ?? [] };
       }, signal),
+    checkTexts: (request, { signal } = {}) =>
+      withClient(
+        (client) => client.checkTexts(parseInput(TextsRequest, request, "request")),
+        signal,
+      ),
     cancel: (id) => withClient((client) => client.call(CancelRun, { id: parseId(id) })),
     addDocuments: (documents, { collection } = {}) =>
       withClient(async (client) => {

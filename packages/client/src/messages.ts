@@ -5,6 +5,7 @@ import * as contracts from "#contracts";
 export const REQUESTS = {
   ResearchRequest: contracts.ResearchRequest,
   CheckRequest: contracts.CheckRequest,
+  TextsRequest: contracts.TextsRequest,
   BatchRequest: contracts.BatchRequest,
   RerunRequest: contracts.Rerun.body,
   WatchRequest: contracts.AddWatch.body,
@@ -16,6 +17,7 @@ export const REPLIES = {
   DiffRow: contracts.DiffRow,
   Finding: contracts.Finding,
   CheckedClaim: contracts.CheckedClaim,
+  CheckedText: contracts.CheckedText,
   Evidence: contracts.Evidence,
   RunSummary: contracts.RunSummary,
   TraceEntry: contracts.TraceEntry,
@@ -33,6 +35,7 @@ export const UNEXPORTED = new Set(["Progress", "Draft", "Alert", "Paused"]);
 
 export type ResearchRequest = z.input<typeof REQUESTS.ResearchRequest>;
 export type CheckRequest = z.input<typeof REQUESTS.CheckRequest>;
+export type TextsRequest = z.input<typeof REQUESTS.TextsRequest>;
 export type BatchRequest = z.input<typeof REQUESTS.BatchRequest>;
 export type { AddedFile, BatchRow, FileReport, Result, RunSummary, TraceEntry } from "#contracts";
 export type RerunRequest = z.input<typeof REQUESTS.RerunRequest>;

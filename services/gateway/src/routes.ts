@@ -67,6 +67,15 @@ const searchDocuments = operation({
   answer: (request, { client }) => search(client, request),
 });
 
+const checkTexts = operation({
+  name: "checkTexts",
+  summary: "Check whole texts against their sources, and wait for the result.",
+  input: api.TextsRequest,
+  creates: true,
+  reply: api.Result,
+  answer: (request, { client }) => client.checkTexts(request),
+});
+
 const readChecklist = operation({
   name: "readChecklist",
   summary: "The questions in a text, CSV, XLSX or JSON Lines file. Nothing is stored or asked.",
@@ -84,6 +93,7 @@ export const ROUTES: readonly Route[] = [
 
   route("asker", "POST", "/runs", forward(api.Submit, startsRun)),
   route("asker", "POST", "/checks", forward(api.SubmitCheck, startsRun)),
+  route("asker", "POST", "/check-texts", checkTexts),
   route("asker", "POST", "/batches", forward(api.SubmitBatch, startsRun)),
   route("asker", "POST", "/batches/{id}/parts", forward(api.AddBatchPart)),
   route("reader", "GET", "/batches/{id}/rows", forward(api.ListBatchRows)),

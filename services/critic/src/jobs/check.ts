@@ -24,6 +24,7 @@ import { evidenceAt, type SourceText } from "../claim/source-text.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import { locateQuote } from "../text/locating.ts";
 import { sourceOpener, type WholeTexts } from "./cited-sources.ts";
+import { claimsAskedIn } from "./texts.ts";
 
 /** A claim that rests on a source with no quote shows at most this many of its sentences. */
 const SPANS_PER_SOURCE = 3;
@@ -56,8 +57,9 @@ export async function checkClaims(
 
   const leases = new LeaseClient(bus, job, { role: "critic", round: 0, delivery: newId() });
   const open = sourceOpener(bus, texts, leases, request.documentSets);
+  const asked = await claimsAskedIn(request);
   const opened = await allSettled(
-    request.claims.map(async (one) => ({ ...one, caseOrRuling: await caseOf(one, open) })),
+    asked.claims.map(async (one) => ({ ...one, caseOrRuling: await caseOf(one, open) })),
   );
   const cases = opened.flatMap(({ caseOrRuling }) =>
     "citations" in caseOrRuling ? caseOrRuling : [],
@@ -72,7 +74,11 @@ export async function checkClaims(
   }));
   const passed = claims.filter(({ verdict }) => verdict === "supported").length;
   leases.report("critic", `passed ${passed} of ${plural(claims.length, "claim")}`);
-  const body = { claims: verdictsWithin(claims, CHECK_LIMITS.verdictBytes), prompts, interruption };
+  const body = {
+    claims: verdictsWithin(asked.placed(claims), CHECK_LIMITS.verdictBytes),
+    prompts,
+    interruption,
+  };
   await leases.close();
   await bus.enqueue(ClaimsChecked, job, body, String(queued));
 }

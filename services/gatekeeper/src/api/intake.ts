@@ -10,10 +10,12 @@ import {
   Submit,
   SubmitBatch,
   SubmitCheck,
+  SubmitTexts,
   type BatchRequest,
   type CheckRequest,
   type ResearchRequest,
   type RunAddress,
+  type TextsRequest,
 } from "#contracts";
 import { toMicroUsd } from "#model";
 import { CotejoError, invalid, messageOf, Overloaded, overloadOf, type Stop } from "#runtime";
@@ -21,7 +23,7 @@ import { keyOf } from "#store";
 import { annotate, counter, currentTrace } from "#telemetry";
 import type { Gatekeeper } from "../dispatch/runs.ts";
 import { newBatch } from "../kinds/batch.ts";
-import { newCheck } from "../kinds/check.ts";
+import { newCheck, splitTexts } from "../kinds/check.ts";
 import { newResearch } from "../kinds/research.ts";
 import type { Run } from "../kinds/table.ts";
 import { conflictOver, type Admission } from "../machine/decide.ts";
@@ -31,7 +33,7 @@ import { partsOf } from "../store/batch-rows.ts";
 import { wholeResult } from "../store/large-results.ts";
 import { QueueLimits } from "./queue-limits.ts";
 
-export type Request = ResearchRequest | CheckRequest | BatchRequest;
+export type Request = ResearchRequest | CheckRequest | TextsRequest | BatchRequest;
 
 export const REQUEST_QUEUES = [Research, Check, Batch];
 
@@ -50,6 +52,7 @@ async function runFor(
   const { tenant, runId: id } = address;
   const given = { tenant, id, traceparent: currentTrace(), limits: policy.run(tenant, request) };
   if ("claims" in request) return newCheck(given, request, clock.now());
+  if ("texts" in request) return newCheck(given, request, clock.now(), await splitTexts(request));
   const earlier = await earlierOf(gatekeeper, address, request);
   const remembers = policy.remembers(tenant);
   if ("question" in request)
@@ -160,7 +163,7 @@ export async function startIntake(gatekeeper: Gatekeeper): Promise<Stop[]> {
       }
     }),
   );
-  const calls = [Submit, SubmitCheck, SubmitBatch].map((call) =>
+  const calls = [Submit, SubmitCheck, SubmitTexts, SubmitBatch].map((call) =>
     bus.serve(call, async (request, tenant) => {
       const address = { tenant, runId: request.id ?? random.id() };
       return { id: acceptedId(await admitIfRoom(address, request), address) };

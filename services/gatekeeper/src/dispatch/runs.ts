@@ -4,6 +4,7 @@ import { CotejoError, messageOf } from "#runtime";
 import { keyOf, Versioned } from "#store";
 import { withTrace } from "#telemetry";
 import { newRow, type BatchRun } from "../kinds/batch.ts";
+import { charsOf } from "../kinds/check.ts";
 import { kindOf, type Run } from "../kinds/table.ts";
 import {
   decideAll,
@@ -49,10 +50,7 @@ function weightOf(run: Run): number {
   // Too big to keep, since hardly any is changed again.
   if (run.stage === "finished") return CACHED_RUNS;
   // A waiting check holds its caller's text, which can be the size of fifty other runs.
-  const chars = (("check" in run && run.check.request?.claims) || [])
-    .flatMap(({ claim, evidence }) => [claim, ...evidence.flatMap((e) => [e.text, e.quote])])
-    .reduce((total, text = "") => total + text.length, 0);
-  return chars / USUAL_RUN_CHARS;
+  return "check" in run ? charsOf(run) / USUAL_RUN_CHARS : 0;
 }
 
 const isAboutCall = ({ type }: AnyEffect) => type === "charge" || type === "tellBreakers";

@@ -1,6 +1,7 @@
-// A check: the critic alone, on claims that the caller wrote.
+// A check: the critic alone, on claims or whole texts that the caller wrote.
 import {
   CHECK_LIMITS,
+  checkedTexts,
   verdictsWithin,
   type BodyOf,
   type CheckedClaim,
@@ -9,6 +10,7 @@ import {
   reportedMode,
   type Mode,
   type Status,
+  type TextsRequest,
 } from "#contracts";
 import { clip, digest, invalid, plural } from "#runtime";
 import { mayTake, take, type JobRequest } from "../run/jobs.ts";
@@ -17,13 +19,18 @@ import type { Answer, Kind } from "./kind.ts";
 
 type Verdicts = BodyOf<typeof ClaimsChecked>;
 
+type Request = CheckRequest | TextsRequest;
+type Unchecked = Pick<CheckedClaim, "id" | "claim" | "start" | "end">;
+
 export interface CheckRun extends BaseRun {
   readonly kind: "check";
   /** The caller's text is dropped once it has verdicts, and `digest` stands for it. */
   readonly check: {
     readonly digest: string;
     readonly count: number;
-    readonly request?: CheckRequest | undefined;
+    readonly request?: Request | undefined;
+    /** The claims of its texts, in case they get no verdicts. */
+    readonly split?: readonly Unchecked[] | undefined;
     readonly verdicts?: Verdicts | undefined;
   };
 }
@@ -39,22 +46,58 @@ const STOPPED: Partial<Record<Ending["cause"], Status>> = {
 
 export function newCheck(
   given: Omit<Admitted, "request">,
-  request: CheckRequest,
+  request: Request,
   now: number,
+  split?: readonly Unchecked[],
 ): CheckRun {
-  const { budgetUsd, mode, user, claims } = request;
+  const { budgetUsd, mode, user } = request;
+  const count = "claims" in request ? request.claims.length : (split?.length ?? 0);
   return {
     ...newRun({ ...given, request: { label: "check", budgetUsd, mode, user } }, "en", now),
     kind: "check",
-    check: { digest: digest(request), count: claims.length, request },
+    check: { digest: digest(request), count, request, ...(split && { split }) },
   };
+}
+
+/** The claims of some texts, which may be no more than one check holds. */
+export async function splitTexts({ texts }: TextsRequest): Promise<Unchecked[]> {
+  // The Markdown parser would slow every start.
+  const { claimsOfText } = await import("#claims");
+  const claims = texts.flatMap((one) => claimsOfText({ ...one, source: [] }));
+  if (claims.length > CHECK_LIMITS.claims) {
+    throw invalid(
+      `The texts have ${claims.length} claims, and a check takes ${CHECK_LIMITS.claims}. Send several requests.`,
+    );
+  }
+  return claims.map(({ id, claim, start, end }) => ({
+    id,
+    claim: clip(claim, UNCHECKED_CHARS),
+    start,
+    end,
+  }));
+}
+
+/** How much of its caller's text a check holds. */
+export function charsOf({ check: { request } }: CheckRun): number {
+  if (!request) return 0;
+  const pieces =
+    "claims" in request
+      ? request.claims.flatMap(({ claim, evidence }) => [
+          claim,
+          ...evidence.flatMap((e) => [e.text, e.quote]),
+        ])
+      : request.texts.flatMap(({ text, source }) => [
+          text,
+          ...[source].flat().map((one) => (typeof one === "string" ? one : one.text)),
+        ]);
+  return pieces.reduce((total, text = "") => total + text.length, 0);
 }
 
 function takeCheck(
   before: CheckRun,
   asked: JobRequest,
   context: Context,
-): [CheckRun, (CheckRequest & { mode: Mode }) | undefined] {
+): [CheckRun, (Request & { mode: Mode }) | undefined] {
   if (!mayTake(before, asked)) return [before, undefined];
   const run = take(before, asked, context);
   return [run, run.check.request && { ...run.check.request, mode: reportedMode(run.mode) }];
@@ -71,17 +114,24 @@ function overrule({ id }: CheckRun): never {
 }
 
 /** In all three lists, so that a client that only knows research cannot take a failure for a pass. */
-const listsOf = (claims: CheckedClaim[]) => ({
+const listsOf = (claims: CheckedClaim[], texts?: readonly { id: string }[]) => ({
   claims,
+  ...(texts && {
+    texts: checkedTexts(
+      texts.map(({ id }) => id),
+      claims,
+    ),
+  }),
   findings: claims.filter(({ verdict }) => verdict === "supported"),
   rejected: claims.filter(({ verdict }) => verdict !== "supported"),
 });
 
 /** A check is complete when every claim has a verdict, whether or not it passed. */
-function answerOf({ check: { request, verdicts } }: CheckRun, ending: Ending): Answer {
+function answerOf({ check: { request, split, verdicts } }: CheckRun, ending: Ending): Answer {
   const reason = "reason" in ending ? ending.reason : undefined;
-  const unchecked = ({ id, claim }: { id: string; claim: string }): CheckedClaim => ({
+  const unchecked = ({ id, claim, start, end }: Unchecked): CheckedClaim => ({
     id,
+    ...(start !== undefined && { start, end }),
     claim: clip(claim, UNCHECKED_CHARS),
     verdict: "not_checked",
     reason: clip(reason ?? "The critic gave no verdict.", UNCHECKED_CHARS),
@@ -89,7 +139,9 @@ function answerOf({ check: { request, verdicts } }: CheckRun, ending: Ending): A
     checks: [],
     evidence: [],
   });
-  const lists = listsOf(verdicts?.claims ?? request?.claims.map(unchecked) ?? []);
+  const asked = request && "claims" in request ? request.claims : (split ?? []);
+  const texts = request && "texts" in request ? request.texts : undefined;
+  const lists = listsOf(verdicts?.claims ?? asked.map(unchecked), texts);
   const whole = lists.claims.every(({ verdict }) => verdict !== "not_checked");
   return {
     ...lists,
@@ -112,10 +164,11 @@ const kind: Kind<CheckRun> = {
     // A failed check keeps its request, for its dead letter to be replayed.
     return { ...run, check: { digest, count, request: status === "failed" ? request : undefined } };
   },
-  abridge: (result) => ({
-    ...result,
-    ...listsOf(verdictsWithin(result.claims ?? [], CHECK_LIMITS.abridgedVerdictBytes)),
-  }),
+  abridge({ claims = [], texts, ...result }) {
+    // With texts, a result holds each verdict three times and not twice.
+    const bytes = CHECK_LIMITS.abridgedVerdictBytes * (texts ? 0.6 : 1);
+    return { ...result, ...listsOf(verdictsWithin(claims, bytes), texts) };
+  },
 };
 
 export const check = { ...kind, rules: { takeCheck, checked, overrule } };

@@ -5,6 +5,7 @@ import type {
   RowCounts,
   RunSummary,
   Step,
+  TextsRequest,
 } from "#contracts";
 import type { BaseRun, Effect, Ending, WorkerRole } from "../run/run.ts";
 
@@ -21,7 +22,7 @@ export interface Kind<R extends BaseRun> {
   /** Two runs with one id are the same request if this is equal. */
   identityOf(run: R): string;
   /** The request that would do the run's work again, if that can be done. */
-  requestOf(run: R): ResearchRequest | CheckRequest | undefined;
+  requestOf(run: R): ResearchRequest | CheckRequest | TextsRequest | undefined;
   answerOf(run: R, ending: Ending): Answer;
   /** The run as it is kept, without what it needed only to reach this result. */
   afterResult(run: R, result: Result): R;

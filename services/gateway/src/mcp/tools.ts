@@ -16,6 +16,9 @@ import {
   SearchMemory,
   Submit,
   SubmitCheck,
+  SubmitTexts,
+  TextsRequest,
+  TextToCheck,
   type Scope,
 } from "#contracts";
 import { isOutage, newId, oneLine, parseInput } from "#runtime";
@@ -90,6 +93,8 @@ const CheckInput = z.object({
   ...CheckRequest.pick({ strict: true, fast: true, budgetUsd: true }).shape,
   collection,
 });
+
+const TextInput = TextToCheck.omit({ id: true }).extend(CheckInput.omit({ claims: true }).shape);
 
 const SearchInput = SearchRequest.omit({ documentSets: true }).extend({ collection });
 const RecallInput = SearchMemory.body.pick({ query: true, limit: true, types: true, topic: true });
@@ -224,6 +229,29 @@ export function mcpServerOf(host: Host): McpServer {
         parseInput(CheckRequest, { claims }, "request");
         return run(context, named, (client, common) =>
           client.call(SubmitCheck, { ...request, ...common, claims, user }),
+        );
+      },
+    );
+
+    server.registerTool(
+      "check_text",
+      {
+        title: "Check a text",
+        description:
+          "Splits a whole text, such as your draft answer, into claims, and checks each against " +
+          "the sources. Says where each claim stands in the text, and which words are at fault.",
+        inputSchema: TextInput,
+        outputSchema: Result,
+        annotations: spends,
+      },
+      ({ collection: named, text, source, question, ...request }, context) => {
+        const { texts } = parseInput(
+          TextsRequest,
+          { texts: [{ id: "text", text, source, question }] },
+          "request",
+        );
+        return run(context, named, (client, common) =>
+          client.call(SubmitTexts, { ...request, ...common, texts, user }),
         );
       },
     );

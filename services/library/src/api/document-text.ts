@@ -18,7 +18,7 @@ export const badCursor = () => invalid("The cursor is not the `next` of an earli
 export async function textChunk(
   { catalogue, snapshots, listings }: Library,
   tenant: string,
-  { source, snapshot, cursor }: BodyOf<typeof ShowDocument>,
+  { source, snapshot, set, cursor }: BodyOf<typeof ShowDocument>,
 ): Promise<Chunk> {
   // The cursor names the version, so that a file which changes meanwhile is not spliced.
   const [, version, row = "0", offset = "0"] = /^([\w:]+)\/(\d+)\/(\d+)$/.exec(cursor ?? "") ?? [];
@@ -32,7 +32,9 @@ export async function textChunk(
     [texts, current] = [[{ snapshot }], snapshot];
   } else {
     if (!source) throw invalid("Give a source or a snapshot.");
-    const { file, ...item } = await (await listings.get(tenant)).find(source);
+    const { file, ...item } = await (
+      await listings.get(tenant, set ? [set] : undefined)
+    ).find(source);
     const { status, reason } = item.row ? { status: "read" as const, reason: undefined } : file;
     const only = item.row?.snapshot ?? file.snapshot;
     report = { source: item.source, status, reason, snapshot: only };

@@ -1,6 +1,7 @@
 import { basename, extname } from "node:path";
 import { oneLine } from "#runtime";
 import { sentencesOf, termsOf, wordsOf } from "#search";
+import { replaceAuthorYear } from "./author-year.ts";
 import { hrefOf, leadsToSource, type Target, type Token } from "./markdown.ts";
 import type { References } from "./references.ts";
 import { hasFigure } from "./wording.ts";
@@ -8,8 +9,13 @@ import { hasFigure } from "./wording.ts";
 export interface Sentence {
   /** Without its markup and its citations. It is empty where citations stand alone. */
   readonly text: string;
+  /** The part of `text` that stands on its lines, without a list's introduction or a header. */
+  readonly written: string;
   readonly line: number;
+  readonly lastLine: number;
   readonly targets: readonly Target[];
+  /** What the markers at its end cite, as opposed to a link on some of its words. */
+  readonly closing?: readonly Target[];
 }
 
 // While a paragraph is tidied, private-use characters stand for what must not be taken for text.
@@ -31,7 +37,7 @@ const POINTERS = [
 /** "According to [the policy](…), " before a claim, and "[The policy](…) says that ". */
 const ATTRIBUTION = new RegExp(
   String.raw`(?<=^|[.!?]\s+)(?:(?:according to|per|as stated in|seg[uú]n|de acuerdo con)\s+(?:the |el |la )?${SEVERAL},` +
-    String.raw`|(?:the |el |la )?${SEVERAL}\s+(?:says|states|notes|reports|dice|indica|establece)\s+(?:that|que))\s+(\S)`,
+    String.raw`|(?:the |el |la )?${SEVERAL}\s+(?:says|states?|notes?|reports?|finds?|found|show(?:s|ed)?|(?:not|report|stat)ed|dice|(?:indica|establece|señala)n?)\s+(?:that|que))\s+(\S)`,
   "giu",
 );
 const MARKER =
@@ -58,8 +64,12 @@ export function sentencesIn(tokens: readonly Token[], line: number, references: 
   const citationsOf = (words: string) =>
     (words.match(new RegExp(`${CITATION}|\n`, "g")) ?? []).join("").replaceAll("\n", "\v");
 
-  let marked = flatten(tokens, references, cite)
-    .replace(/[^\S\n]+/g, " ")
+  const flat = flatten(tokens, references, cite)
+    .replace(/\[cite_(?:start|end)\]/g, "")
+    .replace(/[^\S\n]+/g, " ");
+  const citeWork = (target: Target, words?: string) => (words ? LINK + words : "") + cite(target);
+  const { findWork } = references;
+  let marked = (findWork ? replaceAuthorYear(flat, findWork, citeWork) : flat)
     .replace(NAMED_FILE, (_, name: string) => cite({ address: name.trim(), linked: false }))
     .replace(new RegExp(`[${RAISED_DIGITS}]+`, "g"), (raised, at: number, all: string) => {
       const label = raised.normalize("NFKC");
@@ -79,15 +89,20 @@ export function sentencesIn(tokens: readonly Token[], line: number, references: 
   for (const pointer of POINTERS) marked = marked.replace(pointer, citationsOf);
 
   let text = "";
-  const citations: { at: number; target: Target | undefined }[] = [];
+  const citations: { at: number; target: Target | undefined; onWords: boolean }[] = [];
+  let onWords = false;
   const breaks: number[] = [];
   for (const piece of marked.split(new RegExp(`(${CITATION}|[\n\v])`))) {
-    if (piece.startsWith(CITE))
-      citations.push({ at: text.length, target: targets[Number(piece.slice(1, -1))] });
-    else if (piece === "\n" || piece === "\v") {
+    if (piece.startsWith(CITE)) {
+      citations.push({ at: text.length, target: targets[Number(piece.slice(1, -1))], onWords });
+      onWords = false;
+    } else if (piece === "\n" || piece === "\v") {
       breaks.push(text.length);
       if (piece === "\n") text += " ";
-    } else text += piece.replaceAll(LINK, "").replaceAll(CODE_BRACKET, "[");
+    } else {
+      onWords ||= piece.includes(LINK);
+      text += piece.replaceAll(LINK, "").replaceAll(CODE_BRACKET, "[");
+    }
   }
 
   const found = sentencesOf(text);
@@ -95,12 +110,17 @@ export function sentencesIn(tokens: readonly Token[], line: number, references: 
   return ranges.map(({ start, end }, index): Sentence => {
     // A marker after the full stop belongs to the sentence before it.
     const [from, to] = [index === 0 ? -1 : start, ranges[index + 1]?.start ?? Infinity];
+    const own = citations.filter(({ at }) => at > from && at <= to);
+    const written = oneLine(text.slice(start, end)).replaceAll("(, ", "(");
     return {
-      text: oneLine(text.slice(start, end)).replaceAll("(, ", "("),
+      text: written,
+      written,
       line: line + breaks.filter((at) => at <= start).length,
-      targets: citations.flatMap(({ at, target }) =>
-        target && at > from && at <= to ? target : [],
-      ),
+      lastLine: line + breaks.filter((at) => at < end).length,
+      targets: own.flatMap(({ target }) => target ?? []),
+      closing: own
+        .filter(({ at, onWords }) => !onWords && !/[\p{L}\p{N}]/u.test(text.slice(at, end)))
+        .flatMap(({ target }) => target ?? []),
     };
   });
 }

@@ -1,9 +1,13 @@
 import { fold, wordsOf } from "#search";
+import { isRemark, withoutAttribution } from "./remarks.ts";
 
 const anyOf = (...patterns: string[]) => new RegExp(patterns.join("|"), "u");
 
 const CONNECTIVE =
-  /^(?:however|moreover|furthermore|in addition|additionally|also|finally|first|second|third|next|meanwhile|in (?:summary|short|conclusion|contrast)|overall|for example|that said|sin embargo|adem[aá]s|asimismo|por [uú]ltimo|finalmente|en (?:resumen|conclusi[oó]n|cambio|primer lugar|segundo lugar)|por (?:ejemplo|otro lado|otra parte)),\s+(\S)/iu;
+  /^(?:however|moreover|furthermore|in addition|additionally|also|finally|first|second|third|next|meanwhile|therefore|thus|lastly|similarly|specifically|in (?:summary|short|conclusion|contrast)|overall|for example|that said|sin embargo|adem[aá]s|asimismo|por [uú]ltimo|finalmente|en (?:resumen|conclusi[oó]n|cambio|primer lugar|segundo lugar)|por (?:ejemplo|otro lado|otra parte)),\s+(\S)/iu;
+
+/** Markdown does not take these for a list's marks. */
+const BULLET = /^(?:[•◦▪‣–\p{Extended_Pictographic}]\uFE0F? ?|(?:step|paso) \d\d?[.:)] )/iu;
 
 const PART =
   "report|section|document|note|memo|chapter|summary|review|brief|overview|analysis|table|list|figure";
@@ -21,6 +25,9 @@ const TRANSITION = anyOf(
   String.raw`\b(?:as follows|(?:are|is) (?:\w+ )?(?:below|next)|(?:details|findings|results) follow|brings us to|nos lleva a|(?:son )?l[oa]s siguientes|a continuacion)\W*$`,
   String.raw`^(?:date|author|by|version|status|prepared (?:by|for)|last updated|fecha|autora?|estado):`,
 );
+
+const ABOUT_ITSELF =
+  /^(?:(?:let's|let us|veamos|pasemos)\b|(?:thanks?|gracias)\b(?! (?:to|a|al) )|(?:summary|answer|conclusion|resumen|respuesta|(?:step|paso) \d+)\W*$)/;
 
 const FURTHER_READING =
   /^(?:(?:see|refer to|(?:read|learn) more|vease|consulte)(?: (?!.*, (?:which|que) )[^:]*)?|(?:for (?:(?:more|further|full) )?(?:information|details?|reading)|for more(?=,| on | about )|(?:para )?mas (?:informacion|detalles))\b[^:\d]*)$/;
@@ -45,7 +52,9 @@ const CLAIM_WORDS = 4;
 /** A sentence without the words that tie it to its neighbours or name its source. */
 export function assertionOf(sentence: string): string {
   const capital = (_: string, first: string) => first.toUpperCase();
-  const bare = sentence.replace(CONNECTIVE, capital).replace(SAYS, capital);
+  const own = sentence.replace(BULLET, "").replace(CONNECTIVE, capital).replace(SAYS, capital);
+  const told = withoutAttribution(own);
+  const bare = told === own ? own : told.replace(/^(\p{Ll})(?!\p{Lu})/u, capital);
   const [, quote, stop = ""] = /^["“«]([^"“”«»]+)["”»](\.?)$/.exec(bare) ?? [];
   return quote ? quote.replace(/^\s*(\S)/u, capital).replace(/(?<![.!?])$/, stop) : bare;
 }
@@ -62,13 +71,41 @@ export const isCheckable = (sentence: string) =>
 /** Whether a sentence with no citation asserts anything that would need one. */
 export function needsSource(sentence: string): boolean {
   const text = fold(assertionOf(sentence)).replaceAll("’", "'");
+  if (isRemark(sentence, text)) return false;
   if (/[?:]$/.test(text) || (TRANSITION.test(text) && !hasFigure(text))) return false;
   return wordsOf(text).length >= CLAIM_WORDS - Number(/\d/.test(text));
 }
 
+/**
+ * Whether a sentence of an answer claims anything. Its sources are given, so a doubtful one is
+ * checked: "Consider a second opinion" may be advice that they never gave.
+ */
+export function claimsAnything(sentence: string): boolean {
+  const text = assertionOf(sentence);
+  if (wordsOf(text).length === 0 || /\?["”»)]?$/.test(text.replace(QUOTED, "Q"))) return false;
+  if (isRemark(sentence, text)) return false;
+  return hasFigure(text) || !(text.endsWith(":") || ABOUT_ITSELF.test(fold(text)));
+}
+
+export const isOnlyRemark = (sentence: string) => isRemark(sentence, assertionOf(sentence));
+
 /** "Staff must never:" is part of each item's claim. "Key findings:" is not. */
 export const runsInto = (leadIn: string, item: string) =>
   RUNS_INTO_LIST.test(fold(leadIn)) || DENIES_LIST.test(fold(leadIn)) || /^\p{Ll}/u.test(item);
+
+/** The same in an answer, where a model introduces most lists and writes most items in full. */
+export function completes(leadIn: string, item: string): boolean {
+  if (isOnlyRemark(leadIn)) return false;
+  const words = wordsOf(assertionOf(item)).length;
+  // "Barley" claims something only with its introduction.
+  if (words < CLAIM_WORDS && !/[.!]$/.test(item)) return true;
+  // The "not" of "If it does not start, try these:" denies no item.
+  const clause = leadIn.replace(/^(?:if|when|si|cuando) [^,]*, /i, "");
+  return runsInto(
+    words > 2 * CLAIM_WORDS ? clause.replace(/\b(?:includes?|incluyen?):$/, "") : clause,
+    item,
+  );
+}
 
 /** The stretches of a quotation that must stand in its source, between what its author left out. */
 export const stretchesOf = (quotation: string) =>

@@ -1,19 +1,28 @@
-import { fold } from "#search";
-import { markdown, type Target, type Token } from "./markdown.ts";
+import { CHECK_LIMITS } from "#contracts";
+import { fold, type Range } from "#search";
+import { looseMarkdown, markdown, type Target, type Token } from "./markdown.ts";
+import { citing, covered, linesOf } from "./paragraphs.ts";
+import { placeFinder } from "./places.ts";
 import { splitReferences, targetIn, type References } from "./references.ts";
 import { sentencesIn, type Sentence } from "./sentences.ts";
 import {
   assertionOf,
+  claimsAnything,
+  completes,
   hasFigure,
   isCheckable,
+  isOnlyRemark,
   needsSource,
   quotesIn,
   runsInto,
   stretchesOf,
 } from "./wording.ts";
 
-export interface ReportClaim {
+/** Its range is that of its own words in the text. */
+export interface ReportClaim extends Range {
   readonly claim: string;
+  /** The sentences before it, which say what "it" or "these" means. */
+  readonly before: string;
   readonly line: number;
   readonly targets: readonly Target[];
   /** What the report gives as a source's own words. */
@@ -31,6 +40,10 @@ interface Setting {
   /** The sentence that introduces a list, and what it cites. */
   readonly leadIn?: Sentence | undefined;
   readonly quoted?: boolean;
+  /** The sources are given with the text, so a claim needs no citation. */
+  readonly isAnswer?: boolean;
+  /** Nothing follows it, so it is no title. */
+  readonly isLast?: boolean;
 }
 
 type Candidate = Sentence & { readonly quoted?: boolean | undefined };
@@ -51,14 +64,55 @@ export function claimsOfReport(text: string): ReportClaim[] {
   const references = splitReferences(
     text.replace(FRONT_MATTER, blanked).replace(SPACED_PATH, "](<$1>)"),
   );
-  return candidatesIn(treeOf(markdown.parse(references.body, {})), { references })
-    .filter(({ text, targets }) => (targets.length > 0 ? isCheckable(text) : needsSource(text)))
-    .map(({ text, line, targets, quoted }) => ({
+  const candidates = candidatesIn(treeOf(markdown.parse(references.body, {})), { references });
+  return claimsAmong(candidates, text, ({ text, targets }) =>
+    targets.length > 0 ? isCheckable(text) : needsSource(text),
+  );
+}
+
+/** The same for a text whose sources are given. What it cites is taken out, and not followed. */
+export function claimsOfAnswer(text: string): ReportClaim[] {
+  const whole = text.replace(/\r\n?/g, "\n");
+  const references = splitReferences(whole);
+  // "[1] Sales fell by half." is a claim, although a report could mean it as a reference.
+  const kept = references.body.split("\n");
+  const body = whole
+    .split("\n")
+    .map((line, at) =>
+      /(?: \p{Ll}+){2}.*[.!]$/u.test(line) && !targetIn(line, {}) ? line : kept[at],
+    )
+    .join("\n");
+  const blocks = treeOf(looseMarkdown.parse(body, {}));
+  const candidates = candidatesIn(blocks, { references, isAnswer: true });
+  return claimsAmong(candidates, text, (one) => claimsAnything(one.text));
+}
+
+function claimsAmong(
+  candidates: readonly Candidate[],
+  whole: string,
+  isClaim: (one: Candidate) => boolean,
+): ReportClaim[] {
+  const placeOf = placeFinder(whole);
+  let before = "";
+  return candidates.flatMap((one) => {
+    const { text, line, targets, quoted } = one;
+    const place = placeOf(one);
+    if (!isClaim(one)) return [];
+    const claim = {
+      ...place,
       claim: assertionOf(text),
+      before,
       line,
       targets: [...new Map(targets.map((target) => [JSON.stringify(target), target])).values()],
       quotes: quoted ? stretchesOf(text) : quotesIn(text),
-    }));
+    };
+    const stop = /[.!:;"”»]$/.test(claim.claim) ? "" : ".";
+    before = `${before} ${claim.claim}${stop}`
+      .slice(-CHECK_LIMITS.contextChars)
+      .toWellFormed()
+      .trim();
+    return claim;
+  });
 }
 
 function treeOf(tokens: readonly Token[]): Block[] {
@@ -82,11 +136,12 @@ function candidatesIn(blocks: readonly Block[], setting: Setting): Candidate[] {
       blocks[index - 1]?.token.type === "paragraph_open" &&
       last?.text.endsWith(":");
     const leadIn = introduced && last ? last : setting.leadIn;
-    const own = candidatesOf(block, { ...setting, leadIn });
+    const own = candidatesOf(block, { ...setting, leadIn, isLast: index === blocks.length - 1 });
     if (introduced && last) {
       // Its citations go to what it introduces. It is a claim too if it has a figure of its own.
       previous.pop();
-      if (hasFigure(last.text) && !own.some(({ text }) => text.startsWith(last.text)))
+      const isJoined = own.some(({ text }) => text.startsWith(last.text));
+      if (hasFigure(last.text) && !isJoined && !isOnlyRemark(last.text))
         previous.push({ ...last, text: last.text.replace(/:$/, ".") });
     }
 
@@ -103,27 +158,33 @@ function candidatesIn(blocks: readonly Block[], setting: Setting): Candidate[] {
   return groups.flat();
 }
 
-const citing = (one: Candidate, other: Pick<Sentence, "targets"> | undefined): Candidate =>
-  one.targets.length > 0 || !other ? one : { ...one, targets: other.targets };
-
 function candidatesOf({ token, children }: Block, setting: Setting): Candidate[] {
-  const { references, leadIn, quoted } = setting;
+  const { references, leadIn, quoted, isAnswer, isLast } = setting;
   const line = (token.map?.[0] ?? 0) + 1;
   const inline = children[0]?.token;
   switch (token.type) {
     case "heading_open":
       // A heading that is a link names something. One with a marker asserts it.
-      return /\[(?:\d+|\^\S+)\]|【\d|\(\[.*\)\)/.test(inline?.content ?? "")
+      return /\[(?:\d+|\^\S+)\]|【\d|\(\[.*\)\)/.test(inline?.content ?? "") ||
+        (isAnswer && (isLast || hasFigure(inline?.content ?? "")))
         ? sentencesIn(inline?.children ?? [], line, references)
         : [];
     case "paragraph_open": {
-      const sentences = sentencesIn(inline?.children ?? [], line, references);
+      const tokens = inline?.children ?? [];
+      const sentences = isAnswer
+        ? linesOf(tokens).flatMap((one) => sentencesIn(one.tokens, line + one.below, references))
+        : covered(sentencesIn(tokens, line, references));
       const isTitle = /^(\*\*|__)[^*_]*[^*_.:]\1$/.test(inline?.content ?? "");
       const isContents = /^\[[^\]]*\]\(#[^)]*\)$/.test(inline?.content ?? "");
-      if ((isTitle || isContents) && sentences.every(({ targets }) => targets.length === 0))
-        return [];
+      const asserts = ({ text, targets }: Sentence) =>
+        targets.length > 0 || (isAnswer && (isLast || hasFigure(text)));
+      if ((isTitle || isContents) && !sentences.some(asserts)) return [];
       return sentences.map((sentence, index) => {
-        const joins = leadIn && index === 0 && !quoted && runsInto(leadIn.text, sentence.text);
+        const joins =
+          leadIn &&
+          index === 0 &&
+          !quoted &&
+          (isAnswer ? completes : runsInto)(leadIn.text, sentence.text);
         const text = joins && sentence.text ? `${leadIn.text} ${sentence.text}` : sentence.text;
         return citing({ ...sentence, text, quoted }, leadIn);
       });
@@ -162,7 +223,13 @@ function rowsOf(sections: readonly Block[], { references, leadIn }: Setting): Ca
         const line = (token.map?.[0] ?? 0) + 1;
         const sentences = sentencesIn(inline?.token.children ?? [], line, references);
         const text = sentences.map((one) => one.text).join(" ");
-        return { text, line, targets: sentences.flatMap((one) => one.targets) };
+        return {
+          text,
+          written: text,
+          line,
+          lastLine: line,
+          targets: sentences.flatMap((one) => one.targets),
+        };
       }),
     );
   return rows.flatMap((row) => {
@@ -184,7 +251,10 @@ function rowsOf(sections: readonly Block[], { references, leadIn }: Setting): Ca
         .map(({ header, text }) => (CLAIM_COLUMN.test(fold(header)) ? text : `${header}: ${text}`))
         .join("; ");
       const targets = [...group.flatMap((cell) => cell.targets), ...named];
-      return citing({ text, line: row[0]?.line ?? 0, targets }, leadIn);
+      const own = groups.length > 1 ? group.slice(-1) : group;
+      const written = own.map((cell) => cell.text).join(" ");
+      const line = row[0]?.line ?? 0;
+      return citing({ text, written, line, lastLine: line, targets }, leadIn);
     });
   });
 }

@@ -1,11 +1,25 @@
 import MarkdownIt from "markdown-it";
 
-export const markdown = new MarkdownIt({ html: true, linkify: true });
-// "policy.md" is a file, although .md is also a country's domain.
-markdown.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
-// Nothing is rendered, so no address is unsafe, and each must stay as it was written.
-markdown.validateLink = () => true;
-markdown.normalizeLink = (address) => address;
+function parser() {
+  const one = new MarkdownIt({ html: true, linkify: true });
+  // "policy.md" is a file, although .md is also a country's domain.
+  one.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+  // Nothing is rendered, so no address is unsafe, and each must stay as it was written.
+  one.validateLink = () => true;
+  one.normalizeLink = (address) => address;
+  return one;
+}
+
+export const markdown = parser();
+/** An answer may not be Markdown at all, so no indent, underline or tag may hide a sentence. */
+export const looseMarkdown = parser().disable([
+  "code",
+  "lheading",
+  "html_block",
+  "reference",
+  "linkify",
+  "autolink",
+]);
 
 export type Token = ReturnType<typeof markdown.parse>[number];
 

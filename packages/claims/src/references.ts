@@ -1,6 +1,7 @@
 import { formatOf } from "#contracts";
 import { clip, oneLine } from "#runtime";
 import { fold } from "#search";
+import { hasYear, workFinder, type FindWork } from "./author-year.ts";
 import { hrefOf, leadsToSource, markdown, type Target, type Token } from "./markdown.ts";
 
 const LIST_TITLE =
@@ -8,6 +9,9 @@ const LIST_TITLE =
 /** `[1] …`, `[1]: …`, `- [1] …` or `[^note]: …`. */
 const BRACKETED = /^ {0,3}(?:[-*+] +)?\**\\?\[(\d{1,3}|\^[^\]\s]+)\\?\]\**(:|(?=\s))\s*(.*)$/;
 const NUMBERED = /^ {0,3}(\d{1,3})[.)]\s+(.*)$/;
+/** "Lee, A. (2021). …" or "Lee, Ana. 2021. …", as opposed to a sentence that has a year. */
+const WORK =
+  /^\s*(?:[-*+] +)?[*_[]*\p{L}.{0,300}?(?:\((?:\d{4}[a-z]?|n\.d\.|s\. ?f\.)[^)]{0,30}\)[.,:*_]|\. \(?\d{4}[a-z]?[.)]|[^\p{Ll}]\p{Lu}\.,? \(?\d{4}|\(\d{4}[a-z]?\) [*_["'“‘]?\p{Lu})/u;
 const ONLY_SOURCE = /^(?:\[[^\]]*\]\([^)]*\)|\S+)\s*$/;
 const BREAK = /^\s*$|^[-=*_]{3}/;
 const FILE_NAME =
@@ -21,6 +25,8 @@ export interface References {
   readonly body: string;
   readonly targetOf: (label: string) => Target;
   readonly has: (label: string) => boolean;
+  /** Absent unless the list has entries with a year. */
+  readonly findWork?: FindWork | undefined;
 }
 
 /**
@@ -30,26 +36,35 @@ export interface References {
 export function splitReferences(text: string): References {
   const links = {};
   const { entries, taken } = entriesIn(text.split("\n"), markdown.parse(text, links));
+  const targetOfEntry = (entry: string): Target =>
+    targetIn(entry, links) ?? { address: clip(oneLine(entry), 200), linked: false };
   const targetOf = (label: string): Target => {
     const all = entries.filter((entry) => entry.label === label.toLowerCase());
     const sure = all.filter(({ guessed }) => !guessed);
     const [entry, second] = new Set((sure.length > 0 ? sure : all).map((one) => one.text));
     if (entry === undefined) return { broken: `The report has no reference [${label}].` };
     if (second !== undefined) return { broken: `The report has two references [${label}].` };
-    return targetIn(entry, links) ?? { address: clip(oneLine(entry), 200), linked: false };
+    return targetOfEntry(entry);
   };
-  const targets = new Map(entries.map(({ label }) => [label, targetOf(label)]));
+  const works = entries
+    .filter(({ text }) => hasYear(text))
+    .map(({ text }) => ({ text, target: targetOfEntry(text) }));
+  const targets = new Map(
+    [...new Set(entries.map(({ label }) => label))].map((one) => [one, targetOf(one)]),
+  );
   return {
     body: text
       .split("\n")
       .map((line, at) => (taken.has(at) ? "" : line))
       .join("\n"),
+    findWork: works.length > 0 ? workFinder(works) : undefined,
     has: (label) => targets.has(label),
     targetOf: (label) => targets.get(label) ?? targetOf(label),
   };
 }
 
 interface Entry {
+  /** Empty in a list that goes by authors and years. */
   readonly label: string;
   text: string;
   /** It is in a list with no title, which may be one of something else. */
@@ -99,6 +114,10 @@ function entriesIn(lines: readonly string[], tokens: readonly Token[]) {
       entries.push({ label: number, text: item, guessed: true });
     } else if (last && taken.has(at - 1) && /^\s|^<?https?:\S+\s*$/.test(line))
       last.text += `\n${line.trim()}`;
+    else if (inList && WORK.test(line) && hasYear(line) && !isProse(line))
+      entries.push({ label: "", text: line.replace(/^\s*[-*+] /, "") });
+    else if (last?.label === "" && taken.has(at - 1) && !/^\s*[-*+#] /.test(line))
+      last.text += ` ${line.trim()}`;
     else if (!(inList && /^\s*[-*+] /.test(line) && !isProse(line))) {
       if (listLevel === Infinity) listLevel = undefined;
       continue;

@@ -1,0 +1,4 @@
+export { withFaults } from "./faults.ts";
+export type { Target } from "./markdown.ts";
+export { claimsOfReport, type ReportClaim } from "./report.ts";
+export { claimsOfText, type TextClaim } from "./texts.ts";
