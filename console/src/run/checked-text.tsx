@@ -4,7 +4,7 @@ import { Message, Notice, Section, toneOf, VerdictBadge } from "../parts/basics.
 import { linkTo } from "../router.ts";
 import { t } from "../words/index.ts";
 import { EvidencePane, Reasons } from "./evidence-pane.tsx";
-import { exhibitsOf } from "./exhibits.ts";
+import { exhibitsOf, type Citation, type Exhibit } from "./exhibits.ts";
 
 interface Stretch {
   readonly start?: number | undefined;
@@ -25,6 +25,17 @@ function marked<S extends Stretch>(
     at = Math.max(at, stretch.end ?? at);
   }
   return [...pieces, points.slice(at, end).join("")];
+}
+
+/** Evidence comes in the order of its sources, and the first may have little to do with the claim. */
+function closestOf({ claim, citations }: Exhibit): Citation | undefined {
+  const wordsOf = (text: string) => new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu));
+  const words = [...wordsOf(claim)];
+  const shared = ({ evidence }: Citation) => {
+    const quoted = wordsOf(evidence.quote);
+    return words.filter((word) => quoted.has(word)).length;
+  };
+  return citations.toSorted((a, b) => shared(b) - shared(a))[0];
 }
 
 /** A text as it was pasted, each claim marked with its verdict, beside the evidence for one. */
@@ -90,7 +101,7 @@ export function CheckedText(props: { text: string; result: Result; show: string 
       {open && (
         <EvidencePane
           exhibit={open}
-          citation={open.citations.find(({ key }) => key === show) ?? open.citations[0]}
+          citation={open.citations.find(({ key }) => key === show) ?? closestOf(open)}
           chosen={chosen !== undefined}
           linkOf={linkOf}
           onOverrule={undefined}

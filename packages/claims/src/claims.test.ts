@@ -39,6 +39,7 @@ describe("a text whose sources are given", () => {
     `<div>\n${KEPT}.\n</div>`,
     `${KEPT}.\n---`,
     `• ${KEPT}.`,
+    `\`\`\`markdown\n${KEPT}.\n\`\`\``,
     `Step 2: ${KEPT}.`,
     "Invoices are kept for\nseven years.",
   ])("finds the claim in %j", (text) => {
@@ -52,6 +53,7 @@ describe("a text whose sources are given", () => {
     "Consider a second opinion.",
     "Pay at https://example.org/pay before noon.",
     "Sales fell.",
+    "Press <Enter> twice.",
     "Here is the catch: nobody is insured.",
     "Tenants cannot provide their own locks.",
   ])("checks %j", (text) => {

@@ -21,6 +21,10 @@ export const looseMarkdown = parser().disable([
   "autolink",
 ]);
 
+/** Other words in angle brackets, such as "<Enter>", are part of what an answer says. */
+export const LAYOUT_TAG =
+  /<\/?(?:a|b|i|u|s|p|br|hr|em|strong|su[bp]|span|div|mark|code|img|[ou]l|li|h\d|t[dhr]|table)(?:[ /][^<>]{0,500})?>/;
+
 export type Token = ReturnType<typeof markdown.parse>[number];
 
 /** What a citation leads to. */

@@ -1,5 +1,5 @@
 import { termsOf } from "#search";
-import type { Token } from "./markdown.ts";
+import { LAYOUT_TAG, type Token } from "./markdown.ts";
 import type { Sentence } from "./sentences.ts";
 import { needsSource } from "./wording.ts";
 
@@ -30,6 +30,7 @@ export function linesOf(tokens: readonly Token[]) {
   for (const [at, token] of tokens.entries()) {
     const isBreak = token.type === "softbreak" || token.type === "hardbreak";
     if (isBreak) below++;
+    if (token.type === "html_inline" && !LAYOUT_TAG.test(token.content)) token.type = "text";
     const last = /[\p{Ll},]+$/u.exec(tokens[at - 1]?.content.slice(-30) ?? "")?.[0];
     const isOpen =
       last &&

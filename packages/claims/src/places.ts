@@ -1,11 +1,12 @@
 // Markdown's tokens know their lines but not their columns, so a sentence is found again by its words.
 import type { Range } from "#search";
+import { LAYOUT_TAG } from "./markdown.ts";
 import type { Sentence } from "./sentences.ts";
 
 const WORD = /[\p{L}\p{N}\p{M}]+/gu;
-/** Addresses, tags, markers and list numbers, whose words must not be taken for a sentence's. */
+/** Addresses, markers and list numbers, whose words must not be taken for a sentence's. */
 const MARKUP =
-  /\]\([^()\s]{0,2000}\)|<\/?[a-z][^<>@]{0,200}>|&#?\w{1,8};|\[(?:\^[^\]\s]{1,40}|cite[^\]]{0,40}|[\d, –-]{1,40})\](?!\()|^[ \t>]{0,40}\d{1,3}[.)](?= )/gm;
+  /\]\([^()\s]{0,2000}\)|&#?\w{1,8};|\[(?:\^[^\]\s]{1,40}|cite[^\]]{0,40}|[\d, –-]{1,40})\](?!\()|^[ \t>]{0,40}\d{1,3}[.)](?= )/gm;
 /** How many words of a citation or a link's title may stand between two of a sentence. */
 const LOOKAHEAD = 60;
 const OPENING = /(?:[^\s\p{L}\p{N}|>\].,;:!?]|\[)*$/u;
@@ -16,7 +17,8 @@ const EDGE_CHARS = 300;
 /** Gives the place of each sentence of a text, when asked for them in their order. */
 export function placeFinder(text: string): (sentence: Sentence) => Range {
   const lineStarts = [0, ...Array.from(text.matchAll(/\r\n?|\n/g), (m) => m.index + m[0].length)];
-  const masked = text.replace(MARKUP, (markup) => " ".repeat(markup.length));
+  const blank = (markup: string) => " ".repeat(markup.length);
+  const masked = text.replace(MARKUP, blank).replace(new RegExp(LAYOUT_TAG, "g"), blank);
   const words = Array.from(masked.matchAll(WORD), ({ 0: word, index: start }) => ({
     word: word.toLowerCase(),
     start,

@@ -57,6 +57,11 @@ const SOURCE_COLUMN = /^(?:sources?|references?|refs?\.?|citations?|fuentes?|ref
 const CLAIM_COLUMN = /^(?:claims?|findings?|statements?|facts?|afirmacion|hallazgos?|)$/;
 const NESTED = new Set(["bullet_list_open", "ordered_list_open", "blockquote_open", "table_open"]);
 
+/** A model may hand over its whole answer in a fence. */
+const FENCED_PROSE = /^```(?:markdown|md|text|txt|plaintext) *\n([^`]*)\n``` *$/gm;
+
+const isSentence = (line: string) =>
+  /[.!]$/.test(line) && / \p{Ll}+ \p{Ll}/u.test(line) && !targetIn(line, {});
 const blanked = (text: string) => text.replace(/[^\n]/g, "");
 
 /** The claims of a Markdown report in order, each with its line and the sources that it cites. */
@@ -72,15 +77,13 @@ export function claimsOfReport(text: string): ReportClaim[] {
 
 /** The same for a text whose sources are given. What it cites is taken out, and not followed. */
 export function claimsOfAnswer(text: string): ReportClaim[] {
-  const whole = text.replace(/\r\n?/g, "\n");
+  const whole = text.replace(/\r\n?/g, "\n").replace(FENCED_PROSE, "\n$1\n");
   const references = splitReferences(whole);
   // "[1] Sales fell by half." is a claim, although a report could mean it as a reference.
   const kept = references.body.split("\n");
   const body = whole
     .split("\n")
-    .map((line, at) =>
-      /(?: \p{Ll}+){2}.*[.!]$/u.test(line) && !targetIn(line, {}) ? line : kept[at],
-    )
+    .map((line, at) => (line !== kept[at] && isSentence(line) ? line : kept[at]))
     .join("\n");
   const blocks = treeOf(looseMarkdown.parse(body, {}));
   const candidates = candidatesIn(blocks, { references, isAnswer: true });
