@@ -20,7 +20,7 @@ export class ModelProcess {
     this.#child = fork(workerPath("models"), [JSON.stringify(launch)], {
       // Ctrl-C reaches the command alone, which still needs its models to drain.
       detached: true,
-      execArgv: [],
+      execArgv: ["--expose-gc"],
       env: { ...process.env, TOKENIZERS_PARALLELISM: "false" },
       serialization: "advanced",
       stdio: ["ignore", "ignore", "ignore", "ipc"],

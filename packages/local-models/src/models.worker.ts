@@ -12,11 +12,14 @@ try {
   // Imported here, so that a platform without these native libraries gets a reason.
   const { loadNetwork } = await import("./network.ts");
   const folder = preparedFolderOf(source);
+  const known = manifestIn(folder);
   const manifest =
-    manifestIn(folder) ??
+    known ??
     (await (
       await import("./preparation.ts")
     ).prepare(source, folder, (message) => send({ type: "progress", message })));
+  // A conversion leaves a gigabyte behind, and running a model allocates too little to collect it.
+  if (!known) globalThis.gc?.();
   const run = await loadNetwork(folder, manifest, task);
   process.on("message", (inputs: Input[]) => {
     run(inputs).then((outputs) => send({ type: "outputs", outputs }), fail);

@@ -156,7 +156,7 @@ export function rivalryWith(ours: SentenceInContext, question: string) {
       return isPlain ? "agrees" : undefined;
     }
     const isClose =
-      areRules && isRelated && !narrows && rest.every(({ length }) => length <= shared.length + 2);
+      areRules && isRelated && rest.every(({ length }) => length <= shared.length + 2);
     return isPlain || isClose ? { ours: own.figure, theirs: other.figure, isPlain } : undefined;
   };
 }

@@ -33,6 +33,7 @@ describe("a figure in a table", () => {
     ["Zenith's profit from the ferries was 310 million euros.", "supported by entailment"],
   ])("%j is %s", async (claim, outcome) => {
     expect(await outcomeOf(claim, text)).toBe(outcome);
+    expect(await outcomeOf(claim, text.replaceAll("\n", "\r\n"))).toBe(outcome);
   });
 });
 

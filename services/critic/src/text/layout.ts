@@ -17,7 +17,7 @@ export interface Layout {
   readonly headings: readonly { readonly start: number; readonly text: string }[];
 }
 
-const PIPE_TABLE = /^[ \t]*\|.*\n[ \t]*\|[ \t:|]*-[-\s:|]*?\n(?:[ \t]*\|.*\n?)+/gm;
+const PIPE_TABLE = /^[ \t]*\|.*\r?\n[ \t]*\|[ \t:|]*-[- \t:|]*\r?\n(?:[ \t]*\|.*\r?\n?)+/gm;
 /** A caption is the line above its table. */
 const CAPTION_CHARS = 200;
 
