@@ -13,6 +13,7 @@ import { addDoctor } from "./commands/doctor.ts";
 import { addErase } from "./commands/erase.ts";
 import { addEval } from "./commands/eval.ts";
 import { addReruns } from "./commands/reruns.ts";
+import { addFill } from "./commands/fill.ts";
 import { addExport } from "./commands/export.ts";
 import { addMcp } from "./commands/mcp.ts";
 import { addMemory } from "./commands/memory.ts";
@@ -60,6 +61,7 @@ const program = new Command("cotejo")
   .exitOverride();
 for (const add of [
   addAsk,
+  addFill,
   addCheck,
   addDocs,
   addSearch,

@@ -27,7 +27,7 @@ import { note } from "../terminal.ts";
 import { collectionOption } from "./docs.ts";
 
 /** With nobody at a terminal, a paused run would otherwise hold a script up until its deadline. */
-const UNATTENDED_REVIEW_SECONDS = 30;
+export const reviewLimit = () => (process.stderr.isTTY ? undefined : { reviewSeconds: 30 });
 
 interface AskOptions {
   questions?: string;
@@ -110,9 +110,7 @@ export function addAsk(program: Command, contextOf: ContextOf): void {
         );
       const rows = await rowsOf(question, options.questions);
       const files = options.docs && (await listDocuments(options.docs));
-      const limits = process.stderr.isTTY
-        ? max
-        : { reviewSeconds: UNATTENDED_REVIEW_SECONDS, ...max };
+      const limits = (max ?? reviewLimit()) && { ...reviewLimit(), ...max };
 
       // With no stack up, the library will run here, and its models can load while mongod starts.
       const { settings } = context;
@@ -145,7 +143,7 @@ async function gridOf(client: Client, documentSets: Scope) {
 }
 
 /** Says where text will go and what it may cost, and returns the mode that was promised. */
-async function announce(
+export async function announce(
   { settings }: Context,
   client: Client,
   options: AskOptions,

@@ -31,6 +31,7 @@ it.each([
   ["plain.txt", `${A}\r\n\r\n  ${B}  `],
   ["titled.txt", `Audit 2024\n\nQuestions:\n${A}\n${B}`],
   ["late-heading.txt", `${A}\nPreguntas\n${B}`],
+  ["latin.csv", Buffer.from(`question\n"${A}"\n${B}`, "latin1")],
   ["column.csv", `question\n${A}\n${B}`],
 ])("reads questions without ids from %s", async (name, content) => {
   expect(await read(name, content)).toEqual([{ question: A }, { question: B }]);
@@ -43,7 +44,7 @@ it.each([
   ["unquoted.csv", `id,question\n1,${A}`, /more cells than headers on line 2/],
   ["unclosed.csv", `id,question\n1,"${A}\n2,${B}`, /not valid CSV/],
   ["gap.csv", `id,question\n1,${B}\n2,`, /line 3 .*is empty/],
-  ["latin.csv", Buffer.from(`question\n${B}`, "latin1"), /Line 2 .* not UTF-8/],
+  ["latin.txt", Buffer.from(`question\n${B}`, "latin1"), /Line 2 .* not UTF-8/],
   ["list.json", `[{"question":"${A}"}]`, /JSON list/],
   ["broken.jsonl", `{"question":"${A}"}\n{"question":`, /line 2 .*malformed JSON/],
   ["broken.xlsx", "not a zip", /not a valid XLSX/],

@@ -5,9 +5,9 @@ import type { Reading } from "./checklists.ts";
 
 const MAX_QUESTIONS = 10_000;
 
-async function read(bytes: Buffer, name: string): Promise<Reading> {
+function read(bytes: Buffer, name: string): Reading {
   try {
-    const questions = await parseQuestions(bytes, name);
+    const questions = parseQuestions(bytes, name);
     if (questions.length <= MAX_QUESTIONS) return { questions };
     return { refusal: `${name} has over ${MAX_QUESTIONS} questions. Split it into several files.` };
   } catch (error) {
@@ -17,5 +17,5 @@ async function read(bytes: Buffer, name: string): Promise<Reading> {
 }
 
 process.once("message", ({ bytes, name }: { bytes: Buffer; name: string }) => {
-  void read(bytes, name).then((reading) => process.send?.(reading));
+  process.send?.(read(bytes, name));
 });

@@ -17,14 +17,15 @@ function workbookWith(...rows) {
   return Buffer.from(zipSync(Object.fromEntries(entries)));
 }
 
-it("names a stray cell, outlives a workbook that would fill memory, and reads the next", async () => {
+it("reads past stray cells, outlives a workbook that would fill memory, and reads the next", async () => {
   const read = (bytes) => questionsIn(bytes, "a.xlsx", new AbortController().signal);
-  const [stray, malformed, formatted] = await Promise.allSettled([
-    read(workbookWith(row("XFD", 1_000, "x"))),
-    read(workbookWith('<row r="900000000"/>')),
-    read(workbookWith(row("A", 2, "Why?"), '<row r="1000"><c r="XFD1000"/></row>')),
+  const why = row("A", 2, "Why?");
+  const [stray, vast, formatted] = await Promise.allSettled([
+    read(workbookWith(why, row("XFD", 1_000, "x"), '<row r="900000000"/>')),
+    read(workbookWith('<row a="" b="" c="" d=""/>'.repeat(1_000_000))),
+    read(workbookWith(why, '<row r="1000"><c r="XFD1000"/></row>')),
   ]);
-  expect(stray.reason.message).toContain("as far out as XFD1000.");
-  expect(malformed.reason).toMatchObject({ code: "too_large" });
-  expect(formatted.value).toEqual({ questions: [{ question: "Why?" }] });
+  expect(vast.reason).toMatchObject({ code: "too_large" });
+  for (const { value } of [stray, formatted])
+    expect(value).toEqual({ questions: [{ question: "Why?" }] });
 });

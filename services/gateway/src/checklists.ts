@@ -4,7 +4,7 @@ import type { Row } from "#checklists";
 import { invalid, outage, workerPath } from "#runtime";
 import { Refusal } from "./problems.ts";
 
-const HEAP_MIB = 192;
+const HEAP_MIB = 384;
 const READING_MS = 20_000;
 const inTurn = pLimit(2);
 

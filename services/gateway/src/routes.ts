@@ -78,10 +78,15 @@ const checkTexts = operation({
 
 const readChecklist = operation({
   name: "readChecklist",
-  summary: "The questions in a text, CSV, XLSX or JSON Lines file. Nothing is stored or asked.",
+  summary:
+    "The questions in a text, CSV, XLSX, DOCX or JSON Lines file. Nothing is stored or asked.",
   input: z.object({ name: FileName.describe("Its extension names the format") }),
   maxFileBytes: CHECKLIST_BYTES,
-  reply: z.object({ questions: z.array(api.ResearchRequest.pick({ question: true, ref: true })) }),
+  reply: z.object({
+    questions: z.array(
+      api.Row.pick({ question: true, ref: true, answerType: true, choices: true }),
+    ),
+  }),
   answer: ({ name }, { file, signal }) => questionsIn(file, name, signal),
 });
 

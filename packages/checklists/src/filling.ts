@@ -1,0 +1,130 @@
+// What is written for one question: its answer, its evidence, and whether a person must read it.
+import { citations, type Evidence, type Result } from "#contracts";
+import { cellOf, placesOf, WORDS, type Language } from "#exports";
+import { clip, oneLine } from "#runtime";
+import { allowedAs } from "./allowed-values.ts";
+import type { Layout } from "./layout.ts";
+import type { PlacedQuestion } from "./questions.ts";
+import { textAt } from "./table.ts";
+
+const QUOTES = 2;
+const QUOTE_CHARS = 700;
+
+const TEXTS = {
+  en: {
+    yes: "Yes",
+    no: "No",
+    answer: "Answer",
+    comment: "Comment",
+    review: "REVIEW",
+    notStated: "Not stated in the documents.",
+    notAllowed: "The answer is not one of the values that the cell allows.",
+    undecided: "These sentences match the question, and no answer was decided from them.",
+    suggestion: (value: string) => `Unchecked suggestion: ${value}.`,
+  },
+  es: {
+    yes: "Sí",
+    no: "No",
+    answer: "Respuesta",
+    comment: "Comentario",
+    review: "REVISAR",
+    notStated: "No consta en los documentos.",
+    notAllowed: "La respuesta no es uno de los valores que admite la celda.",
+    undecided:
+      "Estas frases coinciden con la pregunta, y no se ha decidido una respuesta con ellas.",
+    suggestion: (value: string) => `Sugerencia sin comprobar: ${value}.`,
+  },
+};
+
+function quoted(evidence: Evidence, language: Language): string {
+  const words = WORDS[language];
+  const said = cellOf(evidence, words) ?? `“${clip(oneLine(evidence.quote), QUOTE_CHARS)}”`;
+  return `${said} (${[evidence.source, ...placesOf(evidence, words)].join(", ")})`;
+}
+
+export interface Entry {
+  /** As the cell is to have it. Empty if the documents do not say. */
+  readonly answer: string;
+  /** For the customer. */
+  readonly comment: string;
+  /** For whoever sends it. It is left out of the clean copy. */
+  readonly remark: string;
+  readonly review: boolean;
+}
+
+export function entryOf({ allowed }: PlacedQuestion, result: Result, language: Language): Entry {
+  const texts = TEXTS[language];
+  const { short, findings, status, gaps } = result;
+  const spoken = (value: string) => (value === "yes" || value === "no" ? texts[value] : value);
+  const value = short ? short.value : null;
+  const answer = value === null ? "" : allowed ? (allowedAs(value, allowed) ?? "") : spoken(value);
+  const basis = short ? findings.filter(({ id = "" }) => short.findings.includes(id)) : findings;
+  const quotes = citations(basis)
+    .quotes.slice(0, QUOTES)
+    .map((one) => quoted(one, language));
+  const isCutShort = !["complete", "partial", "insufficient_evidence"].includes(status);
+  const doubts = [
+    isCutShort && `${WORDS[language].status[status]}. ${gaps[0]?.reason ?? ""}`.trim(),
+    value !== null && !answer && texts.notAllowed,
+    !short && findings.length > 0 && texts.undecided,
+    short?.review && (short.reason ?? WORDS[language].status.paused),
+    short?.suggestion && texts.suggestion(spoken(short.suggestion)),
+  ].filter(Boolean);
+  const review = doubts.length > 0;
+  const isSilent = value === null && quotes.length === 0 && !isCutShort;
+  // A condition is quoted from the source, so the quote often has it already.
+  const condition = quotes.some((quote) => quote.includes(short?.condition ?? ""))
+    ? ""
+    : short?.condition;
+  const said = [
+    value !== null && !answer && `${spoken(value)}.`,
+    condition && `(${condition})`,
+    ...quotes,
+  ];
+  const evidence = said.filter(Boolean).join(" ");
+  const unanswered = value === null ? [isSilent && !review && texts.notStated, evidence] : [];
+  return {
+    answer,
+    comment: value === null ? "" : evidence,
+    remark: [review && `${texts.review}:`, ...doubts, ...unanswered].filter(Boolean).join(" "),
+    review,
+  };
+}
+
+/** The columns to write in. Those that a sheet lacks are added at its right. */
+export function columnsFor(layout: Layout, language: Language, clean: boolean) {
+  const { table, header, ticks } = layout;
+  const used = table.rows.flatMap(({ cells }) =>
+    [...cells].filter(([, { text }]) => text || table.delimited).map(([column]) => column),
+  );
+  let free =
+    used.reduce(
+      (last, column) => Math.max(last, column),
+      Math.max(layout.answer ?? 0, layout.comment ?? 0),
+    ) + 1;
+  function added(purpose: "answer" | "comment") {
+    if (!table.mayGrow) return undefined;
+    if (header && !textAt(header, free)) table.write(header.number, free, TEXTS[language][purpose]);
+    return free++;
+  }
+  const answer = layout.answer ?? (ticks ? undefined : added("answer"));
+  // The customer did not ask for comments, so their copy gets none.
+  return { answer, comment: layout.comment ?? (clean ? undefined : added("comment")) };
+}
+
+export function write(
+  { layout: { table, ticks }, row, typed, allowed }: PlacedQuestion,
+  entry: Entry,
+  columns: ReturnType<typeof columnsFor>,
+  clean: boolean,
+): void {
+  const marked = entry.review && !clean;
+  const comment = [!clean && entry.remark, entry.comment].filter(Boolean).join(" ");
+  // Without a column for it, a comment goes under the answer, where the cell takes free text.
+  const below = columns.comment === undefined && !allowed && !clean ? comment : "";
+  if (ticks)
+    table.write(row, entry.answer === "no" ? ticks.no : ticks.yes, entry.answer && "X", marked);
+  else if (columns.answer !== undefined)
+    table.write(row, columns.answer, [entry.answer, below].filter(Boolean).join("\n"), marked);
+  if (columns.comment !== undefined && !typed.comment) table.write(row, columns.comment, comment);
+}
