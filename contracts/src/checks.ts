@@ -83,7 +83,7 @@ export const CheckRequest = z.object({
   fast: z
     .boolean()
     .optional()
-    .describe("Leaves out the large local model: several times as fast, and wrong more often"),
+    .describe("Leaves out the large local model: quicker, and wrong more often"),
   user: Name.optional(),
 });
 export type CheckRequest = z.infer<typeof CheckRequest>;
