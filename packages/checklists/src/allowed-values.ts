@@ -8,7 +8,7 @@ const NO =
 const NOT_APPLICABLE =
   /^(?:n a|na|not applicable|no aplica|no aplicable|no procede|unknown|tbd)$|^(?:please )?(?:select|choose|seleccione|elija)\b/;
 const VALUE_WANTED = new RegExp(
-  "^(?:please |por favor )?(?:how|what|who|whom|which|when|where|why|describe|list|provide|explain|name|state|specify|" +
+  "^(?:if (?:yes|no|so|not) |en caso (?:afirmativo|negativo) |si es asi )?(?:please |por favor )?(?:how|what|who|whom|which|when|where|why|describe|list|provide|explain|name|state|specify|" +
     "como|que|quien|quienes|cual|cuales|cuando|donde|cuant[oa]s?|por que|con que|cada cuanto|describa|indique|" +
     "enumere|explique|detalle|especifique) ",
 );

@@ -23,8 +23,10 @@ const EXPLANATION =
 /** Columns that the customer fills in, or that describe another column. */
 const NOT_OURS = anyOf(
   "reviewer|assessor|auditor|internal|expected|example|guidance|instructions?|type|score|weight|options|" +
-    "customer|csc|revisor|evaluador|interno|internas?|esperada|ejemplo|guia|instrucciones|tipo|puntuacion|opciones|cliente",
+    "csc|revisor|evaluador|interno|internas?|esperada|ejemplo|guia|instrucciones|tipo|puntuacion|opciones",
 );
+/** The customer's questions and a reply to the customer are ours. The customer's comments are not. */
+const THE_CUSTOMERS = anyOf("(?<!\\b(?:to|to the|al|para el) )(?:customer|client|cliente)");
 
 /** For each purpose, its patterns from the surest down. */
 const PURPOSES = {
@@ -34,6 +36,7 @@ const PURPOSES = {
     anyOf("requirements?|requisitos?|requerimientos?|criteria|criterion|criterios?|query|consulta"),
     only("(?:control |item )?description|descripcion(?: del control)?|statement|enunciado"),
     only("(?:security )?controls?|controles"),
+    anyOf("aspectos?|conceptos?|medidas?|a evaluar|a verificar|checks?|checklist|measures?"),
   ],
   answer: [
     only(ANSWER),
@@ -65,7 +68,7 @@ const NAMES_ANOTHER: Partial<Record<Purpose, RegExp>> = {
 export function rankOf(header: string, purpose: Purpose): number {
   const words = plain(header);
   if (words.split(" ").length > LONGEST_HEADER_WORDS || NOT_OURS.test(words)) return Infinity;
-  if (purpose === "question" && header.includes("?")) return Infinity;
+  if (purpose === "question" ? header.includes("?") : THE_CUSTOMERS.test(words)) return Infinity;
   // "Answer (Yes/No, explain in the comments)" is still the answer's column.
   const main = plain(header.replace(/\(.*\)/s, " ")) || words;
   const rank = PURPOSES[purpose].findIndex((pattern) => pattern.test(main) || pattern.test(words));

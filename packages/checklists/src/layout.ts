@@ -69,6 +69,22 @@ export function headerOf(table: Table, choices: LayoutChoices = {}): TableRow | 
 const listed = (row: TableRow, columns: readonly number[]) =>
   columns.map((column) => `${lettersOf(column)} ("${textAt(row, column)}")`).join(" and ");
 
+/** Under any header, a column that mostly asks holds the questions, if another is for answers. */
+function askingColumnOf(table: Table): LayoutChoices | undefined {
+  const header = table.rows
+    .slice(0, HEADER_WITHIN_ROWS)
+    .find((row) => filledCells(row).length > 1 && best(row, "answer").rank < Infinity);
+  if (!header) return undefined;
+  const body = table.rows.slice(table.rows.indexOf(header) + 1);
+  const [column] =
+    filledCells(header).find(([at]) => {
+      const texts = body.map((row) => textAt(row, at)).filter(Boolean);
+      return texts.filter((text) => text.includes("?")).length >= Math.max(2, texts.length / 2);
+    }) ?? [];
+  if (column === undefined) return undefined;
+  return { headerRow: header.number, questionColumn: lettersOf(column) };
+}
+
 function layoutOf(table: Table, choices: LayoutChoices, where: string): Layout | undefined {
   const header = headerOf(table, choices);
   const [question, answer, comment] = (["question", "answer", "comment"] as const).map(
@@ -148,7 +164,10 @@ export function layoutsOf(all: readonly Table[], choices: LayoutChoices, path: s
   });
   const layouts: Layout[] = [];
   for (const table of tables ?? all) {
-    const layout = layoutOf(table, choices, table.name ? `"${table.name}" in ${path}` : path);
+    const where = table.name ? `"${table.name}" in ${path}` : path;
+    const isChosen = (choices.headerRow ?? choices.questionColumn) !== undefined;
+    const guess = isChosen || headerOf(table) ? undefined : askingColumnOf(table);
+    const layout = layoutOf(table, { ...choices, ...guess }, where);
     const last = layouts.at(-1);
     // In Word, each section often has a table of its own, and only the first a header.
     const goesOn = last && !table.mayGrow && widthOf(table) === widthOf(last.table);

@@ -221,3 +221,31 @@ it("gives back any answer as text", () => {
   });
   fc.assert(property, { seed: 5, numRuns: 60 });
 });
+
+describe("a customer's own layout", () => {
+  it.each(["Customer question", "Aspecto a evaluar", "Topic"])("has questions under %s", (name) => {
+    const rows = [[name, "Response"], [LOCKED], [PARKING], ["Total"], ["Signature"]];
+    expect(asked({ Site: rows })).toEqual([LOCKED, PARKING]);
+  });
+
+  it("asks a parent that lacks its mark, and starts each part with its opening", () => {
+    const rows = [
+      ["ID", "Question", "Answer"],
+      ["1", "Is the yard fenced"],
+      ["1.1", "Does the fence have:"],
+      ["1.1.1", "A gate?"],
+      ["1.2", PARKING],
+    ];
+    const whole = "Does the fence have: A gate?";
+    expect(asked({ Site: rows })).toEqual(["Is the yard fenced", whole, PARKING]);
+  });
+
+  it("does not take a prompt for an answer", () => {
+    const rows = [
+      ["Question", "Answer", "Comment"],
+      [OFTEN, "Click here to enter text.", "[Insert details]"],
+    ];
+    const [{ typed }] = readQuestionnaire(xlsxOf({ Site: rows }), "a.xlsx").questions;
+    expect(typed).toEqual({ answer: "", comment: "" });
+  });
+});

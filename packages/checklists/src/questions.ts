@@ -7,7 +7,15 @@ import { hasAnswers, type Layout } from "./layout.ts";
 import { filledCells, textAt, type TableRow } from "./table.ts";
 
 const TITLE_WORDS = 8;
-const PLACEHOLDER = /^(?:please )?(?:select|choose|seleccione|seleccionar|elija)(?: |$)|^$/;
+const PLACEHOLDER =
+  /^(?:please )?(?:select|choose|seleccione|seleccionar|elija|click (?:or tap )?(?:here|to)|haga clic)(?: |$)|^$/;
+const PROMPT =
+  /^[[<(] ?(?:please )?(?:insert|enter|type|add|provide|describe|escriba|indique|introduzca)\b.*[\]>)]$/i;
+/** A question, though its mark was left off. */
+const OPENS_QUESTION = /^(?:is|are|do|does|did|has|have|can|will|was|were) \S+ \S/i;
+/** The rows that close a form. */
+const CLOSING =
+  /^(?:(?:sub)?total(?: score| points| puntos)?|puntuacion(?: total)?|signature|signed|firma(?: y sello)?(?: del? .*)?)$/;
 
 export interface PlacedQuestion {
   readonly layout: Layout;
@@ -19,23 +27,27 @@ export interface PlacedQuestion {
   readonly typed: { readonly answer: string; readonly comment: string };
 }
 
+/** As "2.1" is under "2". */
+const isUnder = (ref: string, parent: string) =>
+  parent !== "" &&
+  ref.startsWith(parent) &&
+  /^\W/.test(ref.slice(parent.length - Number(/\W$/.test(parent))));
+
 /** A few words that ask nothing, and that are set apart by their look or their number. */
 function isSectionTitle(layout: Layout, row: TableRow, next: TableRow | undefined): boolean {
   const { table, question, id, answer } = layout;
   const text = textAt(row, question);
   if (/[?¿]/.test(text) || asksForValue(text)) return false;
+  if (OPENS_QUESTION.test(text) && !text.endsWith(":")) return false;
+  if (CLOSING.test(plain(text)) && !textAt(row, id)) return true;
   const isMergedAcross =
     !row.cells.get(answer ?? -1)?.text && table.isCovered(row.number, question + 1);
   const nextIsPlain = next && !table.isCovered(next.number, question + 1);
   if (isMergedAcross && (nextIsPlain || table.isCovered(row.number, answer ?? -1))) return true;
   if (text.split(/\s+/).length > TITLE_WORDS || /[.]$/.test(text) || !next) return false;
   const [own, following] = [textAt(row, id), textAt(next, id)];
-  const numbersTheNext =
-    own &&
-    following.startsWith(own) &&
-    /^\W/.test(following.slice(own.length - Number(/\W$/.test(own))));
   const standsOut = row.cells.get(question)?.emphasised && !next.cells.get(question)?.emphasised;
-  if (numbersTheNext || standsOut) return true;
+  if (isUnder(following, own) || standsOut) return true;
   const isNamed = /^(?:section|seccion|part|parte|domain|dominio) \w/.test(plain(text));
   return (
     hasAnswers(layout) && ((!own && following !== "") || isNamed || text === text.toUpperCase())
@@ -46,7 +58,8 @@ function typedIn({ table, answer, ticks, comment }: Layout, row: TableRow) {
   const contentAt = (column: number | undefined) => {
     if (column === undefined) return "";
     if (row.cells.get(column)?.formula || table.isCovered(row.number, column)) return "=";
-    return PLACEHOLDER.test(plain(textAt(row, column))) ? "" : textAt(row, column);
+    const text = textAt(row, column);
+    return PLACEHOLDER.test(plain(text)) || PROMPT.test(text) ? "" : text;
   };
   const ticked = ticks && ((contentAt(ticks.yes) && "yes") || (contentAt(ticks.no) && "no"));
   return { answer: ticked ?? contentAt(answer), comment: contentAt(comment) };
@@ -81,6 +94,8 @@ export function questionsOf(layout: Layout, path: string) {
   const ofHeader = listedInHeader(layout);
   const questions: PlacedQuestion[] = [];
   const skipped = { sections: 0, hidden: 0 };
+  // "Does the plan cover:" is the start of each question that is numbered under it.
+  let opening = { ref: "", text: "" };
   for (const row of body) {
     const where = table.name
       ? `row ${row.number} of "${table.name}" in ${path}`
@@ -90,6 +105,9 @@ export function questionsOf(layout: Layout, path: string) {
       throw invalid(
         `There are more cells than headers on ${where}. Put a question with commas in quotes.`,
       );
+    const start = isUnder(ref ?? "", opening.ref) && !OPENS_QUESTION.test(text) ? opening.text : "";
+    if (ref && text.endsWith(":") && (OPENS_QUESTION.test(text) || text.startsWith("¿")))
+      opening = { ref, text };
     // In a bare list, an id with no question is a mistake. A form has such rows to spare.
     const isMissing =
       !text && !hasAnswers(layout) && /^\S*\d$/.test(ref ?? "") && filledCells(row).length === 1;
@@ -97,7 +115,8 @@ export function questionsOf(layout: Layout, path: string) {
     else if (row.hidden) skipped.hidden++;
     else {
       const allowed = table.choicesAt(row.number, answer ?? -1) ?? ofHeader;
-      const asked = parseInput(Row, { question: text, ref, ...typeOf(text, allowed) }, where);
+      const whole = start ? `${start} ${text}` : text;
+      const asked = parseInput(Row, { question: whole, ref, ...typeOf(whole, allowed) }, where);
       questions.push({ layout, row: row.number, asked, allowed, typed: typedIn(layout, row) });
     }
   }
