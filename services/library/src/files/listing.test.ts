@@ -26,3 +26,12 @@ it("gives each file a source that finds that file and no other", async () => {
   });
   await fc.assert(property, { seed: 4, numRuns: 300 });
 });
+
+it("finds a collection's file by the name that it was added under, beside one in no collection", async () => {
+  const files = [
+    { name: "a.md", origin: "a.md", collections: [] },
+    { name: "[beta]/a.md", origin: "[beta]/a.md", addedAs: "a.md", collections: ["beta"] },
+  ];
+  const found = await new Listing(files, async () => []).findMember("a.md", "beta");
+  expect(found.origin).toBe("[beta]/a.md");
+});

@@ -103,10 +103,7 @@ export class Listing {
 
   /** The whole file that a source names. A collection's own names come before other collections'. */
   async findFile(source: string, collection?: string): Promise<ListedFile> {
-    const members = this.files.filter(
-      (file) => collection && file.collections.includes(collection),
-    );
-    const own = members.filter(({ name, addedAs }) => source === name || source === addedAs);
+    const own = this.#membersCalled(source, collection);
     // A document that a file of another format replaced has its earlier name only in its origin.
     const renamed = this.files.filter(
       ({ name, origin }) => !endsIn(origin, name) && endsIn(origin, source),
@@ -117,14 +114,23 @@ export class Listing {
       return { source, file: only };
     });
     if (row) throw invalid(`That is a row of ${file.source}. Edit the file, and add it again.`);
-    const isElsewhere = file.collections.length > 0 && !members.includes(file);
+    const isElsewhere = file.collections.length > 0 && !file.collections.includes(collection ?? "");
     return (isElsewhere && own.length === 1 && own[0]) || file;
   }
 
   async findMember(source: string, collection: string | undefined): Promise<ListedFile> {
     const file = await this.findFile(source, collection);
     if (!collection || file.collections.includes(collection)) return file;
+    const [own, ...others] = this.#membersCalled(source, collection);
+    if (own && others.length === 0) return own;
     throw notFound(`${file.source} is not in collection ${collection}.`);
+  }
+
+  #membersCalled(source: string, collection = ""): ListedFile[] {
+    return this.files.filter(
+      ({ name, addedAs, collections }) =>
+        collections.includes(collection) && (source === name || source === addedAs),
+    );
   }
 }
 
