@@ -32,3 +32,9 @@ it("reads a deeply nested page, and refuses one past the limit", async () => {
   expect((await nested(2_000)).text).toBe("East is shut.");
   expect((await nested(100_000)).reason).toContain("nested over");
 });
+
+it("does not take a first row of measures for more of the header", async () => {
+  const page =
+    "<table><tr><td><td>Tern<td>Gull<tr><td>Length<td>9 m<td>14 m<tr><td>Berths<td>2<td>6</table>";
+  expect((await readAs("a.html", page)).lines).toContain("| Berths | Tern: 2 | Gull: 6 |");
+});

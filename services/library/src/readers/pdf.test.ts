@@ -107,6 +107,12 @@ describe("a table", () => {
     expect(blocks[0].cells.at(-1).box.page).toBe(2);
   });
 
+  it("has no dots on its labels, however short their leader", async () => {
+    const leaders = ["", " . . . . . . . .", " . . . . . . . .", ". ."];
+    const rows = FERRIES.map((row, at) => row.with(0, row[0] + leaders[at]));
+    expect((await blocksOf((pen) => pen.rows(rows, XS, 200))).map(gridOf)).toEqual([FERRIES]);
+  });
+
   it("is not made of a chart's axis", async () => {
     const axis = [
       ["400", "", "8"],
@@ -136,6 +142,12 @@ describe("a sentence", () => {
       "A passenger who misses the last boat may use the same ticket on the next morning.",
     );
     expect(block.lines.map(({ box }) => box.page)).toEqual([1, 2]);
+  });
+
+  it("leaves out the numbers of every fifth line, on a short page", async () => {
+    const line = "and the tide then turns at the bar";
+    const rows = Array.from({ length: 11 }, (_, at) => [at % 5 === 4 ? `${at + 1}` : "", line]);
+    expect((await textsOf((pen) => pen.rows(rows, [30, 70], 200))).join()).not.toMatch(/\d/);
   });
 
   it("leaves out line numbers", async () => {
@@ -218,6 +230,21 @@ const struckOut = ({ text, line, widthOf }, y) => {
 };
 
 describe("what the eye sees", () => {
+  it("joins a field to the label that is over it", async () => {
+    const texts = await textsOf(({ text, form, page, at }) => {
+      for (const [label, value, x] of [
+        ["Home port", "Oban", 20],
+        ["Crew", "14", 300],
+      ]) {
+        text(label, x, 200);
+        const field = form.createTextField(label);
+        field.setText(value);
+        field.addToPage(page, { ...at(x, 222), width: 120, height: 16 });
+      }
+    });
+    expect(texts.join(" ")).toMatch(/Home port: Oban.*Crew: 14/s);
+  });
+
   it("includes the values of fields, and boxes as they are ticked", async () => {
     const texts = await textsOf((pen) => {
       const { text, form, page, at } = pen;

@@ -136,6 +136,7 @@ async function chooseSentences(
   return claimsFrom(
     sentences.map((one) => ({ ...one, wider: pairsAround(one, all, sentences, sure) })),
     Math.max(...sentences.map(({ score }) => score)) - TUNING.runnerUp,
+    question,
   );
 }
 

@@ -33,7 +33,7 @@ export function selectByWords(
 ): Claim[] {
   const scored = passages.flatMap((passage) => scoredIn(passage, question, rarity));
   const best = Math.max(0, ...scored.map(({ score }) => score));
-  return best < TUNING.answers ? [] : claimsFrom(scored, best * TUNING.runnerUp);
+  return best < TUNING.answers ? [] : claimsFrom(scored, best * TUNING.runnerUp, question);
 }
 
 function scoredIn(passage: Passage, question: string, rarity: readonly number[]): Scored[] {

@@ -11,6 +11,11 @@ const REFERS_BACK =
 /** "4.2 Late payment." or "**Late payment.**", which say nothing without the sentence after them. */
 const RUN_IN_TITLE = /^(?:\*\*|\d[\d.]* |\(\w{1,3}\) )\p{Lu}\p{L}*(?: \p{L}+){0,3}\.\**$/u;
 
+/** A list's number is no part of its sentence, but is what such a question asks for. */
+const ASKS_FOR_CLAUSE =
+  /\b(?:which|what|que|cual) (?:es (?:el|la) )?(?:clause|section|article|paragraph|item|rule|step|clausula|apartado|articulo|punto|norma|paso)\b/;
+const ITEM_NUMBER = /(?<=(?:^|\n) *)\d{1,3}[.)][ \t]+$/;
+
 /** One whole sentence of a passage, or two in a row. */
 export interface Candidate extends Range {
   readonly passage: Passage;
@@ -52,7 +57,11 @@ export function candidatesIn(passage: Passage): Candidate[] {
 }
 
 /** The best few that score at least `least` and do not repeat each other. */
-export function claimsFrom(candidates: readonly Scored[], least: number): Claim[] {
+export function claimsFrom(
+  candidates: readonly Scored[],
+  least: number,
+  question: string,
+): Claim[] {
   const chosen: Candidate[] = [];
   for (const candidate of candidates.toSorted((a, b) => b.score - a.score)) {
     if (chosen.length === MAX_FINDINGS || candidate.score < least) break;
@@ -65,7 +74,9 @@ export function claimsFrom(candidates: readonly Scored[], least: number): Claim[
     const table = passage.structure?.table;
     const row = rowAt(table, range);
     if (table && row) return claimOfRow(passage, table, row);
-    const evidence = [...leadInsOf(passage.text, range.start), range]
+    const before = ASKS_FOR_CLAUSE.test(fold(question)) ? passage.text.slice(0, range.start) : "";
+    const start = range.start - (ITEM_NUMBER.exec(before)?.[0].length ?? 0);
+    const evidence = [...leadInsOf(passage.text, range.start), { start, end: range.end }]
       .slice(-LIMITS.quotesPerFinding)
       .map((part) => evidenceAt(passage, passage.text, part));
     return { claim: oneLine(evidence.map(({ quote }) => quote).join(" ")), evidence };

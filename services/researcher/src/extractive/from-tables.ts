@@ -27,6 +27,7 @@ export function selectFields(question: string, passages: readonly Passage[]): Cl
   return claimsFrom(
     fields.map((field) => ({ ...field, score: 1 })),
     1,
+    question,
   );
 }
 

@@ -17,7 +17,7 @@ import {
   type Piece,
 } from "./table-blocks.ts";
 import { lastRowsOf } from "./table-parts.ts";
-import type { PlacedTable, Table } from "./table.ts";
+import { withoutShortLeaders, type PlacedTable, type Table } from "./table.ts";
 import { textBlocks } from "./text-blocks.ts";
 import { endsSentence, isUnfinished, opensCaption, opensFigure, startsSmall } from "./wording.ts";
 
@@ -88,7 +88,9 @@ function piecesOf(page: LinedPage, open: PlacedTable | undefined): Piece[] {
     const [rows, count = 0] = (index === 0 && open && lastRowsOf(open, opening)) || [];
     if (rows) parts.splice(0, count, rows);
     return byKind(parts).flatMap((run): Piece[] =>
-      isLine(run[0]) ? paragraphsOf(run.filter(isLine), bounds, page) : [placed(run[0], page)],
+      isLine(run[0])
+        ? paragraphsOf(run.filter(isLine), bounds, page)
+        : [placed(withoutShortLeaders(run[0], page.lines), page)],
     );
   });
   return [

@@ -36,7 +36,11 @@ function lineNumbersOf(lines: readonly Line[]): Set<Word> {
       ({ value }, before) => [1, 5, 10].includes(value - before.value),
     ).sort((a, b) => b.length - a.length);
     const [first, last] = [run[0], run.at(-1)];
-    if (!first || !last || run.length < MIN_NUMBERED_LINES) continue;
+    if (!first || !last) continue;
+    // Where only every fifth line has a number, the lines between two of them bear it out.
+    const apart = lines.indexOf(last.line) - lines.indexOf(first.line);
+    const countsLines = apart >= 5 && apart === last.value - first.value;
+    if (run.length < MIN_NUMBERED_LINES && !countsLines) continue;
     const numbers = new Set(run.map(({ word }) => word));
     const beside = lines
       .slice(lines.indexOf(first.line), lines.indexOf(last.line) + 1)

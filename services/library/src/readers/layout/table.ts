@@ -1,7 +1,7 @@
 // A table as it stands on one page.
 import type { TableCell } from "../blocks.ts";
-import { linesOf } from "./lines.ts";
-import { around, quantile, runsOf, type Rect, type Word } from "./page.ts";
+import { linesOf, type Line } from "./lines.ts";
+import { around, quantile, runsOf, shareOf, type Rect, type Word } from "./page.ts";
 
 export interface Place {
   readonly row: number;
@@ -108,4 +108,17 @@ function withIndents(cells: readonly Cell[], firstRow: number, size: number): re
     const indent = cell.column === 0 ? stops.findIndex((stop) => stop.includes(cell)) : 0;
     return indent > 0 ? { ...cell, indent } : cell;
   });
+}
+
+/** The last dot of "U.S." is its own. */
+const SHORT_LEADER = /(?<!\.\p{L})(?: ?\.){1,4}$/u;
+
+/** A long label leaves room for only a dot or two, which are a leader if most rows have one. */
+export function withoutShortLeaders(table: Table, lines: readonly Line[]): Table {
+  const rows = lines.filter(({ baseline }) => baseline > table.top && baseline < table.bottom);
+  if (!(shareOf(rows, ({ hasLeader }) => hasLeader) >= 0.4)) return table;
+  const cells = table.cells.map((cell) =>
+    cell.column > 0 ? cell : { ...cell, text: cell.text.replace(SHORT_LEADER, "") },
+  );
+  return { ...table, cells };
 }

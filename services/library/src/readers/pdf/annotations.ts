@@ -1,5 +1,5 @@
 // What was typed into a page's form, or marked on it.
-import { around, heightOf, holdsCentre, middleOf, moved, widthOf } from "../layout/page.ts";
+import { around, heightOf, holdsCentre, middleOf, moved, runsOf, widthOf } from "../layout/page.ts";
 import type { Matrix, Rect, Word } from "../layout/page.ts";
 import { floatAt, OUT, pdfium, rectOut, textFrom, wrapped, type PdfPage } from "./pdfium.ts";
 import { boxWord, labelOf } from "./symbols.ts";
@@ -76,6 +76,7 @@ function valueOf(widget: number, form: number): string | boolean {
 /** Puts each field's value on the line of its label, in place of the blank or the box below it. */
 export function withFields(words: readonly Word[], fields: readonly Field[], matrix: Matrix) {
   const covered = new Set<Word>();
+  const places = fields.map(({ rect }) => moved(rect, matrix));
   const values = fields.flatMap(({ rect: own, value }): Word[] => {
     const text = typeof value === "string" ? value.replace(/[\s\p{Cc}]+/gu, " ").trim() : "";
     if (!text && typeof value === "string") return [];
@@ -84,6 +85,13 @@ export function withFields(words: readonly Word[], fields: readonly Field[], mat
       if (holdsCentre(rect, word) && /^[☐☒○_.…]+$/.test(word.text)) covered.add(word);
     }
     if (typeof value === "boolean") return [boxWord(rect, value, labelOf(rect, words))];
+    const above = labelAbove(rect, words, places);
+    if (above.length > 0) {
+      for (const word of above) covered.add(word);
+      const label = above.map((word) => word.text).join(" ");
+      const joined = `${label}${/[:?]$/.test(label) ? "" : ":"} ${text}`;
+      return above.slice(0, 1).map((word) => ({ ...word, ...around(above), text: joined }));
+    }
     const firstLine = { ...rect, bottom: rect.top + Math.min(heightOf(rect), 28) };
     const label = labelOf(firstLine, words);
     const { size = 10, baseline = middleOf(firstLine) + 3, order = Infinity } = label ?? {};
@@ -92,4 +100,25 @@ export function withFields(words: readonly Word[], fields: readonly Field[], mat
     return [{ left: rect.left, top, right, bottom, text, size, baseline, order, bold: false }];
   });
   return [...words.filter((word) => !covered.has(word)), ...values];
+}
+
+/** The words just over a field that has none beside it. A column of fields has a header instead. */
+function labelAbove(field: Rect, words: readonly Word[], fields: readonly Rect[]): Word[] {
+  const isBeside = (word: Word) => word.baseline > field.top + 2 && middleOf(word) < field.bottom;
+  if (words.some((word) => isBeside(word) && /[\p{L}\p{N}]/u.test(word.text))) return [];
+  const isNextRow = (other: Rect) =>
+    Math.abs(other.left - field.left) < 2 && Math.abs(other.top - field.bottom) < 6;
+  if (fields.some(isNextRow)) return [];
+  const over = words.filter(
+    (word) =>
+      word.baseline <= field.top + 2 &&
+      word.baseline > field.top - 1.2 * word.size &&
+      word.right > field.left - 2 * word.size,
+  );
+  const [label = []] = runsOf(
+    over.sort((a, b) => a.left - b.left),
+    (word, before) => word.left - before.right < word.size,
+  );
+  const [first] = label;
+  return first && Math.abs(first.left - field.left) < 1.5 * first.size ? label : [];
 }

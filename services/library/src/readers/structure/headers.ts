@@ -15,6 +15,9 @@ const COLUMN_NAME = new RegExp(
     String.raw`valor(?:es)?|importes?|cantidad|numero|precios?|costes?|tarifas?|limite|cobertura|descripcion|` +
     String.raw`definicion|detalles?|respuestas?|resultados?|estado|fechas?|notas?|nombres?|tipo|plazo|responsable)\b`,
 );
+/** A price, a measure such as "5 GB", or what a comparison of products says in place of one. */
+const VALUE =
+  /[$€£] ?\d|\d[.,]\d|^\d{1,3} ?\p{L}{1,8}$|^(?:yes|si|no|unlimited|ilimitad[oa]s?|included|incluid[oa]|[✓✔✗✘☒☐])$/u;
 const COMPARISON =
   /^\W*(?:increase|decrease|change|variance|difference|growth|var|variacion|diferencia|cambio|aumento)\b|^% ?(?:change|var)/;
 
@@ -70,8 +73,8 @@ function goesOn(rows: readonly GridRow[], at: number): boolean {
   const fillsGaps = named.some((column) => !above[column]);
   // Words over figures may also be a first row that says "Free" or "Not covered".
   if (overFigures.length > 0 && (fillsGaps || !hasLabel || !above[0])) {
-    const hasAmounts = named.some((column) => /[$€£] ?\d|\d[.,]\d/.test(row[column]?.text ?? ""));
-    return fillsGaps || divides || !hasLabel || (overFigures.length > 1 && !hasAmounts);
+    const hasValues = named.some((column) => VALUE.test(fold(row[column]?.text ?? "")));
+    return fillsGaps || divides || !hasLabel || (overFigures.length > 1 && !hasValues);
   }
   return divides && (named.length > 1 || !hasLabel);
 }
