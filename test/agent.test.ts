@@ -92,6 +92,7 @@ describe("agent mode", () => {
         quote: EXACT.claim,
         start: 13,
         end: 47,
+        section: ["Retention"],
       },
     ]);
     expect(result.rejected).toMatchObject([{ verdict: "uncited", evidence: [] }]);
