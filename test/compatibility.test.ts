@@ -129,11 +129,13 @@ it("lists and shows every kind of run in values that the released client knows",
   const check = await system.client().check({ claims: [{ id: "c", claim: EXACT.claim }] });
   await system.client().submitBatch({ id: "b", rows: [{ question: INVOICES }] });
   await system.client().result("b");
+  const outline = { title: "T", sections: [{ heading: "H", questions: [INVOICES] }] };
+  await system.client().report({ id: "t", outline, mode: "extractive" });
   const replyTo = async (call, body) =>
     (await system.bare.request(`cotejo.v1.default.${call}`, JSON.stringify(body))).json();
 
   const shown = await Promise.all(
-    [id, plan[0].id, check.id, "b"].map((id) => replyTo("api.get", { id })),
+    [id, plan[0].id, check.id, "b", "t"].map((id) => replyTo("api.get", { id })),
   );
   expect(shown.map(({ runKind }) => runKind)).toEqual(Object.keys(KINDS));
   expect(shown.map((run) => asReleased("api.get.reply", run).kind)).toEqual([
@@ -141,8 +143,9 @@ it("lists and shows every kind of run in values that the released client knows",
     "research",
     "check",
     "research",
+    "research",
   ]);
-  expect(asReleased("api.list.reply", await replyTo("api.list", {})).runs).toHaveLength(4);
+  expect(asReleased("api.list.reply", await replyTo("api.list", {})).runs).toHaveLength(5);
   expect(() => asReleased("api.get.reply", { ...shown[1], kind: "step" })).toThrow("kind");
 });
 

@@ -44,6 +44,7 @@ async function useEveryTool(bus, client) {
   expect(tools.map(({ name }) => name)).toEqual([
     "research",
     "research_batch",
+    "report",
     "check",
     "check_text",
     "search",

@@ -49,24 +49,30 @@ function print<R extends Result>(context: Context, result: R, render: (result: R
   if (result.status === "failed" && context.json) note(`cotejo: ${result.gaps[0]?.reason}`);
 }
 
-export async function askOne(connection: Connection, request: Parameters<Client["ask"]>[0]) {
-  const { context, client, bus } = connection;
+/** A run's result, with its progress on standard error. Ctrl-C cancels it. */
+export async function followRun(
+  connection: Connection,
+  id: string,
+  run: (onProgress: Parameters<Client["ask"]>[1]) => Promise<Result>,
+): Promise<Result> {
+  const { context, bus } = connection;
   const { tenant, signal } = context;
-  const { id } = request;
   signal.throwIfAborted();
-  const listeners = [
-    ...listenForTrouble(connection, id),
-    bus.listen(Draft, { tenant, runId: id }, draftShower()),
-  ];
+  const listeners = listenForTrouble(connection, id);
   try {
-    const result = await client.ask(request, ({ step, message }) =>
-      note(`  ${step}: ${oneLine(message)}`),
-    );
-    print(context, result, () => `\n${renderResult(result)}`);
+    return await run(({ step, message }) => note(`  ${step}: ${oneLine(message)}`));
   } finally {
     for (const stop of listeners) stop();
     if (signal.aborted) await cancelRuns(bus, tenant, [id]);
   }
+}
+
+export async function askOne(connection: Connection, request: Parameters<Client["ask"]>[0]) {
+  const { context, client, bus } = connection;
+  const stop = bus.listen(Draft, { tenant: context.tenant, runId: request.id }, draftShower());
+  const asking = followRun(connection, request.id, (onProgress) => client.ask(request, onProgress));
+  const result = await asking.finally(stop);
+  print(context, result, () => `\n${renderResult(result)}`);
 }
 
 export function printRow(context: Context, { result, document }: EndedRow): void {

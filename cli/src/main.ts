@@ -14,6 +14,7 @@ import { addErase } from "./commands/erase.ts";
 import { addEval } from "./commands/eval.ts";
 import { addReruns } from "./commands/reruns.ts";
 import { addFill } from "./commands/fill.ts";
+import { addReport } from "./commands/report.ts";
 import { addExport } from "./commands/export.ts";
 import { addMcp } from "./commands/mcp.ts";
 import { addMemory } from "./commands/memory.ts";
@@ -62,6 +63,7 @@ const program = new Command("cotejo")
 for (const add of [
   addAsk,
   addFill,
+  addReport,
   addCheck,
   addDocs,
   addSearch,

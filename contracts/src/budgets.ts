@@ -60,6 +60,7 @@ export const Budget = z.object({
   limitUsd: z.number(),
   spentUsd: z.number(),
   heldUsd: z.number(),
+  reportLimitUsd: z.number().optional().describe("The most that a report may spend"),
   runLimitUsd: z.number(),
 });
 export type Budget = z.infer<typeof Budget>;

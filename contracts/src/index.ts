@@ -13,6 +13,8 @@ export * from "./limits.ts";
 export * from "./memories.ts";
 export * from "./oversight.ts";
 export * from "./passages.ts";
+export * from "./report-parts.ts";
+export * from "./reports.ts";
 export * from "./reruns.ts";
 export * from "./result.ts";
 export * from "./runs.ts";

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Evidence } from "./evidence.ts";
+import { REPORT_FIELDS } from "./report-parts.ts";
 import { ShortAnswer } from "./short-answer.ts";
 import { Name } from "./subjects.ts";
 
@@ -40,6 +41,10 @@ export const Finding = Claim.extend({
     .string()
     .optional()
     .describe("Unique in its run, and kept through an overrule. In a check, the caller's"),
+  from: z
+    .array(z.string())
+    .optional()
+    .describe("For a derived finding: the ids of those that it rests on"),
   verdict: Verdict,
   reason: z.string(),
   checks: z.array(z.string()).describe("The checks that ran, in order"),
@@ -160,9 +165,11 @@ export const Result = z.object({
   claims: z.array(CheckedClaim).optional().describe("For a check: each claim's verdict, in order"),
   texts: z.array(CheckedText).optional().describe("For a check of texts: each one, in order"),
   rows: RowCounts.optional().describe("For a batch. api.batch.rows has each row's result"),
+  ...REPORT_FIELDS,
   gaps: z.array(Gap),
   confidence: z.object({ level: z.enum(["high", "medium", "low", "none"]), reason: z.string() }),
   cost: Cost,
+  date: z.iso.datetime().optional().describe("When it was asked"),
   retrieval: Searched.optional().describe("Absent if the run ended before it searched"),
   strategy: Strategy.optional().describe("How agent mode went about it"),
   plan: z.array(Step).optional(),

@@ -82,7 +82,10 @@ export const RunSummary = OfRun.extend({
   runMode: Result.shape.runMode,
   kind: z.enum(["research", "check"]).default("research"),
   // Released clients refuse a value that they do not know, so `kind` and `mode` never gain one.
-  runKind: z.string().optional().describe("research, check, step or batch. Expect further values"),
+  runKind: z
+    .string()
+    .optional()
+    .describe("research, check, step, batch or report. Expect further values"),
   rows: RowCounts.optional().describe("For a batch"),
   ...ResearchRequest.pick({
     ref: true,

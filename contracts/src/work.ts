@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { defineCall, defineEvent, defineQueue } from "./define.ts";
 import { Scope } from "./documents.ts";
+import { Outline, ReportDraft } from "./report-parts.ts";
 import { LIMITS } from "./limits.ts";
 import { Evidence, SnapshotId, Span } from "./evidence.ts";
 import {
@@ -69,6 +70,7 @@ export const Assignment = z.object({
     .object({ question: z.string(), findings: z.array(Claim) })
     .optional()
     .describe("What the run that this one goes on from asked and established"),
+  report: z.boolean().optional().describe("Whether the job is a report's outline or its writing"),
   rerun: z.boolean().optional().describe("Whether an earlier run's answer may still hold"),
   steps: z
     .array(Step.extend({ claims: z.array(z.string()), gaps: z.array(z.string()) }))
@@ -133,6 +135,11 @@ export const Proposal = z.object({
   strategy: Strategy.optional(),
   basis: z.string().optional().describe("Present when the answer may be reused on this basis"),
   searches: z.array(SearchRecord).optional().describe("Present when these are all that it read"),
+  planned: z
+    .object({ outline: Outline, documents: z.array(z.object({ label: z.string(), set: Name })) })
+    .optional()
+    .describe("A report's outline, with the set of each row that is a document"),
+  draft: ReportDraft.optional().describe("A report's writing. Its derived claims get the verdicts"),
   delegated: z
     .array(Step.pick({ question: true, reason: true, after: true }))
     .max(LIMITS.stepsAtOnce)

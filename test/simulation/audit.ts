@@ -103,6 +103,15 @@ export class Audit {
         `${key} has a claim that did not pass among its findings or in its answer`,
       );
 
+    const passed = new Set(result.findings.map(({ id }) => id));
+    const sentences = [result.summary, ...(result.sections ?? []).map((one) => one.sentences)];
+    const resting = [
+      ...sentences.flat().map((one) => one?.findings),
+      ...result.findings.map(({ from }) => from),
+    ];
+    if (resting.flat().some((id) => id && !passed.has(id)))
+      this.#violate("unchecked", `${key} has a sentence that rests on a finding that did not pass`);
+
     const all = findingsOf(result);
     const ids = all.map(({ id }) => id);
     if (ids.includes(undefined) || new Set(ids).size < ids.length)

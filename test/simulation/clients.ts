@@ -14,6 +14,7 @@ import {
   Submit,
   SubmitBatch,
   SubmitCheck,
+  SubmitReport,
 } from "#contracts";
 import { CotejoError, Overloaded } from "#runtime";
 import { keyOf } from "#store";
@@ -38,6 +39,7 @@ const SCRIPTS = {
   poison: 1.9,
   large: 0.1,
   batch: 1.5,
+  report: 1.5,
 };
 const ROW_SCRIPTS = { plain: 6, lie: 2, plan: 1, spend: 2, risk: 1, poison: 0.3 };
 const TENANTS = { first: 50, second: 30, poor: 12, crowded: 8 };
@@ -112,7 +114,8 @@ export function createClients(world) {
 
   /** Sends a request until it is accepted. After that, only the gatekeeper can keep it from being lost. */
   async function submit(run, request) {
-    const onQueue = !request.claims && random.chance(0.3);
+    const isReport = request.question?.startsWith("report");
+    const onQueue = !request.claims && !isReport && random.chance(0.3);
     for (;;) {
       if (onQueue) {
         const heard = new Promise((resolve) => replies.set(keyOf(run.tenant, run.runId), resolve));
@@ -123,7 +126,7 @@ export function createClients(world) {
       }
       try {
         const call = request.claims ? SubmitCheck : request.rows ? SubmitBatch : Submit;
-        return await callerFor(run.tenant).call(call, request);
+        return await callerFor(run.tenant).call(isReport ? SubmitReport : call, request);
       } catch (error) {
         if (!(error instanceof Overloaded)) throw error;
         await clock.sleep(error.retryAfterSeconds * 1_000);
@@ -148,12 +151,13 @@ export function createClients(world) {
     audit.accepted(run, request.budgetUsd ?? request.totalBudgetUsd, request.rows?.length);
     const aWhile = () => random.pick([50, 3_000, 20_000]);
     if (random.chance(0.05)) void later(aWhile(), () => submit(run, request));
-    if (random.chance(/^plan|^batch/.test(script) ? 0.25 : 0.05))
+    if (random.chance(/^plan|^batch|^report/.test(script) ? 0.25 : 0.05))
       void later(
         aWhile(),
         async () => faults.count("cancel") && told(run, await attempt(run, CancelRun)),
       );
-    if (script === "large" || random.chance(0.1)) void later(2 * aWhile(), () => overrule(run));
+    if (/large|report/.test(script) || random.chance(0.1))
+      void later(2 * aWhile(), () => overrule(run));
   }
 
   async function review(run, pause) {

@@ -63,7 +63,7 @@ export class Faults {
     this.#world.scheduler.after(this.#world.random.between(100, 8_000), undefined, host.restart);
   }
 
-  /** Returns the way to stop, which also mends all that is broken. */
+  /** Returns the way to stop, which also sets the clocks right. */
   start() {
     const world = this.#world;
     const { random, scheduler, hosts } = world;

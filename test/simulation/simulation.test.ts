@@ -52,6 +52,7 @@ it("breaks no promise in 2,000 runs, which meet every fault and end in every way
       ...statuses.map((status) => `research ${status}`),
       "step complete",
       "check complete",
+      "report partial",
       "batch complete",
       "batch cancelled",
       "batch budget_exhausted",

@@ -9,6 +9,7 @@ import {
   ClaimsChecked,
   Closed,
   CombinedLease,
+  GetReportNotes,
   Judged,
   Lease,
   ParkRun,
@@ -130,6 +131,24 @@ async function unlessInterrupted(leases, script) {
 export function startResearcher(world, host, bus) {
   const { random } = world;
 
+  async function report({ tenant, runId }, { round }, leases, proposal) {
+    const { findings } = await bus.call(GetReportNotes, tenant, { runId });
+    await leases.use(modelCall("plan"));
+    const questionOf = () =>
+      `${random.pick(["plain", "plain", "lie", "risk", "poison", "spend"])} step`;
+    const sectionOf = () => ({ heading: "H", questions: [questionOf()] });
+    const sections = Array.from({ length: random.between(1, 4) }, sectionOf);
+    if (round === 0)
+      return (proposal.planned = { outline: { title: "T", sections }, documents: [] });
+    const from = findings.map(({ id }) => id);
+    const derived = ["True", "False"].map((truth) => ({
+      claim: `${truth} ${tenant} ${runId} derived`,
+      from,
+    }));
+    const written = { layout: "prose", sentences: [1, 0] };
+    if (from.length > 0) proposal.draft = { derived, summary: [0, 1], sections: [written] };
+  }
+
   async function research(job, assignment, leases, proposal) {
     const { question, fence, round, mode, steps, rejected } = assignment;
     const [script] = question.split(" ");
@@ -153,6 +172,7 @@ export function startResearcher(world, host, bus) {
     if (script === "poison") throw invalid("Scripted.");
     if (mode === "extractive") return claim("True");
 
+    if (assignment.report) return report(job, assignment, leases, proposal);
     await think({ greedy: script === "spend" });
     if (
       script.startsWith("plan") &&
@@ -245,7 +265,8 @@ export function startCritic(world, host, bus) {
       error instanceof Superseded ? undefined : Promise.reject(error),
     );
 
-  async function judgeProposal({ claims, ...proposal }, job) {
+  async function judgeProposal({ claims: proposed, ...proposal }, job) {
+    const claims = proposal.draft?.derived.map((one) => ({ ...one, evidence: [] })) ?? proposed;
     const { round, job: number, mode } = proposal;
     const { findings, interruption } = await judge(job, { round, job: number }, mode, claims);
     const verdicts = { ...proposal, findings, interruption: proposal.interruption ?? interruption };

@@ -50,6 +50,7 @@ const policyOf = ({ run, day }) => ({
   defaults: {
     run: { usd: run / 1e6, seconds: 120, reviewSeconds: 30, cycles: 8, findings: 150 },
     day: { usd: day.first / 1e6 },
+    report: { usd: run / 1e6, seconds: 120 },
     queue: { rowsAtOnce: 3 },
   },
   tenants: {
@@ -112,7 +113,11 @@ export async function simulateWorld({ seed, runs, sabotage }) {
     if (result) clients.sawResult(run, result);
   };
   const rows = (table) => [...store.tables[table].values()];
+  // A partition or a freeze can outlast the faults, and hold back a write until it ends.
+  const isWell = ({ frozenUntil, cutUntil }) =>
+    Math.max(frozenUntil, cutUntil.bus, cutUntil.store) <= scheduler.time;
   const isQuiet = () =>
+    [...world.hosts.values()].every(isWell) &&
     clients.isIdle &&
     bus.isIdle &&
     rows("runs").every(({ stage }) => stage === "finished") &&

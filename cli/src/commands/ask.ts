@@ -147,7 +147,7 @@ export async function announce(
   { settings }: Context,
   client: Client,
   options: AskOptions,
-  runs: number,
+  what: number | "report",
 ): Promise<RunMode> {
   const [stack, budget, web] = await Promise.all([
     client.call(GetMode, {}),
@@ -178,7 +178,9 @@ export async function announce(
     );
   if (free) return mode;
 
-  const each = Math.min(options.budget ?? Infinity, budget.runLimitUsd);
+  const [runs, allowed] =
+    what === "report" ? [1, budget.reportLimitUsd] : [what, budget.runLimitUsd];
+  const each = Math.min(options.budget ?? Infinity, allowed ?? Infinity);
   const left = Math.max(0, budget.limitUsd - budget.spentUsd);
   const most = Math.min(each * runs, options.totalBudget ?? Infinity, left);
   note(

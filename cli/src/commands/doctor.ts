@@ -5,19 +5,30 @@ import { GetMode, Role } from "#contracts";
 import { messageOf, withoutCredentials } from "#runtime";
 import { pricesWith } from "#services/gatekeeper";
 import { openStore } from "#store";
-import { EXIT, show, type Context, type ContextOf } from "../command.ts";
+import { EXIT, show, withClient, type Context, type ContextOf } from "../command.ts";
 import { Connection } from "../connection.ts";
+import { TRIAL_USD, trialsOf } from "../live-trial.ts";
+import { dollars } from "../render.ts";
 import type { Settings } from "../settings.ts";
 import { findProgram } from "../stack/programs.ts";
 import type { ServerName } from "../stack/servers.ts";
+import { note } from "../terminal.ts";
+
+const MOST_USD = TRIAL_USD.research + TRIAL_USD.verdict;
 
 export function addDoctor(program: Command, contextOf: ContextOf): void {
   program
     .command("doctor")
     .description("check the settings, the servers and the services, without calling a model")
-    .action(async (_options, command: Command) => {
+    .option("--live", `also try the provider, for at most ${dollars(MOST_USD)}`)
+    .action(async ({ live }: { live?: boolean }, command: Command) => {
       const context = contextOf(command);
-      for (const [check, run] of Object.entries(checksFor(context))) {
+      const trials = live && trialsOf((work) => withClient(context, Role.options, work));
+      if (live)
+        note(
+          `--live sends a made-up sentence to the provider, and spends at most ${dollars(MOST_USD)}.`,
+        );
+      for (const [check, run] of Object.entries({ ...checksFor(context), ...trials })) {
         context.signal.throwIfAborted();
         const outcome = await run().then(
           (detail) => ({ check, ok: true, detail }),

@@ -1,18 +1,23 @@
-import { writeFile } from "node:fs/promises";
 import { extname } from "node:path";
 import { Option, type Command } from "commander";
 import type { Client } from "#client";
-import type { Archive, ExportFormat, Language } from "#exports";
+import type { Result } from "#contracts";
+import type { Archive, Bundle, ExportFormat, Language } from "#exports";
 import { CotejoError, invalid, plural } from "#runtime";
 import { languageOf } from "#search";
 import { parseId } from "../arguments.ts";
 import { show, withClient, type ContextOf } from "../command.ts";
-import { causeOf } from "../files/documents.ts";
+import { writeOutput } from "../files/output.ts";
+import { fingerprintOf, signatureOf } from "../files/signing.ts";
 import { resultsOf, resultsOfBatch } from "../stored-results.ts";
-import { printJson } from "../terminal.ts";
+import { note, printJson } from "../terminal.ts";
 import { traceOf } from "./review.ts";
 
-const FORMAT_OF_EXTENSION: Record<string, ExportFormat> = {
+type Format = ExportFormat | "docx" | "pdf";
+
+const FORMAT_OF_EXTENSION: Record<string, Format> = {
+  ".docx": "docx",
+  ".pdf": "pdf",
   ".md": "markdown",
   ".html": "html",
   ".csv": "csv",
@@ -21,7 +26,8 @@ const FORMAT_OF_EXTENSION: Record<string, ExportFormat> = {
 
 interface Options {
   batch?: string;
-  format?: ExportFormat;
+  format?: Format;
+  sign?: boolean;
   output?: string;
   language?: Language;
   semicolons?: boolean;
@@ -31,7 +37,9 @@ export function addExport(program: Command, contextOf: ContextOf): void {
   program.commands
     .find((command) => command.name() === "runs")
     ?.command("export")
-    .description("write results as Markdown, HTML, CSV, or a bundle that `cotejo verify` rechecks")
+    .description(
+      "write results as Word, PDF, Markdown, HTML, CSV, or a bundle that `cotejo verify` rechecks",
+    )
     .argument("[id...]", "the runs' ids")
     .option("--batch <id>", "every run of a checklist", parseId)
     .option("-o, --output <file>", "where to write (default: standard output)")
@@ -47,42 +55,71 @@ export function addExport(program: Command, contextOf: ContextOf): void {
       ]),
     )
     .option("--semicolons", "CSV for a spreadsheet whose numbers have a decimal comma")
+    .option("--sign", "sign a bundle with this installation's key")
     .action(async (given: string[], options: Options, command: Command) => {
       const context = contextOf(command);
-      const { batch, output, semicolons = false } = options;
+      const { batch, output } = options;
       const ids = [...new Set(given.map(parseId))];
       if (ids.length > 0 === Boolean(batch)) throw invalid("Give either run ids or --batch.");
       const format = options.format ?? formatOfFile(output);
-      const { BundleTooBig, exportResults } = await import("#exports");
+      if (options.sign && format !== "bundle") throw invalid("--sign is for --format bundle.");
+      if (output === undefined && (format === "docx" || format === "pdf"))
+        throw invalid(`A ${format} file needs --output.`);
 
       const roles = ["gatekeeper", ...(format === "bundle" ? ["library" as const] : [])] as const;
-      const { runs, content } = await withClient(context, roles, async (client) => {
+      const { runs, made } = await withClient(context, roles, async (client) => {
         const results = await (batch ? resultsOfBatch(client, batch) : resultsOf(client, ids));
-        const language = options.language ?? languageOf(results.map((r) => r.question).join(" "));
-        const settings = { format, language, semicolons };
-        const content = await exportResults(results, settings, archiveOf(client)).catch(
-          (error: unknown) => {
-            throw error instanceof BundleTooBig ? invalid(error.message) : error;
-          },
-        );
-        return { runs: results.length, content };
+        return {
+          runs: results.length,
+          made: await contentOf(client, results, { ...options, format }),
+        };
       });
+      const content = options.sign ? await signed(String(made), context.settings.home) : made;
 
       if (output !== undefined) {
-        await writeFile(output, content).catch((error: unknown) => {
-          throw invalid(`Cannot write ${output}: ${causeOf(error)}.`);
-        });
+        await writeOutput(output, content);
         show(
           context,
           { file: output, format, runs },
           () => `Wrote ${plural(runs, "run")} to ${output}.`,
         );
       } else if (!context.json) process.stdout.write(content);
-      else printJson(format === "bundle" ? JSON.parse(content) : { format, runs, content });
+      else printJson(format === "bundle" ? JSON.parse(String(content)) : { format, runs, content });
     });
 }
 
-function formatOfFile(path: string | undefined): ExportFormat {
+export async function contentOf(
+  client: Client,
+  results: readonly Result[],
+  { format, semicolons = false, ...options }: Options & { format: Format },
+): Promise<string | Uint8Array> {
+  const { BundleTooBig, exportResults, sendableOf, WORDS } = await import("#exports");
+  const texts = results.flatMap(({ question, outline }) => [
+    question,
+    JSON.stringify(outline?.sections.map(({ questions }) => questions)),
+  ]);
+  const language = options.language ?? languageOf(texts.join(" "));
+  if (format === "docx" || format === "pdf") {
+    const { toDocx, toPdf } = await import("#printing");
+    return (format === "pdf" ? toPdf : toDocx)(sendableOf(results, WORDS[language]), language);
+  }
+  return exportResults(results, { format, language, semicolons }, archiveOf(client)).catch(
+    (error: unknown) => {
+      throw error instanceof BundleTooBig ? invalid(error.message) : error;
+    },
+  );
+}
+
+async function signed(json: string, home: string): Promise<string> {
+  const bundle = JSON.parse(json) as Bundle;
+  const signature = await signatureOf(bundle.digest, home);
+  note(
+    `Signed with the key ${fingerprintOf(signature)}. A reader checks for it with verify --key.`,
+  );
+  return `${JSON.stringify({ ...bundle, signature }, null, 1)}\n`;
+}
+
+export function formatOfFile(path: string | undefined): Format {
   if (path === undefined) return "markdown";
   const format = FORMAT_OF_EXTENSION[extname(path).toLowerCase()];
   if (format) return format;

@@ -1,5 +1,5 @@
-import { access, constants, readFile, stat, writeFile } from "node:fs/promises";
-import { basename, dirname, extname, resolve } from "node:path";
+import { readFile } from "node:fs/promises";
+import { basename, extname, resolve } from "node:path";
 import { Option, type Command } from "commander";
 import type { LayoutChoices } from "#checklists";
 import { GetMode, Role, type Result, type RunMode } from "#contracts";
@@ -7,7 +7,8 @@ import { clip, invalid, newId, oneLine, plural } from "#runtime";
 import { docsOption, parseCount, parseDollars, parseId, userOption } from "../arguments.ts";
 import { askBatch } from "../asking.ts";
 import { commandLine, withClient, type ContextOf } from "../command.ts";
-import { cannotRead, causeOf, listDocuments } from "../files/documents.ts";
+import { cannotRead, listDocuments } from "../files/documents.ts";
+import { checkOutput, writeOutput } from "../files/output.ts";
 import { scopeOf } from "../files/upload.ts";
 import { exitWith } from "../following.ts";
 import { note, printJson } from "../terminal.ts";
@@ -28,29 +29,13 @@ interface FillOptions extends LayoutChoices {
   dryRun?: boolean;
 }
 
-/** Before anything is asked, since the answers would otherwise be paid for and have nowhere to go. */
 async function checkOutputs(input: string, outputs: readonly string[]): Promise<void> {
-  const identityOf = (path: string) =>
-    stat(path).then(
-      ({ dev, ino }) => `${dev}:${ino}`,
-      () => resolve(path),
-    );
-  const taken = [await identityOf(input)];
-  for (const output of outputs) {
-    const identity = await identityOf(output);
-    if (identity === taken[0])
-      throw invalid(`${output} is the questionnaire itself. Name a new file.`);
-    if (taken.includes(identity)) throw invalid("-o and --clean name the same file.");
+  for (const [index, output] of outputs.entries()) {
+    await checkOutput(output, input, ...outputs.slice(0, index));
     if (extname(output).toLowerCase() !== extname(input).toLowerCase())
       throw invalid(`${output} must end in ${extname(input)}, since it is a copy of ${input}.`);
-    await access(dirname(output), constants.W_OK).catch(cannotWrite(output));
-    taken.push(identity);
   }
 }
-
-const cannotWrite = (path: string) => (error: unknown) => {
-  throw invalid(`Cannot write ${path}: ${causeOf(error)}.`);
-};
 
 function renderRow({ ref, question, short, status }: Result): string {
   const answer = short ? (short.value ?? "not stated") : status;
@@ -103,7 +88,7 @@ async function fill(path: string, options: FillOptions, command: Command, contex
   });
 
   const filled = fillQuestionnaire(bytes, path, results, choices);
-  await writeFile(output, filled.bytes).catch(cannotWrite(output));
+  await writeOutput(output, filled.bytes);
   const answered = filled.entries.filter(({ answer }) => answer).length;
   const review = filled.entries.filter((entry) => entry.review).length;
   note(
@@ -111,7 +96,7 @@ async function fill(path: string, options: FillOptions, command: Command, contex
   );
   if (clean) {
     const copy = fillQuestionnaire(bytes, path, results, { ...choices, clean: true });
-    await writeFile(clean, copy.bytes).catch(cannotWrite(clean));
+    await writeOutput(clean, copy.bytes);
     note(
       `Wrote ${clean}, without the marks.${review > 0 ? " Read the marked rows before you send it." : ""}`,
     );

@@ -12,6 +12,7 @@ const Contents = Head.extend({
   runs: z.array(z.object({ result: Result, trace: z.array(TraceEntry) })).min(1),
   held: z.array(SnapshotId).optional(),
   digest: z.string(),
+  signature: z.object({ publicKey: z.string(), value: z.string() }).optional(),
   sources: z.array(z.object({ snapshot: SnapshotId, text: z.string() })),
 });
 

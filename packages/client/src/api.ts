@@ -10,6 +10,7 @@ import type {
   Draft,
   Paused,
   Progress,
+  ReportRequest,
   RerunRequest,
   ResearchRequest,
   Result,
@@ -83,6 +84,8 @@ export interface Cotejo {
   submit(request: ResearchRequest): Promise<string>;
   /** The same for many questions, which are accepted as a whole. `result` and `cancel` take its id too. */
   submitBatch(request: BatchRequest): Promise<string>;
+  /** The same for a report, whose result has a `title`, a `summary` and `sections`. */
+  submitReport(request: ReportRequest): Promise<string>;
   /** A batch's rows in their order, each as soon as it and those before it have ended. */
   rows(id: string, options?: WaitOptions): AsyncIterable<BatchRow & { result: Result }>;
   /** Asks a finished run or batch again of today's documents, and resolves with the new id. */

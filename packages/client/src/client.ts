@@ -13,6 +13,7 @@ import {
   SplitDocuments,
   Submit,
   SubmitCheck,
+  SubmitReport,
   SubmitTexts,
   type BatchRequest,
   type BodyOf,
@@ -78,6 +79,10 @@ export class Client implements Caller {
   /** Submits a request and waits for its result, however long that takes. */
   ask(request: z.input<typeof Submit.body> & { id: string }, onProgress?: OnProgress) {
     return this.#awaitResult(request.id, () => this.call(Submit, request), onProgress);
+  }
+
+  report(request: z.input<typeof SubmitReport.body> & { id: string }, onProgress?: OnProgress) {
+    return this.#awaitResult(request.id, () => this.call(SubmitReport, request), onProgress);
   }
 
   /** Submits claims and waits for the result, whose `claims` has their verdicts. */

@@ -6,7 +6,9 @@ import { Bus, NatsUrl } from "#bus";
 import {
   AddWatch,
   RemoveWatch,
+  ReportRequest,
   Rerun,
+  SubmitReport,
   BatchRequest,
   CancelRun,
   CheckRequest,
@@ -112,6 +114,11 @@ export async function connect(options: ConnectOptions): Promise<Cotejo> {
       withClient(async (client) => {
         const parsed = parseInput(BatchRequest, request, "request");
         return (await client.submitBatch({ ...parsed, id: parsed.id ?? newId() })).id;
+      }),
+    submitReport: (request) =>
+      withClient(async (client) => {
+        const parsed = parseInput(ReportRequest, request, "request");
+        return (await client.call(SubmitReport, { ...parsed, id: parsed.id ?? newId() })).id;
       }),
     rows: (id, { signal } = {}) => readWithClient((client) => client.rows(parseId(id)), signal),
     rerun: (request) =>

@@ -7,6 +7,7 @@ export const REQUESTS = {
   CheckRequest: contracts.CheckRequest,
   TextsRequest: contracts.TextsRequest,
   BatchRequest: contracts.BatchRequest,
+  ReportRequest: contracts.ReportRequest,
   RerunRequest: contracts.Rerun.body,
   WatchRequest: contracts.AddWatch.body,
 };
@@ -38,6 +39,7 @@ export type CheckRequest = z.input<typeof REQUESTS.CheckRequest>;
 export type TextsRequest = z.input<typeof REQUESTS.TextsRequest>;
 export type BatchRequest = z.input<typeof REQUESTS.BatchRequest>;
 export type { AddedFile, BatchRow, FileReport, Result, RunSummary, TraceEntry } from "#contracts";
+export type ReportRequest = z.input<typeof REQUESTS.ReportRequest>;
 export type RerunRequest = z.input<typeof REQUESTS.RerunRequest>;
 export type WatchRequest = z.input<typeof REQUESTS.WatchRequest>;
 export type { DiffRow } from "#contracts";

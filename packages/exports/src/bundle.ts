@@ -15,8 +15,10 @@ export interface Bundle {
   readonly runs: readonly { readonly result: Result; readonly trace: readonly TraceEntry[] }[];
   /** The snapshots in `sources`, so that the digest fixes which texts there are. */
   readonly held?: readonly string[];
-  /** Covers every other field but `sources`. */
+  /** Covers every other field but `sources` and `signature`. */
   readonly digest: string;
+  /** Ed25519, of the digest. Both parts are in base64, and the key is in SPKI form. */
+  readonly signature?: { readonly publicKey: string; readonly value: string } | undefined;
   readonly sources: readonly { readonly snapshot: string; readonly text: string }[];
 }
 
@@ -44,7 +46,7 @@ function canonical(value: unknown): string {
 }
 
 export const digestOf = (bundle: object) =>
-  hashOf(canonical({ ...bundle, digest: undefined, sources: undefined }));
+  hashOf(canonical({ ...bundle, digest: undefined, sources: undefined, signature: undefined }));
 
 export async function bundleOf(
   results: readonly Result[],

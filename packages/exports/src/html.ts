@@ -1,5 +1,13 @@
 import type { Result } from "#contracts";
-import { outlinesOf, SECTIONS, type Outline, type Reference, type Statement } from "./outline.ts";
+import { sendableOf, type Block } from "./blocks.ts";
+import {
+  outlinesOf,
+  SECTIONS,
+  withColon,
+  type Outline,
+  type Reference,
+  type Statement,
+} from "./outline.ts";
 import { WORDS, type Language, type Words } from "./words.ts";
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
@@ -20,7 +28,8 @@ ul, ol { margin: 0; padding-left: 1.6rem } li { margin: .4rem 0; break-inside: a
 small, dl { color: var(--soft); font-size: .85rem } small { display: block } code { font-size: .75rem }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: .1rem 1rem; margin-top: 1.5rem } dd { margin: 0 }
 table { width: 100%; border-collapse: collapse } th, td { padding: .4rem 1rem .4rem 0; text-align: left; border-top: 1px solid var(--line) }
-td + td { white-space: nowrap }
+td + td { white-space: nowrap } .report td { white-space: normal; vertical-align: top; font-size: .9rem; overflow-wrap: normal }
+.report { overflow-x: auto } .report h2 { margin-top: 2rem }
 `;
 
 const escape = (text: string) => text.replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
@@ -30,7 +39,7 @@ const each = <T>(values: readonly T[], render: (value: T, index: number) => stri
 
 function inline({ label, text, markers, note, sides }: Statement): string {
   return [
-    label && `<b>${escape(label)}:</b> `,
+    label && `<b>${escape(withColon(label))}</b> `,
     escape(text),
     ...markers.map((number) => `<a class="marker" href="#ref-${number}">[${number}]</a>`),
     note && `<small>${escape(note)}</small>`,
@@ -61,6 +70,33 @@ function article(outline: Outline, index: number, { heading }: Words, level: num
     .join("\n");
 }
 
+function written(block: Block): string {
+  switch (block.type) {
+    case "heading":
+      return `<h${block.level}>${escape(block.text)}</h${block.level}>`;
+    case "aside":
+      return `<p><small>${escape(block.text)}</small></p>`;
+    case "paragraph":
+      return `<p>${each(block.statements, inline)}</p>`;
+    case "list":
+      return list(block.statements);
+    case "table": {
+      const head = each(block.head, (text) => `<th scope="col">${escape(text)}</th>`);
+      const rows = each(
+        block.rows,
+        (cells) => `<tr>${each(cells, (cell) => `<td>${inline(cell)}</td>`)}</tr>`,
+      );
+      return `<table><tr>${head}</tr>${rows}</table>`;
+    }
+  }
+}
+
+function reportOf(results: readonly Result[], words: Words): string {
+  const { blocks, references } = sendableOf(results, words);
+  const notes = `<h2>${words.heading.references}</h2><ol>${each(references, reference)}</ol>`;
+  return `<article class="report">${each(blocks, written)}${references.length > 0 ? notes : ""}</article>`;
+}
+
 /** One file, with no script and nothing to load. */
 export function toHtml(results: readonly Result[], language: Language): string {
   const words = WORDS[language];
@@ -72,6 +108,7 @@ export function toHtml(results: readonly Result[], language: Language): string {
     `<td>${outline.status}</td></tr>`;
   const contents = `<h1>${checklist}</h1>
 <table><tr><th>${question}</th><th>${status}</th></tr>${each(outlines, row)}</table>`;
+  const articles = each(outlines, (outline, index) => article(outline, index, words, many ? 2 : 1));
   return `<!doctype html>
 <html lang="${language}">
 <head>
@@ -82,8 +119,7 @@ export function toHtml(results: readonly Result[], language: Language): string {
 <style>${STYLE}</style>
 </head>
 <body>
-${many ? contents : ""}
-${each(outlines, (outline, index) => article(outline, index, words, many ? 2 : 1))}
+${outlines.some(({ report }) => report) ? reportOf(results, words) : `${many ? contents : ""}\n${articles}`}
 </body>
 </html>
 `;

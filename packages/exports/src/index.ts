@@ -14,7 +14,10 @@ export {
   type Archive,
   type Bundle,
 } from "./bundle.ts";
-export { cellOf, placesOf, withoutMarkers } from "./outline.ts";
+export { sendableOf, type Block, type Sendable } from "./blocks.ts";
+export { toMarkdown };
+export { readOutline, writeOutline } from "./outline-file.ts";
+export { cellOf, placesOf, withColon, withoutMarkers, type Statement } from "./outline.ts";
 export { advance, keyOfQuote, quotesOfFinding } from "./quotes.ts";
 export { verifyBundle, type Verification } from "./verify.ts";
 export { WORDS, type Language };

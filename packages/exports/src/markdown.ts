@@ -1,5 +1,13 @@
 import type { Result } from "#contracts";
-import { outlinesOf, SECTIONS, type Outline, type Statement } from "./outline.ts";
+import { sendableOf, type Block } from "./blocks.ts";
+import {
+  outlinesOf,
+  SECTIONS,
+  withColon,
+  type Outline,
+  type Reference,
+  type Statement,
+} from "./outline.ts";
 import type { Words } from "./words.ts";
 
 /** Covers CommonMark, and GitHub's tables, mathematics and bare links. */
@@ -13,7 +21,7 @@ const escape = (text: string) =>
 function inline({ label, text, markers, note }: Statement): string {
   const marks = markers.map((number) => `[^${number}]`).join("");
   const parts = [
-    label && `**${escape(label)}:**`,
+    label && `**${escape(withColon(label))}**`,
     escape(text),
     marks,
     note && `— ${escape(note)}`,
@@ -25,6 +33,27 @@ const item = (statement: Statement) =>
   [`- ${inline(statement)}`, ...(statement.sides ?? []).map((side) => `  - ${inline(side)}`)].join(
     "\n",
   );
+
+const footnote = ({ number, source, place, quote, snapshot }: Reference) =>
+  `[^${number}]: “${escape(quote)}” ${escape(source)}, ${escape(place)}. \`${snapshot}\``;
+
+function written(block: Block): string {
+  const row = (cells: readonly string[]) => `| ${cells.join(" | ")} |`;
+  switch (block.type) {
+    case "heading":
+      return `${"#".repeat(block.level)} ${escape(block.text)}`;
+    case "aside":
+      return escape(block.text);
+    case "paragraph":
+      return block.statements.map(inline).join(" ");
+    case "list":
+      return block.statements.map(item).join("\n");
+    case "table": {
+      const head = [block.head.map(escape), block.head.map(() => "---")];
+      return [...head, ...block.rows.map((cells) => cells.map(inline))].map(row).join("\n");
+    }
+  }
+}
 
 function blocksOf(
   { title, answer, sections, references, facts }: Outline,
@@ -39,14 +68,15 @@ function blocksOf(
       `${h}# ${words.heading[name]}`,
       sections[name].map(item).join("\n"),
     ]),
-    ...references.map(
-      ({ number, source, place, quote, snapshot }) =>
-        `[^${number}]: “${escape(quote)}” ${escape(source)}, ${escape(place)}. \`${snapshot}\``,
-    ),
+    ...references.map(footnote),
   ];
 }
 
 export function toMarkdown(results: readonly Result[], words: Words): string {
+  if (results.some(({ sections }) => sections)) {
+    const { blocks, references } = sendableOf(results, words);
+    return `${[...blocks.map(written), ...references.map(footnote)].join("\n\n")}\n`;
+  }
   const many = results.length > 1;
   const blocks = outlinesOf(results, words).flatMap((one) =>
     blocksOf(one, words, many ? "##" : "#"),

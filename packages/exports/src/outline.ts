@@ -1,5 +1,6 @@
 import type { Disagreement, Evidence, Finding, Result } from "#contracts";
 import { keyOfQuote, quotesOfFinding, type Quoted } from "./quotes.ts";
+import { reportPartsOf, type ReportParts } from "./report.ts";
 import type { Words } from "./words.ts";
 
 /** All text in an outline is on one line, and is not yet escaped. */
@@ -26,6 +27,8 @@ export interface Outline {
   readonly title: string;
   readonly status: string;
   readonly answer: readonly Statement[];
+  /** For a report, in place of the answer. */
+  readonly report: ReportParts | undefined;
   readonly sections: Record<(typeof SECTIONS)[number], readonly Statement[]>;
   readonly references: readonly Reference[];
   readonly facts: readonly (readonly [name: string, value: string])[];
@@ -41,6 +44,9 @@ export const oneLine = (text: string) =>
 
 /** A source's own footnote marks must not pass for ours. */
 export const withoutMarkers = (text: string) => text.replace(/\[(\^?\d+)\]/g, "($1)");
+
+/** A label that is a question needs no more. */
+export const withColon = (label: string) => (/[?.]$/.test(label) ? label : `${label}:`);
 
 const prose = (text: string) => withoutMarkers(oneLine(text));
 
@@ -103,8 +109,11 @@ export function outlineOf(result: Result, words: Words, firstNumber = 1): Outlin
   const { claims, findings, conflicts = [], plan = [], confidence, reused } = result;
   // A check's claims are its findings and its rejections over again, in the caller's order.
   const [passed, rejected] = claims ? [[], []] : [findings, result.rejected];
-  const answer =
-    passed.length > 0 || claims
+  const markersOf = (finding: Finding) => claimed(finding).markers;
+  const report = result.sections && reportPartsOf(result, { prose, markersOf, words });
+  const answer = report
+    ? []
+    : passed.length > 0 || claims
       ? passed.map(claimed)
       : [{ text: prose(result.answer), markers: [] }];
   const sections = {
@@ -118,7 +127,7 @@ export function outlineOf(result: Result, words: Words, firstNumber = 1): Outlin
       note: prose(reason),
       sides: [side(words.inFavour, evidence), side(words.against, against)],
     })),
-    rejected: rejected.map(judged),
+    rejected: (report ? [] : rejected).map(judged),
     reviewed: passed.filter(({ reviewed }) => reviewed).map(judged),
     gaps: result.gaps.map(({ source, reason }) => ({
       ...(source && { label: prose(source) }),
@@ -141,12 +150,14 @@ export function outlineOf(result: Result, words: Words, firstNumber = 1): Outlin
     [heading.mode, [words.mode[result.mode], ...result.models].join(", ")],
     [heading.cost, dollars(result.cost.usd)],
     [heading.reused, reused && `${reused.from} (${reused.finishedAt.slice(0, 10)})`],
+    [heading.date, report ? undefined : result.date?.slice(0, 10)],
     [heading.run, result.id],
   ];
   return {
-    title: prose([result.ref, result.question].filter(Boolean).join(": ")),
+    title: prose([result.ref, result.title ?? result.question].filter(Boolean).join(": ")),
     status,
     answer,
+    report,
     sections,
     references: [...references.values()],
     facts: facts.flatMap(([name, value]) => (value ? [[name, prose(value)] as const] : [])),

@@ -5,7 +5,8 @@ import { advance, keyOfQuote, quotesOf } from "./quotes.ts";
 const SENTENCE_CHARS = 1_500;
 
 export interface Problem {
-  readonly kind: "digest" | "hash" | "sources" | "missing" | "quote" | "page" | "cell";
+  readonly kind:
+    "digest" | "signature" | "hash" | "sources" | "missing" | "quote" | "page" | "cell";
   readonly message: string;
   readonly run?: string;
   readonly source?: string;

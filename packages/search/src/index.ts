@@ -1,3 +1,4 @@
+export { evaluate, FUNCTION_NAMES } from "./arithmetic.ts";
 export { figuresIn, sameFigure, sameValue, type Figure } from "./figures.ts";
 export { rank, scoreWords, Segment, type Postings } from "./bm25.ts";
 export {

@@ -99,6 +99,7 @@ export const ROUTES: readonly Route[] = [
   route("asker", "POST", "/runs", forward(api.Submit, startsRun)),
   route("asker", "POST", "/checks", forward(api.SubmitCheck, startsRun)),
   route("asker", "POST", "/check-texts", checkTexts),
+  route("asker", "POST", "/reports", forward(api.SubmitReport, startsRun)),
   route("asker", "POST", "/batches", forward(api.SubmitBatch, startsRun)),
   route("asker", "POST", "/batches/{id}/parts", forward(api.AddBatchPart)),
   route("reader", "GET", "/batches/{id}/rows", forward(api.ListBatchRows)),

@@ -16,11 +16,13 @@ import {
 import type { Decider } from "#decider";
 import { YieldSlot, Halts, Interrupted, LeaseClient, type Model } from "#model";
 import type { Stop } from "#runtime";
-import type { Store } from "#store";
+import { keyOf, type Store } from "#store";
 import { extract } from "./extractive/extraction.ts";
 import { McpTools } from "./mcp/tools.ts";
 import { PLAN_PROMPTS } from "./prompts/plan.ts";
 import { RESEARCH_PROMPT } from "./prompts/research.ts";
+import type { StoredReply } from "./report/one-call.ts";
+import { workOnReport } from "./report/report.ts";
 import type { ResearcherSettings } from "./settings.ts";
 import { Sources } from "./sources/sources.ts";
 import { Web } from "./sources/web.ts";
@@ -51,9 +53,10 @@ export async function startResearcher(
   const { decider, extraTools = [], settings } = parts;
   const model = parts.model?.withRoles(settings.models, settings.streamIdleMs);
   const mcp = new McpTools(worker, settings.mcpServers);
-  const [checkpoints, strategies] = await Promise.all([
+  const [checkpoints, strategies, replies] = await Promise.all([
     Checkpoints.open(store),
     Strategies.open(store),
+    store.collection<StoredReply>({ name: "researcher_replies" }),
   ]);
   const defaultMode: Mode = model ? "agent" : "extractive";
 
@@ -74,6 +77,10 @@ export async function startResearcher(
     const sources = new Sources(bus, job, scope, web, assignment);
     const tools = [...TOOLS, ...(web ? webTools(web) : []), ...extraTools];
     try {
+      if (assignment.report) {
+        const caller = mode === "agent" && model ? { model, leases, replies, round } : undefined;
+        return await workOnReport(bus, job, assignment, caller);
+      }
       if (mode === "extractive") return await extract(briefing?.asked ?? question, sources, leases);
       if (mode === "local") throw new Interrupted("failed", "No local model is being served.");
       if (!model)
@@ -108,6 +115,7 @@ export async function startResearcher(
   async function propose(assignment: Assignment, job: Job): Promise<Proposal | undefined> {
     const { tenant, runId } = job;
     const { mode, round, fence, scope } = assignment;
+    if (assignment.report) return investigate(assignment, job, undefined, []);
     const makers = mode === "agent" && [
       model?.name,
       settings.models,
@@ -173,7 +181,11 @@ export async function startResearcher(
         .then(halts.stop)
         .then(() => mcp.close()),
     await consume(worker, Closed, async (_, job) => {
-      await Promise.all([checkpoints.remove(job), strategies.forget(job)]);
+      await Promise.all([
+        checkpoints.remove(job),
+        strategies.forget(job),
+        replies.remove(keyOf(job.tenant, job.runId)),
+      ]);
     }),
     bus.serve(GetMode, (_, tenant) => ({
       mode: defaultMode,

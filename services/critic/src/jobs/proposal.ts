@@ -28,6 +28,7 @@ import { excerptText } from "../claim/source-text.ts";
 import { findConflicts, newestFirst, opposingClaimsOf } from "../conflicts/conflicts.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { LocalChecker } from "../pipeline/local-checker.ts";
+import { checkDerived } from "./derived.ts";
 
 interface ProposalParts {
   readonly bus: Bus;
@@ -55,11 +56,21 @@ export async function checkProposal(
   } = proposed;
   const sendVerdicts = (body: BodyOf<typeof Judged>) =>
     bus.enqueue(Judged, job, body, String(proposal.job));
-  if (proposal.delegated) return sendVerdicts({ ...proposal, findings: [] });
+  if (proposal.delegated ?? proposal.planned) return sendVerdicts({ ...proposal, findings: [] });
 
   const { round, job: number } = proposal;
   const holder = { role: "critic", round, job: number, delivery: newId() } as const;
   const leases = new LeaseClient(bus, job, holder, { announceAs: parent });
+  if (proposal.draft) {
+    const { prompts, ...verdicts } = await checkDerived(
+      bus,
+      pipeline,
+      leases,
+      proposal.draft.derived,
+    );
+    await leases.close();
+    return sendVerdicts({ ...proposal, ...verdicts, prompts: [...proposal.prompts, ...prompts] });
+  }
   const leaned = proposedClaims[0]?.evidence[0] ?? proposal.leaned;
 
   async function checkAll(claims: readonly Claim[]) {

@@ -11,7 +11,9 @@ import {
   SubmitBatch,
   SubmitCheck,
   SubmitTexts,
+  SubmitReport,
   type BatchRequest,
+  type ReportRequest,
   type CheckRequest,
   type ResearchRequest,
   type RunAddress,
@@ -24,6 +26,7 @@ import { annotate, counter, currentTrace } from "#telemetry";
 import type { Gatekeeper } from "../dispatch/runs.ts";
 import { newBatch } from "../kinds/batch.ts";
 import { newCheck, splitTexts } from "../kinds/check.ts";
+import { newReport } from "../kinds/report.ts";
 import { newResearch } from "../kinds/research.ts";
 import type { Run } from "../kinds/table.ts";
 import { conflictOver, type Admission } from "../machine/decide.ts";
@@ -33,7 +36,12 @@ import { partsOf } from "../store/batch-rows.ts";
 import { wholeResult } from "../store/large-results.ts";
 import { QueueLimits } from "./queue-limits.ts";
 
-export type Request = ResearchRequest | CheckRequest | TextsRequest | BatchRequest;
+export type Request =
+  | { id?: string | undefined; report: ReportRequest }
+  | ResearchRequest
+  | CheckRequest
+  | TextsRequest
+  | BatchRequest;
 
 export const REQUEST_QUEUES = [Research, Check, Batch];
 
@@ -50,6 +58,16 @@ async function runFor(
 ): Promise<Run> {
   const { store, policy, clock } = gatekeeper;
   const { tenant, runId: id } = address;
+  if ("report" in request) {
+    const { id: _same, ...asked } = request.report;
+    const limits = policy.run(tenant, { ...asked, question: "" }, "report");
+    const remembers = policy.remembers(tenant);
+    return newReport(
+      { tenant, id, traceparent: currentTrace(), limits, remembers },
+      asked,
+      clock.now(),
+    );
+  }
   const given = { tenant, id, traceparent: currentTrace(), limits: policy.run(tenant, request) };
   if ("claims" in request) return newCheck(given, request, clock.now());
   if ("texts" in request) return newCheck(given, request, clock.now(), await splitTexts(request));
@@ -80,7 +98,7 @@ async function earlierOf(
   // A resend must get its answer even when the earlier run has since been deleted.
   if (follows === undefined || (await runs.read(address))) return undefined;
   const run = await runs.read({ ...address, runId: follows });
-  if (run?.kind !== "research" && run?.kind !== "step")
+  if (!run || !("revisions" in run))
     throw invalid(`There is no question with the id ${follows} to go on from.`);
   const result = await wholeResult(store, run);
   if (!result)
@@ -169,6 +187,10 @@ export async function startIntake(gatekeeper: Gatekeeper): Promise<Stop[]> {
       return { id: acceptedId(await admitIfRoom(address, request), address) };
     }),
   );
+  const reports = bus.serve(SubmitReport, async (report, tenant) => {
+    const address = { tenant, runId: report.id ?? random.id() };
+    return { id: acceptedId(await admitIfRoom(address, { report }), address) };
+  });
   const reruns = bus.serve(Rerun, async (asked, tenant) => {
     const address = { tenant, runId: asked.id ?? random.id() };
     // The documents may have changed again since it was first sent.
@@ -178,5 +200,5 @@ export async function startIntake(gatekeeper: Gatekeeper): Promise<Stop[]> {
     const request = await rerunRequestOf(gatekeeper, tenant, asked);
     return { id: acceptedId(await admitIfRoom(address, request), address) };
   });
-  return [...(await Promise.all(consumers)), ...calls, reruns];
+  return [...(await Promise.all(consumers)), ...calls, reports, reruns];
 }

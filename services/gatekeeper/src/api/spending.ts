@@ -20,6 +20,7 @@ export function serveSpending({ bus, store, ledgers, budgets, policy, clock }: P
       limitUsd: toUsd(limits.microUsd ?? 0),
       spentUsd: toUsd(ledger.spent.microUsd ?? 0),
       heldUsd: toUsd(heldBy(ledger).microUsd ?? 0),
+      reportLimitUsd: toUsd(policy.run(tenant, {}, "report").amounts.microUsd ?? 0),
       runLimitUsd: toUsd(policy.run(tenant).amounts.microUsd ?? 0),
     };
   }

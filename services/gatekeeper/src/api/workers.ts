@@ -5,6 +5,7 @@ import {
   ClaimsChecked,
   CombinedLease,
   GetModelLimits,
+  GetReportNotes,
   Judged,
   Lease,
   ParkRun,
@@ -18,6 +19,7 @@ import type { Stop } from "#runtime";
 import type { Gatekeeper } from "../dispatch/runs.ts";
 import { requestLease } from "../leases/leases.ts";
 import { LEARN_FROM_RUNS } from "../policy/cycle-limit.ts";
+import { notesOf } from "../report/outline.ts";
 import { reuseKeyOf } from "../research/reuse.ts";
 import { RecentReads } from "../store/recent-reads.ts";
 
@@ -63,6 +65,11 @@ export async function serveWorkers(gatekeeper: Gatekeeper): Promise<Stop[]> {
           earlier: { result, searches, finishedAt },
         });
       return { reused: result !== undefined };
+    }),
+
+    bus.serve(GetReportNotes, async ({ runId }, tenant) => {
+      const run = await runs.get({ tenant, runId });
+      return run.kind === "report" ? notesOf(run) : { findings: [], holes: [] };
     }),
 
     bus.serve(GetModelLimits, ({ model }) => ({ contextTokens: prices.get(model)?.contextTokens })),

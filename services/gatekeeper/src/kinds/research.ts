@@ -2,12 +2,12 @@
 import { Passed, type Result } from "#contracts";
 import { languageOf } from "#search";
 import { overrule } from "../research/overrule.ts";
-import { isRunning, outlineOf, stepEnded } from "../research/plan.ts";
+import { stepEnded } from "../research/plan.ts";
 import { usesMemory, type Question } from "../research/question.ts";
 import { addressOf, enqueue, newRun, type Admitted, type Effect } from "../run/run.ts";
 import type { Kind } from "./kind.ts";
 import { ANSWERS_A_QUESTION, closingOf, QUESTION_RULES } from "./shared-by-questions.ts";
-import { newStep, progressOf } from "./step.ts";
+import { HAS_STEPS, startingOf } from "./step.ts";
 
 export interface ResearchRun extends Question {
   readonly kind: "research";
@@ -36,14 +36,9 @@ function forMemory(run: ResearchRun, result: Result): Effect[] {
 
 const kind: Kind<ResearchRun> = {
   ...ANSWERS_A_QUESTION,
-  hasRunningChildren: ({ steps = [] }) => steps.some(isRunning),
-  detailsOf: ({ steps }) => ({ plan: steps?.map(outlineOf) }),
-  announce(run) {
-    if (run.result) return [...forMemory(run, run.result), ...closingOf(run)];
-    const children = (run.steps ?? []).filter(isRunning).map((step) => newStep(run, step));
-    const starts = children.map((child): Effect => ({ type: "startChild", child }));
-    return run.ending ? starts : [...children.map(progressOf), ...starts];
-  },
+  ...HAS_STEPS,
+  announce: (run) =>
+    run.result ? [...forMemory(run, run.result), ...closingOf(run)] : startingOf(run),
 };
 
 export const research = { ...kind, rules: { ...QUESTION_RULES, childEnded: stepEnded, overrule } };

@@ -3,10 +3,13 @@ import { Progress } from "#contracts";
 import { clip, digest, invalid } from "#runtime";
 import { languageOf } from "#search";
 import { limitOf } from "../money/amounts.ts";
+import { isRunning, outlineOf } from "../research/plan.ts";
 import { scopeOf, type PlannedStep, type Question } from "../research/question.ts";
 import { followedAt, newRun, publish, type Effect } from "../run/run.ts";
 import type { Kind } from "./kind.ts";
 import { ANSWERS_A_QUESTION, closingOf, QUESTION_RULES } from "./shared-by-questions.ts";
+
+const FINDINGS_PER_STEP = 50;
 
 export interface StepRun extends Question {
   readonly kind: "step";
@@ -17,7 +20,7 @@ export interface StepRun extends Question {
  * A step has the parent's deadline and all that the parent has left. The parent's spending stands
  * still until its last step ends, so every step is given the same limits.
  */
-export function newStep(parent: Question, { id, question }: PlannedStep): StepRun {
+function newStep(parent: Question, { id, question, ...step }: PlannedStep): StepRun {
   const { tenant, request, limits, spent, deadline, remembers, traceparent, acceptedAt } = parent;
   const { web, user, memory, label } = request;
   const left = Object.keys({ ...limits.amounts, ...spent })
@@ -26,7 +29,7 @@ export function newStep(parent: Question, { id, question }: PlannedStep): StepRu
         [meter, Math.max(0, limitOf(limits.amounts, meter) - (spent[meter] ?? 0))] as const,
     )
     .filter(([, amount]) => amount < Infinity);
-  const documentSets = scopeOf(parent);
+  const documentSets = step.documentSets ?? scopeOf(parent);
   const given = {
     tenant,
     id,
@@ -39,26 +42,42 @@ export function newStep(parent: Question, { id, question }: PlannedStep): StepRu
       question: request.question,
       pool: `pool-${digest([parent.id, acceptedAt, parent.round])}`,
     },
-    limits: { ...limits, amounts: Object.fromEntries(left) },
+    limits: {
+      ...limits,
+      amounts: Object.fromEntries(left),
+      findings: Math.min(limits.findings, FINDINGS_PER_STEP),
+    },
     request: { question, documentSets, web, user, memory, label, limits: request.limits },
   };
   return {
     // With the parent's time of acceptance, a step keeps the parent's place in the queue.
     ...newRun(given, languageOf(question), acceptedAt),
     kind: "step",
-    // So that it waits for a researcher that has a model.
-    mode: "agent",
+    // In agent mode, it then waits for a researcher that has a model.
+    mode: parent.mode,
     revisions: 0,
   };
 }
 
-export function progressOf(step: StepRun): Effect {
+function progressOf(step: StepRun): Effect {
   const { id, request, result } = step;
   const to = followedAt(step);
   const message = clip(result ? `${result.status}: ${request.question}` : request.question, 200);
   const key = `${id}.${result ? "ended" : "started"}`;
   return publish(Progress, to, { id: to.runId, step: "step", message }, key);
 }
+
+/** What starts a parent's running steps, or stops them if it is ending. */
+export function startingOf(parent: Question): Effect[] {
+  const children = (parent.steps ?? []).filter(isRunning).map((step) => newStep(parent, step));
+  const starts = children.map((child): Effect => ({ type: "startChild", child }));
+  return parent.ending ? starts : [...children.map(progressOf), ...starts];
+}
+
+export const HAS_STEPS = {
+  hasRunningChildren: ({ steps = [] }: Question) => steps.some(isRunning),
+  detailsOf: ({ steps }: Question) => ({ plan: steps?.map(outlineOf) }),
+};
 
 function overrule({ id, parent }: StepRun): never {
   throw invalid(`Run ${id} is a step. Overrule the finding in run ${parent.id}.`);

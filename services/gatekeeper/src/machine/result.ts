@@ -51,6 +51,7 @@ export function resultOf(run: Run, ending: Ending): Result {
     mode: reportedMode(mode),
     runMode: mode,
     ...kind.answerOf(run, ending),
+    date: new Date(run.acceptedAt).toISOString(),
     cost: costOf(run),
     models: [...run.models],
   };

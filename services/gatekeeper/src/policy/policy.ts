@@ -29,9 +29,12 @@ const QueuePolicy = z
   })
   .partial();
 
+const RunPolicy = RunAllowances.extend({ usd: Usd.optional() });
+
 const TenantPolicy = z.strictObject({
   queue: QueuePolicy.optional(),
-  run: RunAllowances.extend({ usd: Usd.optional() }).optional(),
+  run: RunPolicy.optional(),
+  report: RunPolicy.optional(),
   day: DayPolicy.optional(),
   fallbackModel: z.string().optional(),
   memory: z.boolean().optional(),
@@ -94,6 +97,15 @@ const RUN = {
   findings: LIMITS.usualFindings,
   effort: "high",
 } as const;
+/** A report takes its other limits from those of a run. */
+const REPORT = {
+  usd: 3,
+  tokens: 12_000_000,
+  modelCalls: 600,
+  toolCalls: { [ANY_TOOL]: 1_000 },
+  seconds: 1_800,
+  findings: LIMITS.mostFindings,
+};
 const LIST_PRICES = new Map(Object.entries(SEARCH_PRICES_USD));
 const RUN_TOOL_CALLS = 100;
 const TENANT_DAY_USD = 10;
@@ -202,9 +214,21 @@ export class Policy {
   }
 
   /** A request can lower each of the tenant's limits, and can raise none. */
-  run(tenant: string, { budgetUsd, limits: asked = {} }: Partial<ResearchRequest> = {}): RunLimits {
-    const [shared, own] = [this.#defaults.run, this.#tenants.get(tenant)?.run];
-    const toolCalls = { [ANY_TOOL]: RUN_TOOL_CALLS, ...shared?.toolCalls, ...own?.toolCalls };
+  run(
+    tenant: string,
+    { budgetUsd, limits: asked = {} }: Partial<ResearchRequest> = {},
+    kind?: "report",
+  ): RunLimits {
+    const [shared, own] = [this.#defaults, this.#tenants.get(tenant)];
+    const layers = [shared.run, own?.run, ...(kind ? [REPORT, shared.report, own?.report] : [])];
+    const given = layers.reduce<z.infer<typeof RunPolicy>>(
+      (below, layer) => ({
+        ...below,
+        ...layer,
+        toolCalls: { ...below.toolCalls, ...layer?.toolCalls },
+      }),
+      { toolCalls: { [ANY_TOOL]: RUN_TOOL_CALLS } },
+    );
     const {
       seconds = RUN.seconds,
       cycles = RUN.cycles,
@@ -212,8 +236,8 @@ export class Policy {
       findings = RUN.findings,
       reviewSeconds,
       ...counted
-    } = { ...RUN, ...shared, ...own };
-    const allowed = amountsOf({ ...counted, toolCalls });
+    } = { ...RUN, ...given };
+    const allowed = amountsOf(counted);
     const wanted = amountsOf({ ...asked, usd: budgetUsd, seconds: undefined });
     const meters = Object.keys({ ...allowed, ...wanted });
     const review = Math.min(reviewSeconds ?? Infinity, asked.reviewSeconds ?? Infinity);

@@ -1,5 +1,5 @@
 // How a run adds steps to its plan, and takes in their results.
-import { LIMITS, type Proposal, type Result, type Step } from "#contracts";
+import { LIMITS, type Proposal, type Result, Step } from "#contracts";
 import { digest } from "#runtime";
 import { sum } from "../money/amounts.ts";
 import { appendTrail, end, type BaseRun, type Context } from "../run/run.ts";
@@ -11,7 +11,7 @@ const GAPS_PER_STEP = 5;
 
 export const isRunning = ({ status }: Step) => status === "running";
 
-export const outlineOf = ({ findings: _findings, gaps: _gaps, ...step }: PlannedStep): Step => step;
+export const outlineOf = (step: PlannedStep): Step => Step.parse(step);
 
 /** Adds steps to the run's plan. It then has no job, and so holds no worker, until they end. */
 export function delegate<R extends Question>(

@@ -45,6 +45,8 @@ export interface Earlier {
 }
 
 export interface PlannedStep extends Step {
+  /** In place of the parent's documents. */
+  readonly documentSets?: Scope;
   readonly gaps: readonly Gap[];
   readonly findings: readonly Finding[];
 }
@@ -115,6 +117,7 @@ function assignmentOf(run: Question, mode: RunMode): Assignment {
     user: request.user,
     memory: usesMemory(run),
     strategy: request.strategy,
+    report: run.kind === "report",
     rerun: request.rerunOf !== undefined && run.round === 0,
     parent: parent && { id: parent.id, question: parent.question },
     earlier: earlier && { question: earlier.question, findings: [...earlier.findings] },

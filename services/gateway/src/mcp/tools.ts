@@ -16,11 +16,14 @@ import {
   SearchMemory,
   Submit,
   SubmitCheck,
+  SubmitReport,
   SubmitTexts,
   TextsRequest,
   TextToCheck,
   type Scope,
 } from "#contracts";
+import { toMarkdown, WORDS } from "#exports";
+import { languageOf } from "#search";
 import { isOutage, newId, oneLine, parseInput } from "#runtime";
 import { LIBRARY_TIMEOUT_MS } from "../route.ts";
 import { search, SearchRequest } from "../search.ts";
@@ -210,6 +213,34 @@ export function mcpServerOf(host: Host): McpServer {
           client.submitBatch({ ...request, ...common, rows, user });
         return run(context, named, submit, replyWithRows);
       },
+    );
+
+    server.registerTool(
+      "report",
+      {
+        title: "Write a report",
+        description:
+          "Researches a broad question or a comparison, and returns a report with sections and " +
+          "tables in which every sentence and cell is checked. It costs more than research.",
+        inputSchema: ResearchInput.pick({
+          question: true,
+          web: true,
+          budgetUsd: true,
+          collection: true,
+        }),
+        outputSchema: Result,
+        annotations: spends,
+      },
+      ({ collection: named, ...request }, context) =>
+        run(
+          context,
+          named,
+          (client, common) => client.call(SubmitReport, { ...request, ...common, user }),
+          (result) => ({
+            ...replyWith(result),
+            ...reply(result, toMarkdown([result], WORDS[languageOf(result.question)])),
+          }),
+        ),
     );
 
     server.registerTool(

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { Failure } from "#model";
-import { calculate, evaluate } from "./calculate.ts";
+import { CotejoError } from "#runtime";
+import { evaluate } from "#search";
+import { calculate } from "./calculate.ts";
 
 it.each([
   ["2 + 3 * 4", 14],
@@ -61,7 +62,7 @@ it("gives a finite number or a correctable failure for any input", () => {
     } catch (error) {
       outcome = error;
     }
-    expect(outcome instanceof Failure || Number.isFinite(outcome)).toBe(true);
+    expect(outcome instanceof CotejoError || Number.isFinite(outcome)).toBe(true);
   });
   fc.assert(property, { seed: 1, numRuns: 2_000 });
 });
