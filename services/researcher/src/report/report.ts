@@ -119,7 +119,7 @@ export async function workOnReport(
     return { ...NO_CLAIMS, draft, prompts: [WRITING_PROMPT.version] };
   }
   const needsNames = notes.outline?.sections.some(({ table }) => table) ?? true;
-  const { documents = [], next = undefined } = needsNames
+  const { documents = [], next } = needsNames
     ? await bus.call(SplitDocuments, tenant, { documentSets: scope }, LIBRARY_MS)
     : {};
   const outline =
