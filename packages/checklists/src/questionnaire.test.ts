@@ -240,6 +240,12 @@ describe("a customer's own layout", () => {
     expect(asked({ Site: rows })).toEqual(["Is the yard fenced", whole, PARKING]);
   });
 
+  it("does not take for a title a row in a script without capitals, or in a form all in capitals", () => {
+    const questions = ["门是否上锁", "SHED LOCKED", "YARD FENCED"];
+    const rows = [["Question", "Answer"], ...questions.map((question) => [question])];
+    expect(asked({ Site: rows })).toEqual(questions);
+  });
+
   it("does not take a prompt for an answer", () => {
     const rows = [
       ["Question", "Answer", "Comment"],

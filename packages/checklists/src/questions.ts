@@ -27,6 +27,8 @@ export interface PlacedQuestion {
   readonly typed: { readonly answer: string; readonly comment: string };
 }
 
+const isInCapitals = (text: string) => /\p{Lu}/u.test(text) && !/\p{Ll}/u.test(text);
+
 /** As "2.1" is under "2". */
 const isUnder = (ref: string, parent: string) =>
   parent !== "" &&
@@ -48,10 +50,9 @@ function isSectionTitle(layout: Layout, row: TableRow, next: TableRow | undefine
   const [own, following] = [textAt(row, id), textAt(next, id)];
   const standsOut = row.cells.get(question)?.emphasised && !next.cells.get(question)?.emphasised;
   if (isUnder(following, own) || standsOut) return true;
+  const isShouted = isInCapitals(text) && !isInCapitals(textAt(next, question));
   const isNamed = /^(?:section|seccion|part|parte|domain|dominio) \w/.test(plain(text));
-  return (
-    hasAnswers(layout) && ((!own && following !== "") || isNamed || text === text.toUpperCase())
-  );
+  return hasAnswers(layout) && ((!own && following !== "") || isNamed || isShouted);
 }
 
 function typedIn({ table, answer, ticks, comment }: Layout, row: TableRow) {
