@@ -6,7 +6,7 @@ import {
   type Searched,
   type TraceEntry,
 } from "#contracts";
-import { cellOf, placesOf, WORDS } from "#exports";
+import { approvalWords, cellOf, placesOf, WORDS } from "#exports";
 import { clip, oneLine, plural } from "#runtime";
 
 /** Small sums keep their digits, so that a cost is never shown as nothing. */
@@ -70,7 +70,8 @@ export function renderResult(result: Result): string {
     ...(result.reused
       ? [`Reused:     the answer of run ${result.reused.from}, as nothing has changed`]
       : []),
-    `Run:        ${result.id}`,
+    ...(result.approval ? [`Approval:   ${approvalWords(result.approval, WORDS.en)}`] : []),
+    `Run:        ${result.id}${result.version ? ` (version ${result.version})` : ""}`,
   ];
   const sections = [
     [result.answer],

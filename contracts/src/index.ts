@@ -2,6 +2,7 @@ export * from "./batches.ts";
 export * from "./budgets.ts";
 export * from "./checks.ts";
 export * from "./cycles.ts";
+export * from "./decisions.ts";
 export * from "./define.ts";
 export * from "./documents.ts";
 export * from "./drafts.ts";

@@ -15,6 +15,11 @@ export const Signature = z.object({
 });
 export type Signature = z.infer<typeof Signature>;
 
+export const SeenVersion = z
+  .int()
+  .nonnegative()
+  .describe("The `version` of the result that was read. If it has changed, this is a conflict");
+
 const Pause = z.int().positive().optional();
 
 export const Review = z.object({
@@ -45,7 +50,7 @@ export const Alert = defineEvent(
 
 export const Amended = defineEvent(
   "event.{id}.amended",
-  "A person has overruled a finding. The body is the result as it now stands.",
+  "A person has overruled a finding, or decided on the answer. The body is the result as it now stands.",
   Result,
 );
 
@@ -108,6 +113,7 @@ export const Overrule = defineCall(
     finding: z.string().optional().describe("The finding's id"),
     claim: z.string().optional().describe("In place of `finding`: every finding with this claim"),
     verdict: z.enum(["supported", "partial", "contradicted", "unsupported"]),
+    version: SeenVersion.optional(),
   }),
   Result,
 );

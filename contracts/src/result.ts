@@ -148,6 +148,21 @@ export const RowCounts = z.object({
 });
 export type RowCounts = z.infer<typeof RowCounts>;
 
+export const Approval = z.object({
+  by: z.string(),
+  at: z.iso.datetime(),
+  kind: z
+    .enum(["accepted", "edited", "own"])
+    .describe("`edited` and `own` are the person's answer, unchecked: with quotes, and with none"),
+  comment: z.string().optional().describe("Their words for the answer's recipient"),
+  file: z.string().optional().describe("The questionnaire that it was imported from"),
+  from: z
+    .object({ id: Name, question: z.string() })
+    .optional()
+    .describe("Present when it was approved earlier, as the answer to this question"),
+});
+export type Approval = z.infer<typeof Approval>;
+
 export const Result = z.object({
   id: Name,
   ref: z.string().optional(),
@@ -177,6 +192,8 @@ export const Result = z.object({
     .object({ from: Name, finishedAt: z.iso.datetime() })
     .optional()
     .describe("Present when this is an earlier run's answer to the same question and documents"),
+  approval: Approval.optional().describe("Present when a person has approved the answer"),
+  version: z.int().optional().describe("Grows with each change that a person makes. Absent is 0"),
   models: z.array(z.string()).describe("The models that were called"),
   prompts: z.array(z.string()).describe("The prompts that were used, as name@version"),
   abridged: z

@@ -71,6 +71,16 @@ export const Assignment = z.object({
     .optional()
     .describe("What the run that this one goes on from asked and established"),
   report: z.boolean().optional().describe("Whether the job is a report's outline or its writing"),
+  approved: z
+    .array(
+      z.object({
+        id: Name,
+        evidence: z.array(Evidence),
+        documents: z.array(z.string()).optional(),
+      }),
+    )
+    .optional()
+    .describe("People's answers to this question, newest first, with what each rests on"),
   rerun: z.boolean().optional().describe("Whether an earlier run's answer may still hold"),
   steps: z
     .array(Step.extend({ claims: z.array(z.string()), gaps: z.array(z.string()) }))

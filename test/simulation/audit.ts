@@ -121,7 +121,7 @@ export class Audit {
       all.map(({ id, claim }) => `${id} ${claim}`).sort(),
       result.cost,
     ]);
-    const original = all.some(({ reviewed }) => reviewed) ? known.original : JSON.stringify(result);
+    const original = result.version ? known.original : JSON.stringify(result);
     if ((known.lasting ??= lasting) !== lasting || (known.original ??= original) !== original)
       this.#violate("duplicated", `${key} had two different results`);
     known.cost = microUsd(result.cost.usd);

@@ -4,6 +4,8 @@ import {
   Approve,
   Batch,
   CancelRun,
+  DecideAnswer,
+  DescribeScope,
   GetRun,
   ListBatchRows,
   Overrule,
@@ -53,6 +55,8 @@ export function createClients(world) {
   const callerFor = (tenant) => ({
     call: (contract, body) => persistently(clock, () => bus.call(contract, tenant, body)),
   });
+  // All that a decision asks of the library.
+  bus.serve(DescribeScope, () => ({ fingerprint: "" }));
   const replies = new Map();
   const finished = new Map();
   let busy = 0;
@@ -138,6 +142,10 @@ export function createClients(world) {
     const result = await told(run, (await attempt(run, GetRun))?.result);
     const target = random.pick([...(result?.findings ?? []), ...(result?.rejected ?? [])]);
     if (!target) return;
+    if (random.chance(0.3)) {
+      const decision = { ...SIGNED, version: result.version ?? 0 };
+      return void (await told(run, await attempt(run, DecideAnswer, decision)));
+    }
     const verdict = target.verdict === "supported" ? "contradicted" : "supported";
     audit.overruling(run, target.claim);
     faults.count("overrule");

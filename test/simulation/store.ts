@@ -21,9 +21,18 @@ function patched(row, { $set = {}, $unset = {}, $push = {} }) {
 
 export class SimulatedStore {
   tables = Object.fromEntries(
-    ["runs", "ledgers", "breakers", "budgets", "pages", "parts", "watches", "letters"].map(
-      (name) => [name, new Map()],
-    ),
+    [
+      "runs",
+      "ledgers",
+      "breakers",
+      "budgets",
+      "pages",
+      "parts",
+      "watches",
+      "letters",
+      "answers",
+      "rulings",
+    ].map((name) => [name, new Map()]),
   );
   /** Told of each write once it is journaled. */
   onJournaled = (_table, _key, _row) => {};
@@ -133,6 +142,11 @@ export class SimulatedStore {
     const ofTenant = (tenant, test) => among(runs, (run) => run.tenant === tenant && test(run));
     const partsOf = ({ tenant, runId }) =>
       among(parts, (part) => part.tenant === tenant && part.runId === runId);
+    const { answers, rulings } = this.tables;
+    const approved = (tenant) =>
+      among(answers, (one) => one.tenant === tenant && one.key).sort(
+        (a, b) => ascending(b.answer.approval.at, a.answer.approval.at) || ascending(a.id, b.id),
+      );
     const tenantsOf = (some) => [...new Set(some.map(({ tenant }) => tenant))];
 
     return {
@@ -188,6 +202,9 @@ export class SimulatedStore {
         ),
         reusable: read((tenant, key) =>
           ofTenant(tenant, (run) => run.reuseKey === key && !run.result.abridged).at(0),
+        ),
+        copiesOf: read((tenant, id) =>
+          ofTenant(tenant, (run) => run.result?.reused?.from === id).map((run) => run.id),
         ),
         finishedBefore: read((tenant, time, { withTrail, limit }) =>
           ofTenant(tenant, (run) => run.stage === "finished" && run.finishedAt < time)
@@ -249,6 +266,30 @@ export class SimulatedStore {
           ),
         ),
         remove: act((tenant, id) => this.#set("watches", keyOf(tenant, id), undefined)),
+      },
+      answers: {
+        put: act((answer) => {
+          const key = keyOf(answer.tenant, answer.id);
+          if (!(answers.get(key)?.revision >= answer.revision)) this.#set("answers", key, answer);
+        }),
+        get: read((tenant, id) => answers.get(keyOf(tenant, id))),
+        withKey: read((tenant, key, limit) =>
+          approved(tenant)
+            .filter((one) => one.key === key)
+            .slice(0, limit),
+        ),
+        list: read((tenant, page) => paged(approved(tenant), page)),
+      },
+      rulings: {
+        add: act((tenant, id, marks, ruled) =>
+          this.#set("rulings", keyOf(tenant, id), { tenant, marks, ruled }),
+        ),
+        on: read((tenant, marks) =>
+          among(
+            rulings,
+            (one) => one.tenant === tenant && one.marks.some((mark) => marks.includes(mark)),
+          ).map(({ ruled }) => ruled),
+        ),
       },
       letters: {
         add: act((letter) => {

@@ -19,10 +19,9 @@ import {
   ReuseAnswer,
   Settle,
 } from "#contracts";
-import { invalid, isOutage } from "#runtime";
+import { invalid, isOutage, sha256 } from "#runtime";
 import { persistently } from "./bus.ts";
 
-const SNAPSHOT = `sha256:${"0".repeat(64)}`;
 const HARMLESS = { destructive: false, reach: "tenant", reversible: true };
 const LARGE = { findings: 150, padding: " ñ".repeat(700) };
 
@@ -153,8 +152,10 @@ export function startResearcher(world, host, bus) {
     const { question, fence, round, mode, steps, rejected } = assignment;
     const [script] = question.split(" ");
     const claim = (truth, quote = "A quote.") => {
-      const evidence = { source: "a.md", snapshot: SNAPSHOT, start: 0, end: 1, quote };
       const text = `${truth} ${job.tenant} ${job.runId} ${round} ${proposal.claims.length}`;
+      // Each has a source of its own, or one overrule would stop them all.
+      const snapshot = `sha256:${sha256(text)}`;
+      const evidence = { source: `${text}.md`, snapshot, start: 0, end: 1, quote };
       proposal.claims.push({
         claim: text,
         evidence: [evidence, evidence, evidence].slice(0, quote.length > 99 ? 3 : 1),

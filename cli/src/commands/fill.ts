@@ -106,10 +106,22 @@ async function fill(path: string, options: FillOptions, command: Command, contex
   );
 }
 
-export function addFill(program: Command, contextOf: ContextOf): void {
+export function withLayoutOptions(command: Command): Command {
   const column = (what: string) => `the column of ${what}, by its letter or its header`;
-  program
-    .command("fill")
+  return command
+    .option(
+      "--sheet <name>",
+      "only this sheet or table; repeat for more",
+      (name, all?: string[]) => [...(all ?? []), name],
+    )
+    .option("--header-row <n>", "the row that has the headers", parseCount)
+    .option("--question-column <column>", column("questions"))
+    .option("--answer-column <column>", column("answers"))
+    .option("--comment-column <column>", column("comments"));
+}
+
+export function addFill(program: Command, contextOf: ContextOf): void {
+  withLayoutOptions(program.command("fill"))
     .description("fill in a questionnaire from your documents")
     .argument("<file>", "an XLSX workbook, a CSV file, or a DOCX file with tables")
     .requiredOption("-o, --output <file>", "the filled copy, with the rows to review marked")
@@ -126,15 +138,6 @@ export function addFill(program: Command, contextOf: ContextOf): void {
     .option("--id <id>", "the batch's id; the same command again attaches to it", parseId)
     .option("--budget <usd>", "the most that each row may cost", parseDollars)
     .option("--total-budget <usd>", "the most that all rows may cost together", parseDollars)
-    .option(
-      "--sheet <name>",
-      "fill only this sheet or table; repeat for more",
-      (name, all?: string[]) => [...(all ?? []), name],
-    )
-    .option("--header-row <n>", "the row that has the headers", parseCount)
-    .option("--question-column <column>", column("questions"))
-    .option("--answer-column <column>", column("answers"))
-    .option("--comment-column <column>", column("comments"))
     .option("--dry-run", "only say what was found in the file")
     .addOption(userOption("who asks, for their own memories and preferences"))
     .option("--no-memory", "recall, reuse and remember nothing")

@@ -20,6 +20,7 @@ import { show, showAll, withClient, type Context, type ContextOf } from "../comm
 import { follow, howToDecide, paged, requireProvider } from "../following.ts";
 import { renderResult, renderSummary, renderTraceEntry } from "../render.ts";
 import { note } from "../terminal.ts";
+import { addDecisions, withSeenOption } from "./decisions.ts";
 
 interface Signed {
   by?: string;
@@ -48,7 +49,8 @@ export const traceOf = (client: Client, id: string) =>
 export function addReview(program: Command, contextOf: ContextOf): void {
   const review = program
     .command("review")
-    .description("decide on paused runs, and overrule findings");
+    .description("approve answers, decide on paused runs, and overrule findings");
+  addDecisions(review, contextOf);
   const decision = (name: string, description: string) =>
     review
       .command(name)
@@ -126,7 +128,7 @@ export function addReview(program: Command, contextOf: ContextOf): void {
       );
     });
 
-  decision("overrule", "give a finding of a result your own verdict")
+  withSeenOption(decision("overrule", "give a finding of a result your own verdict"))
     .argument("<finding>", "its id, or words of its claim, enough to tell it from the others")
     .addOption(
       new Option("--verdict <verdict>")
@@ -135,7 +137,12 @@ export function addReview(program: Command, contextOf: ContextOf): void {
     )
     .requiredOption("--reason <text>", "why")
     .action(
-      (id: string, words: string, options: Signed & { verdict: "supported" }, command: Command) => {
+      (
+        id: string,
+        words: string,
+        options: Signed & { verdict: "supported"; seen?: number },
+        command: Command,
+      ) => {
         const context = contextOf(command);
         const signature = signatureOf(options);
         return withClient(context, ["gatekeeper"], async (client) => {
@@ -144,7 +151,13 @@ export function addReview(program: Command, contextOf: ContextOf): void {
           const named = findingNamed(words, [...result.findings, ...result.rejected]);
           show(
             context,
-            await client.call(Overrule, { id, ...named, verdict: options.verdict, ...signature }),
+            await client.call(Overrule, {
+              id,
+              ...named,
+              verdict: options.verdict,
+              version: options.seen,
+              ...signature,
+            }),
             renderResult,
           );
         });

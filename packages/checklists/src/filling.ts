@@ -1,6 +1,6 @@
 // What is written for one question: its answer, its evidence, and whether a person must read it.
 import { citations, type Evidence, type Result } from "#contracts";
-import { cellOf, placesOf, WORDS, type Language } from "#exports";
+import { approvalWords, cellOf, placesOf, WORDS, type Language } from "#exports";
 import { clip, oneLine } from "#runtime";
 import { allowedAs } from "./allowed-values.ts";
 import type { Layout } from "./layout.ts";
@@ -36,6 +36,11 @@ const TEXTS = {
   },
 };
 
+/** How a completed copy shows what was written here: a mark, a quote with its source, a remark. */
+export const MARKED = /^(?:REVIEW|REVISAR):/;
+export const QUOTED = /“(.+?)” \((.+?\.\w{1,8})(?:, (?:[^()]|\([^()]*\))*)?\)/g;
+export const REMARKS = /^\[[^\]]*\d{4}-\d\d-\d\d[^\]]*\]/;
+
 function quoted(evidence: Evidence, language: Language): string {
   const words = WORDS[language];
   const said = cellOf(evidence, words) ?? `“${clip(oneLine(evidence.quote), QUOTE_CHARS)}”`;
@@ -54,10 +59,13 @@ export interface Entry {
 
 export function entryOf({ allowed }: PlacedQuestion, result: Result, language: Language): Entry {
   const texts = TEXTS[language];
-  const { short, findings, status, gaps } = result;
+  const { short, findings, status, gaps, approval } = result;
   const spoken = (value: string) => (value === "yes" || value === "no" ? texts[value] : value);
   const value = short ? short.value : null;
-  const answer = value === null ? "" : allowed ? (allowedAs(value, allowed) ?? "") : spoken(value);
+  // Only a person may say "N/A".
+  const chosen = approval && allowed?.find((one) => one.toLowerCase() === value?.toLowerCase());
+  const answer =
+    value === null ? "" : allowed ? (chosen ?? allowedAs(value, allowed) ?? "") : spoken(value);
   const basis = short ? findings.filter(({ id = "" }) => short.findings.includes(id)) : findings;
   const quotes = citations(basis)
     .quotes.slice(0, QUOTES)
@@ -66,7 +74,7 @@ export function entryOf({ allowed }: PlacedQuestion, result: Result, language: L
   const doubts = [
     isCutShort && `${WORDS[language].status[status]}. ${gaps[0]?.reason ?? ""}`.trim(),
     value !== null && !answer && texts.notAllowed,
-    !short && findings.length > 0 && texts.undecided,
+    !short && !approval && findings.length > 0 && texts.undecided,
     short?.review && (short.reason ?? WORDS[language].status.paused),
     short?.suggestion && texts.suggestion(spoken(short.suggestion)),
   ].filter(Boolean);
@@ -79,14 +87,22 @@ export function entryOf({ allowed }: PlacedQuestion, result: Result, language: L
   const said = [
     value !== null && !answer && `${spoken(value)}.`,
     condition && `(${condition})`,
+    approval?.comment,
     ...quotes,
   ];
   const evidence = said.filter(Boolean).join(" ");
-  const unanswered = value === null ? [isSilent && !review && texts.notStated, evidence] : [];
+  const isForCustomer = value !== null || approval !== undefined;
+  const whose =
+    approval &&
+    (approval.kind !== "accepted" || approval.from) &&
+    `[${approvalWords({ ...approval, from: undefined }, WORDS[language])}]`;
+  const unanswered = [isSilent && !review && texts.notStated, !isForCustomer && evidence];
   return {
     answer,
-    comment: value === null ? "" : evidence,
-    remark: [review && `${texts.review}:`, ...doubts, ...unanswered].filter(Boolean).join(" "),
+    comment: isForCustomer ? evidence : "",
+    remark: [review && `${texts.review}:`, ...doubts, whose, ...unanswered]
+      .filter(Boolean)
+      .join(" "),
     review,
   };
 }

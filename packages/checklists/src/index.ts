@@ -9,6 +9,7 @@ import { isOfficeFile, readQuestionnaire } from "./questionnaire.ts";
 
 export type { LayoutChoices } from "./layout.ts";
 export { fillQuestionnaire, readQuestionnaire } from "./questionnaire.ts";
+export { typedAnswersIn } from "./typed-answers.ts";
 export type { Row };
 
 const Entry = Row.pick({ question: true, answerType: true, choices: true })

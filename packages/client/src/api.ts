@@ -3,9 +3,11 @@
 import type {
   AddedFile,
   Alert,
+  ApprovedAnswer,
   BatchRequest,
   BatchRow,
   CheckRequest,
+  Decision,
   DiffRow,
   Draft,
   Paused,
@@ -95,6 +97,11 @@ export interface Cotejo {
   /** Reruns a run or a batch when its documents change. `event.ID.changed` tells of new answers. */
   watch(request: WatchRequest): Promise<void>;
   unwatch(id: string): Promise<void>;
+  /** Approves a run's answer, as it is or with changes. This and the next two need operator rights. */
+  decide(decision: Decision): Promise<Result>;
+  /** The approved answers that later runs are given, newest first. */
+  approvedAnswers(): AsyncIterable<ApprovedAnswer>;
+  withdrawAnswer(id: string): Promise<void>;
   /** A run's events, from its start or from `after`. The last is `finished`. */
   events(id: string, options?: EventOptions): AsyncIterable<RunEvent>;
   /** Waits for a run's result, whichever process submitted it, and whenever. */

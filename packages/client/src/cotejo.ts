@@ -12,6 +12,9 @@ import {
   BatchRequest,
   CancelRun,
   CheckRequest,
+  DecideAnswer,
+  ListAnswers,
+  WithdrawAnswer,
   Name,
   ResearchRequest,
   Submit,
@@ -132,6 +135,21 @@ export async function connect(options: ConnectOptions): Promise<Cotejo> {
     },
     async unwatch(id) {
       await withClient((client) => client.call(RemoveWatch, { id: parseId(id) }));
+    },
+    decide: (decision) =>
+      withClient((client) =>
+        client.call(DecideAnswer, parseInput(DecideAnswer.body, decision, "decision")),
+      ),
+    approvedAnswers: () =>
+      readWithClient(async function* (client) {
+        for (let skip = 0, more = true; more;) {
+          const { answers } = await client.call(ListAnswers, { skip });
+          yield* answers;
+          [skip, more] = [skip + answers.length, answers.length > 0];
+        }
+      }),
+    async withdrawAnswer(id) {
+      await withClient((client) => client.call(WithdrawAnswer, { id: parseId(id) }));
     },
     events: (id, { after, signal } = {}) =>
       readWithClient(

@@ -10,12 +10,14 @@ export const REQUESTS = {
   ReportRequest: contracts.ReportRequest,
   RerunRequest: contracts.Rerun.body,
   WatchRequest: contracts.AddWatch.body,
+  Decision: contracts.DecideAnswer.body,
 };
 
 export const REPLIES = {
   Result: contracts.Result,
   BatchRow: contracts.BatchRow,
   DiffRow: contracts.DiffRow,
+  ApprovedAnswer: contracts.ApprovedAnswer,
   Finding: contracts.Finding,
   CheckedClaim: contracts.CheckedClaim,
   CheckedText: contracts.CheckedText,
@@ -42,7 +44,8 @@ export type { AddedFile, BatchRow, FileReport, Result, RunSummary, TraceEntry } 
 export type ReportRequest = z.input<typeof REQUESTS.ReportRequest>;
 export type RerunRequest = z.input<typeof REQUESTS.RerunRequest>;
 export type WatchRequest = z.input<typeof REQUESTS.WatchRequest>;
-export type { DiffRow } from "#contracts";
+export type Decision = z.input<typeof REQUESTS.Decision>;
+export type { ApprovedAnswer, DiffRow } from "#contracts";
 export type Progress = z.output<typeof REPLIES.Progress>;
 export type Draft = z.output<typeof REPLIES.Draft>;
 export type Alert = z.output<typeof REPLIES.Alert>;

@@ -14,6 +14,7 @@ export {
   type Archive,
   type Bundle,
 } from "./bundle.ts";
+export { approvalWords } from "./approval.ts";
 export { sendableOf, type Block, type Sendable } from "./blocks.ts";
 export { toMarkdown };
 export { readOutline, writeOutline } from "./outline-file.ts";

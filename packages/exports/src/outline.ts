@@ -1,5 +1,6 @@
 import type { Disagreement, Evidence, Finding, Result } from "#contracts";
 import { keyOfQuote, quotesOfFinding, type Quoted } from "./quotes.ts";
+import { approvalWords } from "./approval.ts";
 import { reportPartsOf, type ReportParts } from "./report.ts";
 import type { Words } from "./words.ts";
 
@@ -106,7 +107,7 @@ export function outlineOf(result: Result, words: Words, firstNumber = 1): Outlin
     markers: [cite({ evidence, asserted: true })],
   });
 
-  const { claims, findings, conflicts = [], plan = [], confidence, reused } = result;
+  const { claims, findings, conflicts = [], plan = [], confidence, reused, approval } = result;
   // A check's claims are its findings and its rejections over again, in the caller's order.
   const [passed, rejected] = claims ? [[], []] : [findings, result.rejected];
   const markersOf = (finding: Finding) => claimed(finding).markers;
@@ -128,7 +129,18 @@ export function outlineOf(result: Result, words: Words, firstNumber = 1): Outlin
       sides: [side(words.inFavour, evidence), side(words.against, against)],
     })),
     rejected: (report ? [] : rejected).map(judged),
-    reviewed: passed.filter(({ reviewed }) => reviewed).map(judged),
+    reviewed: [
+      ...(approval
+        ? [
+            {
+              text: prose(approvalWords(approval, words)),
+              markers: [],
+              note: prose(approval.comment ?? ""),
+            },
+          ]
+        : []),
+      ...passed.filter(({ reviewed }) => reviewed).map(judged),
+    ],
     gaps: result.gaps.map(({ source, reason }) => ({
       ...(source && { label: prose(source) }),
       text: prose(reason),

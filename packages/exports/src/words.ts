@@ -55,6 +55,12 @@ const en = {
   nothingFound: "Nothing was found for this section.",
   /** A check that is complete may still have failed claims. */
   checked: "Checked",
+  approval: {
+    accepted: (by: string, day: string) => `Accepted by ${by} on ${day}.`,
+    theirs: (by: string, day: string) => `Answered by ${by} on ${day}, and not checked.`,
+    imported: (file: string) => `Imported from ${file}.`,
+    given: (question: string) => `The question then was “${question}”`,
+  },
   inFavour: "For",
   against: "Against",
   undated: "no date",
@@ -118,6 +124,12 @@ const es: typeof en = {
   },
   nothingFound: "No se encontró nada para esta sección.",
   checked: "Comprobada",
+  approval: {
+    accepted: (by, day) => `Aceptada por ${by} el ${day}.`,
+    theirs: (by, day) => `Respuesta de ${by} del ${day}, sin comprobar.`,
+    imported: (file) => `Importada de ${file}.`,
+    given: (question) => `La pregunta era entonces «${question}»`,
+  },
   inFavour: "A favor",
   against: "En contra",
   undated: "sin fecha",

@@ -10,6 +10,7 @@ export {
   type Scored,
 } from "./fusion.ts";
 export { fold, isEnglishOrSpanish, languageOf, wordsOf, type Language } from "./language.ts";
+export { evidenceAt, type PageSpan } from "./evidence.ts";
 export { merged } from "./merge.ts";
 export { headed, MAX_PASSAGE_CHARS, passagesOf, type Section } from "./passages.ts";
 export { findQuote, sameWords } from "./quotes.ts";

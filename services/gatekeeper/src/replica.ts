@@ -3,6 +3,7 @@ import { JobCensus } from "#bus";
 import { messageOf, repeat, stopAll, type Stop } from "#runtime";
 import { serveBatches } from "./api/batches.ts";
 import { startDeadLetters } from "./api/dead-letters.ts";
+import { serveDecisions } from "./api/decisions.ts";
 import { startIntake } from "./api/intake.ts";
 import { serveReruns } from "./api/reruns.ts";
 import { serveReviews } from "./api/reviews.ts";
@@ -55,6 +56,7 @@ export async function startReplica(gatekeeper: Gatekeeper): Promise<Stop> {
     ...watches.stops,
     every(WATCH_MS, watches.step, "a watch could not go on"),
     ...serveReviews(gatekeeper),
+    ...serveDecisions(gatekeeper),
     ...serveSpending(gatekeeper),
     every(SWEEP_MS, createSweeper(gatekeeper, census), "a sweep failed"),
     every(RETENTION_MS, () => applyRetention(gatekeeper), "could not delete old runs"),

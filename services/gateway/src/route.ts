@@ -80,7 +80,9 @@ export function forward<C extends CallContract>(
   } = {},
 ): Operation {
   const { path, summary, body, reply } = contract;
-  const timeoutMs = path.startsWith("api.documents.") ? LIBRARY_TIMEOUT_MS : undefined;
+  const timeoutMs = /^api\.documents\.|\.(decide|import)$/.test(path)
+    ? LIBRARY_TIMEOUT_MS
+    : undefined;
   return operation<C["body"]>({
     name: path
       .replace(/^\w+\./, "")

@@ -148,6 +148,10 @@ export const ROUTES: readonly Route[] = [
   route("reviewer", "POST", "/reviews/{id}/approve", forward(api.Approve, signed)),
   route("reviewer", "POST", "/reviews/{id}/reject", forward(api.Reject, signed)),
   route("reviewer", "POST", "/runs/{id}/overrule", forward(api.Overrule, signed)),
+  route("reviewer", "POST", "/runs/{id}/decision", forward(api.DecideAnswer, signed)),
+  route("reader", "GET", "/answers", forward(api.ListAnswers)),
+  route("reviewer", "POST", "/answers", forward(api.ImportAnswers, signed)),
+  route("reviewer", "DELETE", "/answers/{id}", forward(api.WithdrawAnswer)),
 
   route("reader", "GET", "/budget", forward(api.GetBudget)),
   route("operator", "PUT", "/budget", forward(api.SetBudget)),

@@ -27,6 +27,7 @@ import type { ResearcherSettings } from "./settings.ts";
 import { Sources } from "./sources/sources.ts";
 import { Web } from "./sources/web.ts";
 import { Checkpoints } from "./state/checkpoints.ts";
+import { givesApprovedAnswer } from "./strategies/approved.ts";
 import { basisOf, briefingFor } from "./strategies/briefing.ts";
 import { keepsEarlierAnswer } from "./strategies/rerun.ts";
 import { NOTHING_FOUND, Strategies } from "./strategies/strategies.ts";
@@ -116,6 +117,7 @@ export async function startResearcher(
     const { tenant, runId } = job;
     const { mode, round, fence, scope } = assignment;
     if (assignment.report) return investigate(assignment, job, undefined, []);
+    if (await givesApprovedAnswer(bus, job, assignment)) return undefined;
     const makers = mode === "agent" && [
       model?.name,
       settings.models,

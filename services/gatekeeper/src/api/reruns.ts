@@ -7,6 +7,7 @@ import {
   type RunAddress,
 } from "#contracts";
 import type { Stop } from "#runtime";
+import { anyRejected } from "../dispatch/decisions.ts";
 import type { Gatekeeper } from "../dispatch/runs.ts";
 import { diffOf, pairsOf } from "../reruns/diff.ts";
 import { mayKeep, withMovedQuotes } from "../research/reuse.ts";
@@ -14,7 +15,7 @@ import { mayKeep, withMovedQuotes } from "../research/reuse.ts";
 const DIFF_PAGE = 200;
 
 export function serveReruns(gatekeeper: Gatekeeper): Stop[] {
-  const { bus, runs } = gatekeeper;
+  const { bus, store, runs } = gatekeeper;
 
   async function earlierRunOf(address: RunAddress) {
     const run = await runs.peek(address);
@@ -43,7 +44,8 @@ export function serveReruns(gatekeeper: Gatekeeper): Stop[] {
     bus.serve(KeepAnswer, async ({ runId, fence, moved }, tenant) => {
       const earlier = await earlierRunOf({ tenant, runId });
       const result = earlier && withMovedQuotes(earlier.result, moved);
-      if (!earlier || !result) return { kept: false };
+      if (!earlier || !result || (await anyRejected(store, tenant, result.findings)))
+        return { kept: false };
       const kept = { ...earlier, result };
       await runs.send({ tenant, runId }, { type: "reuse", fence, earlier: kept });
       return { kept: true };

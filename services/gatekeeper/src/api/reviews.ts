@@ -2,12 +2,12 @@
 import { Approve, GetReview, ListReviews, Overrule, Reject, type InReview } from "#contracts";
 import { toMicroUsd } from "#model";
 import { inOneMessage, type Stop } from "#runtime";
+import { wholeOf } from "../dispatch/decisions.ts";
 import type { Gatekeeper } from "../dispatch/runs.ts";
 import type { Run } from "../kinds/table.ts";
 import { forMessage, summaryOf } from "../machine/result.ts";
 import { NOTHING_CHECKED } from "../research/question.ts";
 import { pauseOf } from "../run/review.ts";
-import { wholeResult } from "../store/large-results.ts";
 
 const PAGE = 50;
 
@@ -53,9 +53,7 @@ export function serveReviews({ bus, store, runs, policy }: Gatekeeper): Stop[] {
 
     bus.serve(Overrule, async (ruling, tenant) => {
       const address = { tenant, runId: ruling.id };
-      const run = await runs.get(address);
-      const result = await wholeResult(store, run);
-      const whole = result && { result, version: run.amendments ?? 0 };
+      const whole = await wholeOf(store, await runs.get(address));
       return resultAfter(await runs.send(address, { type: "overrule", ruling, whole }));
     }),
   ];

@@ -22,6 +22,7 @@ function summaryOf(entry: TrailEntry): string {
     case "advice":
       return `${entry.question}, with probability ${entry.probability.toFixed(2)}, by ${entry.by}`;
     case "approved":
+      if (entry.version) return `${entry.by} ${entry.reason}`;
       return `by ${entry.by}, adding ${dollars(entry.addedMicroUsd)}: ${entry.reason}`;
     case "rejected":
       return `by ${entry.by}: ${entry.reason}`;

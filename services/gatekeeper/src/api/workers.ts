@@ -16,12 +16,15 @@ import {
   type Settlement,
 } from "#contracts";
 import type { Stop } from "#runtime";
+import { anyRejected, rulingsOn } from "../dispatch/decisions.ts";
 import type { Gatekeeper } from "../dispatch/runs.ts";
 import { requestLease } from "../leases/leases.ts";
 import { LEARN_FROM_RUNS } from "../policy/cycle-limit.ts";
 import { notesOf } from "../report/outline.ts";
+import { withRejections } from "../research/overruled.ts";
 import { reuseKeyOf } from "../research/reuse.ts";
 import { RecentReads } from "../store/recent-reads.ts";
+import { approvedFor } from "./decisions.ts";
 
 /** A percentile of hundreds of runs hardly moves in this time. */
 const HISTORY_MS = 2_000;
@@ -40,8 +43,8 @@ export async function serveWorkers(gatekeeper: Gatekeeper): Promise<Stop[]> {
     bus.serve(ClaimJob, async (asked, tenant) => {
       const history = asked.defaultMode === "agent" ? await historyOf(tenant) : [];
       const address = { tenant, runId: asked.runId };
-      const { reply } = await runs.send(address, { type: "takeQuestion", ...asked, history });
-      return { assignment: reply };
+      const { run, reply } = await runs.send(address, { type: "takeQuestion", ...asked, history });
+      return { assignment: reply && { ...reply, approved: await approvedFor(gatekeeper, run) } };
     }),
 
     bus.serve(ClaimCheck, async (asked, tenant) => {
@@ -58,13 +61,9 @@ export async function serveWorkers(gatekeeper: Gatekeeper): Promise<Stop[]> {
       const address = { tenant, runId };
       const key = reuseKeyOf(await runs.peek(address), basis);
       const { result, searches, finishedAt = 0 } = (await store.runs.reusable(tenant, key)) ?? {};
-      if (result)
-        await runs.send(address, {
-          type: "reuse",
-          fence,
-          earlier: { result, searches, finishedAt },
-        });
-      return { reused: result !== undefined };
+      if (!result || (await anyRejected(store, tenant, result.findings))) return { reused: false };
+      await runs.send(address, { type: "reuse", fence, earlier: { result, searches, finishedAt } });
+      return { reused: true };
     }),
 
     bus.serve(GetReportNotes, async ({ runId }, tenant) => {
@@ -93,7 +92,9 @@ export async function serveWorkers(gatekeeper: Gatekeeper): Promise<Stop[]> {
     ),
 
     await bus.consume(Judged, async (verdicts, job) => {
-      await runs.send(job, { type: "judged", verdicts, guards });
+      const rulings = await rulingsOn(store, job.tenant, verdicts.findings);
+      const findings = withRejections(verdicts.findings, rulings);
+      await runs.send(job, { type: "judged", verdicts: { ...verdicts, findings }, guards });
     }),
 
     await bus.consume(ClaimsChecked, async (verdicts, job) => {

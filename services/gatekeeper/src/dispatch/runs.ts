@@ -17,6 +17,7 @@ import { addressOf } from "../run/run.ts";
 import { rowsAt } from "../store/batch-rows.ts";
 import { storeResult } from "../store/large-results.ts";
 import { observeChange } from "./counters.ts";
+import { keepDecisions } from "./decisions.ts";
 import { Offers } from "./offers.ts";
 import type { Parts } from "./parts.ts";
 
@@ -155,6 +156,13 @@ export class Runs {
         return breakers.record(effect.circuits, effect.outcome, effect.at);
       case "storeResult":
         return storeResult(store, addressOf(run), effect.version, effect.result);
+      case "keepDecisions": {
+        const { tenant } = run;
+        return keepDecisions(store, run, effect.result, {
+          read: (runId) => this.read({ tenant, runId }),
+          send: (runId, command) => this.send({ tenant, runId }, command).catch(unlessGone),
+        });
+      }
       case "removeResult":
         return store.resultPages.remove(addressOf(run), effect.version);
       case "send":

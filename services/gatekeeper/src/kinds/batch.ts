@@ -75,7 +75,7 @@ export const rowIdOf = (batch: string, index: number) =>
 /** A row is accepted when it starts, so it goes behind every question that is already waiting. */
 export function newRow(batch: BatchRun, index: number, row: Row, now: number): ResearchRun {
   const { tenant, id, request, rowLimits: limits, total, remembers, earlier, traceparent } = batch;
-  const { document: _document, ...asked } = row;
+  const { document, ...asked } = row;
   return newResearch(
     {
       tenant,
@@ -85,7 +85,7 @@ export function newRow(batch: BatchRun, index: number, row: Row, now: number): R
       earlier,
       traceparent,
       id: rowIdOf(id, index),
-      row: { batch: id, index },
+      row: { batch: id, index, ...(document && { document }) },
       request: { ...request, ...asked, batch: id },
     },
     now,

@@ -2,12 +2,13 @@
 import { Closed, type Result } from "#contracts";
 import { digest } from "#runtime";
 import { abridge, answerOf } from "../research/answer.ts";
+import { shareRulings } from "../research/overrule.ts";
 import { takeQuestion, type Question } from "../research/question.ts";
 import { reuse, reuseKeyOf } from "../research/reuse.ts";
 import { judged } from "../research/rounds.ts";
 import { addressOf, enqueue, type Effect } from "../run/run.ts";
 
-export const QUESTION_RULES = { takeQuestion, reuse, judged };
+export const QUESTION_RULES = { takeQuestion, reuse, judged, shareRulings };
 
 export const ANSWERS_A_QUESTION = {
   worker: "researcher",
@@ -35,3 +36,7 @@ export const ANSWERS_A_QUESTION = {
 /** Lets the researcher drop its checkpoint. Extraction keeps none. */
 export const closingOf = (run: Question): Effect[] =>
   run.strategy ? [enqueue(Closed, addressOf(run), {}, "result")] : [];
+
+/** Has what people decided on a result reach other runs. */
+export const decisionsOf = ({ result, amendments }: Question): Effect[] =>
+  result && amendments ? [{ type: "keepDecisions", result }] : [];

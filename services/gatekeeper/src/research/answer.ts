@@ -41,7 +41,14 @@ const NO_ANSWER = {
 export function answerOf(run: Question, ending: Ending) {
   const prompts = [...(run.checked?.prompts ?? [])];
   if (ending.cause !== "reused") return { ...answerFromFindings(run, ending), prompts };
-  const { id: _id, ref: _ref, question: _question, mode: _mode, ...answer } = ending.result;
+  const {
+    id: _id,
+    ref: _ref,
+    question: _question,
+    mode: _mode,
+    version: _version,
+    ...answer
+  } = ending.result;
   return { ...answer, prompts };
 }
 
@@ -186,7 +193,7 @@ function statusOf(
   }
 }
 
-function textOf(findings: readonly Finding[]): string {
+export function textOf(findings: readonly Finding[]): string {
   const { numberOf } = citations(findings);
   const markers = new Map<string, string>();
   for (const { claim, evidence } of findings) {

@@ -1,8 +1,9 @@
 // Which findings are the same, which id each has, and which a run has room for.
 import { LIMITS, type Disagreement, type Finding } from "#contracts";
 
-/** Rewording cannot help a claim that there was no way to check. */
-export const isCorrectable = ({ verdict }: Finding) => verdict !== "not_checked";
+/** Rewording cannot help a claim that there was no way to check, or that a person rejected. */
+export const isCorrectable = ({ verdict, reviewed }: Finding) =>
+  verdict !== "not_checked" && !reviewed;
 
 const keyOf = ({ claim, evidence }: Finding) =>
   JSON.stringify([claim, evidence.map(({ source }) => source)]);

@@ -1,26 +1,19 @@
 // A person's verdict on a finding of a finished run.
 import type { BodyOf, Finding, Overrule, Result } from "#contracts";
-import { CotejoError, invalid, outage } from "#runtime";
+import { CotejoError, invalid } from "#runtime";
 import { judgedByPerson } from "../run/review.ts";
-import { appendTrail, type Context } from "../run/run.ts";
+import type { Context, TrailEntry } from "../run/run.ts";
+import { amend, refuseIfStale, wholeResultOf, type Whole } from "./amend.ts";
 import { withFindings } from "./answer.ts";
+import { approvalAfter } from "./approval.ts";
+import { isSameFinding, ruledLike, type Ruled } from "./overruled.ts";
 import type { Question } from "./question.ts";
 
 const QUOTELESS = ["fabricated_quote", "source_unavailable", "uncited"];
 
 interface Overruling {
   readonly ruling: BodyOf<typeof Overrule>;
-  /** The result, if it is stored apart, as it was after so many amendments. */
-  readonly whole: { readonly result: Result; readonly version: number } | undefined;
-}
-
-const criticVerdictOf = (finding: Finding) => finding.reviewed?.criticVerdict ?? finding.verdict;
-
-function wholeResultOf({ id, result, amendments = 0 }: Question, whole: Overruling["whole"]) {
-  if (!result) throw new CotejoError("conflict", `Run ${id} has no result yet.`);
-  if (!result.abridged) return result;
-  if (whole?.version === amendments) return whole.result;
-  throw outage(`The result of run ${id} has just changed. Try again.`);
+  readonly whole: Whole;
 }
 
 function targetsIn(result: Result, { id, finding, claim }: Overruling["ruling"]) {
@@ -34,48 +27,72 @@ function targetsIn(result: Result, { id, finding, claim }: Overruling["ruling"])
   throw new CotejoError("not_found", `Run ${id} has no finding with that ${named.join(" and ")}.`);
 }
 
+/** A finding that stays in its list keeps its place there. */
+function withRulings(result: Result, ruled: ReadonlyMap<Finding, Ruled>): Result {
+  const place = (list: readonly Finding[], passed: boolean) =>
+    [...new Set([...list, ...ruled.keys()])].flatMap((finding) => {
+      const now = ruled.get(finding);
+      return !now ? [finding] : (now.verdict === "supported") === passed ? [now] : [];
+    });
+  const [findings, rejected] = [place(result.findings, true), place(result.rejected, false)];
+  return approvalAfter(result, withFindings(result, findings, rejected));
+}
+
+const entryOf = (
+  was: Finding,
+  { id, claim, verdict, reason, reviewed }: Ruled,
+  at: number,
+): TrailEntry => ({
+  at,
+  type: "overruled",
+  finding: id,
+  claim,
+  verdict,
+  was: was.verdict,
+  by: reviewed.by,
+  reason,
+});
+
 export function overrule<R extends Question>(
   run: R,
   { ruling, whole }: Overruling,
-  { now, effects }: Context,
+  context: Context,
 ): R {
-  const { verdict, by, reason } = ruling;
+  const { verdict, by, reason, version } = ruling;
   const result = wholeResultOf(run, whole);
   const targets = targetsIn(result, ruling);
   if (targets.every((f) => f.reviewed?.by === by && f.verdict === verdict && f.reason === reason))
     return run;
+  refuseIfStale(run, result, version);
   const passes = verdict === "supported";
-  if (passes && targets.some((finding) => QUOTELESS.includes(criticVerdictOf(finding))))
+  if (passes && targets.some((f) => QUOTELESS.includes(f.reviewed?.criticVerdict ?? f.verdict)))
     throw invalid("That finding has no quote in a stored source, so nobody can pass it.");
 
-  const at = new Date(now).toISOString();
-  const ruled = (finding: Finding) =>
-    targets.includes(finding)
-      ? {
-          ...finding,
-          verdict,
-          reason,
-          reviewed: { by, at, criticVerdict: criticVerdictOf(finding) },
-        }
-      : finding;
-  // A finding that stays in its list keeps its place there.
-  const place = (list: readonly Finding[], belongs: boolean) =>
-    belongs
-      ? [...new Set([...list, ...targets])].map(ruled)
-      : list.filter((finding) => !targets.includes(finding));
-
-  const { amendments = 0 } = run;
-  if (run.result?.abridged) effects.push({ type: "removeResult", version: amendments });
+  const given = { verdict, reason, reviewed: { by, at: new Date(context.now).toISOString() } };
   const [first] = targets;
-  const { id: finding, claim, verdict: was } = first;
-  return appendTrail(
-    {
-      ...judgedByPerson(run, passes === result.findings.includes(first)),
-      stage: "finishing",
-      reuseKey: undefined,
-      amendments: amendments + 1,
-      result: withFindings(result, place(result.findings, passes), place(result.rejected, !passes)),
-    },
-    { at: now, type: "overruled", finding, claim, verdict, was, by, reason },
+  return amend(
+    judgedByPerson(run, passes === result.findings.includes(first)),
+    withRulings(result, new Map(targets.map((one) => [one, ruledLike(one, given)]))),
+    [entryOf(first, ruledLike(first, given), context.now)],
+    context,
   );
+}
+
+/** Takes over the verdicts that people gave the same findings in a related run. The latest stands. */
+export function shareRulings<R extends Question>(
+  run: R,
+  { rulings, whole }: { rulings: readonly Ruled[]; whole: Whole },
+  context: Context,
+): R {
+  if (!run.result) return run;
+  const result = wholeResultOf(run, whole);
+  const ruled = new Map(
+    [...result.findings, ...result.rejected].flatMap((finding) => {
+      const since = finding.reviewed?.at ?? "";
+      const ruling = rulings.find((one) => one.reviewed.at > since && isSameFinding(one, finding));
+      return ruling ? [[finding, ruledLike(finding, ruling)] as const] : [];
+    }),
+  );
+  const entries = [...ruled].map(([was, now]) => entryOf(was, now, context.now));
+  return ruled.size > 0 ? amend(run, withRulings(result, ruled), entries, context) : run;
 }

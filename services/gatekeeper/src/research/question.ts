@@ -34,6 +34,12 @@ export interface Question extends BaseRun {
   readonly checked?: Checked | undefined;
   /** Present while these are all that the run has read, so that a rerun can tell what is new. */
   readonly searches?: readonly SearchRecord[] | undefined;
+  /** The last decision on its answer, and marks of the documents that were in scope then. */
+  readonly decided?: {
+    readonly mark: string;
+    readonly version: number;
+    readonly documents: readonly string[];
+  };
   /** Another run with this key may have this run's answer. */
   readonly reuseKey?: string | undefined;
 }

@@ -3,6 +3,7 @@ import { LIMITS, type Evidence, type Finding, type Result } from "#contracts";
 import { digest, oneLine } from "#runtime";
 import { wordsOf } from "#search";
 import { appendTrail, end, type Context } from "../run/run.ts";
+import { answerKeyOfRun } from "./approved-answers.ts";
 import { withIds } from "./findings.ts";
 import type { Question } from "./question.ts";
 
@@ -34,6 +35,8 @@ export function reuseKeyOf({ request, mode, limits }: Asked, basis: string): str
 export function mayKeep(run: Question, earlier: Question): boolean {
   const { result } = earlier;
   if (!result || result.abridged || result.conflicts || run.request.web) return false;
+  // An approved answer is given by its own rules, and may have been withdrawn.
+  if (result.approval && result.status === "complete" && answerKeyOfRun(run)) return false;
   return (
     ["complete", "partial", "insufficient_evidence"].includes(result.status) &&
     !(run.earlier ?? earlier.earlier) &&
@@ -42,7 +45,10 @@ export function mayKeep(run: Question, earlier: Question): boolean {
 }
 
 /** `moved` has the present place of each quote of the findings, in order. */
-export function withMovedQuotes(result: Result, moved: readonly Evidence[]): Result | undefined {
+export function withMovedQuotes<R extends Pick<Result, "findings">>(
+  result: R,
+  moved: readonly Evidence[],
+): R | undefined {
   const places = [...moved];
   const findings = result.findings.map(({ span: _span, ...finding }) => ({
     ...finding,

@@ -53,7 +53,8 @@ export interface Admitted {
   /** Its clients follow the parent. The children of one `pool` have one budget between them. */
   readonly parent?: { readonly id: string; readonly pool: string } | undefined;
   /** Its place in a batch. A row is otherwise a run like any other. */
-  readonly row?: { readonly batch: string; readonly index: number } | undefined;
+  readonly row?:
+    { readonly batch: string; readonly index: number; readonly document?: string } | undefined;
   /** The budget of a batch, which binds its rows and their steps together. */
   readonly total?: { readonly ledger: string; readonly microUsd: number } | undefined;
   /** The trace that the request arrived in, which the run rejoins after each wait. */
@@ -107,7 +108,7 @@ interface Ended {
   readonly finishedAt?: number;
   /** Whether `finished` has gone out. A person can amend a result before that. */
   readonly delivered?: boolean | undefined;
-  /** How many times people have overruled the result's findings. */
+  /** How many times people have changed the result. */
   readonly amendments?: number;
 }
 
@@ -120,7 +121,11 @@ export interface BaseRun extends Admitted, JobState, Spending, Guarded, Ended {
 
 export type Ending =
   | { readonly cause: "done"; readonly answered: boolean }
-  | { readonly cause: "reused"; readonly result: Result }
+  | {
+      readonly cause: "reused";
+      readonly result: Omit<Result, "id" | "mode" | "cost" | "models" | "prompts"> &
+        Partial<Result>;
+    }
   | { readonly cause: "cancelled" | "dead_letter"; readonly reason: string }
   | Interruption;
 
@@ -174,7 +179,11 @@ interface OnFinding {
 }
 
 /** The audit trail. It is written with the decision that it records, and only grows. */
-export type TrailEntry = { readonly at: number } & (
+export type TrailEntry = {
+  readonly at: number;
+  /** The version of the result that a person's change made. */
+  readonly version?: number;
+} & (
   | { type: "granted"; leaseId: string; role: WorkerRole; call: string; microUsd: number }
   | Settled
   | { type: "refused"; role: WorkerRole; call: string; reason: string }
@@ -210,6 +219,7 @@ export type Effect =
   | { type: "startRows"; rows: readonly number[] }
   | { type: "charge"; ledger: LedgerRef; amounts: Amounts }
   | { type: "tellBreakers"; circuits: readonly string[]; outcome: CallOutcome; at: number }
+  | { type: "keepDecisions"; result: Result }
   | { type: "storeResult"; result: Result; version: number }
   | { type: "removeResult"; version: number };
 

@@ -5,6 +5,7 @@ import type { Breaker } from "../breakers/breaker.ts";
 import type { Run } from "../kinds/table.ts";
 import type { StoredWatch } from "../research/watch.ts";
 import { ONCE_ANNOUNCED, type WorkerRole } from "../run/run.ts";
+import { openDecisions } from "./decisions.ts";
 import { RUN_MIGRATIONS } from "./migrations.ts";
 import type { GatekeeperStore, Letter, ResultPage, RunQueries, StoredLedger } from "./port.ts";
 
@@ -21,47 +22,54 @@ export const inLineFor = (worker: WorkerRole, now: number) => ({
 const HAS_HOLDS = having("holds.0");
 
 export async function openCollections(store: Store) {
-  const [runs, ledgers, breakers, budgets, pages, parts, watches, letters] = await Promise.all([
-    store.collection<WithVersion<Run>>({
-      name: "gatekeeper_runs",
-      migrations: RUN_MIGRATIONS,
-      indexes: [
-        { key: { stage: 1, tenant: 1, acceptedAt: 1 } },
-        { key: { tenant: 1, acceptedAt: -1, id: -1 } },
-        { key: { tenant: 1, stage: 1, acceptedAt: 1 }, partialFilterExpression: having("check") },
-        { key: { tenant: 1, reuseKey: 1 }, partialFilterExpression: having("reuseKey") },
-        {
-          key: { tenant: 1, "request.batch": 1, acceptedAt: -1, id: -1 },
-          partialFilterExpression: having("request.batch"),
-        },
-        {
-          key: { tenant: 1, strategy: 1, finishedAt: -1 },
-          partialFilterExpression: { finishedAt: { $gt: 0 } },
-        },
-      ],
-    }),
-    store.collection<WithVersion<StoredLedger>>({
-      name: "gatekeeper_ledgers",
-      // Only ledgers with holds are indexed, which is all that the sweeper looks for.
-      indexes: [{ key: { day: 1 }, partialFilterExpression: HAS_HOLDS }],
-    }),
-    store.collection<WithVersion<Breaker>>({ name: "gatekeeper_breakers" }),
-    store.collection<{ microUsd: number }>({ name: "gatekeeper_budgets" }),
-    store.collection<ResultPage>({ name: "gatekeeper_result_pages" }),
-    store.collection<{ hash: string; rows: readonly Row[] }>({ name: "gatekeeper_batch_parts" }),
-    store.collection<WithVersion<StoredWatch>>({ name: "gatekeeper_watches" }),
-    store.collection<Letter>({
-      name: "gatekeeper_dead_letters",
-      indexes: [{ key: { tenant: 1, at: 1 } }],
-    }),
-  ]);
-  return { runs, ledgers, breakers, budgets, pages, parts, watches, letters };
+  const [runs, ledgers, breakers, budgets, pages, parts, watches, letters, decisions] =
+    await Promise.all([
+      store.collection<WithVersion<Run>>({
+        name: "gatekeeper_runs",
+        migrations: RUN_MIGRATIONS,
+        indexes: [
+          { key: { stage: 1, tenant: 1, acceptedAt: 1 } },
+          { key: { tenant: 1, acceptedAt: -1, id: -1 } },
+          { key: { tenant: 1, stage: 1, acceptedAt: 1 }, partialFilterExpression: having("check") },
+          { key: { tenant: 1, reuseKey: 1 }, partialFilterExpression: having("reuseKey") },
+          {
+            key: { tenant: 1, "result.reused.from": 1 },
+            partialFilterExpression: having("result.reused.from"),
+          },
+          {
+            key: { tenant: 1, "request.batch": 1, acceptedAt: -1, id: -1 },
+            partialFilterExpression: having("request.batch"),
+          },
+          {
+            key: { tenant: 1, strategy: 1, finishedAt: -1 },
+            partialFilterExpression: { finishedAt: { $gt: 0 } },
+          },
+        ],
+      }),
+      store.collection<WithVersion<StoredLedger>>({
+        name: "gatekeeper_ledgers",
+        // Only ledgers with holds are indexed, which is all that the sweeper looks for.
+        indexes: [{ key: { day: 1 }, partialFilterExpression: HAS_HOLDS }],
+      }),
+      store.collection<WithVersion<Breaker>>({ name: "gatekeeper_breakers" }),
+      store.collection<{ microUsd: number }>({ name: "gatekeeper_budgets" }),
+      store.collection<ResultPage>({ name: "gatekeeper_result_pages" }),
+      store.collection<{ hash: string; rows: readonly Row[] }>({ name: "gatekeeper_batch_parts" }),
+      store.collection<WithVersion<StoredWatch>>({ name: "gatekeeper_watches" }),
+      store.collection<Letter>({
+        name: "gatekeeper_dead_letters",
+        indexes: [{ key: { tenant: 1, at: 1 } }],
+      }),
+      openDecisions(store),
+    ]);
+  return { runs, ledgers, breakers, budgets, pages, parts, watches, letters, decisions };
 }
 export type Collections = Awaited<ReturnType<typeof openCollections>>;
 
 export function mongoStore(collections: Collections): GatekeeperStore {
   const { runs, ledgers, breakers, budgets, pages, parts, watches, letters } = collections;
   return {
+    ...collections.decisions,
     runs: { rows: runs, ...runQueries(runs) },
     ledgers: {
       rows: ledgers,
@@ -186,6 +194,10 @@ function runQueries(runs: Collection<WithVersion<Run>>): RunQueries {
     async reusable(tenant, reuseKey) {
       const filter = { tenant, reuseKey, ...having("result.abridged", false) };
       return (await whole(runs.find(filter, { limit: 1 })))[0];
+    },
+    async copiesOf(tenant, from) {
+      const copies = await runs.find({ tenant, "result.reused.from": from }, { fields: ["id"] });
+      return copies.map(({ id }) => id);
     },
     finishedBefore(tenant, time, { withTrail, limit }) {
       // The index is on the time of acceptance, which is never after the finish.

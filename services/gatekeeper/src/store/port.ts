@@ -5,6 +5,8 @@ import type { Breaker } from "../breakers/breaker.ts";
 import type { Part } from "../kinds/batch.ts";
 import type { Run } from "../kinds/table.ts";
 import type { Ledger } from "../money/ledger.ts";
+import type { StoredAnswer } from "../research/approved-answers.ts";
+import type { Ruled } from "../research/overruled.ts";
 import type { Question } from "../research/question.ts";
 import type { StoredWatch } from "../research/watch.ts";
 import type { WorkerRole } from "../run/run.ts";
@@ -54,6 +56,8 @@ export interface RunQueries {
     tenant: string,
     key: string,
   ): Promise<Pick<Question, "result" | "finishedAt" | "searches"> | undefined>;
+  /** The ids of the runs that were given this run's answer. */
+  copiesOf(tenant: string, id: string): Promise<string[]>;
   tenants(): Promise<string[]>;
   finishedBefore(
     tenant: string,
@@ -103,6 +107,19 @@ export interface GatekeeperStore {
     /** Of one tenant or of all, in the order of their ids. */
     list(tenant?: string): Promise<StoredWatch[]>;
     remove(tenant: string, id: string): Promise<unknown>;
+  };
+  /** Both lists are newest first, without those that were withdrawn. */
+  readonly answers: {
+    /** Unless the same or a later revision is stored. */
+    put(answer: StoredAnswer): Promise<void>;
+    get(tenant: string, id: string): Promise<StoredAnswer | undefined>;
+    withKey(tenant: string, key: string, limit: number): Promise<StoredAnswer[]>;
+    list(tenant: string, page: Page): Promise<StoredAnswer[]>;
+  };
+  /** People's verdicts on findings, by the marks of the documents that those quote. */
+  readonly rulings: {
+    add(tenant: string, id: string, marks: readonly string[], ruled: Ruled): Promise<unknown>;
+    on(tenant: string, marks: readonly string[]): Promise<Ruled[]>;
   };
   readonly letters: {
     /** The first with an id stands. */

@@ -20,7 +20,7 @@ const LEADING_HITS = 3;
 const SHARED_TERMS = 2;
 
 /** The quotes where they now stand, or nothing if one no longer does. */
-async function relocated(bus: Bus, tenant: string, quotes: readonly Evidence[]) {
+export async function relocated(bus: Bus, tenant: string, quotes: readonly Evidence[]) {
   const moved: Evidence[] = [];
   for (let at = 0; at < quotes.length; at += QUOTES_PER_STANDING) {
     const evidence = quotes.slice(at, at + QUOTES_PER_STANDING);

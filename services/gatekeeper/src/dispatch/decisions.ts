@@ -1,0 +1,71 @@
+// What a person decides in one run reaches others: later ones, its copies and its steps.
+import type { Finding, Result } from "#contracts";
+import { digest } from "#runtime";
+import type { Run } from "../kinds/table.ts";
+import type { Command } from "../machine/decide.ts";
+import { keptAnswerOf } from "../research/approved-answers.ts";
+import { documentMarksOf, rejectionOf, rulingsIn } from "../research/overruled.ts";
+import { wholeResult } from "../store/large-results.ts";
+import type { GatekeeperStore } from "../store/port.ts";
+
+export async function wholeOf(store: GatekeeperStore, run: Run) {
+  const result = await wholeResult(store, run);
+  return result && { result, version: run.amendments ?? 0 };
+}
+
+export async function rulingsOn(
+  store: GatekeeperStore,
+  tenant: string,
+  findings: readonly Finding[],
+) {
+  const marks = documentMarksOf(findings.filter(({ verdict }) => verdict === "supported"));
+  return marks.length > 0 ? store.rulings.on(tenant, marks) : [];
+}
+
+/** Whether a person has rejected one of these findings, in any run, after the time `since`. */
+export async function anyRejected(
+  store: GatekeeperStore,
+  tenant: string,
+  findings: readonly Finding[],
+  since?: string,
+) {
+  const rulings = await rulingsOn(store, tenant, findings);
+  return findings.some((finding) => rejectionOf(finding, rulings, since));
+}
+
+interface Related {
+  read(runId: string): Promise<Run | undefined>;
+  send(runId: string, command: Command): Promise<unknown>;
+}
+
+export async function keepDecisions(
+  store: GatekeeperStore,
+  run: Run,
+  result: Result,
+  related: Related,
+) {
+  if (run.kind !== "research") return;
+  const { tenant, id } = run;
+  const rulings = rulingsIn(result);
+  await Promise.all([
+    run.decided && store.answers.put(keptAnswerOf(run, result)),
+    ...rulings.map((ruled) => {
+      const { claim, evidence, verdict, reviewed } = ruled;
+      const key = digest([claim, evidence, verdict, reviewed.at]);
+      return store.rulings.add(tenant, key, documentMarksOf([ruled]), ruled);
+    }),
+  ]);
+  if (rulings.length === 0) return;
+  const steps = (result.plan ?? []).map((step) => step.id);
+  const origin = result.reused ? [result.reused.from] : [];
+  // Each run that this changes passes it on in turn, and so it reaches the copies of copies.
+  for (const runId of [...origin, ...steps, ...(await store.runs.copiesOf(tenant, id))]) {
+    const other = await related.read(runId);
+    if (other)
+      await related.send(runId, {
+        type: "shareRulings",
+        rulings,
+        whole: await wholeOf(store, other),
+      });
+  }
+}

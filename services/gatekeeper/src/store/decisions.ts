@@ -1,0 +1,39 @@
+// Approved answers and rulings in MongoDB. They outlive their runs.
+import { keyOf, type Store } from "#store";
+import type { StoredAnswer } from "../research/approved-answers.ts";
+import type { Ruled } from "../research/overruled.ts";
+import type { GatekeeperStore } from "./port.ts";
+
+export async function openDecisions(
+  store: Store,
+): Promise<Pick<GatekeeperStore, "answers" | "rulings">> {
+  const [answers, rulings] = await Promise.all([
+    store.collection<StoredAnswer>({
+      name: "gatekeeper_answers",
+      indexes: [{ key: { tenant: 1, key: 1 } }],
+    }),
+    store.collection<{ tenant: string; marks: readonly string[]; ruled: Ruled }>({
+      name: "gatekeeper_rulings",
+      indexes: [{ key: { tenant: 1, marks: 1 } }],
+    }),
+  ]);
+  const sort = { "answer.approval.at": -1, id: 1 } as const;
+  return {
+    answers: {
+      async put(answer) {
+        const id = keyOf(answer.tenant, answer.id);
+        if (!(await answers.insert(id, answer)))
+          await answers.replace(id, answer, { revision: { $lt: answer.revision } });
+      },
+      get: (tenant, id) => answers.get(keyOf(tenant, id)),
+      withKey: (tenant, key, limit) => answers.find({ tenant, key }, { sort, limit }),
+      list: (tenant, page) => answers.find({ tenant, key: { $exists: true } }, { sort, ...page }),
+    },
+    rulings: {
+      add: (tenant, id, marks, ruled) =>
+        rulings.insert(keyOf(tenant, id), { tenant, marks, ruled }),
+      on: async (tenant, marks) =>
+        (await rulings.find({ tenant, marks: { $in: marks } })).map(({ ruled }) => ruled),
+    },
+  };
+}
