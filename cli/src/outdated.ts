@@ -3,9 +3,11 @@ import {
   GetStanding,
   QUOTES_PER_STANDING,
   type Finding,
+  type Result,
   type Role,
   type Standing,
 } from "#contracts";
+import { withChangedSources } from "#exports";
 import { isOutage, oneLine } from "#runtime";
 import type { Context } from "./command.ts";
 import { note } from "./terminal.ts";
@@ -15,6 +17,17 @@ type Marked = Finding & { outdated?: (Standing & { source: string })[] };
 /** The library knows what has changed. A command that cannot run one does without, and says so. */
 export const withLibrary = ({ settings }: Context, role: Role): Role[] =>
   settings.natsUrl && !settings.mongodbUrl ? [role] : [role, "library"];
+
+function unmarked<T>(error: unknown, asTheyAre: T): T {
+  if (!isOutage(error)) throw error;
+  note("The library did not answer, so findings were not checked against today's documents.");
+  return asTheyAre;
+}
+
+export const markChanged = <R extends Result>(bus: Bus, tenant: string, results: R[]) =>
+  withChangedSources(results, (evidence) => bus.call(GetStanding, tenant, { evidence })).catch(
+    (error: unknown) => unmarked(error, results),
+  );
 
 /** The findings, each with those of its quotes that their documents no longer hold. */
 export async function marked(bus: Bus, tenant: string, findings: Finding[]): Promise<Marked[]> {
@@ -26,9 +39,7 @@ export async function marked(bus: Bus, tenant: string, findings: Finding[]): Pro
       standings.push(...(await bus.call(GetStanding, tenant, { evidence })).standings);
     }
   } catch (error) {
-    if (!isOutage(error)) throw error;
-    note("The library did not answer, so findings were not checked against today's documents.");
-    return findings;
+    return unmarked(error, findings);
   }
   return findings.map((finding) => {
     const outdated = finding.evidence.flatMap(({ source }) => {

@@ -9,11 +9,8 @@ export type Run = ReplyOf<typeof C.GetRun>;
 export type Added = ReplyOf<typeof C.AddDocuments>;
 export type Breaker = ReplyOf<typeof C.ListBreakers>["breakers"][number];
 export type Ruling = Omit<BodyOf<typeof C.Overrule>, "id" | "by">;
-
-export interface Row {
-  readonly question: string;
-  readonly ref?: string;
-}
+export type Changes = Omit<BodyOf<typeof C.DecideAnswer>, "id" | "by" | "version">;
+export type Row = C.Row;
 
 const get = <Call extends C.CallContract>(path: string, query: Query = {}) =>
   call<ReplyOf<Call>>("GET", path, { query });
@@ -37,6 +34,14 @@ export const api = {
   cancel: (id: string) => post<typeof C.CancelRun>(`runs/${at(id)}/cancel`),
   overrule: (id: string, ruling: Ruling) =>
     post<typeof C.Overrule>(`runs/${at(id)}/overrule`, ruling),
+  decide: (id: string, decision: Changes & { version: number }) =>
+    post<typeof C.DecideAnswer>(`runs/${at(id)}/decision`, decision),
+  submitBatch: (request: C.BatchRequest) => post<typeof C.SubmitBatch>("batches", request),
+  addPart: (id: string, rows: Row[]) =>
+    post<typeof C.AddBatchPart>(`batches/${at(id)}/parts`, { rows }),
+  rows: (id: string, skip: number) =>
+    get<typeof C.ListBatchRows>(`batches/${at(id)}/rows`, { skip }),
+  workbook: (id: string, clean: boolean) => fetchFile(`batches/${at(id)}/workbook`, { clean }),
   readChecklist: (file: File) =>
     call<{ questions: Row[] }>("POST", "checklists", { query: { name: file.name }, body: file }),
 

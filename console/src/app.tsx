@@ -16,7 +16,6 @@ import { linkTo, route, type Route } from "./router.ts";
 import { forgetSources } from "./run/source-text.tsx";
 import { MeContext, NOBODY, session, signOut, useRole, type Me, type Role } from "./session.ts";
 import { useStore } from "./store.ts";
-import { resumeChecklists } from "./submissions.ts";
 import { dark, switchTheme } from "./theme.ts";
 import { forgetUploads } from "./uploads.ts";
 import { language, switchLanguage, t } from "./words/index.ts";
@@ -37,7 +36,7 @@ function Page({ page, id, query }: Route) {
     return <Empty title={t.errors.needsRole(t.roles[role])}>{t.errors.askForRole}</Empty>;
   const param = (name: string) => query.get(name) ?? undefined;
   if (page === "runs" && id) return <RunPage id={id} show={query.get("show")} />;
-  if (page === "checklists" && id) return <ChecklistPage batch={id} />;
+  if (page === "checklists" && id) return <ChecklistPage batch={id} query={query} />;
   switch (page) {
     case "":
       return <AskPage />;
@@ -129,7 +128,6 @@ export function App() {
     // What one token could see is not for the next.
     forgetSources();
     forgetUploads();
-    if (me) resumeChecklists(me.id);
   }, [me?.id]);
 
   const main = useRef<HTMLElement>(null);
@@ -145,7 +143,11 @@ export function App() {
         {t.skip}
       </button>
       <Bar me={me} page={current.page} />
-      <main ref={main} tabIndex={-1} class={current.page === "runs" && current.id ? "broad" : ""}>
+      <main
+        ref={main}
+        tabIndex={-1}
+        class={["runs", "checklists"].includes(current.page) && current.id ? "broad" : ""}
+      >
         {offline && <Notice tone="warn">{t.errors.reconnecting}</Notice>}
         {token ? (
           <Await of={loaded}>{() => <Page key={place} {...current} />}</Await>

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { parse } from "csv-parse/sync";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
+import { readQuestionnaire } from "#checklists";
 import { API_KEY, startMessagesApi } from "../../test/fakes/messages-api.ts";
 import {
   finding,
@@ -225,7 +226,7 @@ it("uploads a folder, and says what it could not read", async () => {
   await page.keyboard.press("Escape");
 });
 
-it("runs a checklist, and loses no row to a reload while it is being sent", async () => {
+it("runs a checklist as one batch", async () => {
   await visit("Ask");
   await page.getByText("Options").click();
   await page.getByLabel("Mode").selectOption("extractive");
@@ -234,14 +235,8 @@ it("runs a checklist, and loses no row to a reload while it is being sent", asyn
 
   await choose("Upload a checklist", "checklist.xlsx");
   await see(dialog(), "It costs nothing.");
-  let holding = true;
-  await page.route(
-    "**/v1/runs",
-    (route) => (!holding || route.request().postDataJSON().ref === "A1") && route.continue(),
-  );
   await press("Ask 3 questions");
-  await see(main(), /1 of 3/);
-  holding = false;
+  await see(main(), "3 questions ·");
   await page.reload();
 
   const rows = page.getByRole("list", { name: "Runs" });
@@ -250,16 +245,21 @@ it("runs a checklist, and loses no row to a reload while it is being sent", asyn
   expect(provider.calls).toEqual([]);
 });
 
+async function openRow(name) {
+  await page.getByRole("button", { name }).click();
+  await page.getByRole("link", { name: "See the run" }).click();
+}
+
 it("highlights a sentence's quote in its source, by mouse and by keyboard", async () => {
   const evidence = page.getByRole("complementary", { name: "Evidence" });
-  await page.getByRole("link", { name: "Where do visitors" }).click();
+  await openRow("Where do visitors");
   await region("Answer").getByRole("link", { name: VISITORS }).click();
   await expect.poll(() => evidence.locator("mark").innerText()).toBe(VISITORS);
   await see(evidence, `${MARKUP}.txt`);
   await see(region("Gaps"), "scan.pdf");
 
   await page.getByRole("link", { name: "checklist.xlsx" }).click();
-  await page.getByRole("link", { name: "How long are invoices" }).click();
+  await openRow("How long are invoices");
   await region("Answer").getByRole("link", { name: INVOICES }).press("Enter");
   await see(evidence.locator("mark"), INVOICES);
   expect(await evidence.getByRole("spinbutton", { name: "Page" }).inputValue()).toBe("2");
@@ -287,7 +287,7 @@ it("exports the checklist, with text as text", async () => {
     { Ref: "'=1+1", Answer: `${VISITORS} [1]` },
     { Ref: "A3", Status: "No evidence" },
   ]);
-  const batch = page.url().split("/").at(-1);
+  const batch = /checklists\/(\w+)/.exec(page.url())[1];
   expect((await cotejo(["runs", "export", "--batch", batch, "--format", "csv"], env)).stdout).toBe(
     csv,
   );
@@ -317,6 +317,41 @@ it("gives a bundle that verifies with no server, until one character changes", a
   expect(bad).toMatchObject({
     code: 1,
     stdout: expect.stringContaining("retention.pdf has changed"),
+  });
+});
+
+it("reviews rows by keyboard, keeps its place, and gives the workbook back", async () => {
+  const [rows, selected] = [page.getByRole("list", { name: "Runs" }), region("Selected row")];
+  const batch = /checklists\/(\w+)/.exec(page.url())[1];
+  await see(selected, /A1/);
+  await page.keyboard.press("j");
+  await see(selected.locator("mark"), VISITORS);
+  await page.keyboard.press("a");
+  await see(selected, "helicopter");
+  await page.keyboard.press("e");
+  await page.keyboard.type("Grey");
+  await cotejo(["review", "edit", `${batch}-00003`, "--answer", "Red", "--by", "bo"], env);
+  await page.keyboard.press("Enter");
+  await see(dialog(), 'bo answered "Red"');
+  await page.keyboard.press("Escape");
+  await see(selected, /Red.*Answered by bo/s);
+  await page.keyboard.press("e");
+  await page.keyboard.type("Grey\n");
+  await see(rows, /Accepted.*Grey.*Own answer/s);
+
+  await page.getByRole("button", { name: "Approved 2" }).click();
+  await visit("Runs");
+  expect(await page.getByRole("link", { name: "helicopter" }).count()).toBe(0);
+  await page.getByRole("link", { name: "checklist.xlsx" }).click();
+  await see(selected, "helicopter");
+  expect(await rows.getByRole("listitem").count()).toBe(2);
+
+  await press("Filled file");
+  const [file] = await Promise.all([page.waitForEvent("download"), press("Download")]);
+  const { questions } = readQuestionnaire(readFileSync(await file.path()), "filled.xlsx");
+  expect(questions[2].typed).toMatchObject({
+    answer: "Grey",
+    comment: expect.stringContaining("Answered by operator"),
   });
 });
 

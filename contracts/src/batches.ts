@@ -4,7 +4,7 @@ import { Usd } from "./budgets.ts";
 import { defineCall, defineEvent, defineQueue } from "./define.ts";
 import { LIMITS } from "./limits.ts";
 import { Result, RowCounts, Status } from "./result.ts";
-import { ResearchRequest } from "./runs.ts";
+import { ResearchRequest, Workbook } from "./runs.ts";
 import { Name } from "./subjects.ts";
 
 export const BATCH_LIMITS = { rows: 50_000, rowsPerPart: 200, parts: 2_000, rowsPerPage: 100 };
@@ -26,6 +26,7 @@ const RowSettings = ResearchRequest.omit({ ...PER_ROW, id: true, batch: true });
 export const BatchRequest = RowSettings.extend({
   id: ResearchRequest.shape.id,
   title: z.string().trim().min(1).max(200).optional().describe("Such as the name of its file"),
+  workbook: Workbook.optional(),
   totalBudgetUsd: Usd.optional().describe("For all rows together. `budgetUsd` is for each"),
   parts: z
     .array(Name)

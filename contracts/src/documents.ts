@@ -157,7 +157,11 @@ export const ShowDocument = defineCall(
 export const GetOriginal = defineCall(
   "api.documents.original",
   "A chunk of the bytes of a file as it is now, or of the file that a snapshot was read from.",
-  Paged.extend({ source: Source.optional(), snapshot: SnapshotId.optional() }),
+  Paged.extend({
+    source: Source.optional(),
+    snapshot: SnapshotId.optional(),
+    set: ShowDocument.body.shape.set,
+  }),
   Page.extend({
     name: z.string(),
     ...hashed,

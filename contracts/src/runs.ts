@@ -75,6 +75,25 @@ export const Conflict = defineEvent(
   OfRun.extend({ reason: z.string() }),
 );
 
+const Column = z.string().max(200).optional();
+
+export const Workbook = z
+  .object({
+    set: Name.describe("From api.documents.add, with `unlisted`"),
+    source: z.string().min(1).max(LIMITS.nameChars),
+    layout: z
+      .object({
+        sheet: z.array(z.string().max(200)).max(100).readonly().optional(),
+        headerRow: z.int().positive().optional(),
+        questionColumn: Column,
+        answerColumn: Column,
+        commentColumn: Column,
+      })
+      .optional(),
+  })
+  .describe("The questionnaire that a batch's rows came from, which can be downloaded filled in");
+export type Workbook = z.infer<typeof Workbook>;
+
 export const RunSummary = OfRun.extend({
   question: z.string(),
   status: z.enum(["queued", "running", "paused", ...Status.options]),
@@ -87,6 +106,7 @@ export const RunSummary = OfRun.extend({
     .optional()
     .describe("research, check, step, batch or report. Expect further values"),
   rows: RowCounts.optional().describe("For a batch"),
+  workbook: Workbook.optional(),
   ...ResearchRequest.pick({
     ref: true,
     label: true,
@@ -125,6 +145,7 @@ export const ListRuns = defineCall(
     limit: z.int().min(1).max(50).default(20),
     after: Name.optional().describe("The id of the last run of the previous page"),
     batch: Name.optional().describe("Only the runs of this batch"),
+    withoutRows: z.boolean().optional().describe("List each batch once, and not its rows too"),
   }),
   z.object({ runs: z.array(RunSummary) }),
 );

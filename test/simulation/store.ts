@@ -180,8 +180,9 @@ export class SimulatedStore {
             .slice(0, limit)
             .map(only(["tenant", "id", "stage"])),
         ),
-        list: read((tenant, { limit, batch, after }) =>
+        list: read((tenant, { limit, batch, withoutRows, after }) =>
           ofTenant(tenant, (run) => !run.parent && (!batch || run.request.batch === batch))
+            .filter((run) => !(withoutRows && run.row))
             .filter((run) => !after || oldestFirst(run, after) < 0)
             .sort((a, b) => oldestFirst(b, a))
             .slice(0, limit),

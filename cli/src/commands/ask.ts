@@ -21,9 +21,10 @@ import { commandLine, withClient, type Context, type ContextOf } from "../comman
 import { listDocuments } from "../files/documents.ts";
 import { scopeOf } from "../files/upload.ts";
 import { requireProvider } from "../following.ts";
+import { renderRows } from "../grid.ts";
 import { dollars } from "../render.ts";
 import { isUp } from "../stack/attach.ts";
-import { note } from "../terminal.ts";
+import { note, print } from "../terminal.ts";
 import { collectionOption } from "./docs.ts";
 
 /** With nobody at a terminal, a paused run would otherwise hold a script up until its deadline. */
@@ -128,8 +129,13 @@ export function addAsk(program: Command, contextOf: ContextOf): void {
         if (!isBatch) return askOne(connection, { ...whole, question: "", ...asked[0] });
         const title = options.questions && basename(options.questions);
         const request = { ...whole, title, totalBudgetUsd: options.totalBudget, rows: asked };
-        for await (const row of askBatch(connection, request, options.id !== undefined))
+        const cells = [];
+        for await (const row of askBatch(connection, request, options.id !== undefined)) {
           printRow(context, row);
+          if (options.eachDoc && !context.json)
+            cells.push({ ...row.result, document: row.document });
+        }
+        if (cells.length > 0) print(renderRows(cells));
         note(`To export these: ${commandLine(context, `runs export --batch ${id}`)}`);
       });
     });

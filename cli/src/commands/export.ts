@@ -9,6 +9,7 @@ import { parseId } from "../arguments.ts";
 import { show, withClient, type ContextOf } from "../command.ts";
 import { writeOutput } from "../files/output.ts";
 import { fingerprintOf, signatureOf } from "../files/signing.ts";
+import { markChanged, withLibrary } from "../outdated.ts";
 import { resultsOf, resultsOfBatch } from "../stored-results.ts";
 import { note, printJson } from "../terminal.ts";
 import { traceOf } from "./review.ts";
@@ -21,6 +22,7 @@ const FORMAT_OF_EXTENSION: Record<string, Format> = {
   ".md": "markdown",
   ".html": "html",
   ".csv": "csv",
+  ".xlsx": "xlsx",
   ".json": "bundle",
 };
 
@@ -38,7 +40,7 @@ export function addExport(program: Command, contextOf: ContextOf): void {
     .find((command) => command.name() === "runs")
     ?.command("export")
     .description(
-      "write results as Word, PDF, Markdown, HTML, CSV, or a bundle that `cotejo verify` rechecks",
+      "write results as Word, PDF, Markdown, HTML, CSV, XLSX, or a bundle that `cotejo verify` rechecks",
     )
     .argument("[id...]", "the runs' ids")
     .option("--batch <id>", "every run of a checklist", parseId)
@@ -63,12 +65,13 @@ export function addExport(program: Command, contextOf: ContextOf): void {
       if (ids.length > 0 === Boolean(batch)) throw invalid("Give either run ids or --batch.");
       const format = options.format ?? formatOfFile(output);
       if (options.sign && format !== "bundle") throw invalid("--sign is for --format bundle.");
-      if (output === undefined && (format === "docx" || format === "pdf"))
+      if (output === undefined && ["docx", "pdf", "xlsx"].includes(format))
         throw invalid(`A ${format} file needs --output.`);
 
-      const roles = ["gatekeeper", ...(format === "bundle" ? ["library" as const] : [])] as const;
-      const { runs, made } = await withClient(context, roles, async (client) => {
-        const results = await (batch ? resultsOfBatch(client, batch) : resultsOf(client, ids));
+      const roles = format === "bundle" ? (["gatekeeper", "library"] as const) : withLibrary(context, "gatekeeper");
+      const { runs, made } = await withClient(context, roles, async (client, { bus }) => {
+        const stored = await (batch ? resultsOfBatch(client, batch) : resultsOf(client, ids));
+ const results = await markChanged(bus, context.tenant, stored);
         return {
           runs: results.length,
           made: await contentOf(client, results, { ...options, format }),

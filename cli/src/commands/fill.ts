@@ -11,6 +11,7 @@ import { cannotRead, listDocuments } from "../files/documents.ts";
 import { checkOutput, writeOutput } from "../files/output.ts";
 import { scopeOf } from "../files/upload.ts";
 import { exitWith } from "../following.ts";
+import { markChanged } from "../outdated.ts";
 import { note, printJson } from "../terminal.ts";
 import { announce, reviewLimit } from "./ask.ts";
 import { collectionOption } from "./docs.ts";
@@ -62,29 +63,36 @@ async function fill(path: string, options: FillOptions, command: Command, contex
   const own = [path, output, clean ?? output].map((file) => resolve(file));
   const listed = options.docs && (await listDocuments(options.docs));
   const files = listed?.filter((file) => !own.includes(file.origin));
-  const results: Result[] = [];
-  await withClient(context, Role.options, async (client, { bus }) => {
+  const results = await withClient(context, Role.options, async (client, { bus }) => {
     const documentSets = await scopeOf(client, files, options.collection);
     const hasProvider = (await client.call(GetMode, {})).mode === "agent";
     const wanted = { ...options, mode: options.mode ?? (hasProvider ? "agent" : "local") } as const;
+    // Kept beside the batch, so that the console can give it back filled in.
+    const source = basename(path);
+    const kept = await client.addDocuments([{ name: source, origin: source, bytes }], {
+      unlisted: true,
+    });
     const request = {
       id,
       rows,
       user,
       documentSets,
-      title: basename(path),
+      title: source,
+      workbook: { set: kept.sets[0] ?? "", source, layout: choices },
       mode: await announce(context, client, wanted, rows.length),
       budgetUsd: options.budget,
       totalBudgetUsd: options.totalBudget,
       limits: reviewLimit(),
       memory: options.memory ? undefined : false,
     };
+    const ended: Result[] = [];
     for await (const { result } of askBatch({ context, client, bus }, request, id === options.id)) {
-      results.push(result);
+      ended.push(result);
       if (context.json) printJson(result);
       else note(renderRow(result));
       exitWith(result);
     }
+    return markChanged(bus, context.tenant, ended);
   });
 
   const filled = fillQuestionnaire(bytes, path, results, choices);

@@ -2,9 +2,11 @@ import type { Command } from "commander";
 import { CancelRun, GetRun, ListRuns } from "#contracts";
 import { parseCount, parseId } from "../arguments.ts";
 import { show, showAll, withClient, type ContextOf } from "../command.ts";
-import { marked, renderOutdated, withLibrary } from "../outdated.ts";
+import { renderRows } from "../grid.ts";
+import { markChanged, marked, renderOutdated, withLibrary } from "../outdated.ts";
 import { renderResult, renderSummary, renderTraceEntry } from "../render.ts";
-import { note } from "../terminal.ts";
+import { resultsOf } from "../stored-results.ts";
+import { note, print } from "../terminal.ts";
 import { traceOf } from "./review.ts";
 
 const PAGE = 50;
@@ -39,6 +41,10 @@ export function addRuns(program: Command, contextOf: ContextOf): void {
       return withClient(context, withLibrary(context, "gatekeeper"), async (client, { bus }) => {
         const { result, ...summary } = await client.call(GetRun, { id });
         if (!result) return show(context, summary, renderSummary);
+        if (result.rows && !context.json) {
+          const rows = await markChanged(bus, context.tenant, await resultsOf(client, [id]));
+          return print([renderRows(rows), renderResult(result)].join("\n\n"));
+        }
         const findings = await marked(bus, context.tenant, result.findings);
         show(context, { ...result, findings }, () =>
           [result.question, renderResult(result), ...renderOutdated(findings)].join("\n\n"),

@@ -1,8 +1,10 @@
 import { useRef, useState } from "preact/hooks";
+import type { ResearchRequest } from "#contracts";
 import { LIMITS } from "../../../contracts/src/limits.ts";
 import policies from "../../../examples/checklists/policies.csv";
 import solid from "../../../examples/checklists/solid.csv";
-import { api, newId, type Row } from "../api.ts";
+import { api, newId } from "../api.ts";
+import { MAX_QUESTIONS, startChecklist, type Picked } from "../checklist/start.ts";
 import { useAction, useLoad, useRunChanges } from "../hooks.ts";
 import { Await, Empty, Failure, Field, Icon, PageHead, Section } from "../parts/basics.tsx";
 import { DropZone, NAME_PATTERN } from "../parts/drop-zone.tsx";
@@ -16,8 +18,7 @@ import {
 } from "../parts/forms.tsx";
 import { RunList } from "../parts/run-list.tsx";
 import { go, linkTo } from "../router.ts";
-import { useMe, useRole } from "../session.ts";
-import { MAX_QUESTIONS, submitChecklist, type Settings } from "../submissions.ts";
+import { useRole } from "../session.ts";
 import { dollars, t } from "../words/index.ts";
 
 const RECENT_RUNS = 6;
@@ -32,7 +33,7 @@ const EXAMPLES = [
 export function AskPage() {
   const mayAsk = useRole("asker");
   const library = useLoad(() => api.documents(), []);
-  const recent = useLoad(() => api.runs({ limit: RECENT_RUNS }), []);
+  const recent = useLoad(() => api.runs({ limit: RECENT_RUNS, withoutRows: true }), []);
   useRunChanges(recent.reload);
   const { files = [], next } = library.value ?? {};
   return (
@@ -77,12 +78,11 @@ export function AskPage() {
 }
 
 function Composer({ collections }: { collections: readonly string[] }) {
-  const me = useMe();
   const form = useRef<HTMLFormElement>(null);
   const stack = useLoad(() => Promise.all([api.mode(), api.budget()]), []);
   const [provider, budget] = stack.value ?? [];
   const { busy, error, run } = useAction();
-  const [checklist, setChecklist] = useState<{ name: string; rows: Row[] } | undefined>(undefined);
+  const [checklist, setChecklist] = useState<Picked | undefined>(undefined);
   const [fields, setFields] = useState(() => fieldsOf(null));
 
   const isAgent = provider?.mode === "agent" && fields("mode") !== "extractive";
@@ -100,7 +100,7 @@ function Composer({ collections }: { collections: readonly string[] }) {
       .filter(Boolean)
       .join(" ");
 
-  async function settings(): Promise<Settings> {
+  async function settings(): Promise<Omit<ResearchRequest, "question">> {
     const collection = fields("collection");
     return {
       mode: isAgent ? "agent" : "extractive",
@@ -120,14 +120,13 @@ function Composer({ collections }: { collections: readonly string[] }) {
     const { questions } = await api.readChecklist(file);
     if (questions.length > MAX_QUESTIONS)
       throw new Error(t.checklist.tooLong(questions.length, MAX_QUESTIONS));
-    setChecklist({ name: file.name, rows: questions });
+    setChecklist({ id: newId(), file, rows: questions });
   }
 
-  async function start({ name, rows }: NonNullable<typeof checklist>) {
-    const label = name.slice(0, LABEL_CHARS).toWellFormed();
-    go(
-      `checklists/${submitChecklist(me.id, { rows, settings: { ...(await settings()), label } })}`,
-    );
+  async function start(picked: Picked, totalBudgetUsd: number | undefined) {
+    const label = picked.file.name.slice(0, LABEL_CHARS).toWellFormed();
+    await startChecklist(picked, { ...(await settings()), label, totalBudgetUsd });
+    go(`checklists/${picked.id}`);
   }
 
   return (
@@ -154,7 +153,7 @@ function Composer({ collections }: { collections: readonly string[] }) {
         <div class="row">
           <FilePicker
             kind="file"
-            accept=".csv,.tsv,.txt,.md,.xlsx,.xlsm,.jsonl,.ndjson"
+            accept=".csv,.tsv,.txt,.md,.xlsx,.xlsm,.docx,.jsonl,.ndjson"
             onPick={([file]) => file && run(() => read(file))}
           >
             <Icon name="list" />
@@ -227,9 +226,9 @@ function Composer({ collections }: { collections: readonly string[] }) {
       <Failure error={error} />
       {checklist && provider && (
         <DecisionDialog
-          title={checklist.name}
+          title={checklist.file.name}
           confirm={t.checklist.start(checklist.rows.length)}
-          onConfirm={() => start(checklist)}
+          onConfirm={(given) => start(checklist, optionalNumber(given("total")))}
           onClose={() => setChecklist(undefined)}
         >
           <ol class="list compact preview" tabIndex={0} aria-label={t.heading.checklist}>
@@ -244,6 +243,11 @@ function Composer({ collections }: { collections: readonly string[] }) {
             {checklist.rows.length > PREVIEWED_ROWS && <li>…</li>}
           </ol>
           <p class="soft small">{terms(checklist.rows.length)}</p>
+          {(isAgent || fields("web")) && (
+            <Field label={t.checklist.totalBudget}>
+              <input name="total" type="number" min={0} step="any" />
+            </Field>
+          )}
         </DecisionDialog>
       )}
     </div>

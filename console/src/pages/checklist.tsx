@@ -1,132 +1,109 @@
 import pLimit from "p-limit";
-import { useEffect, useState } from "preact/hooks";
-import type { RunSummary } from "#contracts";
-import { inChecklistOrder } from "#exports";
-import { api, isOver, runsOfBatch } from "../api.ts";
+import { api, isOver } from "../api.ts";
+import { Desk } from "../checklist/desk.tsx";
+import { groupOf, loadChecklist, type Checklist } from "../checklist/rows.ts";
 import { useLoad, useRunChanges } from "../hooks.ts";
-import { Await, Empty, Failure, PageHead, Progress, Status } from "../parts/basics.tsx";
-import { Export } from "../parts/export.tsx";
+import { Await, Empty, Icon, Notice, PageHead, Progress } from "../parts/basics.tsx";
+import { Export, save } from "../parts/export.tsx";
 import { Decision } from "../parts/forms.tsx";
-import { Paged } from "../parts/paged.tsx";
 import { linkTo } from "../router.ts";
 import { useMe, useRole } from "../session.ts";
-import { useStore } from "../store.ts";
-import { abandon, resume, submissions } from "../submissions.ts";
-import { dollars, moment, number, t } from "../words/index.ts";
+import { dollars, moment, t } from "../words/index.ts";
 
-export function ChecklistPage({ batch }: { batch: string }) {
-  const me = useMe();
-  const loaded = useLoad(async () => inChecklistOrder(await runsOfBatch(batch)), [batch]);
+const COPIES = ["draft", "clean"] as const;
+
+export function ChecklistPage({ batch, query }: { batch: string; query: URLSearchParams }) {
+  const loaded = useLoad(() => loadChecklist(batch), [batch]);
   useRunChanges(loaded.reload);
-  const sending = useStore(submissions)[batch];
-  useEffect(loaded.reload, [sending]);
-  const [only, setOnly] = useState<RunSummary["status"] | undefined>(undefined);
-
-  const runs = loaded.value ?? [];
-  const mayCancel = useRole(runs.every(({ user }) => user === me.user) ? "asker" : "reviewer");
-  const finished = runs.filter(({ status }) => isOver(status));
-  const total = sending?.total ?? runs.length;
-  const spent = runs.reduce((sum, { cost }) => sum + cost.usd, 0);
-  const byStatus = Map.groupBy(runs, ({ status }) => status);
-
-  async function stop() {
-    abandon(me.id, batch);
-    const unfinished = (await runsOfBatch(batch)).filter(({ status }) => !isOver(status));
-    await pLimit(4).map(unfinished, ({ id }) => api.cancel(id));
-  }
-
-  const [first] = runs;
   return (
-    <>
-      <PageHead
-        title={first?.label ?? t.heading.checklist}
-        lead={
-          first
-            ? [t.checklist.questions(total), moment(first.acceptedAt), dollars(spent)].join(" · ")
-            : ""
-        }
-      >
-        {finished.length < total && (
+    <Await of={loaded}>
+      {(checklist) =>
+        checklist.rows.length === 0 ? (
+          <Empty title={t.checklist.missing}>
+            <a href={linkTo("runs")}>{t.run.seeAll}</a>
+          </Empty>
+        ) : (
           <>
-            <Progress label={t.checklist.finished} done={finished.length} total={total} />
-            {mayCancel && (
-              <Decision
-                danger
-                label={t.run.stop}
-                title={t.checklist.stopTitle}
-                confirm={t.run.stop}
-                onConfirm={stop}
-              >
-                <p>{t.run.stopNote}</p>
-              </Decision>
-            )}
+            <Head id={batch} {...checklist} />
+            <Desk batch={batch} rows={checklist.rows} query={query} reload={loaded.reload} />
           </>
-        )}
-        {finished.length > 0 && (
-          <Export
-            ids={finished.map(({ id }) => id)}
-            name={batch}
-            unfinished={total - finished.length}
-          />
-        )}
-      </PageHead>
-      <Failure error={sending?.error} retry={() => void resume(me.id, batch)} />
-      <Await of={loaded}>
-        {() =>
-          total === 0 ? (
-            <Empty title={t.checklist.missing}>
-              <a href={linkTo("runs")}>{t.run.seeAll}</a>
-            </Empty>
-          ) : (
-            <div class="stack">
-              <div class="row" role="group" aria-label={t.heading.status}>
-                {[...byStatus].map(([status, { length }]) => (
-                  <button
-                    key={status}
-                    class="chip"
-                    aria-pressed={status === only}
-                    onClick={() => setOnly(status === only ? undefined : status)}
-                  >
-                    {t.status[status]} <b>{number(length)}</b>
-                  </button>
-                ))}
-              </div>
-              <Paged items={(only && byStatus.get(only)) ?? runs}>
-                {(page) => (
-                  <ul class="list runs" aria-label={t.nav.runs}>
-                    {page.map((run) => (
-                      <Row key={run.id} run={run} />
-                    ))}
-                  </ul>
-                )}
-              </Paged>
-            </div>
-          )
-        }
-      </Await>
-    </>
+        )
+      }
+    </Await>
   );
 }
 
-function Row({ run: { id, ref, question, status, cost } }: { run: RunSummary }) {
-  const { value: result } = useLoad(
-    async () => (isOver(status) ? (await api.run(id)).result : undefined),
-    [id, status],
-  );
+function Head({ id, batch, runs, rows }: Checklist & { id: string }) {
+  const me = useMe();
+  const mayCancel = useRole(runs.every(({ user }) => user === me.user) ? "asker" : "reviewer");
+  const finished = rows.flatMap(({ result, document }) => (result ? { ...result, document } : []));
+  const spent = runs.reduce((sum, { cost }) => sum + cost.usd, 0);
+  const flagged = rows.filter((row) => groupOf(row) === "flagged").length;
+  const stop = () =>
+    pLimit(4).map(
+      runs.filter(({ status }) => !isOver(status)),
+      (run) => api.cancel(run.id),
+    );
+  const [first] = runs;
+  const workbook = finished.length === rows.length && batch?.workbook;
+
+  async function download(name: string, copy: string) {
+    save(
+      await api.workbook(id, copy === "clean"),
+      copy === "clean" ? name : `${t.checklist.draftPrefix}-${name}`,
+    );
+  }
+
   return (
-    <li>
-      <div class="grow">
-        <a class="clamp" href={linkTo(`runs/${id}`)}>
-          {ref && <span class="ref">{ref}</span>}
-          {question}
-        </a>
-        {result && result.findings.length > 0 && (
-          <p class="excerpt clamp">{result.findings.map(({ claim }) => claim).join(" ")}</p>
-        )}
-        {result?.conflicts?.length ? <p class="small caution">{t.heading.conflicts}</p> : null}
-      </div>
-      {cost.usd > 0 && <span class="soft figure">{dollars(cost.usd)}</span>}
-      <Status status={status} />
-    </li>
+    <PageHead
+      title={batch?.question ?? first?.label ?? t.heading.checklist}
+      lead={[
+        t.checklist.questions(rows.length),
+        first && moment(first.acceptedAt),
+        dollars(spent),
+      ].join(" · ")}
+    >
+      {finished.length < rows.length && (
+        <>
+          <Progress label={t.checklist.finished} done={finished.length} total={rows.length} />
+          {mayCancel && (
+            <Decision
+              danger
+              label={t.run.stop}
+              title={t.checklist.stopTitle}
+              confirm={t.run.stop}
+              onConfirm={stop}
+            >
+              <p>{t.run.stopNote}</p>
+            </Decision>
+          )}
+        </>
+      )}
+      {workbook && (
+        <Decision
+          label={
+            <>
+              <Icon name="file" />
+              {t.checklist.filled}
+            </>
+          }
+          title={workbook.source}
+          confirm={t.export.download}
+          onConfirm={(fields) => download(workbook.source, fields("copy"))}
+        >
+          {COPIES.map((copy) => (
+            <label class="choice" key={copy}>
+              <input type="radio" name="copy" value={copy} defaultChecked={copy === "draft"} />
+              <b>{t.checklist[copy].name}</b>
+              <span class="soft">{t.checklist[copy].use}</span>
+            </label>
+          ))}
+          {flagged > 0 && <Notice tone="warn">{t.checklist.stillFlagged(flagged)}</Notice>}
+        </Decision>
+      )}
+      {finished.length > 0 && (
+        <Export results={finished} name={id} unfinished={rows.length - finished.length} />
+      )}
+    </PageHead>
   );
 }

@@ -9,6 +9,7 @@ import { Decision, submitted } from "../parts/forms.tsx";
 import { go, linkTo } from "../router.ts";
 import { heard, NO_ACTIVITY } from "../run/activity.ts";
 import { Live, Plan, Trail } from "../run/live.tsx";
+import { CurrentNotes } from "../run/result-notes.tsx";
 import { ResultView } from "../run/result.tsx";
 import { useMe, useRole } from "../session.ts";
 import { dollars, t } from "../words/index.ts";
@@ -26,13 +27,15 @@ export function RunPage({ id, show }: { id: string; show: string | null }) {
   useTitle(loaded.value?.question ?? t.heading.run);
 
   async function overrule(ruling: Ruling) {
-    await api.overrule(id, ruling);
+    await api
+      .overrule(id, { ...ruling, version: loaded.value?.result?.version ?? 0 })
+      .finally(loaded.reload);
     // The finding has moved, and the trail has grown.
     location.replace(linkTo(`runs/${id}`));
     setActivity({ ...activity, ended: false });
-    loaded.reload();
   }
 
+  if (loaded.value?.rows) location.replace(linkTo(`checklists/${id}`));
   if (isNotFound(loaded.error)) {
     return (
       <Empty title={t.run.missing}>
@@ -45,6 +48,7 @@ export function RunPage({ id, show }: { id: string; show: string | null }) {
       {(run) => (
         <>
           <Head run={run} onCancelled={loaded.reload} />
+          {run.result && <CurrentNotes result={run.result} />}
           {run.result ? (
             <ResultView result={run.result} show={show} onOverrule={overrule}>
               <Plan steps={run.result.plan} />
@@ -93,7 +97,7 @@ function Head({ run, onCancelled }: { run: Run; onCancelled: () => void }) {
         {!result && budgetUsd !== undefined && (
           <Spend label={t.live.budget} spent={cost.usd} limit={budgetUsd} />
         )}
-        {result && <Export ids={[id]} name={id} />}
+        {result && <Export results={[result]} name={id} />}
         {!result && mayCancel && (
           <Decision
             danger

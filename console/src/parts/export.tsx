@@ -1,12 +1,18 @@
-import pLimit from "p-limit";
-import { EXTENSIONS, exportResults, type Archive, type ExportFormat } from "#exports";
+import {
+  EXTENSIONS,
+  exportResults,
+  type Archive,
+  withChangedSources,
+  type ExportFormat,
+  type ShownResult,
+} from "#exports";
 import { api, textOf, traceOf } from "../api.ts";
 import { isNotFound } from "../http.ts";
 import { language, t } from "../words/index.ts";
 import { Icon, Notice } from "./basics.tsx";
 import { Decision } from "./forms.tsx";
 
-const FORMATS = ["html", "markdown", "csv", "bundle"] as const satisfies ExportFormat[];
+const FORMATS = ["html", "markdown", "csv", "xlsx", "bundle"] as const satisfies ExportFormat[];
 const LINK_LIFE_MS = 60_000;
 
 const archive: Archive = {
@@ -18,25 +24,32 @@ const archive: Archive = {
     }),
 };
 
-async function download(ids: readonly string[], name: string, format: ExportFormat) {
-  const runs = await pLimit(4).map(ids, (id) => api.run(id));
+async function download(results: readonly ShownResult[], name: string, format: ExportFormat) {
   // Excel divides cells with semicolons wherever numbers have a decimal comma.
   const semicolons = (0.5).toLocaleString(navigator.language).includes(",");
   const content = await exportResults(
-    runs.flatMap(({ result }) => result ?? []),
+    await withChangedSources(results, api.standing),
     { format, language: language.value, semicolons },
     archive,
   );
+  save(content, `cotejo-${name}.${EXTENSIONS[format]}`);
+}
+
+export function save(content: BlobPart, name: string): void {
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
-  link.download = `cotejo-${name}.${EXTENSIONS[format]}`;
+  link.download = name;
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), LINK_LIFE_MS);
 }
 
-export function Export(props: { ids: readonly string[]; name: string; unfinished?: number }) {
-  const { ids, name, unfinished = 0 } = props;
-  const usual = ids.length > 1 ? "csv" : "html";
+export function Export(props: {
+  results: readonly ShownResult[];
+  name: string;
+  unfinished?: number;
+}) {
+  const { results, name, unfinished = 0 } = props;
+  const usual = results.length > 1 ? "csv" : "html";
   return (
     <Decision
       label={
@@ -48,7 +61,7 @@ export function Export(props: { ids: readonly string[]; name: string; unfinished
       title={t.export.title}
       confirm={t.export.download}
       onConfirm={(fields) =>
-        download(ids, name, FORMATS.find((f) => f === fields("format")) ?? usual)
+        download(results, name, FORMATS.find((f) => f === fields("format")) ?? usual)
       }
     >
       {FORMATS.map((format) => (

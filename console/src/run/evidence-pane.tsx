@@ -93,7 +93,7 @@ export function EvidencePane({ exhibit, citation, chosen, linkOf, onOverrule }: 
   );
 }
 
-function Quote({ evidence }: { evidence: Evidence }) {
+export function Quote({ evidence }: { evidence: Evidence }) {
   const { source, snapshot, supplied, quote, start, end } = evidence;
   // The quote is worth showing even when its standing cannot be had.
   const { value } = useLoad(async () => (supplied ? undefined : api.standing([evidence])), []);

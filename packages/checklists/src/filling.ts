@@ -1,6 +1,6 @@
 // What is written for one question: its answer, its evidence, and whether a person must read it.
-import { citations, type Evidence, type Result } from "#contracts";
-import { approvalWords, cellOf, placesOf, WORDS, type Language } from "#exports";
+import { citations, type Evidence } from "#contracts";
+import { approvalWords, cellOf, placesOf, WORDS, type Language, type ShownResult } from "#exports";
 import { clip, oneLine } from "#runtime";
 import { allowedAs } from "./allowed-values.ts";
 import type { Layout } from "./layout.ts";
@@ -57,7 +57,11 @@ export interface Entry {
   readonly review: boolean;
 }
 
-export function entryOf({ allowed }: PlacedQuestion, result: Result, language: Language): Entry {
+export function entryOf(
+  { allowed }: PlacedQuestion,
+  result: ShownResult,
+  language: Language,
+): Entry {
   const texts = TEXTS[language];
   const { short, findings, status, gaps, approval } = result;
   const spoken = (value: string) => (value === "yes" || value === "no" ? texts[value] : value);
@@ -72,6 +76,7 @@ export function entryOf({ allowed }: PlacedQuestion, result: Result, language: L
     .map((one) => quoted(one, language));
   const isCutShort = !["complete", "partial", "insufficient_evidence"].includes(status);
   const doubts = [
+    result.changedSources && WORDS[language].changedSince(result.changedSources.join(", ")),
     isCutShort && `${WORDS[language].status[status]}. ${gaps[0]?.reason ?? ""}`.trim(),
     value !== null && !answer && texts.notAllowed,
     !short && !approval && findings.length > 0 && texts.undecided,

@@ -8,7 +8,7 @@ import { rankOf } from "./headers.ts";
 import { isOfficeFile, readQuestionnaire } from "./questionnaire.ts";
 
 export type { LayoutChoices } from "./layout.ts";
-export { fillQuestionnaire, readQuestionnaire } from "./questionnaire.ts";
+export { fillQuestionnaire, readQuestionnaire, type Filling } from "./questionnaire.ts";
 export { typedAnswersIn } from "./typed-answers.ts";
 export type { Row };
 

@@ -108,7 +108,7 @@ export const readQuestionnaire = (
   choices: LayoutChoices = {},
 ): Questionnaire => open(bytes, path, choices);
 
-interface Filling extends LayoutChoices {
+export interface Filling extends LayoutChoices {
   /** The customer's copy: the answers and their evidence, without marks or remarks. */
   readonly clean?: boolean;
 }

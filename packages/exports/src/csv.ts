@@ -29,13 +29,13 @@ type Row = Record<(typeof COLUMNS)[number], string>;
  */
 const FORMULA = /((?:^|\n)\s*|[,;]"*)(?=[=+\-@＝＋－＠])/g;
 
-const cell = (text: string) => `"${text.replace(FORMULA, "$1'").replaceAll('"', '""')}"`;
+export const cell = (text: string) => `"${text.replace(FORMULA, "$1'").replaceAll('"', '""')}"`;
 
-const clip = (text: string, chars: number) =>
+export const clip = (text: string, chars: number) =>
   text.length > chars ? `${text.slice(0, chars - 1).toWellFormed()}…` : text;
 
 /** Shortens the texts of a cell that would be too long, and never drops a marker or a reference. */
-function fitted(render: (chars: number) => string): string {
+export function fitted(render: (chars: number) => string): string {
   for (let chars = CELL_CHARS; ; chars = Math.ceil(chars / 2)) {
     const text = render(chars);
     if (cell(text).length <= CELL_CHARS || chars === 1) return text;
@@ -79,7 +79,7 @@ function rowOf(result: Result, words: Words, decimal: string): Row {
 }
 
 /** A check has a row for each claim. */
-function rowsOf(result: Result, words: Words, decimal: string): Row[] {
+export function rowsOf(result: Result, words: Words, decimal: string): Row[] {
   if (!result.claims) return [rowOf(result, words, decimal)];
   return result.claims.map((claim, index) => ({
     ...rowOf({ ...result, ref: claim.id, question: claim.claim, claims: [claim] }, words, decimal),

@@ -8,6 +8,7 @@ import {
   type Reference,
   type Statement,
 } from "./outline.ts";
+import { cellTextOf, gridOf } from "./grid.ts";
 import { WORDS, type Language, type Words } from "./words.ts";
 
 const POLICY = "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
@@ -30,6 +31,8 @@ dl { display: grid; grid-template-columns: max-content 1fr; gap: .1rem 1rem; mar
 table { width: 100%; border-collapse: collapse } th, td { padding: .4rem 1rem .4rem 0; text-align: left; border-top: 1px solid var(--line) }
 td + td { white-space: nowrap } .report td { white-space: normal; vertical-align: top; font-size: .9rem; overflow-wrap: normal }
 .report { overflow-x: auto } .report h2 { margin-top: 2rem }
+body:has(.grid) { max-width: none } .grid { overflow: auto; margin-bottom: 3rem } .grid ~ article { max-width: 46rem }
+.grid :is(th, td) { min-width: 9rem; white-space: normal; vertical-align: top }
 `;
 
 const escape = (text: string) => text.replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
@@ -97,6 +100,23 @@ function reportOf(results: readonly Result[], words: Words): string {
   return `<article class="report">${each(blocks, written)}${references.length > 0 ? notes : ""}</article>`;
 }
 
+function tableOf(results: readonly Result[], words: Words) {
+  const grid = gridOf(results);
+  if (!grid) return undefined;
+  const cellOf = (place = -1) =>
+    `<td><a href="#run-${place}">${escape(cellTextOf(results[place], words))}</a></td>`;
+  const head = each(
+    [words.brief.document, ...grid.questions],
+    (title) => `<th>${escape(title)}</th>`,
+  );
+  const lines = each(
+    grid.lines,
+    ({ document, cells }) =>
+      `<tr><th>${escape(document)}</th>${each(cells, (place) => cellOf(place))}</tr>`,
+  );
+  return `<h1>${words.brief.grid}</h1><div class="grid"><table><tr>${head}</tr>${lines}</table></div>`;
+}
+
 /** One file, with no script and nothing to load. */
 export function toHtml(results: readonly Result[], language: Language): string {
   const words = WORDS[language];
@@ -119,7 +139,7 @@ export function toHtml(results: readonly Result[], language: Language): string {
 <style>${STYLE}</style>
 </head>
 <body>
-${outlines.some(({ report }) => report) ? reportOf(results, words) : `${many ? contents : ""}\n${articles}`}
+${outlines.some(({ report }) => report) ? reportOf(results, words) : `${tableOf(results, words) ?? (many ? contents : "")}\n${articles}`}
 </body>
 </html>
 `;

@@ -1,9 +1,10 @@
 // The console runs this package in a browser. It takes only types from the rest of Cotejo.
-import type { Result } from "#contracts";
 import { bundleOf, type Archive } from "./bundle.ts";
+import type { ShownResult } from "./changed.ts";
 import { toCsv } from "./csv.ts";
 import { toHtml } from "./html.ts";
 import { toMarkdown } from "./markdown.ts";
+import { toGridCsv, toWorkbook } from "./spreadsheets.ts";
 import { WORDS, type Language } from "./words.ts";
 
 export {
@@ -20,10 +21,18 @@ export { toMarkdown };
 export { readOutline, writeOutline } from "./outline-file.ts";
 export { cellOf, placesOf, withColon, withoutMarkers, type Statement } from "./outline.ts";
 export { advance, keyOfQuote, quotesOfFinding } from "./quotes.ts";
+export { withChangedSources, type ShownResult } from "./changed.ts";
+export { briefOf, cellTextOf, gridOf, type Grid } from "./grid.ts";
 export { verifyBundle, type Verification } from "./verify.ts";
 export { WORDS, type Language };
 
-export const EXTENSIONS = { markdown: "md", html: "html", csv: "csv", bundle: "json" } as const;
+export const EXTENSIONS = {
+  markdown: "md",
+  html: "html",
+  csv: "csv",
+  xlsx: "xlsx",
+  bundle: "json",
+} as const;
 export type ExportFormat = keyof typeof EXTENSIONS;
 
 export interface ExportOptions {
@@ -34,17 +43,22 @@ export interface ExportOptions {
 
 /** The contents of the file. Only a bundle reads the archive. */
 export async function exportResults(
-  results: readonly Result[],
+  results: readonly ShownResult[],
   { format, language, semicolons }: ExportOptions,
   archive: Archive,
-): Promise<string> {
+): Promise<string | Uint8Array<ArrayBuffer>> {
   switch (format) {
     case "markdown":
       return toMarkdown(results, WORDS[language]);
     case "html":
       return toHtml(results, language);
     case "csv":
-      return toCsv(results, WORDS[language], semicolons);
+      return (
+        toGridCsv(results, WORDS[language], semicolons) ??
+        toCsv(results, WORDS[language], semicolons)
+      );
+    case "xlsx":
+      return new Uint8Array(toWorkbook(results, WORDS[language]));
     case "bundle":
       return `${JSON.stringify(await bundleOf(results, archive, new Date()), null, 1)}\n`;
   }

@@ -8,6 +8,7 @@ import {
   type Reference,
   type Statement,
 } from "./outline.ts";
+import { cellTextOf, gridOf } from "./grid.ts";
 import type { Words } from "./words.ts";
 
 /** Covers CommonMark, and GitHub's tables, mathematics and bare links. */
@@ -72,14 +73,33 @@ function blocksOf(
   ];
 }
 
+function tableOf(results: readonly Result[], outlines: readonly Outline[], words: Words) {
+  const grid = gridOf(results);
+  if (!grid) return undefined;
+  function cellOf(place = -1) {
+    const markers = new Set(outlines[place]?.answer.flatMap((statement) => statement.markers));
+    return (
+      escape(cellTextOf(results[place], words)) +
+      [...markers].map((number) => `[^${number}]`).join("")
+    );
+  }
+  const head = [words.brief.document, ...grid.questions].map(escape);
+  const lines = grid.lines.map(({ document, cells }) => [
+    escape(document),
+    ...cells.map((place) => cellOf(place)),
+  ]);
+  return [head, head.map(() => "---"), ...lines]
+    .map((cells) => `| ${cells.join(" | ")} |`)
+    .join("\n");
+}
+
 export function toMarkdown(results: readonly Result[], words: Words): string {
   if (results.some(({ sections }) => sections)) {
     const { blocks, references } = sendableOf(results, words);
     return `${[...blocks.map(written), ...references.map(footnote)].join("\n\n")}\n`;
   }
   const many = results.length > 1;
-  const blocks = outlinesOf(results, words).flatMap((one) =>
-    blocksOf(one, words, many ? "##" : "#"),
-  );
-  return `${[many && `# ${words.heading.checklist}`, ...blocks].filter(Boolean).join("\n\n")}\n`;
+  const outlines = outlinesOf(results, words);
+  const blocks = outlines.flatMap((one) => blocksOf(one, words, many ? "##" : "#"));
+  return `${[many && `# ${words.heading.checklist}`, tableOf(results, outlines, words), ...blocks].filter(Boolean).join("\n\n")}\n`;
 }

@@ -1,6 +1,7 @@
 import type { Disagreement, Evidence, Finding, Result } from "#contracts";
 import { keyOfQuote, quotesOfFinding, type Quoted } from "./quotes.ts";
 import { approvalWords } from "./approval.ts";
+import type { ShownResult } from "./changed.ts";
 import { reportPartsOf, type ReportParts } from "./report.ts";
 import type { Words } from "./words.ts";
 
@@ -63,7 +64,7 @@ export function cellOf({ cell }: Evidence, words: Words): string | undefined {
   return cell && prose(words.cell(headers.filter(Boolean).join(" × "), cell.value));
 }
 
-export function outlineOf(result: Result, words: Words, firstNumber = 1): Outline {
+export function outlineOf(result: ShownResult, words: Words, firstNumber = 1): Outline {
   const references = new Map<string, Reference>();
 
   function cite({ evidence, asserted }: Quoted): number {
@@ -117,6 +118,7 @@ export function outlineOf(result: Result, words: Words, firstNumber = 1): Outlin
     : passed.length > 0 || claims
       ? passed.map(claimed)
       : [{ text: prose(result.answer), markers: [] }];
+  const changed = result.changedSources && words.changedSince(result.changedSources.join(", "));
   const sections = {
     claims: (claims ?? []).map((claim) => ({
       ...judged(claim),
@@ -141,11 +143,13 @@ export function outlineOf(result: Result, words: Words, firstNumber = 1): Outlin
         : []),
       ...passed.filter(({ reviewed }) => reviewed).map(judged),
     ],
-    gaps: result.gaps.map(({ source, reason }) => ({
-      ...(source && { label: prose(source) }),
-      text: prose(reason),
-      markers: [],
-    })),
+    gaps: [...(changed ? [{ source: undefined, reason: changed }] : []), ...result.gaps].map(
+      ({ source, reason }) => ({
+        ...(source && { label: prose(source) }),
+        text: prose(reason),
+        markers: [],
+      }),
+    ),
     plan: plan.map((step) => ({
       label: words.status[step.status],
       text: prose(step.question),
@@ -157,7 +161,7 @@ export function outlineOf(result: Result, words: Words, firstNumber = 1): Outlin
   const status =
     claims && result.status === "complete" ? words.checked : words.status[result.status];
   const facts: [string, string | undefined][] = [
-    [heading.status, status],
+    [heading.status, changed ? `${status} (${words.brief.changed})` : status],
     [heading.confidence, `${words.level[confidence.level]}. ${confidence.reason}`],
     [heading.mode, [words.mode[result.mode], ...result.models].join(", ")],
     [heading.cost, dollars(result.cost.usd)],
@@ -166,7 +170,7 @@ export function outlineOf(result: Result, words: Words, firstNumber = 1): Outlin
     [heading.run, result.id],
   ];
   return {
-    title: prose([result.ref, result.title ?? result.question].filter(Boolean).join(": ")),
+    title: prose([result.ref, result.document, result.title ?? result.question].filter(Boolean).join(": ")),
     status,
     answer,
     report,

@@ -55,6 +55,18 @@ const en = {
   nothingFound: "Nothing was found for this section.",
   /** A check that is complete may still have failed claims. */
   checked: "Checked",
+  changedSince: (sources: string) => `Changed since this answer: ${sources}.`,
+  brief: {
+    grid: "Grid",
+    document: "Document",
+    evidence: "Evidence",
+    yes: "Yes",
+    no: "No",
+    notStated: "Not stated",
+    changed: "source changed",
+    review: "review",
+    theirs: (by: string) => `by ${by}, not checked`,
+  },
   approval: {
     accepted: (by: string, day: string) => `Accepted by ${by} on ${day}.`,
     theirs: (by: string, day: string) => `Answered by ${by} on ${day}, and not checked.`,
@@ -124,6 +136,18 @@ const es: typeof en = {
   },
   nothingFound: "No se encontró nada para esta sección.",
   checked: "Comprobada",
+  changedSince: (sources) => `Ha cambiado desde esta respuesta: ${sources}.`,
+  brief: {
+    grid: "Cuadro",
+    document: "Documento",
+    evidence: "Evidencia",
+    yes: "Sí",
+    no: "No",
+    notStated: "No consta",
+    changed: "la fuente cambió",
+    review: "revisar",
+    theirs: (by) => `de ${by}, sin comprobar`,
+  },
   approval: {
     accepted: (by, day) => `Aceptada por ${by} el ${day}.`,
     theirs: (by, day) => `Respuesta de ${by} del ${day}, sin comprobar.`,

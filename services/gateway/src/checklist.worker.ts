@@ -1,12 +1,13 @@
-// The process that reads one checklist. `checklists.ts` starts it.
-import { parseQuestions } from "#checklists";
+// The process that reads or fills one checklist. `checklists.ts` starts it.
+import { fillQuestionnaire, parseQuestions } from "#checklists";
 import { CotejoError } from "#runtime";
-import type { Reading } from "./checklists.ts";
+import type { Outcome, Task } from "./checklists.ts";
 
 const MAX_QUESTIONS = 10_000;
 
-function read(bytes: Buffer, name: string): Reading {
+function work({ bytes, name, fill }: Task): Outcome {
   try {
+    if (fill) return { filled: fillQuestionnaire(bytes, name, fill.results, fill).bytes };
     const questions = parseQuestions(bytes, name);
     if (questions.length <= MAX_QUESTIONS) return { questions };
     return { refusal: `${name} has over ${MAX_QUESTIONS} questions. Split it into several files.` };
@@ -16,6 +17,6 @@ function read(bytes: Buffer, name: string): Reading {
   }
 }
 
-process.once("message", ({ bytes, name }: { bytes: Buffer; name: string }) => {
-  process.send?.(read(bytes, name));
+process.once("message", (task: Task) => {
+  process.send?.(work(task));
 });

@@ -1,6 +1,7 @@
 import { fork } from "node:child_process";
 import pLimit from "p-limit";
-import type { Row } from "#checklists";
+import type { Filling, Row } from "#checklists";
+import type { ShownResult } from "#exports";
 import { invalid, outage, workerPath } from "#runtime";
 import { Refusal } from "./problems.ts";
 
@@ -8,9 +9,15 @@ const HEAP_MIB = 384;
 const READING_MS = 20_000;
 const inTurn = pLimit(2);
 
-export type Reading = { questions: Row[] } | { refusal: string };
+export interface Task {
+  readonly bytes: Buffer;
+  readonly name: string;
+  readonly fill?: Filling & { readonly results: readonly ShownResult[] };
+}
 
-function readApart(bytes: Buffer, name: string, signal: AbortSignal): Promise<Reading> {
+export type Outcome = { questions: Row[] } | { filled: Buffer } | { refusal: string };
+
+function workApart(task: Task, signal: AbortSignal): Promise<Outcome> {
   signal.throwIfAborted();
   const child = fork(workerPath("checklist"), {
     execArgv: [`--max-old-space-size=${HEAP_MIB}`],
@@ -21,8 +28,8 @@ function readApart(bytes: Buffer, name: string, signal: AbortSignal): Promise<Re
     timeout: READING_MS,
     killSignal: "SIGKILL",
   });
-  return new Promise<Reading>((resolve, reject) => {
-    const tooLarge = `${name} is too big for a checklist. Save only its questions, as CSV.`;
+  return new Promise<Outcome>((resolve, reject) => {
+    const tooLarge = `${task.name} is too big for a checklist. Save only its questions, as CSV.`;
     child
       .on("message", resolve)
       .on("error", (cause) => reject(outage("The gateway could not read the checklist.", cause)))
@@ -33,16 +40,25 @@ function readApart(bytes: Buffer, name: string, signal: AbortSignal): Promise<Re
           reject(outage("The gateway is stopping."));
         else reject(new Refusal("too_large", tooLarge));
       })
-      .send({ bytes, name });
+      .send(task);
   }).finally(() => child.kill("SIGKILL"));
 }
 
 /**
- * Reads in a process of its own. A malformed workbook of a kilobyte can need gigabytes, and no
+ * Works in a process of its own. A malformed workbook of a kilobyte can need gigabytes, and no
  * stream would move while a large file was parsed here.
  */
-export async function questionsIn(bytes: Buffer, name: string, signal: AbortSignal) {
-  const reading = await inTurn(() => readApart(bytes, name, signal));
-  if ("refusal" in reading) throw invalid(reading.refusal);
-  return reading;
+async function outcomeOf(task: Task, signal: AbortSignal) {
+  const outcome = await inTurn(() => workApart(task, signal));
+  if ("refusal" in outcome) throw invalid(outcome.refusal);
+  return outcome;
+}
+
+export const questionsIn = (bytes: Buffer, name: string, signal: AbortSignal) =>
+  outcomeOf({ bytes, name }, signal);
+
+export async function filledIn(task: Required<Task>, signal: AbortSignal): Promise<Buffer> {
+  const outcome = await outcomeOf(task, signal);
+  if ("filled" in outcome) return outcome.filled;
+  throw new Error("The checklist was read, and not filled.");
 }

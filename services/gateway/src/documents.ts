@@ -1,7 +1,14 @@
 // The routes for documents that do more than hand their input to the bus.
 import { z } from "zod";
-import { awaitReading } from "#client";
-import { AddDocuments, GetOriginal, LIMITS, NewFile, RereadDocuments } from "#contracts";
+import { awaitReading, type Client } from "#client";
+import {
+  AddDocuments,
+  GetOriginal,
+  LIMITS,
+  NewFile,
+  RereadDocuments,
+  type BodyOf,
+} from "#contracts";
 import { LIBRARY_TIMEOUT_MS, operation } from "./route.ts";
 
 export const FileName = z.string().min(1).max(LIMITS.nameChars);
@@ -9,11 +16,13 @@ export const FileName = z.string().min(1).max(LIMITS.nameChars);
 export const uploadFile = operation({
   name: "uploadFile",
   summary: "Read one file into the tenant's library. The body is its bytes.",
-  input: AddDocuments.body.pick({ collection: true, unlessAmbiguous: true, id: true }).extend({
-    name: FileName.describe("The source that citations show. Its extension names the format"),
-    origin: FileName.optional().describe("What identifies the file. The default is its name"),
-    replaces: NewFile.shape.replaces,
-  }),
+  input: AddDocuments.body
+    .pick({ collection: true, unlisted: true, unlessAmbiguous: true, id: true })
+    .extend({
+      name: FileName.describe("The source that citations show. Its extension names the format"),
+      origin: FileName.optional().describe("What identifies the file. The default is its name"),
+      replaces: NewFile.shape.replaces,
+    }),
   maxFileBytes: LIMITS.fileBytes,
   creates: true,
   reply: AddDocuments.reply,
@@ -47,16 +56,18 @@ export const downloadOriginal = operation({
   name: "documentsOriginal",
   summary: "The bytes of a file as it is now, or of the file that a snapshot was read from.",
   input: GetOriginal.body.omit({ cursor: true }),
-  async download(which, { client }) {
-    const chunkAt = (cursor?: string) =>
-      client.call(GetOriginal, { ...which, cursor }, LIBRARY_TIMEOUT_MS);
-    const first = await chunkAt();
-    async function* chunks() {
-      for (let chunk = first; ; chunk = await chunkAt(chunk.next)) {
-        yield Buffer.from(chunk.base64, "base64");
-        if (chunk.next === undefined) return;
-      }
-    }
-    return { name: first.name, bytes: first.bytes, chunks: chunks() };
-  },
+  download: (which, { client }) => originalOf(client, which),
 });
+
+export async function originalOf(client: Client, which: BodyOf<typeof GetOriginal>) {
+  const chunkAt = (cursor?: string) =>
+    client.call(GetOriginal, { ...which, cursor }, LIBRARY_TIMEOUT_MS);
+  const first = await chunkAt();
+  async function* chunks() {
+    for (let chunk = first; ; chunk = await chunkAt(chunk.next)) {
+      yield Buffer.from(chunk.base64, "base64");
+      if (chunk.next === undefined) return;
+    }
+  }
+  return { name: first.name, bytes: first.bytes, chunks: chunks() };
+}

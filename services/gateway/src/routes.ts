@@ -13,6 +13,7 @@ import { Refusal } from "./problems.ts";
 import { forward, operation, route, type Route, type Visit } from "./route.ts";
 import { search, SearchRequest } from "./search.ts";
 import { followRun, followTenant } from "./streams.ts";
+import { downloadWorkbook } from "./workbooks.ts";
 
 const CHECKLIST_BYTES = 2 * 2 ** 20;
 
@@ -103,6 +104,7 @@ export const ROUTES: readonly Route[] = [
   route("asker", "POST", "/batches", forward(api.SubmitBatch, startsRun)),
   route("asker", "POST", "/batches/{id}/parts", forward(api.AddBatchPart)),
   route("reader", "GET", "/batches/{id}/rows", forward(api.ListBatchRows)),
+  route("reader", "GET", "/batches/{id}/workbook", downloadWorkbook),
   route("reader", "GET", "/runs", forward(api.ListRuns, { name: "listRuns" })),
   route("reader", "GET", "/runs/{id}", forward(api.GetRun, { name: "getRun" })),
   route("reader", "GET", "/runs/{id}/result", forward(api.GetResult, { name: "getResult" })),

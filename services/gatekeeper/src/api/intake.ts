@@ -75,10 +75,11 @@ async function runFor(
   const remembers = policy.remembers(tenant);
   if ("question" in request)
     return newResearch({ ...given, request, remembers, earlier }, clock.now());
-  const { rows, parts: hashes, title, totalBudgetUsd, ...settings } = request;
+  const { rows, parts: hashes, title, workbook, totalBudgetUsd, ...settings } = request;
   const batch = {
     ...given,
     title,
+    workbook,
     remembers,
     earlier,
     request: settings,

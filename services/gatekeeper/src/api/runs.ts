@@ -34,9 +34,9 @@ export function serveRuns({ bus, store, runs }: Gatekeeper): Stop[] {
       throw new CotejoError("conflict", reason);
     }),
 
-    bus.serve(ListRuns, async ({ limit, after: runId, batch }, tenant) => {
+    bus.serve(ListRuns, async ({ limit, after: runId, ...which }, tenant) => {
       const after = runId === undefined ? undefined : await runs.get({ tenant, runId });
-      return { runs: (await store.runs.list(tenant, { limit, batch, after })).map(summaryOf) };
+      return { runs: (await store.runs.list(tenant, { limit, after, ...which })).map(summaryOf) };
     }),
 
     bus.serve(CancelRun, async ({ id: runId }, tenant) => {

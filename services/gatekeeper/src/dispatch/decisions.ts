@@ -44,11 +44,10 @@ export async function keepDecisions(
   result: Result,
   related: Related,
 ) {
-  if (run.kind !== "research") return;
   const { tenant, id } = run;
   const rulings = rulingsIn(result);
   await Promise.all([
-    run.decided && store.answers.put(keptAnswerOf(run, result)),
+    run.kind === "research" && run.decided && store.answers.put(keptAnswerOf(run, result)),
     ...rulings.map((ruled) => {
       const { claim, evidence, verdict, reviewed } = ruled;
       const key = digest([claim, evidence, verdict, reviewed.at]);

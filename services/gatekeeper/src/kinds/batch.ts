@@ -8,6 +8,7 @@ import {
   type Row,
   type RowCounts,
   type Status,
+  type Workbook,
 } from "#contracts";
 import { digest, invalid, plural } from "#runtime";
 import { sum } from "../money/amounts.ts";
@@ -36,6 +37,7 @@ export interface Part {
 export interface BatchRun extends BaseRun, Pick<Question, "earlier" | "remembers"> {
   readonly kind: "batch";
   readonly title?: string | undefined;
+  readonly workbook?: Workbook | undefined;
   readonly parts: readonly Part[];
   readonly rowLimits: RunLimits;
   readonly rowsAtOnce: number;
@@ -48,7 +50,10 @@ export interface BatchRun extends BaseRun, Pick<Question, "earlier" | "remembers
 }
 
 type Given = Omit<Admitted, "limits" | "total"> &
-  Pick<BatchRun, "title" | "parts" | "rowLimits" | "rowsAtOnce" | "earlier" | "remembers">;
+  Pick<
+    BatchRun,
+    "title" | "workbook" | "parts" | "rowLimits" | "rowsAtOnce" | "earlier" | "remembers"
+  >;
 
 export function newBatch(given: Given, totalMicroUsd: number | undefined, now: number): BatchRun {
   const { id, parts, rowLimits } = given;

@@ -8,7 +8,7 @@ import { overrule as overruleFinding } from "../research/overrule.ts";
 import { NOTHING_CHECKED, takeQuestion } from "../research/question.ts";
 import { appendTrail, end, newRun, type Admitted, type Context } from "../run/run.ts";
 import type { Kind } from "./kind.ts";
-import { ANSWERS_A_QUESTION, closingOf } from "./shared-by-questions.ts";
+import { ANSWERS_A_QUESTION, closingOf, decisionsOf } from "./shared-by-questions.ts";
 import { HAS_STEPS, startingOf } from "./step.ts";
 
 export interface ReportRun extends Report {
@@ -95,7 +95,7 @@ const kind: Kind<ReportRun> = {
   requestOf: () => undefined,
   answerOf: reportOf,
   afterResult: (run) => ({ ...run, checked: undefined, steps: undefined, arrangement: undefined }),
-  announce: (run) => (run.result ? closingOf(run) : startingOf(run)),
+  announce: (run) => (run.result ? [...decisionsOf(run), ...closingOf(run)] : startingOf(run)),
 };
 
 export const report = {

@@ -22,6 +22,7 @@ export function summaryOf(run: Run): RunSummary {
   return {
     id: run.id,
     rows: kind.detailsOf?.(run).rows,
+    workbook: run.kind === "batch" ? run.workbook : undefined,
     kind: kind.listedAs,
     runKind: run.kind,
     question: kind.titleOf(run),

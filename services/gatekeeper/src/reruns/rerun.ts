@@ -53,7 +53,7 @@ export async function rerunRequestOf(
   return {
     ...ofBatch,
     documentSets: run.kind === "batch" ? renewed(run.request) : given,
-    title: run.kind === "batch" ? run.title : undefined,
+    ...(run.kind === "batch" && { title: run.title, workbook: run.workbook }),
     totalBudgetUsd: totalBudgetUsd ?? (run.total && toUsd(run.total.microUsd)),
     rows: asked,
   };

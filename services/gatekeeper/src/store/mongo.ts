@@ -166,7 +166,7 @@ function runQueries(runs: Collection<WithVersion<Run>>): RunQueries {
       const fields = ["tenant", "id", "stage"] as const;
       return runs.find({ $or: [unannounced, unreviewed] }, { fields, limit });
     },
-    list(tenant, { limit, batch, after }) {
+    list(tenant, { limit, batch, withoutRows, after }) {
       const older = after && {
         $or: [
           { acceptedAt: { $lt: after.acceptedAt } },
@@ -174,7 +174,13 @@ function runQueries(runs: Collection<WithVersion<Run>>): RunQueries {
         ],
       };
       const ofBatch = batch && { "request.batch": batch };
-      const filter = { tenant, ...having("parent", false), ...ofBatch, ...older };
+      const filter = {
+        tenant,
+        ...having("parent", false),
+        ...(withoutRows && having("row", false)),
+        ...ofBatch,
+        ...older,
+      };
       return whole(runs.find(filter, { sort: { acceptedAt: -1, id: -1 }, limit }));
     },
     paused(tenant, page) {

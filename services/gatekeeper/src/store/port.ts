@@ -24,6 +24,7 @@ export interface Page {
 export interface RunListing {
   readonly limit: number;
   readonly batch?: string | undefined;
+  readonly withoutRows?: boolean | undefined;
   readonly after?: Pick<Run, "id" | "acceptedAt"> | undefined;
 }
 

@@ -70,14 +70,14 @@ function labelled(row: { rowId?: string | undefined; title: string; snapshot: st
 export async function originalChunk(
   { catalogue, listings, originals }: Library,
   tenant: string,
-  { source, snapshot, cursor }: BodyOf<typeof GetOriginal>,
+  { source, snapshot, set, cursor }: BodyOf<typeof GetOriginal>,
 ): Promise<ReplyOf<typeof GetOriginal>> {
   const [, version, at = "0"] = /^(\w+)\/(\d+)$/.exec(cursor ?? "") ?? [];
   if (cursor !== undefined && !version) throw badCursor();
   if (!source && !snapshot) throw invalid("Give a source or a snapshot.");
   const file = snapshot
     ? await catalogue.originalOf(tenant, snapshot)
-    : (await (await listings.get(tenant)).find(source ?? "")).file;
+    : (await (await listings.get(tenant, set ? [set] : undefined)).find(source ?? "")).file;
   if (!file?.original) {
     const what = file?.name ?? `snapshot ${snapshot}`;
     throw new CotejoError("not_found", `No original is kept for ${what}. Add the file again.`);

@@ -1,0 +1,31 @@
+import type { BatchRequest } from "#contracts";
+import { api, type Row } from "../api.ts";
+
+export const MAX_QUESTIONS = 2_000;
+/** So many of the longest questions fit in one request. */
+const ROWS_AT_ONCE = 50;
+const FILLABLE = /\.(?:xlsx|xlsm|docx|csv|tsv)$/i;
+const TITLE_CHARS = 200;
+
+/** The id is chosen when the file is read, so confirming twice starts one batch. */
+export interface Picked {
+  readonly id: string;
+  readonly file: File;
+  readonly rows: readonly Row[];
+}
+
+export async function startChecklist({ id, file, rows }: Picked, settings: BatchRequest) {
+  const source = file.name;
+  const kept = FILLABLE.test(source) && (await api.addFile(file, { name: source, unlisted: true }));
+  const parts = [];
+  for (let at = 0; at < rows.length; at += ROWS_AT_ONCE)
+    parts.push((await api.addPart(id, rows.slice(at, at + ROWS_AT_ONCE))).part);
+  const title = source.slice(0, TITLE_CHARS).toWellFormed();
+  await api.submitBatch({
+    ...settings,
+    id,
+    title,
+    parts,
+    ...(kept && { workbook: { set: kept.set, source } }),
+  });
+}
