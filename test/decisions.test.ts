@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
 import { DecideAnswer, GetRun, ListAnswers, Overrule, WithdrawAnswer } from "#contracts";
-import { finding, findingIn, isJudge, questionOf, submit, verdicts } from "./fakes/scripts.ts";
+import { finding, findingIn, isJudge, questionOf, submit, use, verdicts } from "./fakes/scripts.ts";
 import { cotejo } from "./support/command.ts";
 import { scratch, startSystem } from "./support/system.ts";
 
@@ -15,6 +15,10 @@ const ANA = { by: "ana", version: 0 };
 
 function script(request) {
   if (isJudge(request)) return verdicts(request);
+  if (request.tools?.[0]?.name === "submit_plan") {
+    const steps = [ASKED, "Who has the keys?"].map((question) => ({ question, reason: "Asked." }));
+    return use("submit_plan", { steps, more: false });
+  }
   const found = /backups/i.test(questionOf(request)) && findingIn(request, AT_REST);
   if (!found) return submit([], "not_answered");
   const claim = questionOf(request).startsWith("Say") ? "At rest, backups are encrypted." : AT_REST;
@@ -81,6 +85,11 @@ it("keeps an overruled claim out of copies and of later answers, however it is w
     });
   await system.call(Overrule, { ...ruling, id: first.id, verdict: "supported" });
   expect((await system.ask("Say it of backups.")).findings).toHaveLength(1);
+
+  const { id, plan } = await system.ask("What is protected, and by whom?", { strategy: "plan" });
+  await system.call(Overrule, { ...ruling, id, verdict: "unsupported" });
+  const { result: step } = await system.call(GetRun, { id: plan[0].id });
+  expect(step).toMatchObject({ findings: [], rejected: [{ reviewed: { by: "ana" } }] });
 });
 
 it("writes reviewed answers into the questionnaire, and imports it next time", async () => {

@@ -44,6 +44,7 @@ Can customers audit vendors? | Can vendors audit customers?
 Are contractors supervised by employees? | Do contractors supervise employees?
 Do you review approved changes? | Do you approve reviewed changes?
 Do you review access logs? | Do you log access reviews?
+Do you maintain the servers? | Do you have servers?
 Are you audited? | Do you audit?
 Are you audited annually? | Do you audit annually?
 Is access revoked before termination? | Is access revoked after termination?

@@ -42,7 +42,7 @@ const ENGLISH = [
     describe: "^explain|^provide a description of",
   }),
   ...inDigits(NUMBERS.en),
-  ...rewrites({ have: "^(?:(?:do|does) )?you (?:have|has|maintains?)|^(?:is|are) there" }),
+  ...rewrites({ have: "^(?:(?:do|does) )?you (?:have|has|maintains?(?= an? ))|^(?:is|are) there" }),
 ];
 
 const SPANISH = [
@@ -68,7 +68,8 @@ const REFERS_BACK = new RegExp(
   [
     "^(?:if (?:yes|no|so|not|applicable|other)|en (?:ese |tal )?caso|si (?:es asi|no|la respuesta))\\b",
     "\\b(?:the above|above$|previous (?:question|answer)|(?:pregunta|respuesta) anterior|lo anterior)",
-    "^(?:\\S+ ){0,4}(?:it|its|they|them|their|this|these|those|such|est[eo]s?|estas|dich[oa]s?|ello)\\b",
+    "^(?:\\S+ ){0,4}(?:it|they|them|this|these|those|such|est[eo]s?|estas|dich[oa]s?|ello)\\b",
+    "^(?:\\S+ ){0,2}(?:its|their)\\b",
     "^(?:please )?(?:provide|give|add|attach|describe|explain) (?:\\S+ )?(?:details?|evidence|comments?|why|how)$",
     "^(?:how (?:often|long|many|much)|why not|con que frecuencia|(?:additional|other) (?:comments|information))$",
   ].join("|"),
@@ -79,7 +80,7 @@ const SILENT = {
   es: /^(?:el|la|los|las|un|una|unos|unas|su|sus|se|es|son|esta|estan)$/,
 };
 const ASKING = /^(?:how|often|long|quickly|where|when|why)$/;
-const PARTICIPLE = /^\p{L}{2,}[^e]ed$/u;
+const PARTICIPLE = /^\p{L}{2,}[^e]ed$|^used$/u;
 const LINKING = /^(?:in|on|at|of|for|with|to|from|by|and|or|that|which|who|all|any|only|not|non)$/;
 
 /** Inflections only. A search's stemmer would make "controller" of "control". */
@@ -87,9 +88,10 @@ const uninflected = (word: string) =>
   word.length < 4 || /\d|^https$/.test(word)
     ? word
     : word
+        .replace(/^used$/, "use")
         .replace(/ie[sd]$/, "y")
         .replace(/(?<=gg|nn|pp|tt).?ed$|(?<!s)s$|(?<=..[^e])ed$/, "")
-        .replace(/e$/, "")
+        .replace(/(?<=...)e$/, "")
         .replace(/([gnpt])\1$/, "$1");
 
 /** "Are backups encrypted?" takes the order of "Do you encrypt backups?". */
