@@ -356,6 +356,10 @@ it("reviews rows by keyboard, keeps its place, and gives the workbook back", asy
 });
 
 it("shows a run live, and the same again after a reload", async () => {
+  // The overrule binds later runs until it is lifted.
+  const [{ batch }] = (await cotejo(["runs", "list", "--json"], env)).json;
+  const lifted = ["--verdict", "supported", "--reason", "It is back."];
+  await cotejo(["review", "overrule", `${batch}-00001`, "f1", ...lifted], env);
   await ask(LIVE);
   for (const again of [false, true]) {
     if (again) await page.reload();

@@ -144,7 +144,8 @@ export function createClients(world) {
     if (!target) return;
     if (random.chance(0.3)) {
       const decision = { ...SIGNED, version: result.version ?? 0 };
-      return void (await told(run, await attempt(run, DecideAnswer, decision)));
+      await told(run, await attempt(run, DecideAnswer, decision));
+      return;
     }
     const verdict = target.verdict === "supported" ? "contradicted" : "supported";
     audit.overruling(run, target.claim);

@@ -68,10 +68,13 @@ export function addExport(program: Command, contextOf: ContextOf): void {
       if (output === undefined && ["docx", "pdf", "xlsx"].includes(format))
         throw invalid(`A ${format} file needs --output.`);
 
-      const roles = format === "bundle" ? (["gatekeeper", "library"] as const) : withLibrary(context, "gatekeeper");
+      const roles =
+        format === "bundle"
+          ? (["gatekeeper", "library"] as const)
+          : withLibrary(context, "gatekeeper");
       const { runs, made } = await withClient(context, roles, async (client, { bus }) => {
         const stored = await (batch ? resultsOfBatch(client, batch) : resultsOf(client, ids));
- const results = await markChanged(bus, context.tenant, stored);
+        const results = await markChanged(bus, context.tenant, stored);
         return {
           runs: results.length,
           made: await contentOf(client, results, { ...options, format }),

@@ -170,7 +170,9 @@ export function outlineOf(result: ShownResult, words: Words, firstNumber = 1): O
     [heading.run, result.id],
   ];
   return {
-    title: prose([result.ref, result.document, result.title ?? result.question].filter(Boolean).join(": ")),
+    title: prose(
+      [result.ref, result.document, result.title ?? result.question].filter(Boolean).join(": "),
+    ),
     status,
     answer,
     report,

@@ -19,7 +19,8 @@ export const downloadWorkbook = operation({
   async download({ id, clean = false }, { client, signal }) {
     const { workbook, rows: counts } = await client.call(GetRun, { id });
     if (!workbook) throw new CotejoError("not_found", `No questionnaire is kept for run ${id}.`);
-    if (counts?.ended !== counts?.total) throw new CotejoError("conflict", `Batch ${id} has not finished.`);
+    if (counts?.ended !== counts?.total)
+      throw new CotejoError("conflict", `Batch ${id} has not finished.`);
     const { set, source, layout } = workbook;
     const original = await buffer((await originalOf(client, { set, source })).chunks);
     const rows = [];

@@ -8,7 +8,12 @@ import { stepEnded } from "../research/plan.ts";
 import { usesMemory, type Question } from "../research/question.ts";
 import { addressOf, enqueue, newRun, type Admitted, type Effect } from "../run/run.ts";
 import type { Kind } from "./kind.ts";
-import { decisionsOf, ANSWERS_A_QUESTION, closingOf, QUESTION_RULES } from "./shared-by-questions.ts";
+import {
+  decisionsOf,
+  ANSWERS_A_QUESTION,
+  closingOf,
+  QUESTION_RULES,
+} from "./shared-by-questions.ts";
 import { HAS_STEPS, startingOf } from "./step.ts";
 
 export interface ResearchRun extends Question {
@@ -40,7 +45,9 @@ const kind: Kind<ResearchRun> = {
   ...ANSWERS_A_QUESTION,
   ...HAS_STEPS,
   announce: (run) =>
-    run.result ? [...decisionsOf(run), ...forMemory(run, run.result), ...closingOf(run)] : startingOf(run),
+    run.result
+      ? [...decisionsOf(run), ...forMemory(run, run.result), ...closingOf(run)]
+      : startingOf(run),
 };
 
 export const research = {
