@@ -365,7 +365,8 @@ it("shows a run live, and the same again after a reload", async () => {
     if (again) await page.reload();
     await see(region("Findings"), /seven years.*Supported.*9 years.*Contradicted/s);
     await see(region("Model and tool calls"), /search.*Done.*In flight/s);
-    expect(await page.getByRole("meter").evaluate(({ value }) => value)).toBeGreaterThan(0);
+    const spent = () => page.getByRole("meter").evaluate(({ value }) => value);
+    await expect.poll(spent, { timeout: 10_000 }).toBeGreaterThan(0);
   }
   revision.open();
   await see(region("Unchecked draft"), "Thinking it over");

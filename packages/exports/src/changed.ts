@@ -16,7 +16,11 @@ export async function withChangedSources<R extends Result>(
   results: readonly R[],
   ask: (evidence: Evidence[]) => Promise<{ standings: Standing[] }>,
 ): Promise<(R & ShownResult)[]> {
-  const quotesOf = ({ findings }: Result) => findings.flatMap(({ evidence }) => evidence);
+  // A person's own answer rests only on the quotes that they kept.
+  const quotesOf = ({ findings, approval, short }: Result) =>
+    findings
+      .filter(({ id = "" }) => !approval || !short || short.findings.includes(id))
+      .flatMap(({ evidence }) => evidence);
   const quotes = [
     ...new Map(results.flatMap(quotesOf).map((one) => [keyOfQuote(one), one])).values(),
   ];

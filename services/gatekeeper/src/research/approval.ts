@@ -130,7 +130,8 @@ function decided(result: Result, { decision, quoted }: Deciding, at: string): Re
   // A person's words stay theirs when somebody accepts them.
   const isTheirs = isChanged || (earlier !== undefined && earlier.kind !== "accepted");
   const kind = isTheirs ? (basis.length > 0 ? "edited" : "own") : "accepted";
-  const approval = { by, at, kind, ...(comment && { comment }) } as const;
+  const author = !isChanged && isTheirs ? earlier : { by, at };
+  const approval = { by, at, ...author, kind, ...(comment && { comment }) } as const;
   return isAnswer ? asApproved(next, approval) : { ...next, approval };
 }
 
