@@ -28,6 +28,8 @@ function typeOf(schema: Schema | boolean, indent: string): string {
   if (schema.type === "array" && !Array.isArray(schema.items)) {
     return `Array<${typeOf(schema.items ?? true, indent)}>`;
   }
+  if (Array.isArray(schema.type))
+    return schema.type.map((type) => typeOf({ ...schema, type }, indent)).join(" | ");
   if (schema.type === "object") return objectOf(schema, indent);
   if (schema.type === "integer") return "number";
   if (schema.type === "array" || schema.allOf) throw new Error("Teach typeOf this kind of schema.");
