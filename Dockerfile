@@ -3,7 +3,9 @@ WORKDIR /app
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts
 COPY . .
-RUN node scripts/build.js && npm prune --omit=dev --ignore-scripts
+# As a peer that is not optional, local mode's runtime outlasts the pruning.
+RUN node scripts/build.js && npm pkg delete devDependencies.node-llama-cpp peerDependenciesMeta \
+  && npm prune --omit=dev --ignore-scripts
 
 FROM node:24-slim
 WORKDIR /app

@@ -107,6 +107,17 @@ services:
       HF_ENDPOINT: ${HF_ENDPOINT:-}
     volumes: ["models:/home/node/.cache/cotejo"]
 
+  answerer:
+    <<: *role
+    command: serve answerer
+    environment:
+      <<: *servers
+      COTEJO_LOCAL_MODELS: ${COTEJO_LOCAL_MODELS:-}
+      COTEJO_ANSWER_MODEL: ${COTEJO_ANSWER_MODEL:-}
+      COTEJO_ANSWER_THREADS: ${COTEJO_ANSWER_THREADS:-}
+      HF_ENDPOINT: ${HF_ENDPOINT:-}
+    volumes: ["models:/home/node/.cache/cotejo"]
+
   memory:
     <<: *role
     command: serve memory

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import * as contracts from "#contracts";
-import { ErrorReply, Role, SUBJECT_ROOT, type AnyContract } from "#contracts";
+import { ErrorReply, SERVICES, SUBJECT_ROOT, type AnyContract } from "#contracts";
 import manifest from "../package.json" with { type: "json" };
 
 const FOLDER = fileURLToPath(new URL("../contracts/generated", import.meta.url));
@@ -13,7 +13,9 @@ const isContract = (value: unknown): value is AnyContract =>
   typeof value === "object" && value !== null && "path" in value && "body" in value;
 const all = [
   ...Object.values<unknown>(contracts).filter(isContract),
-  ...Role.options.map(contracts.pingOf),
+  ...SERVICES.map(contracts.pingOf),
+  contracts.completeOn("{id}"),
+  contracts.endTurnOn("{id}"),
 ];
 
 const files = new Map<string, unknown>();

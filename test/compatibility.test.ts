@@ -70,7 +70,7 @@ describe("a program written for the first version", () => {
   const today = new Map([["error", { schema: contracts.ErrorReply, toClient: true }]]);
   for (const { kind, path, body, reply } of [
     ...Object.values(contracts),
-    ...Role.options.map(contracts.pingOf),
+    ...contracts.SERVICES.map(contracts.pingOf),
   ]) {
     const name = path?.replace(".{id}", "");
     if (body) today.set(name, { schema: body, toClient: kind === "event" });

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Bus } from "#bus";
 import { BatchClient, Client } from "#client";
-import { Name, type Role } from "#contracts";
+import { Name, type Service } from "#contracts";
 import { parseInput } from "#runtime";
 import { Connection } from "./connection.ts";
 import { readSettings, type Settings } from "./settings.ts";
@@ -33,7 +33,7 @@ export const contextWith =
 /** Runs `work` as the tenant's client, with the roles that it needs being served. */
 export function withClient<T>(
   { settings, tenant, signal }: Context,
-  roles: readonly Role[],
+  roles: readonly Service[],
   work: (client: Client, connection: Connection) => Promise<T>,
 ): Promise<T> {
   return Connection.use(settings, { signal }, async (connection) => {

@@ -1,6 +1,6 @@
 import { destination, pino, type Logger } from "pino";
 import { Bus, NoResponder } from "#bus";
-import { pingOf, type Role } from "#contracts";
+import { pingOf, type Service } from "#contracts";
 import {
   allSettled,
   invalid,
@@ -40,7 +40,7 @@ export class Connection {
   readonly log: Logger;
   readonly #settings: Settings;
   readonly #patience: { signal: AbortSignal; forMs: number };
-  readonly #hosted = new Map<Role, Stop>();
+  readonly #hosted = new Map<Service, Stop>();
   /** The roles that are ready, which may include ones that a command starts by itself. */
   readonly #announced = new Set<string>();
   #store: Store | undefined;
@@ -113,7 +113,7 @@ export class Connection {
   }
 
   /** Runs a replica of each role in this process. */
-  async host(roles: readonly Role[]): Promise<void> {
+  async host(roles: readonly Service[]): Promise<void> {
     if (roles.length === 0) return;
     const store = await this.store();
     await allSettled(
@@ -164,7 +164,7 @@ export class Connection {
    * Sees to it that each role is served while the command runs. A role that nobody serves, now or
    * when another command exits, runs here.
    */
-  async need(roles: readonly Role[]): Promise<void> {
+  async need(roles: readonly Service[]): Promise<void> {
     if (!this.mongodbUrl)
       return retryOnOutage(() => this.#expect(roles), { ...this.#patience, forMs: 5_000 });
     const cover = async () => this.host(await this.missing(roles));
@@ -175,7 +175,7 @@ export class Connection {
   }
 
   /** The roles that have no replica. A replica that is slow to answer still counts as one. */
-  async missing(roles: readonly Role[], tenant = this.#settings.tenant): Promise<Role[]> {
+  async missing(roles: readonly Service[], tenant = this.#settings.tenant): Promise<Service[]> {
     const answers = roles
       .filter((role) => !this.#hosted.has(role))
       .map((role) =>
@@ -187,10 +187,10 @@ export class Connection {
     return (await Promise.all(answers)).flat();
   }
 
-  async #expect(roles: readonly Role[]): Promise<void> {
-    // A run can do without memory, and says so in its gaps.
+  async #expect(roles: readonly Service[]): Promise<void> {
+    // A run can do without memory, and says so in its gaps. Only local mode needs an answerer.
     const missing = await this.missing(
-      roles.filter((role) => role !== "memory" || roles.length === 1),
+      roles.filter((role) => !["memory", "answerer"].includes(role) || roles.length === 1),
     );
     if (missing.length === 0) return;
     throw outage(

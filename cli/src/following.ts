@@ -1,8 +1,10 @@
+import { NoResponder } from "#bus";
 import type { Client } from "#client";
-import { GetMode, GetReview, GetRun, type Result, type Review } from "#contracts";
-import { CotejoError, invalid, sleep } from "#runtime";
+import { GetLocalMode, GetMode, GetReview, GetRun, type Result, type Review } from "#contracts";
+import { CotejoError, invalid, outage, sleep } from "#runtime";
 import { commandLine, EXIT, show, type Context } from "./command.ts";
 import { renderResult, renderSummary } from "./render.ts";
+import type { Settings } from "./settings.ts";
 import { note } from "./terminal.ts";
 
 const POLL_MS = 200;
@@ -13,6 +15,22 @@ export async function requireProvider(client: Client) {
   throw invalid(
     "Agent mode needs ANTHROPIC_API_KEY or ANTHROPIC_BASE_URL where the researcher runs.",
   );
+}
+
+/** Names local mode's model and what it will download, and has it start to load. */
+export async function announceLocalModel({ answerModel }: Settings, client: Client): Promise<void> {
+  const { model, download, problem } = await client
+    .call(GetLocalMode, { load: true })
+    .catch((error: unknown) => {
+      if (!(error instanceof NoResponder)) throw error;
+      throw outage("Local mode needs an answerer. Start one with `cotejo serve answerer`.");
+    });
+  if (problem) throw invalid(problem);
+  if (answerModel.origin && answerModel.name !== model)
+    throw invalid(
+      `COTEJO_ANSWER_MODEL is set here, but the running answerer was started with ${model}.`,
+    );
+  note(`The model is ${model}.${download ? ` Its first use downloads ${download}.` : ""}`);
 }
 
 export function exitWith({ status }: Result): void {

@@ -1,12 +1,21 @@
 import {
   citations,
   type Disagreement,
+  type Evidence,
   type Result,
   type RunSummary,
   type Searched,
   type TraceEntry,
 } from "#contracts";
-import { approvalWords, cellOf, placesOf, WORDS } from "#exports";
+import {
+  approvalWords,
+  cellOf,
+  leftOutOf,
+  placesOf,
+  quoteToRead,
+  shortWords,
+  WORDS,
+} from "#exports";
 import { clip, oneLine, plural } from "#runtime";
 
 /** Small sums keep their digits, so that a cost is never shown as nothing. */
@@ -29,20 +38,26 @@ function renderSearched({
 
 const titled = (title: string, lines: string[]) => (lines.length > 0 ? [title, ...lines] : []);
 
+function renderQuote(evidence: Evidence): string {
+  const { source, start, end } = evidence;
+  const where = placesOf(evidence, WORDS.en).join(", ") || `characters ${start}–${end}`;
+  return `${source} (${where})\n    "${oneLine(quoteToRead(evidence))}"`;
+}
+
 export function renderResult(result: Result): string {
-  const { status, confidence, cost, mode, models } = result;
+  const { status, confidence, cost, models, short } = result;
+  const mode = result.runMode ?? result.mode;
   const cited = citations(result.findings);
   const quotes = cited.quotes.map((evidence, index) => {
-    const { source, quote, start, end } = evidence;
-    const where = [...placesOf(evidence, WORDS.en), `characters ${start}–${end}`].join(", ");
     // Several findings may each mean another cell of one row.
     const cells = result.findings
       .flatMap((finding) => finding.evidence)
       .flatMap((one) => (cited.numberOf(one) === index + 1 && cellOf(one, WORDS.en)) || []);
-    const lines = [`[${index + 1}] ${source} (${where})`, `"${oneLine(quote)}"`, ...new Set(cells)];
+    const lines = [`[${index + 1}] ${renderQuote(evidence)}`, ...new Set(cells)];
     return lines.join("\n    ");
   });
-  const rejected = result.rejected.map(
+  const nearest = short?.nearest ?? [];
+  const rejected = leftOutOf(result).map(
     (f) =>
       `  - ${f.claim}\n    ${f.verdict}${f.reviewed ? `, by ${f.reviewed.by}` : ""}: ${f.reason}`,
   );
@@ -74,8 +89,13 @@ export function renderResult(result: Result): string {
     `Run:        ${result.id}${result.version ? ` (version ${result.version})` : ""}`,
   ];
   const sections = [
-    [result.answer],
+    short ? Object.values(shortWords(short, WORDS.en)).filter(Boolean) : [],
+    short && result.findings.length === 0 ? [] : [result.answer],
     result.claims ? [] : quotes,
+    titled(
+      `${WORDS.en.heading.nearest}:`,
+      nearest.map((one) => `  - ${renderQuote(one)}`),
+    ),
     titled("Sources disagree:", conflicts),
     titled("Claims:", claims),
     titled("Left out:", result.claims ? [] : rejected),

@@ -1,9 +1,10 @@
 import type { Logger } from "pino";
 import type { Bus, Tuning, Worker } from "#bus";
-import { pingOf, type Role } from "#contracts";
+import { pingOf, type Service } from "#contracts";
 import { openDecider } from "#decider";
 import { openModel } from "#model";
 import { stopAll, type Stop } from "#runtime";
+import { startAnswerer } from "#services/answerer";
 import { startCritic } from "#services/critic";
 import { startGatekeeper } from "#services/gatekeeper";
 import { startLibrary } from "#services/library";
@@ -34,7 +35,7 @@ export const tuningOf = ({ slots, ackWaitMs }: Settings, hurried = () => true): 
 });
 
 const STARTERS: Record<
-  Role,
+  Service,
   (worker: Worker, store: Store, settings: Settings) => Promise<Stop[]>
 > = {
   gatekeeper: (worker, store, { policy }) => startGatekeeper(worker, store, policy),
@@ -48,16 +49,17 @@ const STARTERS: Record<
     }),
   library: startLibrary,
   memory: startMemory,
+  answerer: startAnswerer,
 };
 
 /** Those who call on others stop first, so that they can finish the step that they are in. */
-export const STOP_ORDER: readonly (readonly Role[])[] = [
+export const STOP_ORDER: readonly (readonly Service[])[] = [
   ["researcher", "critic"],
-  ["gatekeeper", "library", "memory"],
+  ["gatekeeper", "library", "memory", "answerer"],
 ];
 
 export async function startRole(
-  role: Role,
+  role: Service,
   bus: Bus,
   store: Store,
   log: Logger,

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { z } from "zod";
 import { NatsUrl, readNatsAccess } from "#bus";
-import { readLocalModelSettings } from "#local-models";
+import { readAnswerModelSettings, readLocalModelSettings } from "#local-models";
 import { CLAUDE_MODELS, DEFAULT_MODEL, type ProviderSettings } from "#model";
 import { decodeText, invalid, messageOf, parseInput, parseJson } from "#runtime";
 import { readCriticSettings } from "#services/critic";
@@ -76,12 +76,14 @@ export function readSettings(variables: NodeJS.ProcessEnv) {
   if (env.COTEJO_DECIDER === "jev" && !jevKey)
     throw invalid("COTEJO_DECIDER=jev needs TYPESAFE_API_KEY.");
 
+  const localModels = readLocalModelSettings(set, folders.cache);
   return {
     /** `--tenant` replaces it. */
     tenant: "default",
     home,
     cache: folders.cache,
-    localModels: readLocalModelSettings(set, folders.cache),
+    localModels,
+    answerModel: readAnswerModelSettings(set, localModels),
     web: readWebSettings(set),
     criticism: readCriticSettings(set),
     research: readResearcherSettings(set, home),

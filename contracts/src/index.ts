@@ -1,3 +1,4 @@
+export * from "./answerer.ts";
 export * from "./batches.ts";
 export * from "./budgets.ts";
 export * from "./checks.ts";

@@ -17,7 +17,9 @@ export type Usage = z.infer<typeof Usage>;
 
 export const ModelCall = z.object({
   kind: z.literal("model"),
-  purpose: z.enum(["research", "plan", "summary", "judge", "decide"]),
+  purpose: z
+    .enum(["research", "plan", "summary", "judge", "decide", "answer"])
+    .describe("Only the local model answers"),
   provider: z.string(),
   model: z.string(),
   inputTokens: Tokens.describe("An upper bound"),

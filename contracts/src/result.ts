@@ -123,6 +123,7 @@ export const Searched = z.object({
   passages: z.int().describe("How many passages are in scope"),
   embedded: z.int().describe("How many of them could be searched by meaning"),
   reason: z.string().optional().describe("Why a model was not used, or embeddings are incomplete"),
+  collections: z.array(Name).optional().describe("Those that the documents in scope came from"),
   documentsInScope: z.int(),
   documentsConsulted: z.int().describe("The documents of which a search returned some passage"),
 });

@@ -24,3 +24,36 @@ export const ShortAnswer = z.object({
     .describe("With no value: the nearest passages, which do not answer the question"),
 });
 export type ShortAnswer = z.infer<typeof ShortAnswer>;
+
+/** A short answer on its way to the critic. */
+export const ShortDraft = ShortAnswer.pick({ type: true, value: true, nearest: true }).extend({
+  choices: Choices.optional(),
+  statement: z
+    .string()
+    .optional()
+    .describe("The question with its answer, as a claim. For yes or no, what a yes would claim"),
+  translation: z.string().optional().describe("The question in the language of the sources"),
+  evidence: z.array(Evidence),
+  odds: z.number().optional().describe("The local model's log odds for the value, or for none"),
+  reader: z.number().optional().describe("The reader's logit that the quote's passage answers"),
+});
+export type ShortDraft = z.infer<typeof ShortDraft>;
+
+/** A short answer as the critic leaves it. The gatekeeper ties its evidence to findings. */
+export const CheckedShort = ShortAnswer.omit({ findings: true, review: true, reason: true }).extend(
+  {
+    evidence: z.array(Evidence),
+    doubts: z.array(z.string()).describe("Each is a reason for a person to read it"),
+  },
+);
+export type CheckedShort = z.infer<typeof CheckedShort>;
+
+const [YES, NO] = [/^(?:yes|y|s[ií]|true|verdadero)$/i, /^(?:no|n|false|falso)$/i];
+
+export const yesOrNo = (word: string) =>
+  YES.test(word) ? "yes" : NO.test(word) ? "no" : undefined;
+
+/** A choice among "Yes", "No" and "N/A" is decided as a yes or a no. */
+export const asksYesOrNo = ({ type, choices = [] }: Pick<ShortDraft, "type" | "choices">) =>
+  type === "yesno" ||
+  (type === "choice" && [YES, NO].every((is) => choices.some((c) => is.test(c))));

@@ -10,6 +10,10 @@ export const Name = z
 export const Role = z.enum(["gatekeeper", "researcher", "critic", "library", "memory"]);
 export type Role = z.infer<typeof Role>;
 
+/** Only local mode needs the answerer. It is no `Role`, since released clients refuse a new one. */
+export type Service = Role | "answerer";
+export const SERVICES: readonly Service[] = [...Role.options, "answerer"];
+
 export interface RunAddress {
   readonly tenant: string;
   readonly runId: string;

@@ -15,7 +15,8 @@ import {
   Step,
   Strategy,
 } from "./result.ts";
-import { Name, type Role } from "./subjects.ts";
+import { AnswerType, CheckedShort, Choices, ShortDraft } from "./short-answer.ts";
+import { Name, type Service } from "./subjects.ts";
 
 /** Why work ended before the researcher or the critic was done. */
 export const Interruption = z.object({
@@ -53,9 +54,13 @@ export const Assignment = z.object({
   scope: Scope,
   web: z.boolean(),
   mode: RunMode,
+  answerType: AnswerType.optional(),
+  choices: Choices.optional(),
+  inBatch: z.boolean().default(false),
   cycles: z.int().describe("How many cycles the run may have, in all"),
   maxFindings: z.int().default(LIMITS.usualFindings),
   passed: z.array(z.string()).describe("The claims that earlier rounds passed, with their quotes"),
+  passedQuotes: z.array(Evidence).default([]).describe("The first quotes of those claims"),
   rejected: z.array(Finding).describe("What the critic rejected in the round before"),
   strategy: Strategy.optional().describe("The one that was asked for, if any"),
   user: Name.optional(),
@@ -137,6 +142,7 @@ export const KeepAnswer = defineCall(
 export const Proposal = z.object({
   claims: z.array(Claim).max(LIMITS.mostFindings),
   answered: z.boolean().describe("The researcher's own view of whether the question is answered"),
+  short: ShortDraft.optional(),
   gaps: z.array(Gap),
   interruption: Interruption.optional(),
   prompts: z.array(z.string()),
@@ -173,6 +179,7 @@ export const Judged = defineQueue(
   "The critic's verdicts, for the gatekeeper.",
   Proposal.omit({ claims: true }).extend({
     ...Handoff.shape,
+    short: CheckedShort.optional(),
     findings: z.array(Finding),
     conflicts: z.array(Disagreement).max(LIMITS.conflictsPerRun).optional(),
     answers: Advice.optional().describe("That the passed findings answer the question"),
@@ -249,5 +256,5 @@ export const Dead = defineQueue(
   DeadLetter,
 );
 
-export const pingOf = (role: Role) =>
+export const pingOf = (role: Service) =>
   defineCall(`api.ping.${role}`, `Answered by any ${role}.`, z.object({}), z.object({}));

@@ -6,7 +6,7 @@ const WIDTH = 16;
 const LETTERS = Array.from("abcdefghijklmnopqrstuvwxyz0123456789");
 const TOKENS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", ...LETTERS, ...LETTERS.map((c) => `##${c}`)];
 
-function safetensors(shapes, seed) {
+export function safetensors(shapes, seed) {
   const random = () => (seed = (seed * 48_271) % 2_147_483_647) / 2_147_483_647 - 0.5;
   let floats = 0;
   const entries = Object.entries(shapes).map(([name, shape]) => {

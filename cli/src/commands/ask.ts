@@ -2,12 +2,13 @@ import { basename } from "node:path";
 import { Option, type Command } from "commander";
 import type { Client } from "#client";
 import {
+  AnswerType,
   GetBudget,
   GetMode,
   GetWebProvider,
   RunMode,
   ResearchRequest,
-  Role,
+  SERVICES,
   Strategy,
   type RunAllowances,
   type Scope,
@@ -20,7 +21,7 @@ import { askBatch, askOne, printRow } from "../asking.ts";
 import { commandLine, withClient, type Context, type ContextOf } from "../command.ts";
 import { listDocuments } from "../files/documents.ts";
 import { scopeOf } from "../files/upload.ts";
-import { requireProvider } from "../following.ts";
+import { announceLocalModel, requireProvider } from "../following.ts";
 import { renderRows } from "../grid.ts";
 import { dollars } from "../render.ts";
 import { isUp } from "../stack/attach.ts";
@@ -43,6 +44,8 @@ interface AskOptions {
   label?: string;
   max?: RunAllowances;
   strategy?: Strategy;
+  answerType?: AnswerType;
+  choice?: string[];
   follow?: string;
   user?: string;
   memory: boolean;
@@ -72,12 +75,25 @@ export function addAsk(program: Command, contextOf: ContextOf): void {
       parseLimit,
     )
     .addOption(
-      new Option("--mode <mode>", "default: agent if a model is set up").choices(RunMode.options),
+      new Option(
+        "--mode <mode>",
+        "local answers with a model on this machine (default: agent if a provider is set up)",
+      ).choices(RunMode.options),
     )
     .addOption(
       new Option("--strategy <name>", "for agent mode (default: the cheapest that fits)").choices(
         Strategy.options,
       ),
+    )
+    .addOption(
+      new Option("--answer-type <type>", "of the short answer (default: inferred)").choices(
+        AnswerType.options,
+      ),
+    )
+    .option(
+      "--choice <text>",
+      "a value that the short answer may have; repeat it for each",
+      (choice: string, earlier: string[] | undefined) => [...(earlier ?? []), choice],
     )
     .option("--follow <id>", "go on from a finished run, with its findings and documents", parseId)
     .addOption(userOption("who asks, for their own memories and preferences"))
@@ -109,6 +125,8 @@ export function addAsk(program: Command, contextOf: ContextOf): void {
         throw invalid(
           "--total-budget is for --questions or --each-doc. One question takes --budget.",
         );
+      const { answerType, choice } = options;
+      const choices = parseInput(ResearchRequest.shape.choices, choice, "--choice");
       const rows = await rowsOf(question, options.questions);
       const files = options.docs && (await listDocuments(options.docs));
       const limits = (max ?? reviewLimit()) && { ...reviewLimit(), ...max };
@@ -118,13 +136,15 @@ export function addAsk(program: Command, contextOf: ContextOf): void {
       const alone = !settings.natsUrl && !isUp("nats-server", settings.home);
       const starting = { ...context, settings: alone ? withModelsLoading(settings) : settings };
 
-      await withClient(starting, Role.options, async (client, { bus }) => {
+      await withClient(starting, SERVICES, async (client, { bus }) => {
         const documentSets = await scopeOf(client, files, options.collection);
         const scopes = options.eachDoc ? await gridOf(client, documentSets) : [{}];
         const mode = await announce(context, client, options, rows.length * scopes.length);
         const shared = { mode, web, budgetUsd, label, limits, strategy, follows, user, memory };
         const connection = { context, client, bus };
-        const asked = rows.flatMap((row) => scopes.map((scope) => ({ ...row, ...scope })));
+        const asked = rows.flatMap((row) =>
+          scopes.map((scope) => ({ answerType, choices, ...row, ...scope })),
+        );
         const whole = { ...shared, id, documentSets: options.eachDoc ? undefined : documentSets };
         if (!isBatch) return askOne(connection, { ...whole, question: "", ...asked[0] });
         const title = options.questions && basename(options.questions);
@@ -168,6 +188,7 @@ export async function announce(
     note(
       `Mode: ${mode}. No text is sent to a model provider${free ? ", and it costs nothing" : ""}.`,
     );
+    if (mode === "local") await announceLocalModel(settings, client);
     if (settings.researcher && !options.mode)
       note("A model provider is set here, but the running researcher was started without one.");
   } else {

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { ListDeadLetters, ReplayDeadLetter, Role, type LetterSummary } from "#contracts";
+import { ListDeadLetters, ReplayDeadLetter, SERVICES, type LetterSummary } from "#contracts";
 import { clip, oneLine } from "#runtime";
 import { parseId } from "../arguments.ts";
 import { showAll, withClient, type ContextOf } from "../command.ts";
@@ -30,7 +30,7 @@ export function addDeadLetters(program: Command, contextOf: ContextOf): void {
     .argument("<id>", "the dead letter's id", parseId)
     .action((id: string, _options, command: Command) => {
       const context = contextOf(command);
-      return withClient(context, Role.options, async (client) =>
+      return withClient(context, SERVICES, async (client) =>
         follow(context, client, (await client.call(ReplayDeadLetter, { id })).runId),
       );
     });

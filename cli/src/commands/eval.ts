@@ -8,6 +8,7 @@ import { addClaims } from "../evaluation/claims.ts";
 import { readDataSet, type Case, type DataSet } from "../evaluation/data-set.ts";
 import { inOwnTenant, renderFigures } from "../evaluation/running.ts";
 import { answerMeasures, retrievalMeasures } from "../evaluation/measures.ts";
+import { addQuestionnaire } from "../evaluation/questionnaire.ts";
 import { addTables } from "../evaluation/tables.ts";
 import { listDocuments } from "../files/documents.ts";
 import { uploadScope } from "../files/upload.ts";
@@ -62,6 +63,7 @@ const EVALUATIONS: Record<string, Evaluation> = {
 export function addEval(program: Command, contextOf: ContextOf): void {
   const parent = program.command("eval").description("score Cotejo on labelled data");
   addClaims(parent, contextOf);
+  addQuestionnaire(parent, contextOf);
   addTables(parent, contextOf);
   for (const [name, evaluation] of Object.entries(EVALUATIONS)) {
     parent

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { basename, extname, resolve } from "node:path";
 import { Option, type Command } from "commander";
 import type { LayoutChoices } from "#checklists";
-import { GetMode, Role, type Result, type RunMode } from "#contracts";
+import { GetMode, SERVICES, type Result, type RunMode } from "#contracts";
 import { clip, invalid, newId, oneLine, plural } from "#runtime";
 import { docsOption, parseCount, parseDollars, parseId, userOption } from "../arguments.ts";
 import { askBatch } from "../asking.ts";
@@ -63,7 +63,7 @@ async function fill(path: string, options: FillOptions, command: Command, contex
   const own = [path, output, clean ?? output].map((file) => resolve(file));
   const listed = options.docs && (await listDocuments(options.docs));
   const files = listed?.filter((file) => !own.includes(file.origin));
-  const results = await withClient(context, Role.options, async (client, { bus }) => {
+  const results = await withClient(context, SERVICES, async (client, { bus }) => {
     const documentSets = await scopeOf(client, files, options.collection);
     const hasProvider = (await client.call(GetMode, {})).mode === "agent";
     const wanted = { ...options, mode: options.mode ?? (hasProvider ? "agent" : "local") } as const;

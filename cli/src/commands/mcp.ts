@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { Client } from "#client";
-import { Role } from "#contracts";
+import { SERVICES } from "#contracts";
 import { aborted } from "#runtime";
 import { loadMcpOverStdio } from "#services/gateway";
 import manifest from "../../../package.json" with { type: "json" };
@@ -36,7 +36,7 @@ export function addMcp(program: Command, contextOf: ContextOf): void {
       const ready = new Promise<Parameters<typeof onReady>[0]>((resolve) => (onReady = resolve));
       const stack = withClient(
         { ...context, signal: leaving.signal },
-        Role.options,
+        SERVICES,
         async (client, connection) => {
           onReady({ connection, scope: await scopeOf(client, files, collection) });
           await aborted(leaving.signal);

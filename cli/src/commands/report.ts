@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { Option, type Command } from "commander";
-import { GetMode, Outline, Question, Role, RunMode, type RunAllowances } from "#contracts";
+import { GetMode, Outline, Question, SERVICES, RunMode, type RunAllowances } from "#contracts";
 import { decodeText, invalid, messageOf, newId, oneLine, parseInput } from "#runtime";
 import { docsOption, parseDollars, parseId, parseLimit, userOption } from "../arguments.ts";
 import { followRun } from "../asking.ts";
@@ -84,7 +84,7 @@ export function addReport(program: Command, contextOf: ContextOf): void {
       if (output !== undefined) await checkOutput(output, options.outline);
       const files = options.docs && (await listDocuments(options.docs));
 
-      await withClient(context, Role.options, async (client, { bus }) => {
+      await withClient(context, SERVICES, async (client, { bus }) => {
         const hasProvider = (await client.call(GetMode, {})).mode === "agent";
         const wanted = options.mode ?? (hasProvider ? "agent" : "local");
         if (!outline && wanted !== "agent")

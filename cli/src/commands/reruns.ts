@@ -5,7 +5,7 @@ import {
   GetRun,
   ListWatches,
   RemoveWatch,
-  Role,
+  SERVICES,
   type BriefAnswer,
   type DiffRow,
   type Watch,
@@ -78,7 +78,7 @@ function addRerun(runs: Command, contextOf: ContextOf): void {
       const context = contextOf(command);
       const { id = newId(), totalBudget: totalBudgetUsd } = options;
       const files = options.docs && (await listDocuments(options.docs));
-      await withClient(context, Role.options, async (client, { bus }) => {
+      await withClient(context, SERVICES, async (client, { bus }) => {
         const documentSets = files && (await scopeOf(client, files, undefined));
         await client.rerun({ of, id, documentSets, totalBudgetUsd });
         if ((await client.call(GetRun, { id })).rows) {

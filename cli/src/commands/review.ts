@@ -9,7 +9,7 @@ import {
   ListReviews,
   Overrule,
   Reject,
-  Role,
+  SERVICES,
   Signature,
   type Finding,
   type InReview,
@@ -106,7 +106,7 @@ export function addReview(program: Command, contextOf: ContextOf): void {
     .action((id: string, options: Decided & { addBudget?: number }, command: Command) => {
       const context = contextOf(command);
       const approval = { id, addBudgetUsd: options.addBudget, ...signatureOf(options) };
-      return withClient(context, Role.options, async (client) => {
+      return withClient(context, SERVICES, async (client) => {
         const { review: current } = await client.call(GetReview, { id });
         // Resumed with no model to call, an agent's run could only fail.
         if ((await client.call(GetRun, { id })).mode === "agent") await requireProvider(client);

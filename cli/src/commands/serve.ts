@@ -1,6 +1,6 @@
 import { isIPv6 } from "node:net";
 import { Argument, Option, type Command } from "commander";
-import { Role } from "#contracts";
+import { SERVICES, type Service } from "#contracts";
 import { aborted, invalid, parseInput, stopAll } from "#runtime";
 import { readGatewaySettings, startGateway, Tokens } from "#services/gateway";
 import manifest from "../../../package.json" with { type: "json" };
@@ -67,7 +67,7 @@ export function addUp(program: Command, contextOf: ContextOf): void {
       }
       const options = { signal, asService: true, natsAddress: { host, port: natsPort } };
       return Connection.use(settings, options, async (connection) => {
-        await connection.host(Role.options);
+        await connection.host(SERVICES);
         const tokens = await Tokens.open(await connection.store());
         const wanted = { tenant, host: host ?? LOOPBACK, port: httpPort };
         const { port, token } = await gatewayAccess(settings.home, tokens, wanted);
@@ -97,27 +97,29 @@ export function addServe(program: Command, contextOf: ContextOf): void {
   program
     .command("serve")
     .description("run one replica of one service until stopped")
-    .addArgument(new Argument("<role>").choices([...Role.options, "gateway"]))
+    .addArgument(new Argument("<role>").choices([...SERVICES, "gateway"]))
     .addOption(hostOption("where the gateway listens"))
     .option("--port <port>", `the gateway's port (default: ${GATEWAY_PORT})`, parsePort)
-    .action((role: Role | "gateway", given: { host?: string; port?: number }, command: Command) => {
-      const context = contextOf(command);
-      const { settings, signal } = context;
-      if (role !== "gateway" && (given.host ?? given.port)) {
-        throw invalid(`--host and --port are for the gateway. The ${role} listens on the bus.`);
-      }
-      return Connection.use(settings, { signal, asService: true }, async (connection) => {
-        if (role === "gateway") {
-          const { host = LOOPBACK, port = GATEWAY_PORT } = given;
-          const http = `http://${authorityOf(host, port)}`;
-          return runGateway(context, connection, { host, port }, () =>
-            show(context, { role, ready: true, http }, () => `The gateway is ready at ${http}.`),
-          );
+    .action(
+      (role: Service | "gateway", given: { host?: string; port?: number }, command: Command) => {
+        const context = contextOf(command);
+        const { settings, signal } = context;
+        if (role !== "gateway" && (given.host ?? given.port)) {
+          throw invalid(`--host and --port are for the gateway. The ${role} listens on the bus.`);
         }
-        await connection.host([role]);
-        show(context, { role, ready: true }, () => `The ${role} is ready.`);
-        await aborted(signal);
-        connection.log.info({ role }, "draining");
-      });
-    });
+        return Connection.use(settings, { signal, asService: true }, async (connection) => {
+          if (role === "gateway") {
+            const { host = LOOPBACK, port = GATEWAY_PORT } = given;
+            const http = `http://${authorityOf(host, port)}`;
+            return runGateway(context, connection, { host, port }, () =>
+              show(context, { role, ready: true, http }, () => `The gateway is ready at ${http}.`),
+            );
+          }
+          await connection.host([role]);
+          show(context, { role, ready: true }, () => `The ${role} is ready.`);
+          await aborted(signal);
+          connection.log.info({ role }, "draining");
+        });
+      },
+    );
 }

@@ -46,6 +46,26 @@ const CellQuestion = z.object({
 
 export const readCellQuestions = (path: string) => readRows(CellQuestion, path);
 
+const KnownAnswer = z
+  .object({
+    id: Id,
+    question: Question,
+    answer: z.string().trim().min(1).nullish(),
+    answers: z.array(z.string().min(1)).optional(),
+  })
+  .refine(
+    ({ answer, answers }) => answer !== undefined || answers,
+    'needs its "answer", which is "unknown" if the documents do not say',
+  )
+  .transform(({ id, question, answer, answers }) => ({
+    id,
+    question,
+    answers: answers ?? (answer && answer !== "unknown" ? [answer] : []),
+  }));
+export type KnownAnswer = z.infer<typeof KnownAnswer>;
+
+export const readKnownAnswers = (path: string) => readRows(KnownAnswer, path);
+
 export const HALVES = ["fit", "test"] as const;
 
 /** The critic's weights were fitted on one half of each set, so only the other half tests them. */

@@ -24,6 +24,7 @@ import { dollars, t } from "../words/index.ts";
 const RECENT_RUNS = 6;
 const PREVIEWED_ROWS = 100;
 const LABEL_CHARS = 64;
+const MODES = ["agent", "extractive", "local"] as const;
 const STRATEGIES = ["direct", "loop", "plan", "tree"] as const;
 const EXAMPLES = [
   ["policies", policies],
@@ -85,14 +86,18 @@ function Composer({ collections }: { collections: readonly string[] }) {
   const [checklist, setChecklist] = useState<Picked | undefined>(undefined);
   const [fields, setFields] = useState(() => fieldsOf(null));
 
-  const isAgent = provider?.mode === "agent" && fields("mode") !== "extractive";
+  const modes = MODES.filter((one) => one !== "agent" || provider?.mode === "agent");
+  const mode = modes.find((one) => one === fields("mode")) ?? modes[0] ?? "extractive";
+  const isAgent = provider !== undefined && mode === "agent";
   const each = Math.min(optionalNumber(fields("budget")) ?? Infinity, budget?.runLimitUsd ?? 0);
   const left = Math.max(0, (budget?.limitUsd ?? 0) - (budget?.spentUsd ?? 0));
 
   /** Where text will go, and the most that it can cost. */
   const terms = (runs: number) =>
     [
-      isAgent ? t.ask.agent(provider.model ?? "", provider.provider ?? "") : t.ask.extractive,
+      isAgent
+        ? t.ask.agent(provider.model ?? "", provider.provider ?? "")
+        : t.ask[mode === "local" ? mode : "extractive"],
       isAgent && provider.decider && t.ask.decider(provider.decider),
       fields("web") && t.ask.webNote,
       isAgent || fields("web") ? t.ask.atMost(dollars(Math.min(each * runs, left))) : t.ask.free,
@@ -103,7 +108,7 @@ function Composer({ collections }: { collections: readonly string[] }) {
   async function settings(): Promise<Omit<ResearchRequest, "question">> {
     const collection = fields("collection");
     return {
-      mode: isAgent ? "agent" : "extractive",
+      mode,
       budgetUsd: optionalNumber(fields("budget")),
       strategy: isAgent ? STRATEGIES.find((one) => one === fields("strategy")) : undefined,
       web: fields("web") ? true : undefined,
@@ -200,10 +205,10 @@ function Composer({ collections }: { collections: readonly string[] }) {
                 placeholder={String(budget?.runLimitUsd ?? "")}
               />
             </Field>
-            {provider?.mode === "agent" && (
+            {provider && (
               <Field label={t.heading.mode}>
                 <select name="mode">
-                  <Options of={t.mode} />
+                  <Options of={Object.fromEntries(modes.map((one) => [one, t.mode[one]]))} />
                 </select>
               </Field>
             )}

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { modeOf } from "#exports";
 import { LIMITS } from "../../../contracts/src/limits.ts";
 import { api, newId, type Ruling, type Run } from "../api.ts";
 import { useAction, useEvents, useLoad, useTitle } from "../hooks.ts";
@@ -83,7 +84,9 @@ function Head({ run, onCancelled }: { run: Run; onCancelled: () => void }) {
         <p class="meta">
           <Status status={run.status} kind={run.kind} />
           <Time at={run.acceptedAt} />
-          {mode && <span>{[t.mode[mode], ...(result?.models ?? [])].join(" · ")}</span>}
+          {mode && (
+            <span>{[t.mode[modeOf({ ...run, mode })], ...(result?.models ?? [])].join(" · ")}</span>
+          )}
           {searched && (
             <span title={searched.reason}>
               {t.run.searched(searched.documentsInScope, searched.method === "hybrid")}
@@ -119,7 +122,7 @@ function FollowUp({ run }: { run: Run }) {
   if (!useRole("asker")) return null;
   async function ask(question: string) {
     // The same mode, so that a private question's follow-up stays private.
-    const { id } = await api.submit({ id: newId(), question, follows: run.id, mode: run.mode });
+    const { id } = await api.submit({ id: newId(), question, follows: run.id, mode: modeOf(run) });
     go(`runs/${id}`);
   }
   return (

@@ -1,5 +1,5 @@
 import type { Result } from "#contracts";
-import { withoutMarkers } from "#exports";
+import { plainText, shortWords, withoutMarkers } from "#exports";
 
 import { Message, Notice, Section, VerdictBadge, type Parent } from "../parts/basics.tsx";
 import { Paged } from "../parts/paged.tsx";
@@ -22,6 +22,7 @@ export function ResultView({ result, show, onOverrule, children }: Props) {
   const chosen = all.find(({ key }) => key === show?.split(".")[0]);
   const open = chosen ?? all[0];
   const citation = open?.citations.find(({ key }) => key === show) ?? open?.citations[0];
+  const short = result.short && shortWords(result.short, t);
   const linkOf = (key?: string) => linkTo(`runs/${result.id}`, { show: key });
 
   const markers = (citations: readonly Citation[]) =>
@@ -33,7 +34,7 @@ export function ResultView({ result, show, onOverrule, children }: Props) {
   const sentence = (exhibit: Exhibit) => (
     <span key={exhibit.key}>
       <a class="sentence" href={linkOf(exhibit.key)} aria-current={exhibit === open}>
-        {withoutMarkers(exhibit.claim)}
+        {withoutMarkers(result.claims ? exhibit.claim : plainText(exhibit.claim))}
       </a>
       {markers(exhibit.citations)}{" "}
     </span>
@@ -68,12 +69,36 @@ export function ResultView({ result, show, onOverrule, children }: Props) {
           </Section>
         ) : (
           <Section title={t.heading.answer}>
+            {short && (
+              <p class="answer">
+                <b>{short.answer}</b>
+              </p>
+            )}
+            {short?.note && (
+              <Notice tone={result.short?.review ? "warn" : "plain"}>
+                <span>{short.note}</span>
+              </Notice>
+            )}
             <p class="answer">{answer.length > 0 ? answer.map(sentence) : result.answer}</p>
             <p class="soft small">
               {answer.length > 0 && `${t.run.hint} `}
               {t.heading.confidence}: <b>{t.level[result.confidence.level]}</b>.{" "}
               {result.confidence.reason}
             </p>
+          </Section>
+        )}
+
+        {result.short?.nearest && (
+          <Section title={t.heading.nearest}>
+            <ul class="list">
+              {result.short.nearest.map((near, index) => (
+                <li key={index}>
+                  <p>
+                    <q>{plainText(near.quote)}</q> <span class="soft small">{placeOf(near)}</span>
+                  </p>
+                </li>
+              ))}
+            </ul>
           </Section>
         )}
 

@@ -64,6 +64,8 @@ export const en = {
     web: "Also search the web",
     webNote: "Searches go to the web search provider.",
     extractive: "Extractive mode: no text is sent to a model provider.",
+    local:
+      "Local mode: a model on the server answers, and no text leaves it. Its first use downloads 1.5 GB.",
     agent: (model: string, provider: string) =>
       `Agent mode, with ${model}: questions and passages are sent to ${provider}.`,
     decider: (host: string) => `Findings and excerpts also go to ${host}.`,

@@ -67,6 +67,8 @@ export const es: typeof en = {
     web: "Buscar también en la web",
     webNote: "Las búsquedas se envían al buscador web.",
     extractive: "Modo extractivo: no se envía texto a ningún proveedor de modelos.",
+    local:
+      "Modo local: responde un modelo del servidor, del que no sale texto. Su primer uso descarga 1,5 GB.",
     agent: (model, provider) =>
       `Modo agente, con ${model}: las preguntas y los pasajes se envían a ${provider}.`,
     decider: (host) => `Los hallazgos y extractos se envían también a ${host}.`,

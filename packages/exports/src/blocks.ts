@@ -43,7 +43,10 @@ function blocksOf(outline: Outline, { heading }: Words, top: 1 | 2): Block[] {
   const opening: Block = { type: "heading", level: top, text: title };
   if (!report) {
     const lists = SECTIONS.flatMap((name) => titled(heading[name], list(sections[name])));
-    return [opening, ...paragraphsOf(outline.answer), ...lists, about];
+    const short = [outline.short?.answer, outline.short?.note].flatMap((text) =>
+      text ? paragraphsOf([plain(text)]) : [],
+    );
+    return [opening, ...short, ...paragraphsOf(outline.answer), ...lists, about];
   }
   const written = report.sections.flatMap(({ heading: text, table, isList, sentences }) =>
     titled(text, [

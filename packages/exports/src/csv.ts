@@ -8,6 +8,8 @@ const CELL_CHARS = 32_000;
 const COLUMNS = [
   "ref",
   "question",
+  "short",
+  "review",
   "status",
   "answer",
   "references",
@@ -59,17 +61,21 @@ const referenceLine = ({ number, source, place, quote }: Reference, chars: numbe
   `[${number}] ${clip(source, chars)}, ${clip(place, chars)}: “${clip(quote, chars)}”`;
 
 function rowOf(result: Result, words: Words, decimal: string): Row {
-  const { answer, sections, references } = outlineOf(result, words);
+  const { short, answer, sections, references } = outlineOf(result, words);
+  const notStated = short?.note && !result.short?.review ? [{ text: short.note, markers: [] }] : [];
+  const nearest = sections.nearest.map((one) => ({ ...one, label: words.heading.nearest }));
   return {
     ref: oneLine(result.ref ?? ""),
     question: oneLine(result.question),
+    short: short?.answer ?? "",
+    review: result.short?.review ? (short?.note ?? "") : "",
     status: words.status[result.status],
     answer: lines([...answer, ...sections.claims]),
     references: fitted((chars) => references.map((one) => referenceLine(one, chars)).join("\n")),
     conflicts: lines(sections.conflicts),
     rejected: lines(sections.rejected),
     reviewed: lines(sections.reviewed),
-    gaps: lines(sections.gaps),
+    gaps: lines([...sections.gaps, ...notStated, ...nearest]),
     plan: lines(sections.plan),
     confidence: words.level[result.confidence.level],
     cost: dollars(result.cost.usd).replace(".", decimal),
@@ -92,8 +98,11 @@ export function rowsOf(result: Result, words: Words, decimal: string): Row[] {
 /** `semicolons` is for a spreadsheet whose numbers have a decimal comma. */
 export function toCsv(results: readonly Result[], words: Words, semicolons: boolean): string {
   const rows = results.flatMap((result) => rowsOf(result, words, semicolons ? "," : "."));
+  // Without short answers, each column stays where programs have always found it.
+  const hasShort = results.some(({ short }) => short);
+  const columns = COLUMNS.filter((column) => hasShort || !["short", "review"].includes(column));
   const table = [words.heading, ...rows].map((row) =>
-    COLUMNS.map((column) => cell(row[column])).join(semicolons ? ";" : ","),
+    columns.map((column) => cell(row[column])).join(semicolons ? ";" : ","),
   );
   // Without the byte-order mark, Excel garbles accents.
   return `\uFEFF${table.join("\r\n")}\r\n`;

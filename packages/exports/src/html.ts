@@ -58,10 +58,12 @@ const reference = ({ number, quote, source, place, snapshot }: Reference) =>
   `<small>${escape(source)}, ${escape(place)}<br><code>${escape(snapshot)}</code></small></li>`;
 
 function article(outline: Outline, index: number, { heading }: Words, level: number): string {
-  const { title, answer, sections, references, facts } = outline;
+  const { title, short, answer, sections, references, facts } = outline;
   const label = (text: string) => `<h${level + 1} class="label">${text}</h${level + 1}>`;
   return [
     `<article id="run-${index}"><h${level}>${escape(title)}</h${level}>`,
+    short &&
+      `<p class="answer"><b>${escape(short.answer)}</b><small>${escape(short.note)}</small></p>`,
     answer.length > 0 && `<p class="answer">${each(answer, inline)}</p>`,
     ...SECTIONS.map(
       (name) => sections[name].length > 0 && label(heading[name]) + list(sections[name]),
@@ -125,7 +127,7 @@ export function toHtml(results: readonly Result[], language: Language): string {
   const many = results.length > 1;
   const row = (outline: Outline, index: number) =>
     `<tr><td><a href="#run-${index}">${escape(outline.title)}</a></td>` +
-    `<td>${outline.status}</td></tr>`;
+    `<td>${escape(outline.short?.answer ?? outline.status)}</td></tr>`;
   const contents = `<h1>${checklist}</h1>
 <table><tr><th>${question}</th><th>${status}</th></tr>${each(outlines, row)}</table>`;
   const articles = each(outlines, (outline, index) => article(outline, index, words, many ? 2 : 1));

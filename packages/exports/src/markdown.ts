@@ -57,12 +57,14 @@ function written(block: Block): string {
 }
 
 function blocksOf(
-  { title, answer, sections, references, facts }: Outline,
+  { title, short, answer, sections, references, facts }: Outline,
   words: Words,
   h: string,
 ) {
   return [
     `${h} ${escape(title)}`,
+    short && `**${escape(short.answer)}**`,
+    short && escape(short.note),
     answer.map(inline).join(" "),
     facts.map(([name, value]) => `- **${name}:** ${escape(value)}`).join("\n"),
     ...SECTIONS.filter((name) => sections[name].length > 0).flatMap((name) => [

@@ -1,8 +1,10 @@
 import type { Disagreement, Evidence, Finding, Result } from "#contracts";
+import { plainText, quoteToRead } from "./plain-text.ts";
 import { keyOfQuote, quotesOfFinding, type Quoted } from "./quotes.ts";
 import { approvalWords } from "./approval.ts";
 import type { ShownResult } from "./changed.ts";
 import { reportPartsOf, type ReportParts } from "./report.ts";
+import { leftOutOf, modeOf, shortWords } from "./short-answer.ts";
 import type { Words } from "./words.ts";
 
 /** All text in an outline is on one line, and is not yet escaped. */
@@ -22,12 +24,22 @@ export interface Reference {
   readonly snapshot: string;
 }
 
-export const SECTIONS = ["claims", "conflicts", "rejected", "reviewed", "gaps", "plan"] as const;
+export const SECTIONS = [
+  "claims",
+  "nearest",
+  "conflicts",
+  "rejected",
+  "reviewed",
+  "gaps",
+  "plan",
+] as const;
 
 /** A result as every format shows it. A marker exists only by adding its reference. */
 export interface Outline {
   readonly title: string;
   readonly status: string;
+  /** It comes before the answer. */
+  readonly short: { readonly answer: string; readonly note: string } | undefined;
   readonly answer: readonly Statement[];
   /** For a report, in place of the answer. */
   readonly report: ReportParts | undefined;
@@ -70,18 +82,21 @@ export function outlineOf(result: ShownResult, words: Words, firstNumber = 1): O
   function cite({ evidence, asserted }: Quoted): number {
     const cell = cellOf(evidence, words);
     const key = `${asserted}${keyOfQuote(evidence)}${cell ?? ""}`;
-    const { source, snapshot, quote, start, end, supplied } = evidence;
+    const { source, snapshot, start, end, supplied } = evidence;
+    const places = placesOf(evidence, words);
     const place = [
       supplied && words.supplied,
-      ...placesOf(evidence, words),
+      ...places,
       cell,
-      asserted ? words.characters(start, end) : words.unconfirmed,
+      asserted
+        ? !(evidence.page ?? evidence.section?.length) && words.characters(start, end)
+        : words.unconfirmed,
     ];
     const reference = references.get(key) ?? {
       number: firstNumber + references.size,
       source: oneLine(source),
       place: place.filter(Boolean).join(", "),
-      quote: oneLine(quote),
+      quote: oneLine(quoteToRead(evidence)),
       snapshot,
     };
     references.set(key, reference);
@@ -89,7 +104,8 @@ export function outlineOf(result: ShownResult, words: Words, firstNumber = 1): O
   }
 
   const claimed = (finding: Finding) => ({
-    text: prose(finding.claim),
+    // A claim that was sent to be checked is shown as it was written.
+    text: prose(result.claims ? finding.claim : plainText(finding.claim)),
     markers: [...new Set(quotesOfFinding(finding).map(cite))],
   });
 
@@ -110,7 +126,7 @@ export function outlineOf(result: ShownResult, words: Words, firstNumber = 1): O
 
   const { claims, findings, conflicts = [], plan = [], confidence, reused, approval } = result;
   // A check's claims are its findings and its rejections over again, in the caller's order.
-  const [passed, rejected] = claims ? [[], []] : [findings, result.rejected];
+  const [passed, rejected] = claims ? [[], []] : [findings, leftOutOf(result)];
   const markersOf = (finding: Finding) => claimed(finding).markers;
   const report = result.sections && reportPartsOf(result, { prose, markersOf, words });
   const answer = report
@@ -123,6 +139,10 @@ export function outlineOf(result: ShownResult, words: Words, firstNumber = 1): O
     claims: (claims ?? []).map((claim) => ({
       ...judged(claim),
       label: prose(`${claim.id}, ${words.verdict[claim.verdict]}`),
+    })),
+    nearest: (result.short?.nearest ?? []).map((evidence) => ({
+      text: prose(plainText(evidence.quote)),
+      markers: [cite({ evidence, asserted: true })],
     })),
     conflicts: conflicts.map(({ claim, reason, evidence, against }) => ({
       text: prose(claim),
@@ -163,13 +183,15 @@ export function outlineOf(result: ShownResult, words: Words, firstNumber = 1): O
   const facts: [string, string | undefined][] = [
     [heading.status, changed ? `${status} (${words.brief.changed})` : status],
     [heading.confidence, `${words.level[confidence.level]}. ${confidence.reason}`],
-    [heading.mode, [words.mode[result.mode], ...result.models].join(", ")],
+    [heading.mode, [words.mode[modeOf(result)], ...result.models].join(", ")],
     [heading.cost, dollars(result.cost.usd)],
     [heading.reused, reused && `${reused.from} (${reused.finishedAt.slice(0, 10)})`],
     [heading.date, report ? undefined : result.date?.slice(0, 10)],
     [heading.run, result.id],
   ];
+  const short = result.short && shortWords(result.short, words);
   return {
+    short: short && { answer: prose(short.answer), note: prose(short.note) },
     title: prose(
       [result.ref, result.document, result.title ?? result.question].filter(Boolean).join(": "),
     ),

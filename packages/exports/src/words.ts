@@ -1,4 +1,4 @@
-import type { Result, RunSummary, Verdict } from "#contracts";
+import type { Result, RunMode, RunSummary, Verdict } from "#contracts";
 
 export type Language = "en" | "es";
 
@@ -28,13 +28,27 @@ const en = {
     Result["confidence"]["level"],
     string
   >,
-  mode: { agent: "Agent", extractive: "Extractive" } satisfies Record<Result["mode"], string>,
+  mode: { agent: "Agent", extractive: "Extractive", local: "Local" } satisfies Record<
+    RunMode,
+    string
+  >,
+  short: {
+    yes: "Yes",
+    no: "No",
+    notStated: "Not stated",
+    undecided: "Not decided",
+    review: "Needs review.",
+    suggestion: (value: string) => `Suggested, and not passed: ${value}.`,
+  },
   heading: {
     checklist: "Checklist",
     ref: "Ref",
     question: "Question",
     status: "Status",
     answer: "Answer",
+    short: "Short answer",
+    review: "Review",
+    nearest: "Nearest passages, which do not answer",
     claims: "Claims",
     conflicts: "Sources disagree",
     rejected: "Left out",
@@ -110,13 +124,24 @@ const es: typeof en = {
     not_checked: "Sin comprobar",
   },
   level: { high: "Alta", medium: "Media", low: "Baja", none: "Ninguna" },
-  mode: { agent: "Agente", extractive: "Extractivo" },
+  mode: { agent: "Agente", extractive: "Extractivo", local: "Local" },
+  short: {
+    yes: "Sí",
+    no: "No",
+    notStated: "No consta",
+    undecided: "Sin decidir",
+    review: "Requiere revisión.",
+    suggestion: (value) => `Sugerencia, no aprobada: ${value}.`,
+  },
   heading: {
     checklist: "Lista de comprobación",
     ref: "Ref",
     question: "Pregunta",
     status: "Estado",
     answer: "Respuesta",
+    short: "Respuesta breve",
+    review: "Revisión",
+    nearest: "Pasajes más cercanos, que no responden",
     claims: "Afirmaciones",
     conflicts: "Las fuentes discrepan",
     rejected: "Descartado",

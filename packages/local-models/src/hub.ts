@@ -89,7 +89,7 @@ export class Downloads {
     await mkdir(dirname(path), { recursive: true });
     if (!resumed) await rm(part, { force: true });
     await writeFile(tag, response.headers.get("etag") ?? "");
-    let shownAt = /\.(onnx|safetensors)$/.test(file) ? 0 : Date.now();
+    let shownAt = /\.(onnx|safetensors|gguf)$/.test(file) ? 0 : Date.now();
     await pipeline(
       response.body,
       async function* (chunks: AsyncIterable<Uint8Array>) {
@@ -104,7 +104,7 @@ export class Downloads {
       },
       createWriteStream(part, { flags: "a" }),
     );
-    if (pin && file.endsWith(".safetensors") && (await hashOf(part)) !== pin.sha256) {
+    if (pin && /\.(safetensors|gguf)$/.test(file) && (await hashOf(part)) !== pin.sha256) {
       await rm(part);
       throw new Error(`its SHA-256 is not that of revision ${pin.revision}`);
     }

@@ -7,7 +7,14 @@ export {
 } from "./failure.ts";
 export { Halts } from "./halts.ts";
 export { freshBound, totalTokens, type Measured } from "./input-bound.ts";
-export { YieldSlot, Interrupted, LeaseClient, RulingDue, type ToolUse } from "./lease-client.ts";
+export {
+  YieldSlot,
+  Interrupted,
+  LeaseClient,
+  RulingDue,
+  type Granted,
+  type ToolUse,
+} from "./lease-client.ts";
 export type { Model, Prompt, ProviderSettings, Reply, RoleModels } from "./model.ts";
 export { ContextOverflow } from "./overflow.ts";
 export * from "./prices.ts";

@@ -52,6 +52,9 @@ export const PRICED_MODELS: Readonly<Record<string, ModelEntry>> = {
   [JEV_MODEL]: { input: 0.042, output: 0 },
 };
 
+/** The price of whichever model the answerer runs. Limits on tokens and calls still hold. */
+export const NO_PRICE: ModelEntry = { input: 0, output: 0 };
+
 export const DEFAULT_MODEL = "claude-sonnet-5-6";
 export const CHEAP_MODEL = "claude-haiku-5-5";
 

@@ -74,3 +74,10 @@ export function within<T>(ms: number, pending: Promise<T>): Promise<T> {
     void pending.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }
+
+/** Whether the promise resolves in time. If it rejects in time, so does this. */
+export async function inTime(ms: number, pending: Promise<unknown>): Promise<boolean> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<boolean>((resolve) => (timer = setTimeout(resolve, ms, false)));
+  return Promise.race([pending.then(() => true), late]).finally(() => clearTimeout(timer));
+}

@@ -12,7 +12,7 @@ export {
 export { fold, isEnglishOrSpanish, languageOf, wordsOf, type Language } from "./language.ts";
 export { evidenceAt, type PageSpan } from "./evidence.ts";
 export { merged } from "./merge.ts";
-export { headed, MAX_PASSAGE_CHARS, passagesOf, type Section } from "./passages.ts";
+export { headed, labelOf, MAX_PASSAGE_CHARS, passagesOf, type Section } from "./passages.ts";
 export { findQuote, sameWords } from "./quotes.ts";
 export { codePointLength, indexOfCodePoint, overlap, trimmed, type Range } from "./ranges.ts";
 export { blocksOf, sentencesOf } from "./sentences.ts";

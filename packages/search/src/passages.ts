@@ -1,4 +1,5 @@
 import type { Structure } from "#contracts";
+import { clip } from "#runtime";
 import type { Range } from "./ranges.ts";
 import { blocksOf, sentencesOf } from "./sentences.ts";
 import { labelledRow } from "./structure.ts";
@@ -42,4 +43,17 @@ export function headed({ heading, text, structure }: Headed): string {
     ? [table.caption, ...table.rows.map((row) => labelledRow(table, row))]
     : [text];
   return [heading, ...body].filter(Boolean).join("\n");
+}
+
+const LABEL_CHARS = 80;
+
+/** A document's name and the innermost heading. "Schedule" alone says little of what follows it. */
+export function labelOf({ source, heading = "" }: { source: string; heading?: string }): string {
+  const name = /([^/]+)\.\w+$/
+    .exec(source)?.[1]
+    ?.replace(/\P{L}+/gu, " ")
+    .trim();
+  const [outermost, ...inner] = heading.split(" > ");
+  const parts = new Set([name ?? outermost, inner.at(-1) ?? outermost]);
+  return clip([...parts].filter(Boolean).join(", "), LABEL_CHARS);
 }

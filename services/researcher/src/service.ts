@@ -3,6 +3,7 @@ import {
   Admitted,
   ClaimJob,
   Closed,
+  GetLocalMode,
   GetMode,
   ParkRun,
   Proposed,
@@ -11,14 +12,18 @@ import {
   type Briefing,
   type Mode,
   type Proposal,
+  type RunMode,
   type SearchRecord,
 } from "#contracts";
 import type { Decider } from "#decider";
 import { YieldSlot, Halts, Interrupted, LeaseClient, type Model } from "#model";
-import type { Stop } from "#runtime";
+import { newId, type Stop } from "#runtime";
 import { keyOf, type Store } from "#store";
 import { extract } from "./extractive/extraction.ts";
+import { Answerer } from "./local/answerer.ts";
+import { answerLocally } from "./local/answering.ts";
 import { McpTools } from "./mcp/tools.ts";
+import { LOCAL_PROMPTS_VERSION } from "./prompts/local.ts";
 import { PLAN_PROMPTS } from "./prompts/plan.ts";
 import { RESEARCH_PROMPT } from "./prompts/research.ts";
 import type { StoredReply } from "./report/one-call.ts";
@@ -39,7 +44,7 @@ export { readResearcherSettings } from "./settings.ts";
 
 export interface ResearcherParts {
   readonly settings: ResearcherSettings;
-  /** Without one, only extractive mode works. */
+  /** Without one, agent mode does not work. */
   readonly model: Model | undefined;
   readonly decider: Decider;
   readonly extraTools?: readonly Tool[] | undefined;
@@ -83,7 +88,11 @@ export async function startResearcher(
         return await workOnReport(bus, job, assignment, caller);
       }
       if (mode === "extractive") return await extract(briefing?.asked ?? question, sources, leases);
-      if (mode === "local") throw new Interrupted("failed", "No local model is being served.");
+      if (mode === "local") {
+        const answerer = new Answerer(bus, leases, assignment);
+        const local = { assignment, sources, leases, answerer };
+        return await answerLocally(briefing?.asked ?? question, local);
+      }
       if (!model)
         throw new Interrupted(
           "failed",
@@ -112,18 +121,21 @@ export async function startResearcher(
     }
   }
 
+  /** The models and prompts behind an answer. With others, it is not reused. */
+  async function makersOf(mode: RunMode, tenant: string) {
+    if (mode === "agent") return [model?.name, settings.models, RESEARCH_PROMPT, PLAN_PROMPTS];
+    if (mode === "extractive") return false;
+    const local = await bus.call(GetLocalMode, tenant, { load: false }).catch(() => undefined);
+    return [local?.version ?? newId(), LOCAL_PROMPTS_VERSION];
+  }
+
   /** There is no proposal if the run has been given an earlier answer. */
   async function propose(assignment: Assignment, job: Job): Promise<Proposal | undefined> {
     const { tenant, runId } = job;
     const { mode, round, fence, scope } = assignment;
     if (assignment.report) return investigate(assignment, job, undefined, []);
     if (await givesApprovedAnswer(bus, job, assignment)) return undefined;
-    const makers = mode === "agent" && [
-      model?.name,
-      settings.models,
-      RESEARCH_PROMPT,
-      PLAN_PROMPTS,
-    ];
+    const makers = await makersOf(mode, tenant);
     // What an operator's own tool returns may change at any time.
     const live = mode === "agent" && extraTools.length + mcp.namesFor(tenant).length > 0;
     if (assignment.rerun && !live && (await keepsEarlierAnswer(bus, job, assignment)))

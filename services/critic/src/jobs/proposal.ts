@@ -10,10 +10,12 @@ import {
   type Excerpt,
   type Finding,
   type Proposed,
+  type ShortDraft,
 } from "#contracts";
 import { adviceThat, consult, type Decider } from "#decider";
+import { quoteToRead } from "#exports";
 import { LeaseClient } from "#model";
-import { allSettled, newId, plural } from "#runtime";
+import { allSettled, newId, oneLine, plural } from "#runtime";
 import { indexOfCodePoint } from "#search";
 import {
   decidingEvidence,
@@ -28,6 +30,7 @@ import { excerptText } from "../claim/source-text.ts";
 import { findConflicts, newestFirst, opposingClaimsOf } from "../conflicts/conflicts.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { LocalChecker } from "../pipeline/local-checker.ts";
+import { checkShort } from "../short/short-answer.ts";
 import { checkDerived } from "./derived.ts";
 
 interface ProposalParts {
@@ -47,6 +50,7 @@ export async function checkProposal(
 ): Promise<void> {
   const {
     claims: proposedClaims,
+    short: draft,
     mode,
     question,
     passed: passedBefore,
@@ -92,8 +96,18 @@ export async function checkProposal(
       );
       return { claim, ...verdictOf(ruling, stored, decidingEvidence(caseOrRuling, ruling)[0]) };
     });
-    const upheld = cases.filter((one) => rulingOn(one).verdict === "supported");
+    const upheld = opened.flatMap(({ claim, caseOrRuling: one }) =>
+      "citations" in one && rulingOn(one).verdict === "supported" ? { ...one, claim } : [],
+    );
     return { findings, upheld, ...rest };
+  }
+  async function checkDraft(short: ShortDraft) {
+    const { excerpts } = await bus.call(GetExcerpts, job.tenant, { spans: short.evidence });
+    const opened = caseOf({ claim: "", evidence: short.evidence }, excerpts);
+    const decide = async (one: Case) =>
+      (await pipeline.decide([one], leases, { mode })).rulingOn(one);
+    const citations = "citations" in opened ? opened.citations : undefined;
+    return checkShort({ draft: short, question, citations, decide });
   }
   // A failure has the job tried again, which must not begin beside a call that is being paid for.
   const [size, { findings, upheld, prompts, interruption }] = await allSettled([
@@ -105,7 +119,8 @@ export async function checkProposal(
     leases.report("critic", `passed ${passed.length} of ${plural(findings.length, "finding")}`);
 
   const state = { question, findings: [...passedBefore, ...passed.map(statementOf)] };
-  const [conflicts, answers] = await allSettled([
+  const [short, conflicts, answers] = await allSettled([
+    draft && checkDraft(draft),
     findConflicts({ bus, checker, tenant: job.tenant, scope, question }, upheld),
     // Extractive mode has weighed relevance itself.
     mode === "agent" && state.findings.length > 0
@@ -123,6 +138,7 @@ export async function checkProposal(
       ? newestFirst([...findings, ...opposing.findings.filter(isPassed)], conflicts)
       : findings,
     ...(conflicts.length > 0 && { conflicts }),
+    short,
     leaned,
     leanedChars: size?.chars,
     answers: answers && adviceThat(answers.value, answers),
@@ -150,7 +166,12 @@ export function caseOf(
     }
     citations.push(citation);
   }
-  return { claim, citations };
+  // A claim that is its quotes without their Markdown is checked as those quotes.
+  const isQuoted = claim === oneLine(evidence.map(quoteToRead).join(" "));
+  return {
+    claim: isQuoted ? oneLine(evidence.map(({ quote }) => quote).join(" ")) : claim,
+    citations,
+  };
 }
 
 function citationOf(cited: Evidence, excerpt: Excerpt): Citation | undefined {

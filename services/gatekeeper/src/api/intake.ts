@@ -73,6 +73,10 @@ async function runFor(
   if ("texts" in request) return newCheck(given, request, clock.now(), await splitTexts(request));
   const earlier = await earlierOf(gatekeeper, address, request);
   const remembers = policy.remembers(tenant);
+  const lacksChoices = ({ answerType, choices }: Pick<ResearchRequest, "answerType" | "choices">) =>
+    answerType === "choice" && !choices;
+  if (("question" in request ? [request] : (request.rows ?? [])).some(lacksChoices))
+    throw invalid('The answerType "choice" needs its choices.');
   if ("question" in request)
     return newResearch({ ...given, request, remembers, earlier }, clock.now());
   const { rows, parts: hashes, title, workbook, totalBudgetUsd, ...settings } = request;

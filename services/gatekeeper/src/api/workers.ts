@@ -10,6 +10,7 @@ import {
   Lease,
   ParkRun,
   ReportCycle,
+  ReportWait,
   ReuseAnswer,
   Settle,
   type BodyOf,
@@ -54,6 +55,11 @@ export async function serveWorkers(gatekeeper: Gatekeeper): Promise<Stop[]> {
 
     bus.serve(ParkRun, async ({ runId, fence }, tenant) => {
       await runs.send({ tenant, runId }, { type: "park", fence });
+      return {};
+    }),
+
+    bus.serve(ReportWait, async ({ runId, ...wait }, tenant) => {
+      await runs.send({ tenant, runId }, { type: "waited", ...wait });
       return {};
     }),
 

@@ -3,7 +3,7 @@ import { Accepted, Conflict, type RunAddress } from "#contracts";
 import { toUsd } from "#model";
 import { CotejoError } from "#runtime";
 import { kindOf, KINDS, type Run } from "../kinds/table.ts";
-import { cancel, endIfOverdue, jobDied, offer, park, requeue } from "../run/jobs.ts";
+import { cancel, endIfOverdue, jobDied, offer, park, requeue, waited } from "../run/jobs.ts";
 import { lease } from "../run/lease.ts";
 import { reportCycle } from "../run/loop-guard.ts";
 import { approve, endIfUnreviewed, pausedEvent, reject } from "../run/review.ts";
@@ -28,6 +28,7 @@ const RULES = {
   admit,
   offer,
   park,
+  waited,
   requeue,
   lease,
   settle,

@@ -1,5 +1,5 @@
 import type { Effort, LeaseRequest } from "#contracts";
-import { CLAUDE_MODELS, worstCaseMicroUsd } from "#model";
+import { CLAUDE_MODELS, NO_PRICE, worstCaseMicroUsd } from "#model";
 import { toolMeter, type Amounts } from "../money/amounts.ts";
 import type { Policy } from "./policy.ts";
 
@@ -28,7 +28,7 @@ export function priceOf(call: Call, policy: Policy): CallPrice | string {
       amountsAt: () => ({ [toolMeter(call.tool)]: 1, ...(microUsd > 0 && { microUsd }) }),
     };
   }
-  const price = policy.prices.get(call.model);
+  const price = call.purpose === "answer" ? NO_PRICE : policy.prices.get(call.model);
   if (!price) {
     return `Model ${call.model} has no price, so its cost cannot be bounded. Add it under "models" in the policy file.`;
   }
@@ -49,7 +49,8 @@ export function priceOf(call: Call, policy: Policy): CallPrice | string {
 
 /** The same call on the fallback model, where that model may do the job. */
 export function onFallback(call: Call, model: string | undefined): Call | undefined {
-  if (!model || call.kind !== "model" || call.purpose === "decide") return undefined;
+  if (!model || call.kind !== "model" || ["decide", "answer"].includes(call.purpose))
+    return undefined;
   // A small local model must not become the judge by accident.
   if (call.purpose === "judge" && !Object.hasOwn(CLAUDE_MODELS, model)) return undefined;
   return { ...call, model, inputTokens: call.freshInputTokens };

@@ -3,12 +3,12 @@ import {
   citations,
   jsonBytes,
   LIMITS,
-  reportedMode,
   type Finding,
   type Gap,
   type Result,
   type Status,
 } from "#contracts";
+import { plainText } from "#exports";
 import { clip, plural } from "#runtime";
 import { languageOf } from "#search";
 import type { Ending } from "../run/run.ts";
@@ -16,6 +16,7 @@ import { confidenceOf } from "./confidence.ts";
 import { establishedBy } from "./findings.ts";
 import { outlineOf } from "./plan.ts";
 import { NOTHING_CHECKED, type Checked, type PlannedStep, type Question } from "./question.ts";
+import { shortAfterOverrule, shortOf } from "./short-answer.ts";
 
 /**
  * Below this probability of answering, findings are beside the point and are left out. It takes
@@ -62,19 +63,36 @@ function answerFromFindings(run: Question, ending: Ending) {
   const unanswered = ending.cause === "done" && !ending.answered;
   // Each step's findings were weighed against its own question.
   const irrelevant = relevance < IRRELEVANT[unanswered ? "unanswered" : "usually"];
-  const beside = irrelevant ? checked.passed : [];
+  // Local mode's findings are only the quotes for its value, and answer nothing without it.
+  const undecided = mode === "local" && !checked.short?.value;
+  const beside = irrelevant || undecided ? checked.passed : [];
   const findings = passed.filter((finding) => !beside.includes(finding));
   // A tree expects dead ends. A plan needs each of its steps, or one that took its place.
   const open = steps.filter((step) => !isAnswered(step, steps));
+  const conflicts = conflictsOver(findings, checked.conflicts);
+  const unread = [
+    ...checked.gaps,
+    ...steps.flatMap((step) => step.gaps.filter(({ source }) => source)),
+  ];
+  const short =
+    ending.cause === "done" && checked.short
+      ? shortOf(
+          checked.short,
+          { findings, conflicts, gaps: unread, retrieval },
+          run.request.question,
+        )
+      : undefined;
   const answers =
-    relevance >= 0.5 && checked.toRevise.length === 0 && (strategy === "tree" || open.length === 0);
+    relevance >= 0.5 &&
+    short?.value !== null &&
+    checked.toRevise.length === 0 &&
+    (strategy === "tree" || open.length === 0);
   const status = statusOf(ending, findings.length > 0, answers, open);
 
   const gaps = [
     ...("reason" in ending ? [{ reason: ending.reason }] : []),
     ...(status === "complete" ? [] : open.map(gapOf)),
-    ...checked.gaps,
-    ...steps.flatMap((step) => step.gaps.filter(({ source }) => source)),
+    ...unread,
   ];
   if (ending.cause === "done" && ending.answered && status === "partial" && open.length === 0) {
     const reason =
@@ -85,10 +103,10 @@ function answerFromFindings(run: Question, ending: Ending) {
   }
   const stopped = ending.cause !== "done" || status !== "insufficient_evidence";
   const whyNot = stopped ? "stopped" : gaps.some((g) => g.source) ? "unread" : "absent";
-  const conflicts = conflictsOver(findings, checked.conflicts);
   const rejected = [...checked.rejected];
   return {
     status,
+    ...(short && { short }),
     answer:
       findings.length > 0 ? textOf(findings) : NO_ANSWER[languageOf(run.request.question)][whyNot],
     findings,
@@ -101,7 +119,7 @@ function answerFromFindings(run: Question, ending: Ending) {
       0,
       LIMITS.gapsPerRun,
     ),
-    confidence: confidenceOf({ status, mode: reportedMode(mode), findings, rejected, conflicts }),
+    confidence: confidenceOf({ status, mode, short, retrieval, findings, rejected, conflicts }),
     ...(retrieval && { retrieval }),
     ...(strategy && mode === "agent" && { strategy }),
     ...(steps.length > 0 && { plan: steps.map(outlineOf) }),
@@ -126,6 +144,7 @@ function conflictsOver(findings: readonly Finding[], all: Checked["conflicts"] =
 /** A result after a person has moved a finding. That can take from an answer, but cannot complete it. */
 export function withFindings(result: Result, findings: Finding[], rejected: Finding[]): Result {
   const judgedOnEvidence = ["complete", "partial", "insufficient_evidence"].includes(result.status);
+  const short = result.short && shortAfterOverrule(result.short, findings);
   const whole = result.status === "complete" && findings.length >= result.findings.length;
   const onEvidence =
     findings.length === 0 ? "insufficient_evidence" : whole ? "complete" : "partial";
@@ -134,11 +153,20 @@ export function withFindings(result: Result, findings: Finding[], rejected: Find
   return {
     ...result,
     status,
+    ...(short && { short }),
     findings,
     rejected,
     answer: findings.length > 0 ? textOf(findings) : NO_ANSWER[languageOf(result.question)].absent,
     conflicts,
-    confidence: confidenceOf({ status, mode: result.mode, findings, rejected, conflicts }),
+    confidence: confidenceOf({
+      ...result,
+      status,
+      mode: result.runMode ?? result.mode,
+      short,
+      findings,
+      rejected,
+      conflicts,
+    }),
   };
 }
 
@@ -202,6 +230,6 @@ export function textOf(findings: readonly Finding[]): string {
   }
   // A source's own footnote marks must not pass for ours.
   return [...markers]
-    .map(([claim, marks]) => `${claim.replace(/\[(\d+)\]/g, "($1)")} ${marks}`)
+    .map(([claim, marks]) => `${plainText(claim).replace(/\[(\d+)\]/g, "($1)")} ${marks}`)
     .join(" ");
 }

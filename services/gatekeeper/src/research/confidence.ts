@@ -17,10 +17,13 @@ function independentSources(findings: readonly Finding[]): number {
 export function confidenceOf({
   status,
   mode,
+  short,
+  retrieval,
   findings,
   rejected,
   conflicts = [],
-}: Pick<Result, "status" | "mode" | "findings" | "rejected"> & {
+}: Pick<Result, "status" | "short" | "retrieval" | "findings" | "rejected"> & {
+  mode: string;
   conflicts?: readonly Disagreement[] | undefined;
 }): Result["confidence"] {
   if (findings.length === 0) return { level: "none", reason: "There is no checked finding." };
@@ -31,6 +34,10 @@ export function confidenceOf({
   });
   if (conflicts.length > 0) return at("low", ", but the sources disagree.");
   if (status !== "complete") return at("low", ", but the answer is not whole.");
+  if (short?.review) return at("medium", ", and a person should read the answer.");
+  if (mode === "local") return at("high", ", and the answer passed by a clear margin.");
+  if (mode === "extractive" && retrieval?.method === "lexical")
+    return at("medium", ". This is only a word match: no model has read whether it answers.");
   if (mode === "extractive")
     return at("medium", ". The quotes are exact, and were chosen by similarity.");
 

@@ -1,7 +1,9 @@
 // The state of a run that a researcher works on, and what that researcher is told of it.
 import {
+  LIMITS,
   statementOf,
   type Assignment,
+  type CheckedShort,
   type Claim,
   type Disagreement,
   type Finding,
@@ -70,6 +72,7 @@ export interface Checked {
   readonly conflicts?: readonly Disagreement[] | undefined;
   readonly strategy?: Strategy | undefined;
   readonly basis?: string | undefined;
+  readonly short?: CheckedShort | undefined;
   /** The probability that the passed findings answer the question, where a decider was asked. */
   readonly answers?: number | undefined;
 }
@@ -119,6 +122,9 @@ function assignmentOf(run: Question, mode: RunMode): Assignment {
     round: run.round,
     question: request.question,
     scope: scopeOf(run),
+    answerType: request.answerType,
+    choices: request.choices,
+    inBatch: (run.row ?? parent) !== undefined,
     web: request.web ?? false,
     user: request.user,
     memory: usesMemory(run),
@@ -136,6 +142,9 @@ function assignmentOf(run: Question, mode: RunMode): Assignment {
     cycles: limits.cycles,
     maxFindings: limits.findings,
     passed: [...checked.passed, ...established].map(statementOf),
+    passedQuotes: checked.passed
+      .flatMap(({ evidence }) => evidence)
+      .slice(0, LIMITS.quotesPerFinding),
     rejected: checked.toRevise.filter(isCorrectable),
   };
 }

@@ -69,6 +69,7 @@ function withVerdicts<R extends Question>(run: R, verdicts: Round, now: number):
     retrieval: verdicts.retrieval ?? earlier.retrieval,
     prompts: [...new Set([...earlier.prompts, ...verdicts.prompts])],
     answers: verdicts.answers?.probability,
+    short: verdicts.short,
     strategy: verdicts.strategy ?? earlier.strategy,
     // An answer whose documents changed between rounds rests on no one basis.
     basis: run.round === 0 || verdicts.basis === earlier.basis ? verdicts.basis : undefined,

@@ -46,6 +46,14 @@ export const park = <R extends BaseRun>(
     ? { ...run, stage: "queued", notBefore: now + PARKED_MS }
     : run;
 
+/** Time in line for the local model is not the run's doing. `ms` is the job's total so far. */
+export function waited<R extends BaseRun>(run: R, { fence, ms }: { fence: number; ms: number }): R {
+  const more = ms - (run.waited?.fence === fence ? run.waited.ms : 0);
+  if (!isInFlight(run) || run.fence !== fence || run.deadline === undefined || more <= 0)
+    return run;
+  return { ...run, deadline: run.deadline + more, waited: { fence, ms } };
+}
+
 export function requeue<R extends BaseRun>(
   run: R,
   { job, reason }: { job: number; reason: string },

@@ -76,6 +76,8 @@ interface JobState {
   readonly mode?: RunMode | undefined;
   /** Set when a worker first takes it, since time in the queue is not the run's doing. */
   readonly deadline?: number | undefined;
+  /** By how much the latest job has moved the deadline. */
+  readonly waited?: { readonly fence: number; readonly ms: number };
   /** Whether a deadline that passed unattended has been moved, which happens once. */
   readonly overtime?: boolean;
 }

@@ -1,6 +1,6 @@
 // How a lease is closed, and what it is charged.
 import type { Settlement } from "#contracts";
-import { costMicroUsd, totalTokens, type ModelEntry } from "#model";
+import { costMicroUsd, NO_PRICE, totalTokens, type ModelEntry } from "#model";
 import { probeOf } from "../breakers/breaker.ts";
 import { sum, type Amounts } from "../money/amounts.ts";
 import type { LedgerHold, LedgerRef } from "../money/ledger.ts";
@@ -39,7 +39,7 @@ export function settle<R extends BaseRun>(
     return appendTrail(run, { at, type: "settled", leaseId, outcome: "released", amounts: {} });
   }
 
-  const price = held.model === undefined ? undefined : prices?.get(held.model);
+  const price = held.purpose === "answer" ? NO_PRICE : prices?.get(held.model ?? "");
   const billed = outcome === "used" &&
     usage &&
     price && { microUsd: costMicroUsd(price, usage), tokens: totalTokens(usage) };

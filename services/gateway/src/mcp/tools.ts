@@ -60,12 +60,22 @@ const ResearchInput = ResearchRequest.pick({
   web: true,
   budgetUsd: true,
   follows: true,
-}).extend({ collection });
+  answerType: true,
+  choices: true,
+}).extend({
+  collection,
+  mode: z.literal("local").optional().describe("Answer with a model on this machine, at no cost"),
+});
 
 /** More answers than this would not fit in a model's context. */
 const MAX_QUESTIONS = 100;
 
-const BatchInput = ResearchInput.omit({ question: true, follows: true }).extend({
+const BatchInput = ResearchInput.omit({
+  question: true,
+  follows: true,
+  answerType: true,
+  choices: true,
+}).extend({
   questions: z.array(Question).min(1).max(MAX_QUESTIONS),
   totalBudgetUsd: BatchRequest.shape.totalBudgetUsd,
 });

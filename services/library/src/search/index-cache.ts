@@ -28,16 +28,18 @@ export class IndexCache {
     // Sets never change. The whole library does, so each use of it checks the revision.
     const key = keyOf(tenant, scope ? digest(scope) : await this.#catalogue.revision(tenant));
     return this.#indexCache.get(key, async () => {
-      const listed = scope
-        ? (await Promise.all(scope.map((set) => this.#catalogue.filesOf(tenant, set)))).flat()
-        : await this.#catalogue.allFiles(tenant);
+      const sets =
+        scope && (await Promise.all(scope.map((set) => this.#catalogue.set(tenant, set))));
+      const listed =
+        sets?.flatMap(({ files }) => files) ?? (await this.#catalogue.allFiles(tenant));
+      const collections = new Set(sets?.flatMap(({ collection }) => collection ?? []));
       const files = [...new Map(listed.map((file) => [file.origin, file])).values()];
       files.sort((a, b) => (a.origin < b.origin ? -1 : 1));
       const indexed = files.map(async (file) => ({
         ...file,
         ...(await this.#index(tenant, file)),
       }));
-      return new SearchIndex(await Promise.all(indexed));
+      return new SearchIndex(await Promise.all(indexed), [...collections]);
     });
   }
 

@@ -3,13 +3,6 @@ import { outage } from "#runtime";
 /** Every caller retries an outage, so this is how a call says "not yet" without timing out. */
 export const notYet = (what: string) => outage(`The library is ${what}. Try again.`);
 
-/** Whether the promise resolves in time. If it rejects in time, so does this. */
-export async function inTime(ms: number, pending: Promise<unknown>): Promise<boolean> {
-  let timer: NodeJS.Timeout | undefined;
-  const late = new Promise<boolean>((resolve) => (timer = setTimeout(resolve, ms, false)));
-  return Promise.race([pending.then(() => true), late]).finally(() => clearTimeout(timer));
-}
-
 /**
  * Lets a few calls use the models at once. One that gets no turn in time is turned away before any
  * work is done for it, so a backlog waits with the callers and never piles up here. A retry says

@@ -1,10 +1,9 @@
 import { LRUCache } from "lru-cache";
 import type { BodyOf, EmbedTexts, ReplyOf } from "#contracts";
 import { LocalModel, ModelUnavailable, type LocalModelSettings } from "#local-models";
-import { digest } from "#runtime";
+import { inTime, digest } from "#runtime";
 import { toBytes } from "#search";
 import { keyOf } from "#store";
-import { inTime } from "./model-queue.ts";
 
 const CACHED_OUTPUTS = 50_000;
 

@@ -1,6 +1,6 @@
 import type { BodyOf, ReplyOf, Retrieval, ScoreTexts } from "#contracts";
 import { MAX_COPIES, type LocalModel } from "#local-models";
-import { plural } from "#runtime";
+import { inTime, plural } from "#runtime";
 import {
   byWords,
   byWordsAndMeaning,
@@ -14,7 +14,7 @@ import {
 import type { Embeddings, Filling } from "./embeddings.ts";
 import { MODELS_OFF, reasonOf, type Models } from "./models.ts";
 import type { SearchIndex } from "./search-index.ts";
-import { inTime, notYet, ModelQueue } from "./model-queue.ts";
+import { notYet, ModelQueue } from "./model-queue.ts";
 
 /** The longest that a call is held at any one step, before it is told to try again. */
 const HOLD_MS = 3_000;
@@ -141,7 +141,7 @@ export class Retriever {
   }
 
   #report(searchIndex: SearchIndex, used: readonly LocalModel[], why?: string) {
-    const { documents, gaps, passages } = searchIndex;
+    const { documents, gaps, passages, collections } = searchIndex;
     const hybrid = used.includes(this.#models.embedding);
     const embedded = hybrid ? searchIndex.vectors.filled : 0;
     const incomplete =
@@ -154,6 +154,7 @@ export class Retriever {
       models: used.map(({ name }) => name),
       passages,
       embedded,
+      ...(collections.length > 0 && { collections }),
       ...(reason && { reason }),
     };
     return { documents, gaps, retrieval };

@@ -40,6 +40,7 @@ export interface IndexedFile {
 export class SearchIndex {
   readonly gaps: Gap[];
   readonly documents: number;
+  readonly collections: string[];
   readonly entries: readonly Entry[];
   readonly vectors: VectorIndex;
   readonly #segments: Segment<Entry>[];
@@ -53,7 +54,8 @@ export class SearchIndex {
   #tables: number[] | undefined;
   #languages: Language[] | undefined;
 
-  constructor(files: (IndexedFile & FileEntry)[]) {
+  constructor(files: (IndexedFile & FileEntry)[], collections: string[] = []) {
+    this.collections = collections;
     const names = distinctNames(files);
     const named = files.map((file, index) => ({ ...file, name: names[index] ?? file.name }));
     this.#nameCounts = countsOf(named.flatMap((f) => f.documents.map((d) => d.rowId ?? f.name)));

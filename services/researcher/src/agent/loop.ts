@@ -16,6 +16,7 @@ import { afterDirect, initialManner } from "./direct.ts";
 import { openConversation } from "./opening.ts";
 import { overflowed, withReply } from "./replies.ts";
 import { nextRound } from "./revision.ts";
+import { shortDraftOf } from "./short-answer.ts";
 
 const TOO_SMALL = "The run does not fit the model's context window, even in a new conversation.";
 
@@ -78,7 +79,7 @@ export async function research(agent: Agent): Promise<Proposal> {
       );
     }
   }
-  return proposalOf(state);
+  return proposalOf(agent, state);
 }
 
 function toolsOf({ tools, assignment }: Agent, { manner }: Checkpoint): readonly Tool[] {
@@ -138,13 +139,14 @@ function effortOf({ rejected }: Assignment, { manner, misfires }: Checkpoint): E
   return manner === "loop" ? "medium" : "low";
 }
 
-function proposalOf(state: Checkpoint): Proposal {
+function proposalOf({ assignment }: Agent, state: Checkpoint): Proposal {
   // From the checkpoint, since a run's searches may have been made by several workers.
   const documents = state.passages.filter(({ source }) => !/^(?:https?|mcp):/.test(source));
   const documentsConsulted = new Set(documents.map(({ source }) => source)).size;
   return {
     claims: [...state.claims],
     answered: state.answered ?? false,
+    short: state.interruption ? undefined : shortDraftOf(assignment, state),
     gaps: [...state.gaps, ...state.sourceGaps],
     interruption: state.interruption,
     prompts: [...state.prompts],

@@ -55,7 +55,7 @@ async function showInitialSearch(agent: Agent, { tools }: Turn, notebook: Notebo
       return { text: "No search has been made yet.", failure: undefined };
   }
 
-  const initial = await initialSearch(question, sources, leases, PASSAGES_PER_SEARCH);
+  const initial = await initialSearch(question, sources, leases, { limit: PASSAGES_PER_SEARCH });
   const { online } = initial;
   notebook.noteGaps(initial.gaps);
   const text =

@@ -17,7 +17,7 @@ export const joined = (...sections: (string | false | undefined)[]) =>
 
 /** What is asked, and how. It ends the first message of each conversation, where it weighs most. */
 export function goalOf(assignment: Assignment, briefing: Briefing | undefined): string {
-  const { question, parent, earlier, established } = assignment;
+  const { question, parent, earlier, established, answerType, choices = [] } = assignment;
   const texts = (reminders: Briefing["lessons"] = []) =>
     reminders.slice(0, REMINDERS).map(({ content }) => clip(content, REMINDER_CHARS));
   return joined(
@@ -37,6 +37,8 @@ export function goalOf(assignment: Assignment, briefing: Briefing | undefined): 
       "The established findings are already in the answer: do not submit them again. Submit " +
         "only what joins them into a direct answer, with quotes from their passages. If they " +
         "answer as they are, submit no findings, with state answered.",
+    listed("The short answer must be among these:", "choices", choices),
+    answerType && `The short answer is of the type ${answerType}.`,
     tagged("question", question),
   );
 }

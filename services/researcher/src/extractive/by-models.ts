@@ -1,6 +1,7 @@
 import { MAX_SCORED_TEXTS, type Claim, type Hit, type Passage } from "#contracts";
 import { fold, headed, indexOfCodePoint, isEnglishOrSpanish, languageOf } from "#search";
 import type { Sources } from "../sources/sources.ts";
+import { answerTypeOf } from "../tools/answer-type.ts";
 import { selectByWords } from "./by-words.ts";
 import {
   claimsFrom,
@@ -132,7 +133,8 @@ async function chooseSentences(
     return { ...one, score: one.logit + one.inherited + (pointedAt ? TUNING.pointedAt : 0) };
   });
   const enough = Math.min(TUNING.sure, ...passages.slice(0, 1).map(({ logit }) => logit));
-  const sure = read.some(({ logit }) => logit >= enough);
+  // A yes or a no is in one sentence, and a neighbour would only be something else to send.
+  const sure = answerTypeOf({ question }) === "yesno" || read.some(({ logit }) => logit >= enough);
   return claimsFrom(
     sentences.map((one) => ({ ...one, wider: pairsAround(one, all, sentences, sure) })),
     Math.max(...sentences.map(({ score }) => score)) - TUNING.runnerUp,

@@ -1,5 +1,5 @@
 import type { Claim, Passage } from "#contracts";
-import { fold, languageOf, matchesIn, queryTermsOf } from "#search";
+import { fold, languageOf, leadInsOf, matchesIn, queryTermsOf, termsOf } from "#search";
 import { claimsFrom, candidatesIn, textOf, type Scored } from "./candidate-sentences.ts";
 
 /** Chosen on the data sets of docs/retrieval.md. */
@@ -16,6 +16,8 @@ const TUNING = {
   /** How close to the best score another quote must be, to be given as well. */
   runnerUp: 0.7,
 };
+
+const TITLE_TERMS = 6;
 
 const ASKS_FOR_NUMBER =
   /\b(how (many|much|long|old|often|far)|^when|what (year|date|percentage)|cuant[oa]s?|^cuando|que (año|fecha|porcentaje))\b/;
@@ -56,7 +58,15 @@ function scoredIn(passage: Passage, question: string, rarity: readonly number[])
     return weights.reduce((sum, w) => sum + w, 0) / total - (wrongKind ? TUNING.wrongKind : 0);
   };
 
-  return candidatesIn(passage).map((candidate) => {
+  // A title has the question's words, and nothing to say about them.
+  const isTitle = (text: string) =>
+    !table &&
+    !/[.!?:;|\d]/.test(text) &&
+    termsOf(text).length <= Math.min(terms.length + 1, TITLE_TERMS);
+  const candidates = candidatesIn(passage).filter(
+    (one) => !isTitle(textOf(one)) || leadInsOf(passage.text, one.start).length > 0,
+  );
+  return candidates.map((candidate) => {
     const cost = candidate.kind === "pair" ? TUNING.secondSentence : 0;
     return { ...candidate, score: scoreOf(textOf(candidate)) - cost };
   });

@@ -1,4 +1,5 @@
 import { LIMITS, type Claim, type Passage, type TableRows } from "#contracts";
+import { quoteToRead } from "#exports";
 import { oneLine } from "#runtime";
 import { fold, labelledRow, leadInsOf, rowAt, sentencesOf, type Range, type Row } from "#search";
 import { evidenceAt } from "../sources/evidence.ts";
@@ -70,17 +71,24 @@ export function claimsFrom(
     );
     if (fresh) chosen.push(fresh);
   }
-  return chosen.map(({ passage, ...range }) => {
-    const table = passage.structure?.table;
-    const row = rowAt(table, range);
-    if (table && row) return claimOfRow(passage, table, row);
-    const before = ASKS_FOR_CLAUSE.test(fold(question)) ? passage.text.slice(0, range.start) : "";
-    const start = range.start - (ITEM_NUMBER.exec(before)?.[0].length ?? 0);
-    const evidence = [...leadInsOf(passage.text, range.start), { start, end: range.end }]
-      .slice(-LIMITS.quotesPerFinding)
-      .map((part) => evidenceAt(passage, passage.text, part));
-    return { claim: oneLine(evidence.map(({ quote }) => quote).join(" ")), evidence };
-  });
+  const wantsClause = ASKS_FOR_CLAUSE.test(fold(question));
+  return chosen.map((one) => claimOf(one, wantsClause));
+}
+
+/** A list item comes with the lines that introduce it. */
+export function claimOf(
+  { passage, ...range }: Range & { passage: Passage },
+  withNumber = false,
+): Claim {
+  const table = passage.structure?.table;
+  const row = rowAt(table, range);
+  if (table && row) return claimOfRow(passage, table, row);
+  const before = withNumber ? passage.text.slice(0, range.start) : "";
+  const start = range.start - (ITEM_NUMBER.exec(before)?.[0].length ?? 0);
+  const evidence = [...leadInsOf(passage.text, range.start), { start, end: range.end }]
+    .slice(-LIMITS.quotesPerFinding)
+    .map((part) => evidenceAt(passage, passage.text, part));
+  return { claim: oneLine(evidence.map(quoteToRead).join(" ")), evidence };
 }
 
 /** A whole row under its headers. Where it does not repeat them, their line is quoted too. */

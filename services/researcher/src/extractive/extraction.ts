@@ -26,13 +26,10 @@ export async function extract(
   const question = sources.web ? withoutUrls(asked) : asked;
   // In a short command, the reader then loads beside the other models and not after them.
   if (suitsReader(question)) sources.prepareToScore("answer");
-  const initial = await initialSearch(
-    question,
-    sources,
-    leases,
-    PASSAGES_TO_EXTRACT_FROM,
-    TABLE_PASSAGES,
-  );
+  const initial = await initialSearch(question, sources, leases, {
+    limit: PASSAGES_TO_EXTRACT_FROM,
+    tables: TABLE_PASSAGES,
+  });
   const { method, embedded, passages } = initial.retrieval;
   const recalled = initial.recalled.flatMap((fact) => fact.passages);
   const { tables, rarity } = initial;

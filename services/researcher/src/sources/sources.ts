@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { Bus, Job } from "#bus";
 import {
   GetExcerpts,
+  IndexDocuments,
   ReadPassages,
   ScoreTexts,
   SearchMemory,
@@ -87,6 +88,11 @@ export class Sources {
     for (const model of found.retrieval.models) this.#models.add(model);
     for (const { source } of found.passages) this.#consulted.add(source);
     return found;
+  }
+
+  /** Starts to embed the scope, and waits a moment for that to end. */
+  async isIndexed(): Promise<boolean> {
+    return (await this.#library(IndexDocuments, { scope: this.#scope })).ready;
   }
 
   /** A local model's score for each text, or nothing if the model cannot be used. */

@@ -23,6 +23,8 @@ export interface Notes {
   readonly gaps: readonly Gap[];
   /** What could not be read or reached, as opposed to what the model could not find. */
   readonly sourceGaps: readonly Gap[];
+  /** The answer itself, if the model has given it. It stands through revisions. */
+  readonly short?: { readonly value: string; readonly statement: string } | undefined;
   /** Set when the model says that it is done. */
   readonly answered?: boolean | undefined;
 }

@@ -13,8 +13,11 @@ export async function initialSearch(
   question: string,
   sources: Sources,
   leases: LeaseClient,
-  limit: number,
-  tables = 0,
+  {
+    limit,
+    tables = 0,
+    recalls = sources.memory,
+  }: { limit: number; tables?: number; recalls?: boolean },
 ) {
   leases.report("search", question);
   const input = { query: question };
@@ -25,7 +28,7 @@ export async function initialSearch(
       .catch((error: unknown) => {
         throw error instanceof Failure ? new Interrupted("failed", error.message) : error;
       }),
-    !sources.memory
+    !recalls
       ? []
       : leases
           .tool({ ...recall, input }, () => sources.recall(question))

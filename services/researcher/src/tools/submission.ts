@@ -26,6 +26,24 @@ const SubmittedFinding = z.preprocess(
   }),
 );
 
+const Short = z.object({
+  value: z
+    .string()
+    .trim()
+    .min(1)
+    .max(300)
+    .describe("yes, no, one of the choices, or a few quoted words"),
+  statement: z
+    .string()
+    .trim()
+    .min(1)
+    .max(LIMITS.claimChars)
+    .describe(
+      "The question as a statement, in its own words, with the value in it. For yes or no, " +
+        "always what a yes would claim.",
+    ),
+});
+
 const Submission = z.object({
   findings: listOf(z.array(SubmittedFinding).max(FINDINGS_PER_CALL)),
   state: z
@@ -36,6 +54,7 @@ const Submission = z.object({
         "answer only part of it, or none. continuing: keep these, and go on looking.",
     ),
   gaps: listOf(z.array(z.string())).optional().describe("What the sources leave open"),
+  short: Short.optional().catch(undefined).describe("With state answered: the answer itself"),
 });
 
 export const submitFindings = defineTool({
@@ -45,7 +64,7 @@ export const submitFindings = defineTool({
     "search submit each as you find it, with state continuing. Not for guesses.",
   input: Submission,
   effects: WITHIN_RUN,
-  async run({ findings, state, gaps = [] }, context) {
+  async run({ findings, state, gaps = [], short }, context) {
     const claims = await Promise.all(
       findings.map(async ({ claim, evidence }): Promise<Claim> => ({
         claim: oneLine(claim).toWellFormed(),
@@ -64,6 +83,7 @@ export const submitFindings = defineTool({
     context.notebook.notes = {
       ...notes,
       claims: all,
+      short: short ?? notes.short,
       gaps: gaps
         .map((gap) => ({ reason: clip(oneLine(gap), LIMITS.reasonChars).toWellFormed() }))
         .filter(({ reason }) => reason)

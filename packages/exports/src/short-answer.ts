@@ -1,0 +1,32 @@
+import type { Result, ShortAnswer } from "#contracts";
+import { keyOfQuote } from "./quotes.ts";
+import type { Words } from "./words.ts";
+
+/** A short answer as people read it: the answer itself, and any warning that goes with it. */
+export function shortWords(short: ShortAnswer, { short: words }: Words) {
+  const { type, value, condition, review, reason, suggestion } = short;
+  const spelled = (text: string) =>
+    type === "yesno" && (text === "yes" || text === "no") ? words[text] : text;
+  const missing = suggestion ? words.undecided : words.notStated;
+  const notes = [
+    review && words.review,
+    suggestion && words.suggestion(spelled(suggestion)),
+    reason,
+  ];
+  return {
+    answer: value === null ? missing : spelled(value) + (condition ? ` (${condition})` : ""),
+    note: notes.filter(Boolean).join(" "),
+  };
+}
+
+/** A true finding that is beside the point is not shown twice, if it is among the nearest passages. */
+export const leftOutOf = ({ rejected, short }: Result) =>
+  rejected.filter(
+    ({ verdict, evidence }) =>
+      verdict !== "supported" ||
+      !short?.nearest?.some((near) => evidence.some((own) => keyOfQuote(own) === keyOfQuote(near))),
+  );
+
+/** The mode that ran, as far as these words know it. */
+export const modeOf = <Mode>({ mode, runMode }: { mode?: Mode; runMode?: string | undefined }) =>
+  runMode === "local" ? runMode : (mode as Mode);

@@ -1,0 +1,43 @@
+// How the critic's ruling on a statement and the local model's own odds make one decision.
+// The numbers were chosen on the data of docs/local-mode.md, for the default models.
+import type { ShortDraft } from "#contracts";
+import type { Ruling } from "../claim/case.ts";
+
+/** In log odds of the critic's score. */
+const WEIGHTS = {
+  yesOrNo: { constant: -0.4, odds: 0.25 },
+  value: { constant: 0, odds: 0.1 },
+  /** The model gives a true no about as much as "Unknown". */
+  no: 3,
+  mostOdds: 10,
+  reader: 0.2,
+  mostFromReader: 1,
+};
+/** An answer needs no review from this total, if the critic alone gives it this score. */
+const CLEAR = { total: 0.8, score: 0.6, withoutOdds: 0.8 };
+/** Under these odds that the documents are silent, a passage came near. */
+const SURELY_SILENT = 6;
+
+export type Outcome = "clear" | "weak" | "failed";
+
+export const isNearMiss = ({ odds = Infinity }: ShortDraft) => odds < SURELY_SILENT;
+
+export function weighed(
+  { odds, reader = 0 }: ShortDraft,
+  kind: "yes" | "no" | "value",
+  { verdict, score, checks }: Pick<Ruling, "verdict" | "score" | "checks">,
+): Outcome {
+  if (verdict === "contradicted") return "failed";
+  if (odds === undefined) {
+    if (verdict !== "supported") return "failed";
+    return score >= CLEAR.withoutOdds || checks.includes("judge") ? "clear" : "weak";
+  }
+  const weights = kind === "value" ? WEIGHTS.value : WEIGHTS.yesOrNo;
+  const total =
+    weights.constant +
+    Math.log(score / Math.max(1 - score, 0.01)) +
+    weights.odds * Math.min(odds + (kind === "no" ? WEIGHTS.no : 0), WEIGHTS.mostOdds) +
+    Math.min(WEIGHTS.reader * reader, WEIGHTS.mostFromReader);
+  if (total < 0) return "failed";
+  return total >= CLEAR.total && score >= CLEAR.score ? "clear" : "weak";
+}
