@@ -1,6 +1,14 @@
 // What is written for one question: its answer, its evidence, and whether a person must read it.
 import { citations, type Evidence } from "#contracts";
-import { approvalWords, cellOf, placesOf, WORDS, type Language, type ShownResult } from "#exports";
+import {
+  approvalWords,
+  cellOf,
+  placesOf,
+  quoteToRead,
+  WORDS,
+  type Language,
+  type ShownResult,
+} from "#exports";
 import { clip, oneLine } from "#runtime";
 import { allowedAs } from "./allowed-values.ts";
 import type { Layout } from "./layout.ts";
@@ -43,7 +51,7 @@ export const REMARKS = /^\[[^\]]*\d{4}-\d\d-\d\d[^\]]*\]/;
 
 function quoted(evidence: Evidence, language: Language): string {
   const words = WORDS[language];
-  const said = cellOf(evidence, words) ?? `“${clip(oneLine(evidence.quote), QUOTE_CHARS)}”`;
+  const said = cellOf(evidence, words) ?? `“${clip(oneLine(quoteToRead(evidence)), QUOTE_CHARS)}”`;
   return `${said} (${[evidence.source, ...placesOf(evidence, words)].join(", ")})`;
 }
 

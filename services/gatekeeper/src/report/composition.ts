@@ -7,6 +7,7 @@ import {
   type Section,
   type Statement,
 } from "#contracts";
+import { plainText } from "#exports";
 import { clip } from "#runtime";
 import { languageOf } from "#search";
 import { answerOf } from "../research/answer.ts";
@@ -39,7 +40,7 @@ type Words = typeof WORDS.en;
 const idsOf = (findings: readonly Finding[]) => findings.flatMap(({ id }) => id ?? []);
 
 const sentenceOf = (finding: Finding): Statement => ({
-  text: finding.claim,
+  text: plainText(finding.claim),
   findings: idsOf([finding]),
 });
 

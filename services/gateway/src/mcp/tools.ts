@@ -2,15 +2,8 @@ import { McpServer, type RequestId, type ServerContext } from "@modelcontextprot
 import { z } from "zod";
 import type { Client } from "#client";
 import {
-  BatchRequest,
-  CHECK_LIMITS,
   CheckRequest,
-  Cited,
-  ClaimToCheck,
-  Name,
-  Question,
   RenewSets,
-  ResearchRequest,
   Result,
   SearchDocuments,
   SearchMemory,
@@ -19,15 +12,22 @@ import {
   SubmitReport,
   SubmitTexts,
   TextsRequest,
-  TextToCheck,
   type Scope,
 } from "#contracts";
 import { toMarkdown, WORDS } from "#exports";
 import { languageOf } from "#search";
 import { isOutage, newId, oneLine, parseInput } from "#runtime";
 import { LIBRARY_TIMEOUT_MS } from "../route.ts";
-import { search, SearchRequest } from "../search.ts";
+import { search } from "../search.ts";
 import { cancelOnceKnown } from "./cancel.ts";
+import {
+  BatchInput,
+  CheckInput,
+  RecallInput,
+  ResearchInput,
+  SearchInput,
+  TextInput,
+} from "./inputs.ts";
 import { progressFor } from "./progress.ts";
 import { describeResult } from "./results.ts";
 
@@ -52,65 +52,6 @@ export interface Host {
   /** Is told of each cancellation on its way, so that it can wait for it before it stops. */
   onCancelling(cancelling: Promise<unknown>): void;
 }
-
-const collection = Name.optional().describe("Use only this collection of the library");
-
-const ResearchInput = ResearchRequest.pick({
-  question: true,
-  web: true,
-  budgetUsd: true,
-  follows: true,
-  answerType: true,
-  choices: true,
-}).extend({
-  collection,
-  mode: z.literal("local").optional().describe("Answer with a model on this machine, at no cost"),
-});
-
-/** More answers than this would not fit in a model's context. */
-const MAX_QUESTIONS = 100;
-
-const BatchInput = ResearchInput.omit({
-  question: true,
-  follows: true,
-  answerType: true,
-  choices: true,
-}).extend({
-  questions: z.array(Question).min(1).max(MAX_QUESTIONS),
-  totalBudgetUsd: BatchRequest.shape.totalBudgetUsd,
-});
-
-/** Far past what the critic reads. The SDK lists every mistake of a list, however long it is. */
-const MAX_LISTED = 100;
-
-const CheckInput = z.object({
-  claims: z
-    .array(
-      ClaimToCheck.extend({
-        id: ClaimToCheck.shape.id.optional(),
-        // A set would reach past the documents to which the tools are limited.
-        evidence: z
-          .array(Cited.omit({ set: true }))
-          .max(MAX_LISTED)
-          .default([]),
-        quotes: ClaimToCheck.shape.quotes
-          .unwrap()
-          .max(MAX_LISTED)
-          .optional()
-          .describe(ClaimToCheck.shape.quotes.description ?? ""),
-      }),
-    )
-    .min(1)
-    .max(CHECK_LIMITS.claims)
-    .describe("Each with its evidence: a source's `text`, or the name of a `source`"),
-  ...CheckRequest.pick({ strict: true, fast: true, budgetUsd: true }).shape,
-  collection,
-});
-
-const TextInput = TextToCheck.omit({ id: true }).extend(CheckInput.omit({ claims: true }).shape);
-
-const SearchInput = SearchRequest.omit({ documentSets: true }).extend({ collection });
-const RecallInput = SearchMemory.body.pick({ query: true, limit: true, types: true, topic: true });
 
 const reply = (data: Record<string, unknown>, text = JSON.stringify(data)) => ({
   content: [{ type: "text" as const, text }],
