@@ -55,10 +55,10 @@ export async function checkShort(one: ShortCase): Promise<CheckedShort> {
   const decide = (claim: string) => one.decide({ claim, citations: quotesAlone(citations) });
   const ruling = await decide(reading.claim);
   if (ruling.verdict === "not_checked") return refused([ruling.reason], value);
-  const outcome = weighed(draft, reading.kind, ruling);
+  const outcome = weighed(draft, ruling);
   // Models see more easily that a quote contradicts a yes, than that it entails the no.
   const isRefuted = async () =>
-    reading.kind === "no" && (await decide(draft.statement ?? "")).verdict === "contradicted";
+    reading.isDenial && (await decide(draft.statement ?? "")).verdict === "contradicted";
   if (outcome === "failed" && !(await isRefuted())) return refused([DOUBTS.failed], value);
   const doubts = [
     (outcome !== "clear" || kept < KEPT.clear) && DOUBTS.weak,
@@ -72,8 +72,7 @@ interface Reading {
   readonly value: string;
   /** What must be true for the value to be the answer. */
   readonly claim: string;
-  /** Of that claim. */
-  readonly kind: "yes" | "no" | "value";
+  readonly isDenial?: boolean;
   readonly fault?: string | undefined;
   readonly isClose?: boolean;
 }
@@ -94,11 +93,11 @@ function readingOf(draft: ShortDraft, given: string): Reading {
   const quotes = draft.evidence.map(({ quote, cell }) => cell?.value ?? plainText(quote)).join(" ");
   if (asksYesOrNo(draft)) {
     const decided = byThreshold(statement, quotes);
-    if (decided) return { ...decided, claim: decided.statement, kind: "yes" };
+    if (decided) return { ...decided, claim: decided.statement };
     const value = yesOrNo(given) ?? "";
     return value === "no"
-      ? { value, claim: negated(statement), kind: "no" }
-      : { value, claim: statement, kind: "yes" };
+      ? { value, claim: negated(statement), isDenial: true }
+      : { value, claim: statement };
   }
   const known = figuresIn(inFigures(quotes));
   const hasNewFigure = figuresIn(inFigures(given)).some(
@@ -112,7 +111,6 @@ function readingOf(draft: ShortDraft, given: string): Reading {
   return {
     value: given,
     claim,
-    kind: "value",
     fault: invents ? "The value is not in the quote." : undefined,
   };
 }

@@ -1,6 +1,6 @@
 // How the critic's ruling on a statement and the local model's own odds make one decision.
 // The numbers were chosen on the data of docs/local-mode.md, for the default models.
-import type { ShortDraft } from "#contracts";
+import { asksYesOrNo, type ShortDraft } from "#contracts";
 import type { Ruling } from "../claim/case.ts";
 
 /** In log odds of the critic's score. */
@@ -23,20 +23,20 @@ export type Outcome = "clear" | "weak" | "failed";
 export const isNearMiss = ({ odds = Infinity }: ShortDraft) => odds < SURELY_SILENT;
 
 export function weighed(
-  { odds, reader = 0 }: ShortDraft,
-  kind: "yes" | "no" | "value",
+  draft: ShortDraft,
   { verdict, score, checks }: Pick<Ruling, "verdict" | "score" | "checks">,
 ): Outcome {
+  const { value, odds, reader = 0 } = draft;
   if (verdict === "contradicted") return "failed";
   if (odds === undefined) {
     if (verdict !== "supported") return "failed";
     return score >= CLEAR.withoutOdds || checks.includes("judge") ? "clear" : "weak";
   }
-  const weights = kind === "value" ? WEIGHTS.value : WEIGHTS.yesOrNo;
+  const weights = asksYesOrNo(draft) ? WEIGHTS.yesOrNo : WEIGHTS.value;
   const total =
     weights.constant +
     Math.log(score / Math.max(1 - score, 0.01)) +
-    weights.odds * Math.min(odds + (kind === "no" ? WEIGHTS.no : 0), WEIGHTS.mostOdds) +
+    weights.odds * Math.min(odds + (value === "no" ? WEIGHTS.no : 0), WEIGHTS.mostOdds) +
     Math.min(WEIGHTS.reader * reader, WEIGHTS.mostFromReader);
   if (total < 0) return "failed";
   return total >= CLEAR.total && score >= CLEAR.score ? "clear" : "weak";
