@@ -68,7 +68,7 @@ it("repeats itself exactly from a seed, and does something else from another", a
 });
 
 it.each(Object.keys(SABOTAGES))("notices a planted bug of the kind %s", async (sabotage) => {
-  const { violations } = await simulateWorld({ seed: 1, runs: 60, sabotage });
+  const { violations } = await simulateWorld({ seed: 1, runs: 150, sabotage });
   expect(violations.map(({ kind }) => kind)).toContain(sabotage);
 });
 

@@ -2,13 +2,12 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { pagesOf, partsOf } from "./sheets.ts";
 
-it("keeps empty pages, so that page numbers hold", () => {
+it("keeps empty pages, so that page numbers hold, and opens none at the end", () => {
   const text = "one\f\fthree\f";
   expect(pagesOf(text).map(({ start, end }) => text.slice(start, end))).toEqual([
     "one",
     "",
     "three",
-    "",
   ]);
 });
 
