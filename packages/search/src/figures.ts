@@ -73,21 +73,22 @@ function readingsOf(digits: string): number[] {
 }
 
 export function figuresIn(text: string): Figure[] {
-  return Array.from(
-    fold(text).replace(/\s+/g, " ").matchAll(FIGURE),
-    ({ 0: written, groups = {}, index, input }) => {
-      const { digits, word = "", units, scale = "" } = groups;
-      const spelled = (WORDS.get(word) ?? 0) + (units ? (WORDS.get(units) ?? 1) : 0);
-      const readings = digits ? readingsOf(digits) : [spelled];
-      const end = index + written.length;
-      return {
-        written,
-        readings: readings.map((value) => value * (SCALES.get(scale) ?? 1)),
-        before: input.slice(Math.max(0, index - NEIGHBOURING_CHARS), index),
-        after: input.slice(end, end + NEIGHBOURING_CHARS),
-      };
-    },
-  );
+  const folded = fold(text).replace(/\s+/g, " ");
+  // Not `matchAll`, which copies this long pattern at every call.
+  const matches = [];
+  for (let match; (match = FIGURE.exec(folded));) matches.push(match);
+  return matches.map(({ 0: written, groups = {}, index, input }) => {
+    const { digits, word = "", units, scale = "" } = groups;
+    const spelled = (WORDS.get(word) ?? 0) + (units ? (WORDS.get(units) ?? 1) : 0);
+    const readings = digits ? readingsOf(digits) : [spelled];
+    const end = index + written.length;
+    return {
+      written,
+      readings: readings.map((value) => value * (SCALES.get(scale) ?? 1)),
+      before: input.slice(Math.max(0, index - NEIGHBOURING_CHARS), index),
+      after: input.slice(end, end + NEIGHBOURING_CHARS),
+    };
+  });
 }
 
 export const sameValue = (a: number, b: number) =>

@@ -48,7 +48,7 @@ const MOST_ADDED = 2;
 /** Whether words of its own narrow a sentence's subject: "draft invoices", "notice for managers". */
 function isNarrowed(text: string, own: readonly string[], shared: readonly string[]): boolean {
   const isIn = (terms: readonly string[], word = "") =>
-    topicOf(word).some((term) => terms.includes(term));
+    terms.length > 0 && topicOf(word).some((term) => terms.includes(term));
   const words = wordsOf(text);
   const side = languageOf(text) === "es" ? -1 : 1;
   return (
@@ -131,7 +131,7 @@ export function rivalryWith(ours: SentenceInContext, question: string) {
     const shared = own.terms.filter((term) => other.terms.includes(term));
     const rest = [own, other].map(({ terms }) => terms.filter((term) => !shared.includes(term)));
     const [ourRest = [], theirRest = []] = rest;
-    const narrows = isNarrowed(a, ourRest, shared) || isNarrowed(b, theirRest, shared);
+    const narrows = () => isNarrowed(a, ourRest, shared) || isNarrowed(b, theirRest, shared);
     const isRelated = shared.length > 0 || (own.rate !== undefined && own.rate === other.rate);
     // "Kept" against "tested": each has a word of its own where the other has one too.
     const contrasts =
@@ -149,9 +149,9 @@ export function rivalryWith(ours: SentenceInContext, question: string) {
     const isPlain =
       areRules &&
       isRelated &&
-      !narrows &&
       !contrasts &&
-      ((shared.length > 0 && saysLittleMore) || fillSamePlace([ours, theirs], own));
+      ((shared.length > 0 && saysLittleMore) || fillSamePlace([ours, theirs], own)) &&
+      !narrows();
     if (agree(own.figure, other.figure) || isConversion(own.figure, other.figure)) {
       return isPlain ? "agrees" : undefined;
     }
