@@ -26,7 +26,9 @@ export function DocumentsPage() {
   const loaded = useLoad(allDocuments, []);
   const [filter, setFilter] = useState("");
   const [onlyTroubled, setOnlyTroubled] = useState(false);
-  const [open, setOpen] = useState<ListedDocument | undefined>(undefined);
+  const [openOrigin, setOpen] = useState<string | undefined>(undefined);
+  // Looked up, so that a file opened just as it is replaced shows its new text.
+  const open = loaded.value?.find(({ origin }) => origin === openOrigin);
   const matches = ({ source, collections, status }: ListedDocument) =>
     !(onlyTroubled && status === "read") &&
     (!filter || folded(`${source} ${collections.join(" ")}`).includes(filter));
@@ -38,7 +40,7 @@ export function DocumentsPage() {
         {file.status === "unread" ? (
           <span title={file.origin}>{file.source}</span>
         ) : (
-          <button class="link" title={file.origin} onClick={() => setOpen(file)}>
+          <button class="link" title={file.origin} onClick={() => setOpen(file.origin)}>
             {file.source}
           </button>
         )}
