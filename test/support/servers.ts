@@ -34,7 +34,7 @@ export async function startEmbedded(name) {
 
 const IMAGES = {
   "nats-server": {
-    image: "nats:2.10",
+    image: "nats:2.14",
     command: ["-js"],
     port: 4222,
     ready: /Server is ready/,
@@ -44,6 +44,8 @@ const IMAGES = {
   mongod: {
     image: "mongo:8.0",
     command: ["mongod"],
+    // With the image's own value, mongod refuses to start on Linux 6.19 and later.
+    env: { GLIBC_TUNABLES: "glibc.pthread.rseq=1" },
     port: 27017,
     ready: /Waiting for connections/,
     scheme: "mongodb",
@@ -53,9 +55,10 @@ const IMAGES = {
 
 async function startContainer(name) {
   const { GenericContainer, Wait } = await import("testcontainers");
-  const { image, command, port, ready, scheme, path } = IMAGES[name];
+  const { image, command, env = {}, port, ready, scheme, path } = IMAGES[name];
   const container = await new GenericContainer(image)
     .withCommand(command)
+    .withEnvironment(env)
     .withExposedPorts(port)
     .withWaitStrategy(Wait.forLogMessage(ready))
     .start();

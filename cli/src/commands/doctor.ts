@@ -48,8 +48,11 @@ function checksFor(context: Context): Record<string, () => Promise<string>> {
   const { settings } = context;
   const { home, natsUrl, mongodbUrl } = settings;
   const program = (name: ServerName) => ({
-    [name]: async () =>
-      (await findProgram(name, settings.cache)) ?? "not installed yet; the first run installs it",
+    [name]: async () => {
+      const found = await findProgram(name, settings.cache);
+      if (!found) return "not installed yet; the first run installs it";
+      return `${found.path}, version ${found.version}${found.supported ? "" : ", which is past support"}`;
+    },
   });
   return {
     node: async () => {

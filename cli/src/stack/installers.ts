@@ -11,12 +11,14 @@ import type { ServerName } from "./servers.ts";
 /** One way to get a program into a folder, without root. */
 export interface Installer {
   readonly from: string;
+  /** It may give a version that is past support, so it is used only when there is no other. */
+  readonly isLastResort?: boolean;
   available(): Promise<boolean>;
   /** Returns the program's path. */
   install(folder: string, signal: AbortSignal): Promise<string>;
 }
 
-const NATS_VERSION = "2.14.11";
+const NATS_VERSION = "2.14.10";
 const MONGODB_VERSION = "8.0.28";
 
 const run = promisify(execFile);
@@ -24,6 +26,7 @@ const has = async (program: string) => (await which(program, { nothrow: true }))
 
 const natsFromApt: Installer = {
   from: "with apt",
+  isLastResort: true,
   available: () => has("apt-get"),
   async install(folder, signal) {
     // The system's package lists may be stale or missing, and only root can update them.
@@ -40,18 +43,31 @@ const natsFromApt: Installer = {
   },
 };
 
-const mongodFromConda = (tool: string): Installer => ({
-  from: `from conda-forge with ${tool}`,
-  available: () => has(tool),
+const fromConda = (program: ServerName, wanted: string): Installer[] =>
+  ["micromamba", "conda"].map((tool) => ({
+    from: `from conda-forge with ${tool}`,
+    available: () => has(tool),
+    async install(folder, signal) {
+      const prefix = join(folder, "env");
+      const channel = ["--override-channels", "--channel", "conda-forge"];
+      await run(tool, ["create", "--yes", "--quiet", "--prefix", prefix, ...channel, wanted], {
+        signal,
+      });
+      return join(prefix, "bin", program);
+    },
+  }));
+
+/** For a network that reaches package registries, and not GitHub. */
+const natsFromGo: Installer = {
+  from: "from its source with Go, which takes a minute or two",
+  available: () => has("go"),
   async install(folder, signal) {
-    const prefix = join(folder, "env");
-    const channel = ["--override-channels", "--channel", "conda-forge"];
-    await run(tool, ["create", "--yes", "--quiet", "--prefix", prefix, ...channel, "mongodb=8.0"], {
-      signal,
-    });
-    return join(prefix, "bin", "mongod");
+    const env = { ...process.env, GOBIN: folder, CGO_ENABLED: "0" };
+    const source = `github.com/nats-io/nats-server/v2@v${NATS_VERSION}`;
+    await run("go", ["install", "-ldflags=-s -w", source], { cwd: folder, env, signal });
+    return join(folder, "nats-server");
   },
-});
+};
 
 export interface Release {
   readonly archive: string;
@@ -108,6 +124,11 @@ function mongodbRelease({ platform, arch } = process): Release {
 }
 
 export const INSTALLERS: Record<ServerName, readonly Installer[]> = {
-  "nats-server": [natsFromApt, fromRelease(natsRelease())],
-  mongod: [mongodFromConda("micromamba"), mongodFromConda("conda"), fromRelease(mongodbRelease())],
+  "nats-server": [
+    ...fromConda("nats-server", "nats-server>=2.14"),
+    fromRelease(natsRelease()),
+    natsFromGo,
+    natsFromApt,
+  ],
+  mongod: [...fromConda("mongod", "mongodb=8.0"), fromRelease(mongodbRelease())],
 };
