@@ -6,6 +6,9 @@ x-servers: &servers
   MONGODB_URL: mongodb://cotejo:${MONGODB_PASSWORD:?put MONGODB_PASSWORD in .env}@mongodb/cotejo?authSource=admin
   COTEJO_SLOTS: ${COTEJO_SLOTS:-}
   COTEJO_LOG_LEVEL: ${COTEJO_LOG_LEVEL:-}
+  HTTPS_PROXY: ${HTTPS_PROXY:-}
+  HTTP_PROXY: ${HTTP_PROXY:-}
+  NO_PROXY: ${NO_PROXY:-}
   OTEL_EXPORTER_OTLP_ENDPOINT: ${OTEL_EXPORTER_OTLP_ENDPOINT:-}
   OTEL_EXPORTER_OTLP_HEADERS: ${OTEL_EXPORTER_OTLP_HEADERS:-}
 
@@ -13,6 +16,8 @@ x-servers: &servers
 x-provider: &provider
   ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
   ANTHROPIC_BASE_URL: ${ANTHROPIC_BASE_URL:-}
+  ANTHROPIC_WORKSPACE_ID: ${ANTHROPIC_WORKSPACE_ID:-}
+  COTEJO_INFERENCE_GEO: ${COTEJO_INFERENCE_GEO:-}
   COTEJO_MODEL: ${COTEJO_MODEL:-}
   COTEJO_JUDGE_MODEL: ${COTEJO_JUDGE_MODEL:-}
   COTEJO_DECIDER: ${COTEJO_DECIDER:-}
@@ -31,7 +36,7 @@ x-role: &role
 
 services:
   nats:
-    image: nats:2.10-alpine
+    image: nats:2.14-alpine
     command: -js -sd /data -m 8222 --user ${NATS_USER:-cotejo} --pass ${NATS_PASSWORD}
     restart: unless-stopped
     ports: ["127.0.0.1:4222:4222"]
@@ -45,6 +50,8 @@ services:
     image: mongo:8.0
     restart: unless-stopped
     environment:
+      # With the image's own value, mongod refuses to start on Linux 6.19 and later.
+      GLIBC_TUNABLES: glibc.pthread.rseq=1
       MONGO_INITDB_ROOT_USERNAME: cotejo
       MONGO_INITDB_ROOT_PASSWORD: ${MONGODB_PASSWORD}
     volumes: ["mongodb:/data/db"]
@@ -60,7 +67,12 @@ services:
     environment:
       <<: *servers
       COTEJO_POLICY: /etc/cotejo/policy.json
-    volumes: ["${COTEJO_POLICY:-./examples/policy.json}:/etc/cotejo/policy.json:ro"]
+    # In the short form, a bare file name would be taken for a named volume.
+    volumes:
+      - type: bind
+        source: ${COTEJO_POLICY:-./examples/policy.json}
+        target: /etc/cotejo/policy.json
+        read_only: true
 
   researcher:
     <<: *role
