@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { Approve, GetExcerpts } from "#contracts";
 import { readResearcherSettings } from "#services/researcher";
+import { connect } from "../services/researcher/src/mcp/connect.ts";
 import { toolName } from "../services/researcher/src/mcp/conversion.ts";
 import { blocksOf } from "./fakes/messages-rules.ts";
 import { EXACT, finding, INVOICES, inTurn, submit, use } from "./fakes/scripts.ts";
@@ -27,6 +28,14 @@ const CRM = {
 const RENEWAL = "Acme renews its contract every 24 months.";
 const fileOf = (mcpServers) =>
   join(scratch({ "mcp.json": JSON.stringify({ mcpServers }) }), "mcp.json");
+
+it("reaches a server that speaks only the protocol of 2026-07-28", async () => {
+  const config = { ...CRM, args: [...CRM.args, "--newest-only"], env: {} };
+  const { client } = await connect(config, AbortSignal.timeout(60_000));
+  onTestFinished(() => client.close());
+  const { content } = await client.callTool({ name: "echo", arguments: { words: "hola" } });
+  expect(content).toEqual([{ type: "text", text: "hola" }]);
+});
 
 it("runs the operator's tools under the operator's rules", async () => {
   vi.stubEnv("TEST_CRM_TOKEN", "for-the-server");

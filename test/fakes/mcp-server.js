@@ -1,6 +1,6 @@
 // An operator's MCP server, on the official package, with tools that behave well and badly.
 import { McpServer } from "@modelcontextprotocol/server";
-import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
+import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/stdio";
 import { z } from "zod";
 
 const server = new McpServer({ name: "crm", version: "1" });
@@ -24,4 +24,5 @@ tool("crash", {}, () => process.exit(1));
 tool("undeclared", {}, () => text("It ran."));
 tool("delete", {}, () => text("It ran."));
 
-await server.connect(new StdioServerTransport());
+if (process.argv.includes("--newest-only")) serveStdio(() => server, { legacy: "reject" });
+else await server.connect(new StdioServerTransport());

@@ -4,6 +4,8 @@ import { expand, type ServerConfig } from "./config.ts";
 
 /** However short the limit on a call, a process needs a while to start. */
 const LEAST_START_MS = 30_000;
+/** Some older servers never answer when asked for their versions, and are then greeted the old way. */
+const PROBE_MS = 10_000;
 
 function transportFor({ command = "", args, env, cwd, url, headers }: ServerConfig) {
   const fill = (text: string) => expand(text, process.env);
@@ -26,7 +28,10 @@ function transportFor({ command = "", args, env, cwd, url, headers }: ServerConf
 
 /** The client offers no capabilities, so a server can ask for no model call, file or input. */
 export async function connect(config: ServerConfig, signal: AbortSignal) {
-  const client = new Client({ name: "cotejo", version: "1" });
+  const client = new Client(
+    { name: "cotejo", version: "1" },
+    { versionNegotiation: { mode: "auto", probe: { timeoutMs: PROBE_MS } } },
+  );
   const options = { signal, timeout: Math.max(LEAST_START_MS, config.timeoutSeconds * 1_000) };
   try {
     await client.connect(transportFor(config), options);
