@@ -10,7 +10,9 @@ const countOf = (results, wanted) => results.filter(({ status }) => status === w
 
 /** Every lease of this model is for exactly one cent, and a reply that fills it costs as much. */
 const CENT_A_CALL = {
-  models: { "claude-sonnet-5-6": { input: 0, output: 10, maxOutputTokens: 1_000 } },
+  models: {
+    "claude-sonnet-5-6": { input: 0, output: 10, maxOutputTokens: 1_000, regionFactor: 1 },
+  },
   guards: { criticShare: 0 },
 };
 

@@ -160,6 +160,10 @@ it("exports one trace for a run, across all services and under the caller's span
   const known = new Set(spans.map(({ spanId }) => spanId));
   expect(spans.map((span) => span.parentSpanId).filter((id) => !known.has(id))).toEqual([CALLER]);
   expect(spans.filter(({ name }) => name.startsWith("model ")).length).toBeGreaterThan(1);
+  expect(spans.find(({ name }) => name.startsWith("model "))).toMatchObject({
+    "gen_ai.provider.name": "anthropic",
+    "gen_ai.request.model": "claude-sonnet-5-6",
+  });
   expect(spans[0]["deployment.environment.name"]).toBe("test");
   expect(JSON.stringify(collector.spans)).not.toMatch(/invoices/i);
 });

@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { Command, CommanderError } from "commander";
-import { CotejoError, messageOf } from "#runtime";
+import { CotejoError, followProxy, invalid, messageOf } from "#runtime";
 import manifest from "../../package.json" with { type: "json" };
 import { withUsageHint } from "./arguments.ts";
 import { contextWith, DEFAULT_TENANT, EXIT } from "./command.ts";
@@ -59,6 +59,11 @@ const program = new Command("cotejo")
   .configureHelp({ showGlobalOptions: true })
   .configureOutput({ outputError: (message, write) => write(withUsageHint(message)) })
   .addHelpText("after", EXIT_CODES)
+  .hook("preAction", () =>
+    followProxy().catch(() => {
+      throw invalid("HTTPS_PROXY and HTTP_PROXY must be URLs, such as http://proxy:3128.");
+    }),
+  )
   .exitOverride();
 for (const add of [
   addAsk,

@@ -37,6 +37,16 @@ const Environment = z.object({
     .optional(),
   ANTHROPIC_API_KEY: ApiKey.optional(),
   ANTHROPIC_BASE_URL: HttpUrl.optional(),
+  ANTHROPIC_WORKSPACE_ID: z
+    .string()
+    .trim()
+    .regex(/^[\w-]+$/, "must be an id such as wrkspc_01…")
+    .optional(),
+  COTEJO_INFERENCE_GEO: z
+    .string()
+    .trim()
+    .regex(/^[a-z]+$/, "must be global, or a region such as us")
+    .optional(),
   COTEJO_DECIDER: z.enum(["rules", "jev"]).default("rules"),
   TYPESAFE_API_KEY: ApiKey.optional(),
   TYPESAFE_BASE_URL: HttpUrl.default("https://api.typesafe.ai"),
@@ -66,6 +76,8 @@ export function readSettings(variables: NodeJS.ProcessEnv) {
           model,
           apiKey: env.ANTHROPIC_API_KEY,
           baseUrl: env.ANTHROPIC_BASE_URL ?? "https://api.anthropic.com",
+          workspace: env.ANTHROPIC_WORKSPACE_ID,
+          region: env.COTEJO_INFERENCE_GEO,
         }
       : undefined;
   // A small local model must not vouch for its own claims, unless the operator says that it may.

@@ -6,12 +6,14 @@ import { Name } from "./subjects.ts";
 import { Advice, Interruption } from "./work.ts";
 
 const Tokens = z.int().nonnegative();
+const Region = z.string();
 
 export const Usage = z.object({
   input: Tokens,
   cacheWrite: Tokens,
   cacheRead: Tokens,
   output: Tokens,
+  region: Region.optional().describe("Where the provider says that the call ran"),
 });
 export type Usage = z.infer<typeof Usage>;
 
@@ -27,6 +29,7 @@ export const ModelCall = z.object({
   maxOutputTokens: Tokens,
   minOutputTokens: Tokens.describe("Below this, the call is not worth making"),
   effort: Effort,
+  region: Region.optional().describe("Where it must run. Without this, the provider chooses"),
 });
 export type ModelCall = z.infer<typeof ModelCall>;
 

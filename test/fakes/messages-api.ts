@@ -23,9 +23,13 @@ const ERROR_TYPES = {
  * - `{ status, message?, errorCode?, headers? }`: an error, which bills nothing.
  *
  * `contextTokens` gives every model that window, for the prompt and `max_tokens` together. A request
- * over it gets Claude's 400, and its call is marked `overflowed`.
+ * over it gets Claude's 400, and its call is marked `overflowed`. With `workspace`, which is
+ * `{ id, region }`, a request must name that id, and runs in that region unless it names another.
  */
-export async function startMessagesApi(script, { bytesPerToken = 4, contextTokens } = {}) {
+export async function startMessagesApi(
+  script,
+  { bytesPerToken = 4, contextTokens, workspace } = {},
+) {
   const calls = [];
   const cached = new Set();
   const tokensIn = (text) => Math.ceil(Buffer.byteLength(text) / bytesPerToken);
@@ -77,7 +81,8 @@ export async function startMessagesApi(script, { bytesPerToken = 4, contextToken
     const output_tokens = reply.fillOutput
       ? request.max_tokens
       : Math.min(wanted, request.max_tokens);
-    const usage = { ...inputUsage(request), output_tokens };
+    const inference_geo = request.inference_geo ?? workspace?.region ?? "global";
+    const usage = { ...inputUsage(request), output_tokens, inference_geo };
     const counts = [
       usage.input_tokens,
       output_tokens,
@@ -88,6 +93,7 @@ export async function startMessagesApi(script, { bytesPerToken = 4, contextToken
       (sum, count, index) => sum + (count ?? 0) * model.rates[index],
       0,
     );
+    if (inference_geo === "us") call.microUsd *= 1.1;
     call.usage = usage;
     const natural = content.some(({ type }) => type === "tool_use") ? "tool_use" : "end_turn";
     const stop_reason = wanted > request.max_tokens ? "max_tokens" : (reply.stopReason ?? natural);
@@ -113,6 +119,8 @@ export async function startMessagesApi(script, { bytesPerToken = 4, contextToken
       return { status: 401, message: "invalid API key" };
     if (!headers["anthropic-version"])
       return { status: 400, message: "anthropic-version is required" };
+    if (headers["anthropic-workspace-id"] !== workspace?.id)
+      return { status: 400, message: "anthropic-workspace-id is missing or wrong" };
     if (!Object.hasOwn(MODELS, request.model))
       return { status: 404, message: `model: ${request.model}` };
     const problem = problemWith(request, raw);

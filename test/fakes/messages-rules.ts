@@ -26,7 +26,7 @@ export const MODELS = {
 };
 
 const FIELDS = new Set(
-  "model max_tokens messages system tools tool_choice thinking output_config cache_control stream stop_sequences metadata service_tier".split(
+  "model max_tokens messages system tools tool_choice thinking output_config cache_control stream stop_sequences metadata service_tier inference_geo".split(
     " ",
   ),
 );

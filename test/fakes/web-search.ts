@@ -50,7 +50,14 @@ const APIS = {
       rules: {
         route: method === "GET" && url.pathname === "/res/v1/web/search",
         json: headers.accept === "application/json",
-        fields: onlyKnown(fields, ["q", "count", "search_lang", "result_filter", "operators"]),
+        fields: onlyKnown(fields, [
+          "q",
+          "count",
+          "search_lang",
+          "result_filter",
+          "operators",
+          "spellcheck",
+        ]),
         query: fields.q.trim() && fields.q.length <= 400 && fields.q.split(/\s+/).length <= 50,
         count: within(fields.count, 1, 20),
         noOperators: fields.operators === "false",

@@ -140,6 +140,8 @@ async function settle<C extends QueueContract>(
 
   const attributes = {
     "messaging.system": "nats",
+    "messaging.operation.name": "process",
+    "messaging.operation.type": "process",
     "cotejo.tenant": run.tenant,
     "cotejo.run": tokens.runId,
     "cotejo.delivery": deliveryCount,

@@ -61,7 +61,12 @@ export function serveCalls<C extends CallContract>(
     };
     if (isPing(call)) return work();
     const parent = headerOf(message, "traceparent");
-    const attributes = { "messaging.system": "nats", "cotejo.tenant": tenant };
+    const attributes = {
+      "messaging.system": "nats",
+      "messaging.operation.name": "process",
+      "messaging.operation.type": "process",
+      "cotejo.tenant": tenant,
+    };
     return traced({ service: role, name: call, kind: "server", parent, attributes }, work);
   }
 

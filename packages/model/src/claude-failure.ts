@@ -26,5 +26,7 @@ export function claudeFailure(error: unknown, streaming: boolean): Failure {
     return new StreamRefused({ kind: "provider", reason, retry: true, billed: false });
   }
   if (status === 401) return final("The provider rejected the API key. Check ANTHROPIC_API_KEY.");
+  if (status === 400 && /anthropic-workspace-id/i.test(said))
+    return final(`The key needs its workspace. Check ANTHROPIC_WORKSPACE_ID: ${said}`);
   return statusFailure(status, headers, said);
 }

@@ -21,6 +21,7 @@ const Envelope = z.object({
       output_tokens: Count,
       cache_creation_input_tokens: Count.nullish(),
       cache_read_input_tokens: Count.nullish(),
+      inference_geo: z.string().nullish().catch(null),
     })
     .optional(),
 });
@@ -107,6 +108,7 @@ function read(message: unknown) {
     cacheWrite: counted.cache_creation_input_tokens ?? 0,
     cacheRead: counted.cache_read_input_tokens ?? 0,
     output: counted.output_tokens,
+    ...(counted.inference_geo && { region: counted.inference_geo }),
   };
   return { content, stopReason, refusalCategory: details?.category ?? undefined, usage };
 }

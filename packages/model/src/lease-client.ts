@@ -29,6 +29,7 @@ import {
   sleep,
 } from "#runtime";
 import { currentTrace, traced } from "#telemetry";
+import { attributesOf } from "./call-spans.ts";
 import { PendingSettlements } from "./pending-settlements.ts";
 import { agentFailure, Failure } from "./failure.ts";
 import { CheckpointWriter } from "./checkpoint-writer.ts";
@@ -195,7 +196,7 @@ export class LeaseClient {
 
   #traced<T>({ call }: Wanted, leaseId: string, send: () => Promise<T>): Promise<T> {
     const name = call.kind === "tool" ? `tool ${call.tool}` : `model ${call.model}`;
-    const attributes = { "cotejo.lease": leaseId };
+    const attributes = { "cotejo.lease": leaseId, ...attributesOf(call) };
     return traced(
       { service: this.#bus.role, name, kind: "client", parent: currentTrace(), attributes },
       send,

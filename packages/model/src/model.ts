@@ -1,6 +1,7 @@
 import Anthropic from "@anthropic-ai/sdk";
 import type { Effort, LeaseRequest, Settlement } from "#contracts";
 import { isOutage, withoutCredentials } from "#runtime";
+import { annotateUsage } from "./call-spans.ts";
 import { StreamRefused } from "./claude-failure.ts";
 import { Drafter } from "./drafter.ts";
 import { exchange } from "./exchange.ts";
@@ -28,6 +29,9 @@ export interface ProviderSettings {
   readonly baseUrl: string;
   readonly apiKey: string | undefined;
   readonly model: string;
+  readonly workspace?: string | undefined;
+  /** Claude's `inference_geo`. */
+  readonly region?: string | undefined;
 }
 
 export interface Prompt {
@@ -75,7 +79,7 @@ export class Model {
   #streams = true;
 
   constructor(settings: ProviderSettings, roles: RoleModels = {}, idleMs = STREAM_IDLE_MS) {
-    const { baseUrl, apiKey, model } = settings;
+    const { baseUrl, apiKey, model, workspace } = settings;
     this.#settings = settings;
     this.#roles = roles;
     this.#idleMs = idleMs;
@@ -86,6 +90,7 @@ export class Model {
       // A local server needs no key, but without one the SDK goes looking for credentials.
       apiKey: apiKey ?? "none",
       authToken: null,
+      defaultHeaders: { "anthropic-workspace-id": workspace },
       maxRetries: 0,
       logLevel: "off",
     });
@@ -133,6 +138,7 @@ export class Model {
       maxOutputTokens,
       minOutputTokens: Math.min(MIN_OUTPUT_TOKENS, maxOutputTokens),
       effort,
+      region: this.#settings.region,
     } as const;
     const reply = await leases
       .attempt({ call, optional, cycle }, (grant) => this.#send(leases, prompt, options, grant))
@@ -153,6 +159,7 @@ export class Model {
     { purpose, cache }: CallOptions,
     { leaseId, model = this.name, effort, maxOutputTokens, squeezed, timeoutMs }: Granted,
   ): Promise<Reply> {
+    const { region } = this.#settings;
     const request: Anthropic.MessageCreateParamsNonStreaming = {
       model,
       max_tokens: maxOutputTokens,
@@ -160,6 +167,7 @@ export class Model {
       system: tools ? [{ type: "text", text: system, cache_control: CACHED }] : system,
       messages,
       ...(tools && { tools }),
+      ...(region && { inference_geo: region }),
       ...(cache && { cache_control: CACHED }),
       ...((effort || format) && {
         output_config: { ...(effort && { effort }), ...(format && { format }) },
@@ -178,6 +186,7 @@ export class Model {
         this.#learnWindow(model, error.contextTokens);
       throw error;
     });
+    if (usage) annotateUsage(usage);
     return {
       content,
       stopReason,
@@ -185,7 +194,11 @@ export class Model {
       squeezed,
       measured: usage && { model, tokens: totalTokens(usage), messages: messages.length + 1 },
       // Without its usage, a call is charged all that it held.
-      settlement: { leaseId, outcome: "used", usage },
+      settlement: {
+        leaseId,
+        outcome: "used",
+        usage: usage && { ...(region && { region }), ...usage },
+      },
     };
   }
 }

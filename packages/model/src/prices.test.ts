@@ -1,17 +1,24 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { costMicroUsd, PRICED_MODELS, toMicroUsd, worstCaseMicroUsd } from "./prices.ts";
+import {
+  costMicroUsd,
+  PRICED_MODELS,
+  toMicroUsd,
+  withRegionFactor,
+  worstCaseMicroUsd,
+} from "./prices.ts";
 
-it("never costs more than the worst case that was held, however the input was cached", () => {
+it("never costs more than the worst case that was held, however it was cached and wherever it ran", () => {
   const tokens = fc.nat(80_000);
   const usages = fc.record({
     input: tokens,
     cacheWrite: tokens,
     cacheRead: tokens,
     output: tokens,
+    region: fc.constantFrom(undefined, "global", "us", "not_available"),
   });
   const property = fc.property(
-    fc.constantFrom(...Object.values(PRICED_MODELS)),
+    fc.constantFrom(...Object.entries(PRICED_MODELS).map((entry) => withRegionFactor(...entry))),
     usages,
     tokens,
     (model, usage, slack) => {

@@ -14,6 +14,8 @@ type Price = z.infer<typeof Price>;
 export const ModelEntry = Price.extend({
   /** A dearer price that applies to the whole call once the prompt is longer than this. */
   longPrompt: Price.extend({ aboveTokens: z.int().positive() }).optional(),
+  /** What every price is multiplied by when a call is kept to one region. */
+  regionFactor: z.number().min(1).optional(),
   maxOutputTokens: z.int().positive().optional(),
   /** The context window: the prompt and the reply together. */
   contextTokens: z.int().positive().optional(),
@@ -42,8 +44,21 @@ export const CLAUDE_MODELS: Readonly<Record<string, ModelEntry>> = {
     ...current,
     longPrompt: { ...claude(0.5, 2.5, 0.05), aboveTokens: 100_000 },
   },
-  "claude-haiku-4-5": { ...claude(1, 5, 0.1), maxOutputTokens: 64_000, contextTokens: 200_000 },
+  "claude-haiku-4-5": {
+    ...claude(1, 5, 0.1),
+    maxOutputTokens: 64_000,
+    contextTokens: 200_000,
+    regionFactor: 1,
+  },
 };
+
+const CLAUDE_REGION_FACTOR = 1.1;
+/** What Claude reports for a call that could have run anywhere. */
+const NO_REGION = new Set(["global", "not_available"]);
+
+/** Any Claude may cost more in one region, so its entry in a policy need not remember to say so. */
+export const withRegionFactor = (name: string, model: ModelEntry): ModelEntry =>
+  name.startsWith("claude-") ? { regionFactor: CLAUDE_REGION_FACTOR, ...model } : model;
 
 export const JEV_MODEL = "jev-latest";
 
@@ -72,21 +87,32 @@ function ratesFor(model: ModelEntry, promptTokens: number) {
   return { input, output, cacheWrite, cacheRead };
 }
 
+const factorIn = ({ regionFactor = 1 }: ModelEntry, region: string) =>
+  NO_REGION.has(region) ? 1 : regionFactor;
+
 export function costMicroUsd(model: ModelEntry, usage: Usage): number {
   const rates = ratesFor(model, usage.input + usage.cacheWrite + usage.cacheRead);
-  return roundUp(
+  const base =
     usage.input * rates.input +
-      usage.cacheWrite * rates.cacheWrite +
-      usage.cacheRead * rates.cacheRead +
-      usage.output * rates.output,
-  );
+    usage.cacheWrite * rates.cacheWrite +
+    usage.cacheRead * rates.cacheRead +
+    usage.output * rates.output;
+  return roundUp(base * factorIn(model, usage.region ?? "global"));
 }
 
-/** The most that a call within these token counts can cost, however the provider caches it. */
-export function worstCaseMicroUsd(model: ModelEntry, inputTokens: number, outputTokens: number) {
+/**
+ * The most that a call within these token counts can cost, however the provider caches it. A call
+ * that names no region runs where its workspace says, which may be the dearest.
+ */
+export function worstCaseMicroUsd(
+  model: ModelEntry,
+  inputTokens: number,
+  outputTokens: number,
+  region = "any",
+) {
   const [short, long] = [ratesFor(model, 0), ratesFor(model, inputTokens)];
   const dearest = (rates: typeof short) => Math.max(rates.input, rates.cacheWrite, rates.cacheRead);
   const input = Math.max(dearest(short), dearest(long));
   const output = Math.max(short.output, long.output);
-  return roundUp(inputTokens * input + outputTokens * output);
+  return roundUp((inputTokens * input + outputTokens * output) * factorIn(model, region));
 }

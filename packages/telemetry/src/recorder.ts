@@ -59,7 +59,9 @@ export async function openRecorder(
   const { OTLPTraceExporter } = await (protocol === "http/json"
     ? import("@opentelemetry/exporter-trace-otlp-http")
     : import("@opentelemetry/exporter-trace-otlp-proto"));
-  const processor = new BatchSpanProcessor(new OTLPTraceExporter());
+  // The exporter does not use `fetch`. Node's own agents follow a proxy from 22.21 and 24.5 on.
+  const httpAgentOptions = { keepAlive: true, proxyEnv: process.env };
+  const processor = new BatchSpanProcessor(new OTLPTraceExporter({ httpAgentOptions }));
   const configured = detectResources({ detectors: [envDetector] });
 
   const tracers = new Map<string, Tracer>();

@@ -50,6 +50,11 @@ export function annotate(attributes: Attributes): void {
   active.getStore()?.annotate?.(attributes);
 }
 
+/** For a failure that is answered, and not thrown. */
+export function markFailed(type: string): void {
+  active.getStore()?.fail?.(type);
+}
+
 /** Exports spans if the standard `OTEL_*` settings ask for it. Otherwise it loads nothing. */
 export async function startTracing(log: Logger): Promise<Stop> {
   const setting = (name: string) => process.env[`OTEL_${name}`]?.trim().toLowerCase() || undefined;

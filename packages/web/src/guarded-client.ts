@@ -1,5 +1,6 @@
-import { Agent, fetch, type Response } from "undici";
+import { EnvHttpProxyAgent, fetch, type Dispatcher, type Response } from "undici";
 import { WEB_LIMITS } from "#contracts";
+import { hasProxy } from "#runtime";
 import {
   isAllowed,
   publicOnly,
@@ -39,13 +40,18 @@ interface Options {
 export class GuardedClient {
   readonly #settings: WebSettings;
   /** Apart, so that a connection made for an allowed host can serve no other. */
-  readonly #agents: { readonly public: Agent; readonly allowed: Agent };
+  readonly #agents: { readonly public: Dispatcher; readonly allowed: Dispatcher };
+  readonly #resolvePublic: Resolver;
 
   constructor(settings: WebSettings, resolve: Resolver) {
     const agentFor = (resolver: Resolver) =>
-      new Agent({ connections: CONNECTIONS_PER_SITE, connect: socketOptionsFor(resolver) });
+      new EnvHttpProxyAgent({
+        connections: CONNECTIONS_PER_SITE,
+        connect: socketOptionsFor(resolver),
+      });
     this.#settings = settings;
-    this.#agents = { public: agentFor(publicOnly(resolve)), allowed: agentFor(resolve) };
+    this.#resolvePublic = publicOnly(resolve);
+    this.#agents = { public: agentFor(this.#resolvePublic), allowed: agentFor(resolve) };
   }
 
   async get(first: URL, { maxBytes, signal, beforeHop }: Options): Promise<Download> {
@@ -65,9 +71,17 @@ export class GuardedClient {
     await Promise.all(Object.values(this.#agents).map((agent) => agent.destroy()));
   }
 
+  /** A proxy looks the name up itself, and on many networks only it can. So a failure here is no refusal. */
+  async #refusePrivateName({ hostname }: URL): Promise<void> {
+    await this.#resolvePublic(hostname).catch((error: unknown) => {
+      if (error instanceof WebError) throw error;
+    });
+  }
+
   async #hop(url: URL, maxBytes: number, signal: AbortSignal): Promise<Download> {
     const allowed = isAllowed(url, this.#settings.allowHosts);
     if (!allowed) refusePrivateLiteral(url);
+    if (!allowed && hasProxy()) await this.#refusePrivateName(url);
     try {
       const { ok, status, headers, body } = await fetch(url, {
         dispatcher: allowed ? this.#agents.allowed : this.#agents.public,

@@ -1,6 +1,6 @@
 import { unescape } from "node:querystring";
 import pLimit from "p-limit";
-import { Client } from "undici";
+import { Client, EnvHttpProxyAgent } from "undici";
 import { WEB_LIMITS, type WebProvider } from "#contracts";
 import { decodeText } from "#runtime";
 import { isPassing, networkFaultOf, retryAfter, WebError } from "./failures.ts";
@@ -53,15 +53,18 @@ async function send(
   const { path, parameters, headers, json } = provider.request(search, apiKey);
   const login = unescape(`${base.username}:${base.password}`);
   // A connection of its own tells for certain whether the request can have left.
-  const client = new Client(base.origin);
   let connected = false;
-  client.once("connect", () => (connected = true));
+  const client = new EnvHttpProxyAgent({
+    factory: (origin, options) =>
+      new Client(origin, options).once("connect", () => (connected = true)),
+  });
   // A request's own signal is not heard until it is connected.
   const hangUp = () => void client.destroy();
   signal.addEventListener("abort", hangUp);
   try {
     signal.throwIfAborted();
     const response = await client.request({
+      origin: base.origin,
       method: json ? "POST" : "GET",
       path:
         base.pathname + path + (parameters ? `?${new URLSearchParams(parameters).toString()}` : ""),

@@ -1,4 +1,4 @@
-import { annotate, counter, traced } from "#telemetry";
+import { annotate, counter, markFailed, traced } from "#telemetry";
 import { isExpected, problemResponse } from "./problems.ts";
 import type { Gateway, HttpContext } from "./rest.ts";
 
@@ -18,7 +18,14 @@ export const observed =
           if (!isExpected(error)) log.error({ route, err: error }, "a request failed");
           return problemResponse(error);
         });
-        annotate({ "http.response.status_code": response.status });
+        annotate({
+          "http.request.method": c.req.method,
+          "http.route": route.replace(/^\w+ /, ""),
+          "url.scheme": "http",
+          "http.response.status_code": response.status,
+        });
+        // A 4xx is the client's fault, and leaves a server's span unmarked.
+        if (response.status >= 500) markFailed(String(response.status));
         countRequest({ route, status: response.status });
         return response;
       },

@@ -25,12 +25,18 @@ export const brave: Provider = {
       search_lang: language,
       result_filter: "web",
       operators: "false",
+      // Brave would search for its correction alone, and names and codes look like misspellings.
+      spellcheck: "false",
     },
   }),
   read(reply) {
     const { status } = reply;
     const code = bodyOf(reply, Refusal)?.error.code;
-    if (status === 401 || code === "SUBSCRIPTION_TOKEN_INVALID") {
+    if (
+      status === 401 ||
+      code === "SUBSCRIPTION_TOKEN_INVALID" ||
+      code === "SUBSCRIPTION_NOT_FOUND"
+    ) {
       throw new WebError("Brave rejected the API key. Check BRAVE_API_KEY.");
     }
     const waitSeconds = status === 429 ? secondsUntilReset(reply) : 0;

@@ -9,7 +9,7 @@ import {
   type ResearchRequest,
   type ToolCall,
 } from "#contracts";
-import { ModelEntry, PRICED_MODELS, toMicroUsd } from "#model";
+import { ModelEntry, PRICED_MODELS, toMicroUsd, withRegionFactor } from "#model";
 import { SEARCH_PRICES_USD } from "#web";
 import { ANY_TOOL, limitOf, toolMeter, type Amounts } from "../money/amounts.ts";
 
@@ -62,7 +62,12 @@ const ToolPolicy = z.strictObject({ usd: Usd.optional(), approval: z.boolean().o
 
 /** The built-in prices, under those of the policy file. */
 export const pricesWith = (models: Record<string, ModelEntry> | undefined) =>
-  new Map(Object.entries({ ...PRICED_MODELS, ...models }));
+  new Map(
+    Object.entries({ ...PRICED_MODELS, ...models }).map(([name, model]) => [
+      name,
+      withRegionFactor(name, model),
+    ]),
+  );
 
 export const PolicyFile = z
   .strictObject({

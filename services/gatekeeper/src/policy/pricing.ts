@@ -37,10 +37,15 @@ export function priceOf(call: Call, policy: Policy): CallPrice | string {
     least: Math.min(call.minOutputTokens, most),
     most,
     model: call.model,
-    judgeMicroUsd: worstCaseMicroUsd(price, SMALL_JUDGE_CALL.input, SMALL_JUDGE_CALL.output),
+    judgeMicroUsd: worstCaseMicroUsd(
+      price,
+      SMALL_JUDGE_CALL.input,
+      SMALL_JUDGE_CALL.output,
+      call.region,
+    ),
     effort: price.effort ? call.effort : undefined,
     amountsAt: (output) => ({
-      microUsd: worstCaseMicroUsd(price, call.inputTokens, output),
+      microUsd: worstCaseMicroUsd(price, call.inputTokens, output, call.region),
       tokens: call.inputTokens + output,
       modelCalls: 1,
     }),
