@@ -149,7 +149,7 @@ describe("a run", () => {
 
     const outgrown = { ...cut, stopReason: "model_context_window_exceeded" };
     const restarted = await play(
-      inOrder(search("flights"), outgrown, (r) =>
+      inOrder(together(say("Looking. ".repeat(300)), search("flights")), outgrown, (r) =>
         submit([findingIn(r, "Flights over 1,200 euros need the approval of a director.")]),
       ),
       { question: "How long are invoices kept, and who signs?" },
@@ -271,6 +271,67 @@ describe("a run", () => {
   });
 });
 
+describe("the library", () => {
+  const rents = "| Site | Rent |\n| --- | --- |\n| Dock | 700 |\n| Yard | 450 |";
+  const documents = {
+    "leases/north-2021.md": `# North lease\n\n## Term\n\nThe lease lasts five years.\n\n## Rents\n\n${rents}\n`,
+    "leases/south.md": "# South lease\n\nEffective 3 May 2019.\n\nThe lease lasts two years.\n",
+    "parts.md": longReport(30, 6),
+  };
+  const results = (call) => call.request.messages.at(-1).content.map(({ content }) => content);
+
+  it("is named, given whole where it fits, and browsed within the run's scope", async () => {
+    const { system, play } = await stage({ documents: {} });
+    const { sets: documentSets } = await system.add(documents);
+    const others = Array.from({ length: 45 }, (_, n) => [`memos/${n}.txt`, `Memo ${n} is secret.`]);
+    await system.add(Object.fromEntries(others));
+    const gives = inTurn(submit([], "not_answered"));
+    const asked = { question: "How long does the lease last?", documentSets };
+    const opening = async (request) => (await play(gives, { ...asked, ...request })).calls[0];
+
+    const direct = lastText(await opening({ strategy: "direct" }));
+    expect(direct).toContain('- leases/south.md ("South lease", dated 2019-05-03, 11 words)');
+    expect(direct).not.toMatch(/Part 29 is filed|memos/);
+    const many = lastText(await opening({ strategy: "direct", documentSets: undefined }));
+    expect(many).toMatch(/48 documents of \d+ words in all, dated from 2019-05-03 to 2021: memos/);
+
+    const firstBlock = async (request) =>
+      (await opening({ strategy: "loop", ...request })).request.messages[0].content[0];
+    const whole = await firstBlock();
+    expect(whole).toMatchObject({ text: expect.stringContaining("Part 29"), cache_control: {} });
+    expect(await firstBlock({ question: "Who files part 3?" })).toEqual(whole);
+    const poor = await opening({ strategy: "loop", budgetUsd: 0.12 });
+    expect(lastText(poor)).toMatch(/^<documents>(?!.*Part 29 is filed)/s);
+
+    const browse = together(
+      use("list_documents", { name: "lease" }),
+      use("outline", { document: "NORTH-2021" }),
+      use("read_section", { document: "north", section: 2 }),
+      use("search", { query: "topic4", document: "parts" }),
+      use("search", { query: "lease lasts", document: "south.md" }),
+      use("read_section", { document: "memos/1.txt" }),
+      use("outline", { document: "leases" }),
+      use("read_section", { document: "parts.md" }),
+    );
+    const { result, calls } = await play(
+      (request) =>
+        turnOf(request) ? submit([findingIn(request, "Part 3 is filed under topic0.")]) : browse,
+      { ...asked, question: "Who files topic0?" },
+    );
+    expect(results(calls[1])).toEqual([
+      expect.stringMatching(/north-2021.md.*dated 2021.*\n- leases\/south.md[^\n]*\n<\/output>/),
+      expect.stringMatching(/1\. North lease.*Term.*\n2\. .*Rents.*a table of 2 rows/),
+      expect.stringMatching(/^<passage(?!.*five years).*450/s),
+      expect.stringContaining("Part 29 is filed"),
+      expect.stringMatching(/^(?!.*five years).*two years/s),
+      expect.stringContaining("No document has that name"),
+      expect.stringContaining("Several documents have that name"),
+      expect.stringMatching(/It goes on in section 2\d/),
+    ]);
+    expect(result).toMatchObject({ findings: [{}], cost: { toolCalls: 9 } });
+  });
+});
+
 describe("the context", () => {
   const LAST = "Part 499 is filed under topic83.";
   const documents = { "report.md": longReport(500, 6) };
@@ -361,7 +422,7 @@ describe("a checkpoint", () => {
       processes: ["researcher"],
       env: { COTEJO_ACK_WAIT_MS: "1000" },
       script(request) {
-        if (isSummary(request)) return say("Invoices are in p1.");
+        if (isSummary(request)) return say("Invoices are in p2.");
         if (toldIn(request).includes("part way")) return submit([EXACT]);
         return limited && turnOf(request) === 2 ? { status: 429 } : steps(request);
       },
@@ -399,6 +460,6 @@ describe("a checkpoint", () => {
     expect(answered("current")).toEqual([0, 1, 2]);
     expect(old).toMatchObject({ status: "complete", cost: { toolCalls: 4 } });
     expect(answered("old")).toEqual([0, 1, 0]);
-    expect(old.prompts).toEqual(expect.arrayContaining(["research@1", "research@3"]));
+    expect(old.prompts).toEqual(expect.arrayContaining(["research@1", "research@4"]));
   });
 });

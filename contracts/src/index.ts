@@ -1,5 +1,6 @@
 export * from "./answerer.ts";
 export * from "./batches.ts";
+export * from "./browsing.ts";
 export * from "./budgets.ts";
 export * from "./checks.ts";
 export * from "./cycles.ts";

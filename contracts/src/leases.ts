@@ -147,6 +147,13 @@ export const GetModelLimits = defineCall(
   z.object({ contextTokens: Tokens.optional() }),
 );
 
+export const CanAfford = defineCall(
+  "internal.affords",
+  "Whether every budget has room for a call at its full size. Nothing is held.",
+  z.object({ runId: Name, holder: Holder, call: ModelCall }),
+  z.object({ affordable: z.boolean() }),
+);
+
 export const Settle = defineCall(
   "internal.settle",
   "Close a lease. Only its first settlement counts.",

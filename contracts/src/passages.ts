@@ -67,6 +67,33 @@ const Scoped = z.object({
   retrieval: Retrieval,
 });
 
+export const OverviewRequest = z.object({
+  limit: z.int().min(0).max(200).describe("How many documents to name"),
+  wholeChars: z.int().min(0).default(0).describe("A scope up to this size is given whole"),
+});
+export type OverviewRequest = z.infer<typeof OverviewRequest>;
+
+export const Overview = z.object({
+  count: z.int(),
+  chars: z.int(),
+  groups: z
+    .array(z.object({ name: z.string(), count: z.int() }))
+    .describe("The commonest folders and formats"),
+  earliest: z.string().optional(),
+  latest: z.string().optional(),
+  documents: z.array(
+    z.object({
+      source: z.string(),
+      title: z.string(),
+      date: z.string().optional().describe("As its name or its opening gives it"),
+      chars: z.int(),
+      pages: z.int().optional(),
+    }),
+  ),
+  whole: z.array(Passage).describe("Every passage in order, or none"),
+});
+export type Overview = z.infer<typeof Overview>;
+
 export const SearchPassages = defineCall(
   "internal.library.search",
   "The passages in scope that best match a query.",
@@ -74,11 +101,14 @@ export const SearchPassages = defineCall(
     query: z.string(),
     lexical: z.boolean().optional().describe("By words alone, with no model"),
     tables: z.int().min(0).max(MAX_HITS).default(0).describe("How many `tables` to give"),
+    document: z.string().optional().describe("The name of the only document to search"),
+    overview: OverviewRequest.optional().describe("Saves a run's first search a second call"),
   }),
   Scoped.extend({
     passages: z.array(Hit),
     tables: z.array(Hit).default([]).describe("The best passages of tables, whatever their rank"),
     rarity: z.array(z.number()).describe("For each term of the query, from 0 to 1"),
+    overview: Overview.optional(),
   }),
 );
 

@@ -1,5 +1,6 @@
 import { Superseded, type Bus, type Job } from "#bus";
 import {
+  CanAfford,
   Draft,
   GetModelLimits,
   Lease,
@@ -14,6 +15,7 @@ import {
   type Interruption,
   type LeaseReply,
   type LeaseRequest,
+  type ModelCall,
   type RunAddress,
   type Settlement,
 } from "#contracts";
@@ -120,6 +122,12 @@ export class LeaseClient {
   /** The gatekeeper has the one table of models. */
   limitsOf(model: string) {
     return this.#bus.call(GetModelLimits, this.job.tenant, { model });
+  }
+
+  async canAfford(call: ModelCall): Promise<boolean> {
+    const { tenant, runId, draining } = this.job;
+    const ask = () => this.#bus.call(CanAfford, tenant, { runId, holder: this.#holder, call });
+    return (await retryOnOutage(ask, { signal: draining })).affordable;
   }
 
   /**

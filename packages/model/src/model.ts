@@ -124,11 +124,14 @@ export class Model {
     this.#windows.set(model, { tokens, until: Date.now() + WINDOW_TRUSTED_MS });
   }
 
-  /** Throws `Interrupted` when no attempt succeeds: a `ContextOverflow`, if a shorter prompt would. */
-  async call(leases: LeaseClient, prompt: Prompt, options: CallOptions): Promise<Reply> {
-    const { purpose, maxOutputTokens, effort, measured, optional, cycle, record } = options;
+  /** Whether the budgets would grant this call with all the output that it asks for. */
+  canAfford(leases: LeaseClient, prompt: Prompt, options: CallOptions): Promise<boolean> {
+    return leases.canAfford(this.#describe(prompt, options));
+  }
+
+  #describe(prompt: Prompt, { purpose, maxOutputTokens, effort, measured }: CallOptions) {
     const model = this.nameFor(purpose);
-    const call = {
+    return {
       kind: "model",
       purpose,
       provider: this.provider,
@@ -140,6 +143,12 @@ export class Model {
       effort,
       region: this.#settings.region,
     } as const;
+  }
+
+  /** Throws `Interrupted` when no attempt succeeds: a `ContextOverflow`, if a shorter prompt would. */
+  async call(leases: LeaseClient, prompt: Prompt, options: CallOptions): Promise<Reply> {
+    const { optional, cycle, record } = options;
+    const call = this.#describe(prompt, options);
     const reply = await leases
       .attempt({ call, optional, cycle }, (grant) => this.#send(leases, prompt, options, grant))
       .catch((error: unknown) => {

@@ -1,4 +1,5 @@
 export { evaluate, FUNCTION_NAMES } from "./arithmetic.ts";
+export { dateOf } from "./document-date.ts";
 export { figuresIn, sameFigure, sameValue, type Figure } from "./figures.ts";
 export { rank, scoreWords, Segment, type Postings } from "./bm25.ts";
 export {

@@ -13,7 +13,6 @@ import {
   type Mode,
   type Proposal,
   type RunMode,
-  type SearchRecord,
 } from "#contracts";
 import type { Decider } from "#decider";
 import { YieldSlot, Halts, Interrupted, LeaseClient, type Model } from "#model";
@@ -70,7 +69,6 @@ export async function startResearcher(
     assignment: Assignment,
     job: Job,
     briefing: Briefing | undefined,
-    searches: SearchRecord[],
   ): Promise<Proposal> {
     const { question, mode, round, fence, scope, parent } = assignment;
     const leases = new LeaseClient(
@@ -82,7 +80,8 @@ export async function startResearcher(
     const web = assignment.web ? await Web.open(bus, leases, question) : undefined;
     const sources = new Sources(bus, job, scope, web, assignment);
     const tools = [...TOOLS, ...(web ? webTools(web) : []), ...extraTools];
-    try {
+
+    async function work(): Promise<Proposal> {
       if (assignment.report) {
         const caller = mode === "agent" && model ? { model, leases, replies, round } : undefined;
         return await workOnReport(bus, job, assignment, caller);
@@ -112,11 +111,15 @@ export async function startResearcher(
       };
       const proposal = await strategies.run(agent);
       return { ...proposal, gaps: [...proposal.gaps, ...offered.gaps] };
-    } catch (error) {
-      if (!(error instanceof Interrupted)) throw error;
-      return { ...NOTHING_FOUND, interruption: error.interruption };
+    }
+
+    try {
+      const proposal = await work().catch((error: unknown) => {
+        if (!(error instanceof Interrupted)) throw error;
+        return { ...NOTHING_FOUND, interruption: error.interruption };
+      });
+      return { ...proposal, searches: sources.browsed ? undefined : sources.searches };
     } finally {
-      searches.push(...sources.searches);
       await leases.close();
     }
   }
@@ -133,7 +136,8 @@ export async function startResearcher(
   async function propose(assignment: Assignment, job: Job): Promise<Proposal | undefined> {
     const { tenant, runId } = job;
     const { mode, round, fence, scope } = assignment;
-    if (assignment.report) return investigate(assignment, job, undefined, []);
+    if (assignment.report)
+      return { ...(await investigate(assignment, job, undefined)), searches: undefined };
     if (await givesApprovedAnswer(bus, job, assignment)) return undefined;
     const makers = await makersOf(mode, tenant);
     // What an operator's own tool returns may change at any time.
@@ -154,8 +158,7 @@ export async function startResearcher(
       (await bus.call(ReuseAnswer, tenant, { runId, fence, basis })).reused
     )
       return undefined;
-    const searches: SearchRecord[] = [];
-    const found = await investigate(assignment, job, briefing, searches);
+    const { searches, ...found } = await investigate(assignment, job, briefing);
     const isRecorded = fence === round + 1 && !live && !assignment.web;
     const proposal = isRecorded ? { ...found, searches } : found;
     const { method, embedded = 0, passages = 0 } = proposal.retrieval ?? {};

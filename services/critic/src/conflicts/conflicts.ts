@@ -9,13 +9,12 @@ import {
   type Scope,
 } from "#contracts";
 import { clip, oneLine } from "#runtime";
-import { overlap, sameWords, sentencesOf, type Range } from "#search";
+import { dateOf, overlap, sameWords, sentencesOf, type Range } from "#search";
 import type { Case } from "../claim/case.ts";
 import { evidenceAt, excerptText, headingAt, type SourceText } from "../claim/source-text.ts";
 import type { LocalChecker } from "../pipeline/local-checker.ts";
 import { withOnes } from "../rules/quantities.ts";
 import { wordsFor } from "../rules/respelling.ts";
-import { dateOf } from "./document-date.ts";
 import { rivalryWith, type Rivalry } from "./measures.ts";
 import { comparable, haveSameSubject, namesSubjectOf, type SentenceInContext } from "./subjects.ts";
 

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { dateOf } from "./document-date.ts";
+import { dateOf } from "#search";
 import { comparable, haveSameSubject } from "./subjects.ts";
 
 const statement = (text, heading = "", before = "") => ({

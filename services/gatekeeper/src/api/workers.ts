@@ -1,5 +1,6 @@
 // What researchers and critics ask of the gatekeeper.
 import {
+  CanAfford,
   ClaimCheck,
   ClaimJob,
   ClaimsChecked,
@@ -20,6 +21,7 @@ import type { Stop } from "#runtime";
 import { anyRejected, rulingsOn } from "../dispatch/decisions.ts";
 import type { Gatekeeper } from "../dispatch/runs.ts";
 import { requestLease } from "../leases/leases.ts";
+import { planLease } from "../leases/terms.ts";
 import { LEARN_FROM_RUNS } from "../policy/cycle-limit.ts";
 import { notesOf } from "../report/outline.ts";
 import { withRejections } from "../research/overruled.ts";
@@ -78,6 +80,12 @@ export async function serveWorkers(gatekeeper: Gatekeeper): Promise<Stop[]> {
     }),
 
     bus.serve(GetModelLimits, ({ model }) => ({ contextTokens: prices.get(model)?.contextTokens })),
+
+    bus.serve(CanAfford, async (asked, tenant) => {
+      const run = await runs.peek({ tenant, runId: asked.runId });
+      const plan = await planLease(gatekeeper, run, { ...asked, leaseId: "none" }, "peek");
+      return { affordable: typeof plan !== "string" && plan.asAsked };
+    }),
 
     bus.serve(Settle, async ({ runId, ...settlement }, tenant) => {
       await runs.send({ tenant, runId }, settling(settlement));

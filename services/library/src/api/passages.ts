@@ -2,8 +2,11 @@ import {
   EmbedTexts,
   GetBoxes,
   GetExcerpts,
+  GetOutline,
+  GetOverview,
   IndexDocuments,
   ReadPassages,
+  ReadSection,
   ScoreTexts,
   SearchDocuments,
   SearchPassages,
@@ -14,6 +17,8 @@ import { joinedStructure } from "#search";
 import { Embeddings } from "../search/embeddings.ts";
 import type { Library } from "./library.ts";
 import { Models } from "../search/models.ts";
+import { memberCalled, membersNamed, overviewOf } from "../search/overview.ts";
+import { outlineOf, readSection } from "../search/sections.ts";
 import { Retriever } from "../search/retriever.ts";
 import { IndexCache } from "../search/index-cache.ts";
 import { boxesOf } from "../snapshots/boxes.ts";
@@ -35,15 +40,37 @@ export async function servePassages(library: Library): Promise<Stop[]> {
       models.stop();
       await embeddings.stop();
     },
-    bus.serve(SearchPassages, async ({ scope, limit, tables, ...search }, tenant) => {
-      if (!search.lexical) models.prepareToSearch();
-      const searchIndex = await indexCache.get(tenant, scope);
-      const { ranking, ...found } = await retriever.search(tenant, searchIndex, search);
-      const best = ranking.slice(0, limit);
-      const ofTables = tables > 0 ? searchIndex.ofTables(ranking, tables) : [];
-      const hits = inOneMessage(searchIndex.hitsOf([...best, ...ofTables]));
-      return { ...found, passages: hits.slice(0, best.length), tables: hits.slice(best.length) };
+    bus.serve(
+      SearchPassages,
+      async ({ scope, limit, tables, document, overview, ...search }, tenant) => {
+        if (!search.lexical) models.prepareToSearch();
+        const inScope = await indexCache.get(tenant, scope);
+        const member = document === undefined ? undefined : memberCalled(inScope, document);
+        const searchIndex = member ? inScope.only(member) : inScope;
+        const { ranking, ...found } = await retriever.search(tenant, searchIndex, search);
+        const best = ranking.slice(0, limit);
+        const ofTables = tables > 0 ? searchIndex.ofTables(ranking, tables) : [];
+        const hits = inOneMessage(searchIndex.hitsOf([...best, ...ofTables])).map((hit) =>
+          member ? { ...hit, source: member.source } : hit,
+        );
+        return {
+          ...found,
+          passages: hits.slice(0, best.length),
+          tables: hits.slice(best.length),
+          overview: overview && overviewOf(inScope.members, overview),
+        };
+      },
+    ),
+    bus.serve(GetOverview, async ({ scope, name, ...request }, tenant) => {
+      const inScope = await indexCache.get(tenant, scope);
+      return overviewOf(name ? membersNamed(inScope, name) : inScope.members, request);
     }),
+    bus.serve(GetOutline, async ({ scope, document }, tenant) =>
+      outlineOf(memberCalled(await indexCache.get(tenant, scope), document)),
+    ),
+    bus.serve(ReadSection, async ({ scope, document, section }, tenant) =>
+      readSection(memberCalled(await indexCache.get(tenant, scope), document), section),
+    ),
     bus.serve(SearchDocuments, async ({ scope, limit, ...search }, tenant) => {
       const searchIndex = await indexCache.get(tenant, scope);
       const { ranking, rarity: _, ...found } = await retriever.search(tenant, searchIndex, search);

@@ -1,15 +1,16 @@
 import { LIMITS, type Gap, type Hit, type Passage, type Span, type Structure } from "#contracts";
 import {
+  headed,
   languageOf,
   merged,
   queryTermsOf,
   scoreWords,
+  Segment,
   varied,
   VectorIndex,
   type Language,
   type Postings,
   type Scored,
-  type Segment,
 } from "#search";
 import type { FileEntry, ParsedFile } from "../files/catalogue.ts";
 import { sentOf, touching, type StoredPassage } from "../snapshots/snapshots.ts";
@@ -36,18 +37,28 @@ export interface IndexedFile {
   readonly segment: Segment<Entry>;
 }
 
+/** A document, under the name that one scope gives it. */
+export interface Member {
+  readonly source: string;
+  readonly fileName: string;
+  readonly document: Document;
+  readonly segment: Segment<Entry>;
+}
+
 /** The documents of one scope, ready to search. A row is a passage's place in `entries`. */
 export class SearchIndex {
   readonly gaps: Gap[];
   readonly documents: number;
   readonly collections: string[];
+  readonly members: Member[] = [];
   readonly entries: readonly Entry[];
   readonly vectors: VectorIndex;
   readonly #segments: Segment<Entry>[];
   /** For each row. */
   readonly #fileNames: string[];
   readonly #nameCounts: Map<string, number>;
-  readonly #bySnapshot = new Map<string, { source: string; document: Document }[]>();
+  readonly #bySnapshot = new Map<string, Member[]>();
+  readonly #ofOne = new Map<Member, SearchIndex>();
   #postings: readonly Postings[];
   #merging: Promise<void> | undefined;
   #searches = 0;
@@ -61,8 +72,11 @@ export class SearchIndex {
     this.#nameCounts = countsOf(named.flatMap((f) => f.documents.map((d) => d.rowId ?? f.name)));
     for (const file of named) {
       for (const document of file.documents) {
+        const source = this.#sourceOf(file.name, document);
+        const member = { source, fileName: file.name, document, segment: file.segment };
         const copies = this.#bySnapshot.get(document.snapshot) ?? [];
-        copies.push({ source: this.#sourceOf(file.name, document), document });
+        copies.push(member);
+        this.members.push(member);
         this.#bySnapshot.set(document.snapshot, copies);
       }
     }
@@ -125,6 +139,22 @@ export class SearchIndex {
     return this.#languages.filter((one) => one === language).length / this.#languages.length;
   }
 
+  /** An index of one document, whose passages keep their vectors. */
+  only(member: Member): SearchIndex {
+    const known = this.#ofOne.get(member);
+    if (known) return known;
+    const { source: name, document } = member;
+    let { segment } = member;
+    if (document.rowId !== undefined) {
+      const entries = segment.items.filter((entry) => entry.document === document);
+      segment = new Segment();
+      for (const entry of entries) segment.add(entry, headed(entry));
+    }
+    const file = { name, origin: name, status: "read" as const, documents: [document], segment };
+    this.#ofOne.set(member, new SearchIndex([file]));
+    return this.only(member);
+  }
+
   /** Nothing, if the span's snapshot is not in this scope. */
   around(span: Span, before: number, after: number): Passage[] {
     const copies = this.#bySnapshot.get(span.snapshot) ?? [];
@@ -141,6 +171,10 @@ export class SearchIndex {
     return this.#nameCounts.get(rowId) === 1 ? rowId : `${fileName}#${rowId}`;
   }
 }
+
+/** Without those that are kept out of answers. */
+export const passagesOf = ({ source, document }: Member): Passage[] =>
+  document.passages.filter(({ aside }) => !aside).map((one) => passageOf(source, document, one));
 
 function passageOf(source: string, document: Document, passage: StoredPassage): Passage {
   const heading = passage.heading || document.title;

@@ -1,10 +1,13 @@
+import type { Overview, OverviewRequest } from "#contracts";
 import { consult } from "#decider";
 import { Failure } from "#model";
 import { joined } from "../context/goal.ts";
-import { View } from "../context/view.ts";
+import { describeLibrary, NAMED_DOCUMENTS } from "../context/library.ts";
+import { bytesOf, View } from "../context/view.ts";
 import type { Checkpoint } from "../state/checkpoints.ts";
 import { tell } from "../state/conversation.ts";
 import { evidenceOf, idsOf, Notebook } from "../state/notebook.ts";
+import { overviewFor } from "../tools/browsing.ts";
 import { PASSAGES_PER_SEARCH, search } from "../tools/built-in.ts";
 import { initialSearch } from "../tools/initial-search.ts";
 import { showLinks } from "../tools/web-tools.ts";
@@ -13,8 +16,13 @@ import type { Agent, Turn } from "./agent.ts";
 /** A first step is taken without the model only when the decider is this sure of it. */
 const PLAIN_CHOICE = 0.8;
 const PASSAGES_FOR_BOTH_QUESTIONS = 3;
+/** About 15,000 tokens. */
+const WHOLE_CHARS = 60_000;
+/** Shares of what a new conversation can hold. */
+const SHARE = { names: 0.15, whole: 0.6 };
+const CACHED = { type: "ephemeral" } as const;
 
-/** The first message: the evidence that needs no model to find, and then the goal. */
+/** The first message: the documents, the evidence that needs no model to find, and the goal. */
 export async function openConversation(
   agent: Agent,
   turn: Turn,
@@ -22,17 +30,32 @@ export async function openConversation(
 ): Promise<Checkpoint> {
   const { established, earlier } = agent.assignment;
   const notebook = new Notebook(state);
+  const { freshBytes, turnBytes } = turn.contextBudget;
+  // The steps of a plan have done the reading.
+  const reads = state.manner === "loop" && established.length === 0;
+  const wholeChars = reads ? Math.min(WHOLE_CHARS, Math.floor(SHARE.whole * freshBytes)) : 0;
+  const wanted = { limit: NAMED_DOCUMENTS, wholeChars };
+  const initial = established.length > 0 ? undefined : await searchFirst(agent, turn, wanted);
+  const overview = initial?.overview ?? (await overviewFor(agent.sources, agent.leases, wanted));
+  const names = overview ? describeLibrary(overview, SHARE.names * freshBytes) : "";
+  const whole = await showWhole(agent, turn, notebook, overview);
+  const inWhole = notebook.notes.passages.map((_, index) => `p${index + 1}`);
+
   const found =
     established.length > 0
-      ? { text: await showEstablished(agent, notebook), failure: undefined }
-      : await showInitialSearch(agent, turn, notebook);
-  const text = joined(found.text, await showEarlier(agent, notebook));
+      ? await showEstablished(agent, notebook)
+      : initial
+        ? showInitial(initial, notebook)
+        : "No search has been made yet.";
+  const text = joined(found, await showEarlier(agent, notebook));
+  const failure = initial?.online?.failure;
   // With nothing to read, a model could only invent.
   if (!text && !turn.tools.some(({ source }) => source))
-    return { ...state, ...notebook.notes, answered: false, interruption: found.failure };
+    return { ...state, ...notebook.notes, answered: false, interruption: failure };
 
-  if (found.failure) notebook.noteGaps([{ reason: found.failure.reason }]);
-  const evidence = new View(notebook, turn.contextBudget.turnBytes).fit(
+  if (failure) notebook.noteGaps([{ reason: failure.reason }]);
+  const room = Math.min(turnBytes, (1 - SHARE.names) * freshBytes - bytesOf(whole));
+  const evidence = new View(notebook, room, whole ? inWhole : []).fit(
     text || "There are no documents.",
   );
   const { notes } = notebook;
@@ -40,33 +63,60 @@ export async function openConversation(
     const ids = idsOf(notes, evidence);
     return ids.length > 0 ? [`Already established (${ids.join(", ")}): ${claim}`] : [];
   });
+  const opened = { ...state, ...notes, standing: given, prefix: turn.key };
+  const rest = `<evidence>\n${evidence}\n</evidence>\n${turn.goal}`;
+  // This block is the same for every question about these documents, so it is cached by itself.
+  const cached = { type: "text", text: joined(names, whole), cache_control: CACHED } as const;
   return tell(
-    { ...state, ...notes, standing: given, prefix: turn.key, reportedEvidence: evidenceOf(notes) },
-    `<evidence>\n${evidence}\n</evidence>\n${turn.goal}`,
+    { ...opened, reportedEvidence: evidenceOf(notes) },
+    ...(whole ? [cached, `The search for the question found:\n${rest}`] : [joined(names, rest)]),
   );
 }
 
-async function showInitialSearch(agent: Agent, { tools }: Turn, notebook: Notebook) {
+/** Nothing, if the model had better choose the first words to search for. */
+async function searchFirst(agent: Agent, { tools }: Turn, overview: OverviewRequest) {
   const { assignment, decider, sources, leases } = agent;
   const { question } = assignment;
   if (tools.includes(search)) {
     const first = await consult(decider, "select", { question }, leases);
-    if (first.value !== "search" || first.probability < PLAIN_CHOICE)
-      return { text: "No search has been made yet.", failure: undefined };
+    if (first.value !== "search" || first.probability < PLAIN_CHOICE) return undefined;
   }
+  return initialSearch(question, sources, leases, { limit: PASSAGES_PER_SEARCH, overview });
+}
 
-  const initial = await initialSearch(question, sources, leases, { limit: PASSAGES_PER_SEARCH });
+function showInitial(initial: Awaited<ReturnType<typeof initialSearch>>, notebook: Notebook) {
   const { online } = initial;
   notebook.noteGaps(initial.gaps);
-  const text =
-    initial.documents === 0 && !online?.urls.length
-      ? ""
-      : joined(
-          notebook.show(initial.passages) || "The search found nothing.",
-          notebook.showRecalled(initial.recalled),
-          online && showLinks(notebook, online.urls, online),
-        );
-  return { text, failure: online?.failure };
+  if (initial.documents === 0 && !online?.urls.length) return "";
+  return joined(
+    notebook.show(initial.passages) || "The search found nothing.",
+    notebook.showRecalled(initial.recalled),
+    online && showLinks(notebook, online.urls, online),
+  );
+}
+
+/** Every passage in scope, if the model's window and the budgets have room for them. */
+async function showWhole(
+  { model, leases, sources }: Agent,
+  { prefix, goal, contextBudget }: Turn,
+  notebook: Notebook,
+  { whole = [] }: Partial<Overview> = {},
+): Promise<string> {
+  if (whole.length === 0) return "";
+  const trial = new Notebook(notebook.notes);
+  const text = `Here is their whole text.\n<evidence>\n${trial.show(whole)}\n</evidence>`;
+  if (bytesOf(text) > SHARE.whole * contextBudget.freshBytes) return "";
+  const affordable = () =>
+    model.canAfford(
+      leases,
+      { ...prefix, messages: [{ role: "user", content: text + goal }] },
+      { purpose: "research", maxOutputTokens: contextBudget.outputTokens, effort: "medium" },
+    );
+  // So few cost no more than a search's results.
+  if (whole.length > PASSAGES_PER_SEARCH && !(await affordable())) return "";
+  notebook.notes = trial.notes;
+  sources.browsed = true;
+  return text;
 }
 
 /** They passed in this same run, so their sources need not be documents in scope. */

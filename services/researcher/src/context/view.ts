@@ -67,11 +67,13 @@ export class View {
   }
 
   #passage(id: string, element: string): string | undefined {
-    if (this.#shown.has(id)) return `<passage id="${id}">Shown above.</passage>`;
-    if (!element.includes("<title>") || bytesOf(element) > this.#bytes) return undefined;
+    const isShown = this.#shown.has(id);
+    if (!isShown && (!element.includes("<title>") || bytesOf(element) > this.#bytes))
+      return undefined;
     this.#shown.add(id);
+    // Also one that came with whole documents: to single it out is progress, the first time.
     this.#notebook.noteSeen(id);
-    return element;
+    return isShown ? `<passage id="${id}">Shown above.</passage>` : element;
   }
 
   #other(text: string): string {

@@ -2,8 +2,11 @@ import type { z } from "zod";
 import type { Bus, Job } from "#bus";
 import {
   GetExcerpts,
+  GetOutline,
+  GetOverview,
   IndexDocuments,
   ReadPassages,
+  ReadSection,
   ScoreTexts,
   SearchMemory,
   SearchPassages,
@@ -12,6 +15,7 @@ import {
   type BodyOf,
   type CallContract,
   type Claim,
+  type OverviewRequest,
   type Passage,
   type Retrieval,
   type Scope,
@@ -42,6 +46,8 @@ export class Sources {
   readonly memory: boolean;
   /** What each search returned, for a rerun. */
   readonly searches: SearchRecord[] = [];
+  /** Whether the run has read more than those searches, which then cannot tell what is new. */
+  browsed = false;
   readonly #user: string | undefined;
   readonly #bus: Bus;
   readonly #job: Job;
@@ -80,14 +86,33 @@ export class Sources {
     };
   }
 
-  async search(query: string, limit: number, tables = 0) {
-    const found = await this.#library(SearchPassages, { scope: this.#scope, query, limit, tables });
+  async search(query: string, limit: number, tables = 0, overview?: OverviewRequest) {
+    const request = { scope: this.#scope, query, limit, tables, overview };
+    const found = await this.#library(SearchPassages, request);
     this.#latest = found;
     const [seen, gaps] = [marksOfPassages(found.passages), marksOfGaps(found.gaps)];
     this.searches.push({ query, limit, tables, seen, gaps });
     for (const model of found.retrieval.models) this.#models.add(model);
     for (const { source } of found.passages) this.#consulted.add(source);
     return found;
+  }
+
+  searchWithin(document: string, query: string, limit: number) {
+    this.browsed = true;
+    return this.#library(SearchPassages, { scope: this.#scope, document, query, limit });
+  }
+
+  overview(request: Omit<z.input<typeof GetOverview.body>, "scope">) {
+    return this.#library(GetOverview, { ...request, scope: this.#scope });
+  }
+
+  outline(document: string) {
+    return this.#library(GetOutline, { scope: this.#scope, document });
+  }
+
+  section(document: string, section: string | undefined) {
+    this.browsed = true;
+    return this.#library(ReadSection, { scope: this.#scope, document, section });
   }
 
   /** Starts to embed the scope, and waits a moment for that to end. */

@@ -40,7 +40,7 @@ export function pendingCalls(state: Checkpoint): Call[] {
 /** Adds to the user's turn. No reply has been built on that turn yet, so it may still grow. */
 export function tell(
   state: Checkpoint,
-  ...added: (string | Anthropic.ToolResultBlockParam)[]
+  ...added: (string | Anthropic.TextBlockParam | Anthropic.ToolResultBlockParam)[]
 ): Checkpoint {
   if (added.length === 0) return state;
   const last = lastOf(state);

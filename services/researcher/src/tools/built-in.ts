@@ -1,17 +1,23 @@
 import { z } from "zod";
-import type { Effects } from "#contracts";
 import { agentFailure } from "#model";
 import { oneLine } from "#runtime";
 import { pageAt } from "../context/view.ts";
+import { listDocuments, outline, readSection } from "./browsing.ts";
 import { calculate } from "./calculate.ts";
 import { submitFindings } from "./submission.ts";
-import { defineTool, PassageId, WITHIN_RUN, type Tool } from "./tool.ts";
+import {
+  defineTool,
+  DocumentName,
+  optional,
+  PassageId,
+  READS_TENANT,
+  WITHIN_RUN,
+  type Tool,
+} from "./tool.ts";
 
 export const PASSAGES_PER_SEARCH = 6;
 const NOTE_CHARS = 400;
 const NOTES_PER_RUN = 50;
-
-const READS_TENANT: Effects = { destructive: false, reach: "tenant", reversible: true };
 
 export const Query = z.object({ query: z.string().trim().min(1).max(400) });
 
@@ -20,10 +26,14 @@ export const search = defineTool({
   description:
     "Finds passages in the user's documents. Use the words that the document would use, in its " +
     "language. Do not repeat a query: it gives the same passages.",
-  input: Query,
+  input: Query.extend({
+    document: optional(DocumentName).describe("A document's name, to search only that one"),
+  }),
   effects: READS_TENANT,
-  async run({ query }, { sources, notebook }) {
-    const { passages, gaps } = await sources.search(query, PASSAGES_PER_SEARCH);
+  async run({ query, document }, { sources, notebook }) {
+    const { passages, gaps } = await (document
+      ? sources.searchWithin(document, query, PASSAGES_PER_SEARCH)
+      : sources.search(query, PASSAGES_PER_SEARCH));
     notebook.noteGaps(gaps);
     return (
       notebook.show(passages) ||
@@ -85,4 +95,14 @@ const note = defineTool({
   },
 });
 
-export const TOOLS: readonly Tool[] = [search, read, recall, note, calculate, submitFindings];
+export const TOOLS: readonly Tool[] = [
+  search,
+  read,
+  listDocuments,
+  outline,
+  readSection,
+  recall,
+  note,
+  calculate,
+  submitFindings,
+];

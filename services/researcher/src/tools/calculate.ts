@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { evaluate, FUNCTION_NAMES } from "#search";
-import type { Tool } from "./tool.ts";
+import { READS_TENANT, type Tool } from "./tool.ts";
 
 /** This also bounds the time and the depth of an evaluation. */
 const MAX_CHARS = 1_000;
@@ -17,7 +17,7 @@ export const calculate: Tool<typeof Input> = {
     "instead of reckoning. The result cannot be cited: quote the passages with its inputs.",
   input: Input,
   // It reaches nothing, but a tool that stays within the run is neither leased nor counted.
-  effects: { destructive: false, reach: "tenant", reversible: true },
+  effects: READS_TENANT,
   async run({ expression }) {
     const output = `<output>${evaluate(expression)}</output>`;
     const doubtful = POINT_OR_THOUSANDS.exec(expression)?.[0];

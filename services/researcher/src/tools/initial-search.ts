@@ -1,4 +1,4 @@
-import type { Gap, Hit, Interruption } from "#contracts";
+import type { Gap, Hit, Interruption, OverviewRequest } from "#contracts";
 import { Failure, Interrupted, type LeaseClient } from "#model";
 import { allSettled } from "#runtime";
 import { headed } from "#search";
@@ -17,14 +17,15 @@ export async function initialSearch(
     limit,
     tables = 0,
     recalls = sources.memory,
-  }: { limit: number; tables?: number; recalls?: boolean },
+    overview,
+  }: { limit: number; tables?: number; recalls?: boolean; overview?: OverviewRequest },
 ) {
   leases.report("search", question);
   const input = { query: question };
   const gaps: Gap[] = [];
   const [found, recalled, online] = await allSettled([
     leases
-      .tool({ ...search, input }, () => sources.search(question, limit, tables))
+      .tool({ ...search, input }, () => sources.search(question, limit, tables, overview))
       .catch((error: unknown) => {
         throw error instanceof Failure ? new Interrupted("failed", error.message) : error;
       }),

@@ -37,6 +37,14 @@ export const defineTool = <Input extends z.ZodObject>(tool: Tool<Input>) => tool
 /** For a tool that touches only the run's own state, and so needs no lease. */
 export const WITHIN_RUN: Effects = { destructive: false, reach: "run", reversible: true };
 
+export const READS_TENANT: Effects = { destructive: false, reach: "tenant", reversible: true };
+
+export const DocumentName = z.string().trim().describe("A document's name");
+
+/** Takes null for absent without showing it in the schema, which a small model must read. */
+export const optional = <Value extends z.ZodType>(value: Value) =>
+  z.preprocess((given) => given ?? undefined, value.optional()).optional();
+
 /** Also takes `3`, `P3` and `[p3]`. */
 export const PassageId = z
   .preprocess(

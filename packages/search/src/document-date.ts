@@ -1,4 +1,4 @@
-import { fold } from "#search";
+import { fold } from "./language.ts";
 
 const MONTHS = [
   "january|jan|enero",
