@@ -126,6 +126,16 @@ it("corrects, expires and erases on every replica, and leaves no content behind"
   const correction = { id: first.id, content: "The vault code is kept by Pablo." };
   const second = await call(CorrectMemory, correction);
   expect(await call(CorrectMemory, correction)).toEqual(second);
+  const stale = { id: first.id, content: "The vault has no code." };
+  for (const change of [
+    () => call(CorrectMemory, { ...stale, user: "luis" }),
+    () => call(CorrectMemory, { ...stale, unlessCorrected: true }),
+    () => call(ForgetMemory, { ...stale, unlessCorrected: true }),
+  ])
+    await expect(change()).rejects.toMatchObject({
+      code: "conflict",
+      message: expect.stringContaining("Pablo"),
+    });
   expect(await recall("vault Marta")).toEqual([second.content]);
   expect(await call(GetMemory, { id: second.id })).toMatchObject({
     topic: "Seguridad física",

@@ -72,8 +72,9 @@ export const api = {
   addMemory: (content: string, shared: boolean) =>
     post<typeof C.AddMemory>(shared ? "shared-memories" : "memories", { content }),
   correctMemory: (id: string, content: string) =>
-    call<C.Memory>("PUT", `memories/${at(id)}`, { body: { content } }),
-  forgetMemory: (id: string) => call("DELETE", `memories/${at(id)}`),
+    call<C.Memory>("PUT", `memories/${at(id)}`, { body: { content, unlessCorrected: true } }),
+  forgetMemory: (id: string) =>
+    call("DELETE", `memories/${at(id)}`, { query: { unlessCorrected: true } }),
   quarantine: () => get<typeof C.ExportMemories>("admin/memories", { status: "quarantined" }),
   reviewMemory: (id: string, decision: "release" | "discard") =>
     post<typeof C.ReviewMemory>(`memories/${at(id)}/review`, { decision }),

@@ -119,7 +119,7 @@ function Bar({ me, page }: { me: Me | undefined; page: string }) {
 
 export function App() {
   useStore(language);
-  const { token, refused } = useStore(session);
+  const { token, refused, badLink } = useStore(session);
   const current = useStore(route);
   const offline = useStore(disconnected);
   const loaded = useLoad(async () => (token ? api.me() : undefined), [token]);
@@ -148,6 +148,7 @@ export function App() {
         tabIndex={-1}
         class={["runs", "checklists"].includes(current.page) && current.id ? "broad" : ""}
       >
+        {badLink && <Notice tone="bad">{t.signIn.badLink}</Notice>}
         {offline && <Notice tone="warn">{t.errors.reconnecting}</Notice>}
         {token ? (
           <Await of={loaded}>{() => <Page key={place} {...current} />}</Await>

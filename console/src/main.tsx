@@ -1,15 +1,17 @@
 import { render } from "preact";
 import { App } from "./app.tsx";
 import { followAddress } from "./router.ts";
-import { signInFromLink } from "./session.ts";
+import { followOtherTabs, signInFromLink } from "./session.ts";
 import { applyTheme } from "./theme.ts";
 
 function onAddress(): void {
-  signInFromLink();
+  void signInFromLink();
   followAddress();
 }
 
 addEventListener("hashchange", onAddress);
+// A page that comes back from the history has missed what happened meanwhile.
+for (const type of ["storage", "pageshow"]) addEventListener(type, followOtherTabs);
 // A file that misses the drop zone would otherwise replace the console.
 for (const type of ["dragover", "drop"] as const) {
   addEventListener(type, (event) => {

@@ -22,6 +22,8 @@ export const useRole = (role: Role) => ROLES.indexOf(useMe().role) >= ROLES.inde
 interface Session {
   readonly token: string | null;
   readonly refused?: boolean;
+  /** A link had a token that was not accepted, and the session went on. */
+  readonly badLink?: boolean;
 }
 
 export const session = new Store<Session>({ token: localStorage.getItem("token") });
@@ -36,17 +38,34 @@ export function signOut(refused = false): void {
   session.set({ token: null, refused });
 }
 
+/** All tabs share one session. The browser tells every tab but the one that changed it. */
+export function followOtherTabs(): void {
+  const token = localStorage.getItem("token");
+  if (token !== session.value.token) session.set({ token });
+}
+
+/** A link replaces a session only with a token that the gateway has accepted. */
+async function signInIfValid(token: string): Promise<void> {
+  if (!session.value.token || token === session.value.token) return signIn(token);
+  const me = new URL("v1/me", location.origin + location.pathname);
+  const isValid = await fetch(me, { headers: { authorization: `Bearer ${token}` } }).then(
+    ({ ok }) => ok,
+    () => false,
+  );
+  if (isValid) signIn(token);
+  else session.set({ ...session.value, badLink: true });
+}
+
 /** Takes a token from either link of `cotejo up`, and keeps it out of the address bar. */
-export function signInFromLink(): void {
+export async function signInFromLink(): Promise<void> {
   const url = new URL(document.URL);
   const inHash = new URLSearchParams(url.hash.slice(1)).get("token");
   if (inHash) {
     url.hash = "";
     history.replaceState(null, "", url);
-    signIn(inHash);
-  }
-  if (!url.password) return;
-  if (!inHash) signIn(url.password);
+  } else if (session.value.badLink) session.set({ token: session.value.token });
+  const token = inHash || url.password;
+  if (token) await signInIfValid(token);
   // History refuses to change an address's credentials, so this takes a new load.
-  location.replace(location.origin + url.pathname + url.hash);
+  if (url.password) location.replace(location.origin + url.pathname + url.hash);
 }

@@ -211,6 +211,15 @@ it("refuses a wrong token, and signs in by the link of `up`", async () => {
   await page.goto(urls.console);
   await see(main(), "No runs yet");
   expect(page.url()).not.toContain("token");
+
+  const other = await page.context().newPage();
+  await other.goto(`${new URL(urls.console).origin}/#token=wrong`);
+  await see(other.getByRole("main"), /still signed in.*No runs yet/s);
+  await other.getByRole("button", { name: "Sign out" }).click();
+  await see(main(), "Access token");
+  await other.close();
+  await page.goto(urls.console);
+  await see(main(), "No runs yet");
 });
 
 it("uploads a folder, and says what it could not read", async () => {

@@ -137,6 +137,10 @@ export const ListMemories = defineCall(
 
 const OfMemory = z.object({ id: Name, user: Viewer });
 
+const OfVersion = OfMemory.extend({
+  unlessCorrected: z.boolean().optional().describe("If it has a later version, this is a conflict"),
+});
+
 export const GetMemory = defineCall(
   "api.memory.get",
   "One memory, whatever its status, with those that it superseded, newest first.",
@@ -147,14 +151,14 @@ export const GetMemory = defineCall(
 export const CorrectMemory = defineCall(
   "api.memory.correct",
   "Supersede a memory with a person's words. The reply is the new item, which has its own id.",
-  OfMemory.extend({ content: Content }),
+  OfVersion.extend({ content: Content }),
   Memory,
 );
 
 export const ForgetMemory = defineCall(
   "api.memory.forget",
   "Erase a memory with all its earlier and later versions. The reply is what it held.",
-  OfMemory,
+  OfVersion,
   Memory.extend({ erased: z.int().describe("How many versions were erased") }),
 );
 

@@ -43,6 +43,7 @@ export const en = {
     token: "Access token",
     how: "Open the link that the first command prints, or paste a token from the second.",
     refused: "That token is wrong, has expired or was revoked.",
+    badLink: "The token in that link was not accepted. You are still signed in as before.",
   },
   ask: {
     title: "Ask your documents",

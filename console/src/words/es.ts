@@ -46,6 +46,7 @@ export const es: typeof en = {
     token: "Token de acceso",
     how: "Abre el enlace que muestra el primer comando, o pega un token del segundo.",
     refused: "Ese token es incorrecto, ha caducado o fue revocado.",
+    badLink: "No se aceptó el token de ese enlace. Sigues en tu sesión anterior.",
   },
   ask: {
     title: "Pregunta a tus documentos",

@@ -6,7 +6,7 @@ import {
   type Memory,
   type ReviewMemory,
 } from "#contracts";
-import { CotejoError, invalid } from "#runtime";
+import { clip, CotejoError, invalid } from "#runtime";
 import { reconcile } from "../consistency/conflicts.ts";
 import type { Replica } from "../index/replica.ts";
 import { isExpired, itemOf, wordingOf, type NewItem, type Item } from "../item/item.ts";
@@ -49,12 +49,23 @@ export async function addMemory(
   return shownNow(replica, item, user);
 }
 
+type Version = Address & { readonly unlessCorrected?: boolean | undefined };
+
+const alreadyCorrected = ({ by = "Somebody", content, id }: Item) =>
+  new CotejoError(
+    "conflict",
+    `${by} has corrected this memory since, so nothing was changed. It is now ${id}: "${clip(content, 300)}"`,
+  );
+
 /** The old version leaves recall first. After a crash, the same call again completes the change. */
-export async function correctMemory(replica: Replica, address: Address, content: string) {
+export async function correctMemory(replica: Replica, address: Version, content: string) {
   const { items } = replica;
   const old = await latestOf(replica, await visibleItem(replica, address));
   const { tenant, type, topic, user, expiresAt } = old;
   const said = statementOf({ tenant, type, topic, user, expiresAt, content, by: address.user });
+  // An old id still serves the person who made the later version, since they have seen it.
+  const isUnseen = old.id !== address.id && (address.unlessCorrected || old.by !== address.user);
+  if (isUnseen && old.content !== said.content) throw alreadyCorrected(old);
   const corrected = await items.takingBack(tenant, user, async () => {
     if (wordingOf(old) === wordingOf(said)) {
       // Only its case or spacing changes, so it stays the same item.
@@ -90,11 +101,12 @@ async function announceErasure({ worker: { bus }, indexes }: Replica, tenant: st
   if (indexes.has(tenant)) await indexes.of(tenant);
 }
 
-export async function forgetMemory(replica: Replica, address: Address) {
+export async function forgetMemory(replica: Replica, address: Version) {
   const { items } = replica;
   const item = await visibleItem(replica, address);
   const [memory] = await shown(replica, [item], address);
   const latest = await latestOf(replica, item);
+  if (address.unlessCorrected && latest.id !== item.id) throw alreadyCorrected(latest);
   const others = [latest, ...(await historyOf(replica, latest))].filter(({ id }) => id !== item.id);
   await items.takingBack(item.tenant, item.user, async () => {
     await items.remove(item.tenant, others);
