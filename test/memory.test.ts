@@ -157,7 +157,11 @@ it("corrects, expires and erases on every replica, and leaves no content behind"
   ]);
   await call(CorrectMemory, { id: ana.id, user: "ana", content: "Ana's locker is in the attic." });
   expect(await recall("locker", { user: "ana" })).toHaveLength(1);
-  expect(await call(EraseUser, { user: "ana" })).toEqual({ user: "ana", erased: 2 });
+  expect(await call(EraseUser, { user: "ana" })).toEqual({
+    user: "ana",
+    erased: 2,
+    unfinished: expect.stringContaining("No Cotejo service"),
+  });
   expect(await recall("locker", { user: "ana" })).toEqual([]);
   expect(await recall("locker", { user: "anabel" })).toHaveLength(1);
   expect(await dump(system)).not.toMatch(/vault|Marta|Pablo|stairs|attic|"ana"/);

@@ -2,7 +2,9 @@ import type { Command } from "commander";
 import type { Bus } from "#bus";
 import { BatchClient, Client } from "#client";
 import { Name, type Service } from "#contracts";
-import { parseInput } from "#runtime";
+import { parseInput, stopAll, type Stop } from "#runtime";
+import { serveCriticErasure } from "#services/critic";
+import { serveResearcherErasure } from "#services/researcher";
 import { Connection } from "./connection.ts";
 import { readSettings, type Settings } from "./settings.ts";
 import { note, print, printJson } from "./terminal.ts";
@@ -68,4 +70,23 @@ export async function showAll<T>(
     shown = true;
   }
   if (!shown) note(none);
+}
+
+/** For erasing a user or a document. Of an absent researcher or critic, only its erasure runs. */
+export const withErasure = <T>(context: Context, work: (client: Client) => Promise<T>) =>
+  withClient(context, [], async (client, connection) => {
+    const stops = connection.mongodbUrl ? await standIn(connection) : [];
+    return work(client).finally(() => stopAll(stops));
+  });
+
+async function standIn(connection: Connection): Promise<Stop[]> {
+  await connection.need(["gatekeeper", "library", "memory"]);
+  const [{ bus }, store] = [connection, await connection.store()];
+  const absent = await connection.missing(["researcher", "critic"]);
+  const stops = [
+    ...(absent.includes("researcher") ? await serveResearcherErasure(bus, store) : []),
+    ...(absent.includes("critic") ? await serveCriticErasure(bus, store) : []),
+  ];
+  await bus.flush();
+  return stops;
 }

@@ -1,7 +1,8 @@
 import type { Worker } from "#bus";
 import {
-  ERASURE_TIMEOUT_MS,
+  CachesDropped,
   EraseTenant,
+  ERASURE_TIMEOUT_MS,
   ErasureOrdered,
   ErasureReported,
   type BodyOf,
@@ -60,6 +61,10 @@ export function takePart(
     turns.set(tenant, turn);
   });
 
+  const stopDropping = bus.listen(CachesDropped, "all", (_, { tenant }) =>
+    store.dropCaches(tenant),
+  );
+
   const stopServing = bus.serve(EraseTenant, async ({ confirm }, tenant) => {
     if (confirm !== tenant) throw invalid(`To erase tenant ${tenant}, confirm with its name.`);
     const erasure = await eraseTenant(bus, tenant);
@@ -70,6 +75,7 @@ export function takePart(
   return async () => {
     await stopServing();
     stopListening();
+    stopDropping();
     await Promise.all(turns.values());
   };
 }

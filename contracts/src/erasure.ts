@@ -7,9 +7,40 @@ export const ERASURE_TIMEOUT_MS = 180_000;
 
 export const EraseUser = defineCall(
   "admin.erase.user",
-  "Erase a user's memories and their history, from the store and from every replica.",
+  "Erase a user's memories and their history, and what those shaped in the user's runs.",
   z.object({ user: Name }),
-  z.object({ user: Name, erased: z.int() }),
+  z.object({
+    user: Name,
+    erased: z.int().describe("Memory items"),
+    unfinished: z.string().optional().describe("Why something may remain. Erase again later"),
+  }),
+);
+
+export const EraseInRuns = defineCall(
+  "internal.erase.in-runs",
+  "Remove from a user's runs all that their private memories may have shaped.",
+  z.object({ user: Name }),
+  z.object({}),
+);
+
+export const EraseWork = defineCall(
+  "internal.erase.work",
+  "Remove the researcher's state of finished runs, and have the others start a new conversation.",
+  z.object({ finished: z.array(Name), unfinished: z.array(Name) }),
+  z.object({}),
+);
+
+export const EraseVerdicts = defineCall(
+  "internal.erase.verdicts",
+  "Empty the tenant's cache of verdicts, whose reasons can repeat a claim or its source.",
+  z.object({}),
+  z.object({}),
+);
+
+export const CachesDropped = defineEvent(
+  "internal.erase.caches",
+  "Something was erased, and every replica must drop what it holds of the tenant.",
+  z.object({}),
 );
 
 const Removed = z.record(z.string(), z.int()).describe("Records removed, by collection");

@@ -1,3 +1,4 @@
+export * from "./access.ts";
 export * from "./answerer.ts";
 export * from "./batches.ts";
 export * from "./browsing.ts";
@@ -16,6 +17,7 @@ export * from "./limits.ts";
 export * from "./memories.ts";
 export * from "./oversight.ts";
 export * from "./passages.ts";
+export * from "./private-runs.ts";
 export * from "./report-parts.ts";
 export * from "./reports.ts";
 export * from "./reruns.ts";

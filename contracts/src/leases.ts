@@ -95,6 +95,7 @@ export const LeaseRequest = z.object({
     .boolean()
     .optional()
     .describe("The run would sooner do without than wait out an outage"),
+  private: z.boolean().optional().describe("The model has been given a private memory"),
   settlements: z.array(Settlement).optional().describe("Of earlier leases, to share this write"),
   cycle: ReportCycle.body.optional().describe("The last cycle, for the same reason"),
 });

@@ -207,7 +207,7 @@ export const MemoriesErased = defineEvent(
   z.object({}),
 );
 
-const Reminder = z.object({ id: Name, content: z.string() });
+const Reminder = z.object({ id: Name, content: z.string(), private: z.boolean().optional() });
 
 export const Briefing = z.object({
   asked: z.string().optional().describe("The question without what it asks to have remembered"),
@@ -225,6 +225,13 @@ export const GetBriefing = defineCall(
   "What a run should know before it starts.",
   z.object({ question: Question, user: Name.optional(), scope: Scope }),
   Briefing,
+);
+
+export const ConfirmMemories = defineCall(
+  "internal.memory.confirm",
+  "Whether all of these items may still be recalled.",
+  z.object({ ids: z.array(Name) }),
+  z.object({ active: z.boolean() }),
 );
 
 export const StoreLesson = defineCall(

@@ -39,7 +39,7 @@ const OfPause = OfRun.extend({
 export const Paused = defineEvent(
   "event.{id}.paused",
   "The run has stopped spending, and waits for a person.",
-  Review.extend(OfRun.shape),
+  Review.extend({ ...OfRun.shape, privateTo: Result.shape.privateTo }),
 );
 
 export const Alert = defineEvent(
@@ -64,7 +64,12 @@ export type TraceEntry = z.infer<typeof TraceEntry>;
 export const GetTrace = defineCall(
   "api.trace",
   "A run's audit trail, oldest first. An empty page is the end.",
-  OfRun.extend({ skip: z.int().nonnegative().default(0) }),
+  OfRun.extend({
+    skip: z.int().nonnegative().default(0),
+    user: Name.optional().describe(
+      "Who reads. What a private memory may have shaped is for its owner",
+    ),
+  }),
   z.object({ entries: z.array(TraceEntry) }),
 );
 

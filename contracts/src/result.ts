@@ -195,6 +195,9 @@ export const Result = z.object({
     .describe("Present when this is an earlier run's answer to the same question and documents"),
   approval: Approval.optional().describe("Present when a person has approved the answer"),
   version: z.int().optional().describe("Grows with each change that a person makes. Absent is 0"),
+  privateTo: Name.optional().describe(
+    "Present if the model read a private memory of this user. Others get only what passed",
+  ),
   models: z.array(z.string()).describe("The models that were called"),
   prompts: z.array(z.string()).describe("The prompts that were used, as name@version"),
   abridged: z

@@ -65,6 +65,7 @@ export const Assignment = z.object({
   strategy: Strategy.optional().describe("The one that was asked for, if any"),
   user: Name.optional(),
   memory: z.boolean().default(true).describe("Whether the run may recall and store memories"),
+
   parent: z
     .object({ id: Name, question: z.string() })
     .optional()

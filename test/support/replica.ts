@@ -15,8 +15,25 @@ export async function addReplica({ env }, role) {
   onTestFinished(() => stop().then(() => Promise.all([bus.close(), store.close()])));
 }
 
-/** Every stored document, as text. */
-export async function dump({ db }) {
-  const collections = await db.collections();
-  return JSON.stringify(await Promise.all(collections.map((one) => one.find().toArray())));
+/** Binary fields and base64 texts, decoded. */
+function decoded(_key, value) {
+  const isEncoded = typeof value === "string" && /^[A-Za-z0-9+/]{16,}={0,2}$/.test(value);
+  return isEncoded ? `${value} ${Buffer.from(value, "base64").toString()}` : value;
+}
+
+/** Every document of every collection and every message of every stream, as text. */
+export async function dump({ db, bus }) {
+  const stored = [];
+  for (const one of await db.collections())
+    stored.push(one.collectionName, await one.find().toArray());
+  const { streams } = await bus.manager();
+  for await (const name of streams.names()) {
+    for (
+      let seq = 1, message;
+      (message = await streams.getMessage(name, { seq, next_by_subj: ">" }));
+      seq = message.seq + 1
+    )
+      stored.push(message.subject, message.string());
+  }
+  return JSON.stringify(stored, decoded);
 }

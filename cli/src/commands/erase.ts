@@ -3,9 +3,10 @@ import type { Command } from "commander";
 import { ERASURE_TIMEOUT_MS, EraseTenant, EraseUser, Role, type Erasure } from "#contracts";
 import { invalid, plural, stopAll } from "#runtime";
 import { userOption } from "../arguments.ts";
-import { EXIT, show, withClient, type Context, type ContextOf } from "../command.ts";
+import { EXIT, show, withErasure, type Context, type ContextOf } from "../command.ts";
 import { Connection } from "../connection.ts";
 import { takePart } from "../erasing.ts";
+import { note } from "../terminal.ts";
 
 interface Options {
   user?: string;
@@ -48,9 +49,12 @@ async function confirm({ signal }: Context, what: string, name: string): Promise
 }
 
 const eraseUser = (context: Context, user: string) =>
-  withClient(context, ["memory"], async (client) => {
+  withErasure(context, async (client) => {
     const reply = await client.call(EraseUser, { user }, ERASURE_TIMEOUT_MS);
     show(context, reply, ({ erased }) => `Erased ${plural(erased, "memory item")} of ${user}.`);
+    if (!reply.unfinished) return;
+    note(`Their runs were not reached. ${reply.unfinished} Erase again once it runs.`);
+    process.exitCode = EXIT.unavailable;
   });
 
 const eraseTenant = ({ settings, signal, tenant }: Context) =>

@@ -43,8 +43,8 @@ const pauseOption = () =>
     "decide only this pause, as `review list` numbers it (default: the current one)",
   ).argParser(parseCount);
 
-export const traceOf = (client: Client, id: string) =>
-  paged(async (skip) => (await client.call(GetTrace, { id, skip })).entries);
+export const traceOf = (client: Client, id: string, user?: string) =>
+  paged(async (skip) => (await client.call(GetTrace, { id, skip, user })).entries);
 
 export function addReview(program: Command, contextOf: ContextOf): void {
   const review = program

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { CancelRun, GetRun, ListRuns } from "#contracts";
-import { parseCount, parseId } from "../arguments.ts";
+import { parseCount, parseId, userOption } from "../arguments.ts";
 import { show, showAll, withClient, type ContextOf } from "../command.ts";
 import { renderRows } from "../grid.ts";
 import { markChanged, marked, renderOutdated, withLibrary } from "../outdated.ts";
@@ -56,10 +56,11 @@ export function addRuns(program: Command, contextOf: ContextOf): void {
     .command("trace")
     .description("print every grant, refusal, verdict and human decision of a run")
     .argument("<id>", "the run's id", parseId)
-    .action((id: string, _options, command: Command) => {
+    .addOption(userOption("also show what this user's private memories may have shaped"))
+    .action((id: string, { user }: { user?: string }, command: Command) => {
       const context = contextOf(command);
       return withClient(context, ["gatekeeper"], (client) =>
-        showAll(context, traceOf(client, id), renderTraceEntry, "Nothing has happened yet."),
+        showAll(context, traceOf(client, id, user), renderTraceEntry, "Nothing has happened yet."),
       );
     });
 

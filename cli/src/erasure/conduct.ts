@@ -1,7 +1,6 @@
-import type { Bus } from "#bus";
+import { removeMessages, type Bus } from "#bus";
 import { ErasureOrdered, ErasureReported, Role, type Erasure, type ErasureStep } from "#contracts";
 import { newId, sleep } from "#runtime";
-import { removeMessages } from "./messages.ts";
 
 /** Longer than reading a file, which is the longest work that cannot be aborted. */
 export const STEP_MS = 70_000;

@@ -7,6 +7,7 @@ import {
   patternOf,
   subjectOf,
   tokensOf,
+  type Access,
   type BodyOf,
   type CallContract,
   type EventContract,
@@ -26,7 +27,7 @@ import {
   type Stop,
 } from "#runtime";
 import { connectNats, type NatsAccess } from "./connect.ts";
-import { envelope, traceHeaders } from "./envelope.ts";
+import { callHeaders, envelope } from "./envelope.ts";
 import { gatherWrites } from "./gather-writes.ts";
 import { ErasureLocks } from "./erasure-locks.ts";
 import { pack, unpack } from "./large-bodies.ts";
@@ -195,9 +196,10 @@ export class Bus {
     tenant: string,
     body: z.input<C["body"]>,
     timeout = CALL_TIMEOUT_MS,
+    access?: Access,
   ): Promise<ReplyOf<C>> {
     const subject = subjectOf(contract, tenant);
-    const headers = traceHeaders();
+    const headers = callHeaders(access);
     // A tenant can read all of its inbox, so replies to services and operators stay out of it.
     const inbox = this.#link.asClient &&
       isTenantCall(contract) && { noMux: true, reply: `${inboxOf(tenant)}.${newId()}` };

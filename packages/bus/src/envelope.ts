@@ -1,14 +1,18 @@
 import { Match, MsgHdrsImpl, type MsgHdrs } from "@nats-io/transport-node";
-import type { RunAddress } from "#contracts";
+import { ACCESS_HEADER, type Access, type RunAddress } from "#contracts";
 import { currentTrace } from "#telemetry";
 
 /** A message's path without its run, such as `event.finished`. */
 export const typeOf = ({ path }: { path: string }) => path.replace(".{id}", "");
 
-/** The headers of a call, which has none outside a trace. */
-export function traceHeaders(): MsgHdrs | undefined {
+/** The headers of a call, if it is in a trace or on somebody's behalf. */
+export function callHeaders(access: Access | undefined): MsgHdrs | undefined {
   const traceparent = currentTrace();
-  return traceparent ? MsgHdrsImpl.fromRecord({ traceparent: [traceparent] }) : undefined;
+  if (!traceparent && !access) return undefined;
+  return MsgHdrsImpl.fromRecord({
+    ...(traceparent && { traceparent: [traceparent] }),
+    ...(access && { [ACCESS_HEADER]: [JSON.stringify(access)] }),
+  });
 }
 
 /** The headers of an event or a job. They hold names and ids only, so nothing needs escaping. */

@@ -6,3 +6,4 @@ export { PERMISSIONS } from "./permissions.ts";
 export { natsPort, type BusPort } from "./port.ts";
 export { inboxOf } from "./replies.ts";
 export { JobCensus } from "./job-census.ts";
+export { removeMessages } from "./removal.ts";

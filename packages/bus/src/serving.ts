@@ -1,6 +1,8 @@
 import type { Msg, NatsConnection } from "@nats-io/transport-node";
 import type { Logger } from "pino";
 import {
+  Access,
+  ACCESS_HEADER,
   Name,
   patternOf,
   tokensOf,
@@ -31,6 +33,7 @@ const timeCall = histogram("cotejo_call_seconds", "Time taken to answer a call."
 export type CallHandler<C extends CallContract> = (
   body: BodyOf<C>,
   tenant: string,
+  access?: Access,
 ) => Promise<ReplyOf<C>> | ReplyOf<C>;
 
 interface Server {
@@ -45,6 +48,11 @@ interface Server {
 /** Commands send these twice a second, and they would bury the traces that matter. */
 const isPing = (path: string) => path.includes(".ping.");
 
+function accessOf(message: Msg): Access | undefined {
+  const header = headerOf(message, ACCESS_HEADER);
+  return header === undefined ? undefined : parseJson(Access, header, `${ACCESS_HEADER} header`);
+}
+
 export function serveCalls<C extends CallContract>(
   { nats, log, role, erasures, permissionsOn, encode }: Server,
   contract: C,
@@ -57,7 +65,7 @@ export function serveCalls<C extends CallContract>(
     parseInput(Name, tenant, "tenant name");
     const work = async () => {
       const body = parseJson(contract.body, message.string() || "{}", "request") as BodyOf<C>;
-      return erasures.run(tenant, call, () => handler(body, tenant));
+      return erasures.run(tenant, call, () => handler(body, tenant, accessOf(message)));
     };
     if (isPing(call)) return work();
     const parent = headerOf(message, "traceparent");

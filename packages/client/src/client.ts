@@ -15,6 +15,7 @@ import {
   SubmitCheck,
   SubmitReport,
   SubmitTexts,
+  type Access,
   type BatchRequest,
   type BodyOf,
   type CallContract,
@@ -48,8 +49,16 @@ export class Client implements Caller {
   readonly #tenant: string;
   readonly #signal: AbortSignal | undefined;
   readonly #patienceMs: number;
+  readonly #access: Access | undefined;
 
-  constructor(bus: Bus, tenant: string, signal?: AbortSignal, patienceMs = PATIENCE_MS) {
+  constructor(
+    bus: Bus,
+    tenant: string,
+    signal?: AbortSignal,
+    patienceMs = PATIENCE_MS,
+    access?: Access,
+  ) {
+    this.#access = access;
     this.#patienceMs = patienceMs;
     this.#bus = bus;
     this.#tenant = tenant;
@@ -63,7 +72,7 @@ export class Client implements Caller {
     timeoutMs?: number,
   ): Promise<ReplyOf<C>> {
     const reply = await retryOnOutage(
-      () => this.#bus.call(contract, this.#tenant, body, timeoutMs),
+      () => this.#bus.call(contract, this.#tenant, body, timeoutMs, this.#access),
       {
         signal: this.#signal,
         forMs: this.#patienceMs,
@@ -218,7 +227,7 @@ export class Client implements Caller {
   async #storedResult(id: string): Promise<Result | undefined> {
     this.#signal?.throwIfAborted();
     try {
-      return (await this.#bus.call(GetRun, this.#tenant, { id })).result;
+      return (await this.#bus.call(GetRun, this.#tenant, { id }, undefined, this.#access)).result;
     } catch (error) {
       if (isOutage(error)) return undefined;
       throw error;

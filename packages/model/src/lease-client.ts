@@ -43,6 +43,9 @@ const BACKOFF = { baseMs: 500, capMs: 8_000 };
 const NOTABLE_WAIT_MS = 500;
 const INPUT_CHARS = { harmless: 300, other: 4_000 };
 
+/** The steps whose messages never hold a model's words. */
+const PLAIN_STEPS = new Set(["model", "plan", "waiting"]);
+
 /** The run may not go on. What it has found so far still goes to the critic. */
 export class Interrupted extends Error {
   override readonly name = "Interrupted";
@@ -93,6 +96,8 @@ export class LeaseClient {
   readonly job: Job;
   readonly pending = new PendingSettlements((settlement) => this.settle(settlement));
   readonly checkpointWriter = new CheckpointWriter();
+  /** Set once the model has a private memory. Everyone hears progress, so its words stay out. */
+  isPrivate = false;
   readonly #bus: Bus;
   readonly #holder: Holder;
   readonly #audience: RunAddress;
@@ -112,7 +117,8 @@ export class LeaseClient {
 
   report(step: string, message: string): void {
     const id = this.#audience.runId;
-    this.#bus.emit(Progress, this.#audience, { id, step, message: clip(message, 200) });
+    const shown = this.isPrivate && !PLAIN_STEPS.has(step) ? "(private)" : clip(message, 200);
+    this.#bus.emit(Progress, this.#audience, { id, step, message: shown });
   }
 
   draft(part: DraftPart): void {
@@ -234,7 +240,15 @@ export class LeaseClient {
   async #request({ call, optional, cycle }: Wanted): Promise<LeaseReply & { leaseId: string }> {
     const { tenant, runId } = this.job;
     const [leaseId, owed] = [newId(), await this.pending.handOver()];
-    const request = { call, optional, cycle, runId, leaseId, holder: this.#holder };
+    const request = {
+      call,
+      optional,
+      cycle,
+      runId,
+      leaseId,
+      holder: this.#holder,
+      private: this.isPrivate || undefined,
+    };
     const settlements = owed.length > 0 ? owed : undefined;
     const contract = (settlements ?? cycle) ? CombinedLease : Lease;
     try {

@@ -22,6 +22,8 @@ export interface Store {
   onErase(listener: (tenant: string) => void): void;
   /** Registers a cache whose keys come from `keyOf`, so that erasure empties it of the tenant. */
   erasing<Cache extends Keyed>(cache: Cache): Cache;
+  /** Drops what this process holds of a tenant, as an erasure does. */
+  dropCaches(tenant: string): void;
   /** Removes a tenant from a role's collections, named `ROLE_…`, and counts what each held. */
   erase(tenant: string, role: string): Promise<Record<string, number>>;
   close(): Promise<void>;
@@ -57,17 +59,17 @@ export async function openStore(url: string, deadlineMs = 10_000): Promise<Store
       listeners.push((tenant) => dropTenant(cache, tenant));
       return cache;
     },
+    dropCaches: (tenant) => listeners.forEach((listener) => listener(tenant)),
     async erase(tenant, role) {
-      const tell = () => listeners.forEach((listener) => listener(tenant));
       // Before, so that background work stops writing. After, since a read may refill a cache.
-      tell();
+      store.dropCaches(tenant);
       const all = await inTime(overallMs, db.listCollections({}, { nameOnly: true }).toArray());
       const removed: Record<string, number> = {};
       for (const { name } of all.filter((one) => one.name.startsWith(`${role}_`))) {
         const count = await (await store.collection({ name })).removeAll(keysOf(tenant));
         if (count > 0) removed[name] = count;
       }
-      tell();
+      store.dropCaches(tenant);
       return removed;
     },
     close: () => client.close(),

@@ -1,5 +1,5 @@
-import { consume, Superseded, type Job, type Worker } from "#bus";
-import { CheckAdmitted, CompareClaims, GetCheckMode, Proposed } from "#contracts";
+import { consume, Superseded, type Bus, type Job, type Worker } from "#bus";
+import { CheckAdmitted, CompareClaims, EraseVerdicts, GetCheckMode, Proposed } from "#contracts";
 import type { Decider } from "#decider";
 import type { LocalModelSettings } from "#local-models";
 import { Halts, type Model } from "#model";
@@ -69,6 +69,7 @@ export async function startCritic(
     ),
   ]);
   stops.push(
+    ...(await serveCriticErasure(bus, store)),
     bus.serve(GetCheckMode, () => ({
       mode: defaultMode,
       judge: model && {
@@ -99,4 +100,10 @@ export async function startCritic(
         checker.stop();
       }),
   ];
+}
+
+/** The critic's part in an erasure. It needs none of the role's work to be started. */
+export async function serveCriticErasure(bus: Bus, store: Store): Promise<Stop[]> {
+  const verdicts = await VerdictCache.open(store);
+  return [bus.serve(EraseVerdicts, (_, tenant) => verdicts.clear(tenant).then(() => ({})))];
 }

@@ -1,6 +1,7 @@
 import { natsPort, type Worker } from "#bus";
 import { systemClock, systemRandom, type Stop } from "#runtime";
 import type { Store } from "#store";
+import { serveErasure } from "./erasure/erasing.ts";
 import { watchInstallation } from "./monitoring/gauges.ts";
 import { serveStats } from "./monitoring/stats.ts";
 import type { PolicyFile } from "./policy/policy.ts";
@@ -25,7 +26,8 @@ export async function startGatekeeper(
   const gatekeeper = assemble(ports, file);
   return [
     await startReplica(gatekeeper),
-    // These only report, and are written in the servers' own terms.
+    // These are no part of a run's life, and are written in the servers' own terms.
+    ...serveErasure(gatekeeper, collections, worker.bus),
     serveStats(gatekeeper, collections),
     watchInstallation(gatekeeper, collections, worker.bus),
   ];

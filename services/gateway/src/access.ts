@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Name } from "#contracts";
+import { Name, type Access } from "#contracts";
 
 /** Each role may do all that the earlier ones may. */
 export const TokenRole = z.enum(["reader", "asker", "reviewer", "operator"]);
@@ -16,3 +16,5 @@ export type Bearer = z.infer<typeof Bearer>;
 
 export const mayActAs = (held: TokenRole, needed: TokenRole) =>
   TokenRole.options.indexOf(held) >= TokenRole.options.indexOf(needed);
+
+export const accessOf = ({ user }: Bearer): Access => ({ user });

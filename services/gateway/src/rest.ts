@@ -6,6 +6,7 @@ import type { Logger } from "pino";
 import type { Bus } from "#bus";
 import { Client } from "#client";
 import { outage } from "#runtime";
+import { accessOf } from "./access.ts";
 import { readFileBody, readJsonText } from "./bodies.ts";
 import type { Auth } from "./auth.ts";
 import { serveEvents } from "./event-streams.ts";
@@ -47,7 +48,7 @@ export async function answer(route: Route, c: HttpContext, gateway: Gateway) {
     idempotencyKey: c.req.header("idempotency-key"),
   };
   const input = inputOf(route, received, bearer);
-  const client = new Client(bus, bearer.tenant, signal, PATIENCE_MS);
+  const client = new Client(bus, bearer.tenant, signal, PATIENCE_MS, accessOf(bearer));
   const lastEventId = c.req.header("last-event-id") || undefined;
   const visit = { bus, client, bearer, signal, lastEventId, file: NO_FILE };
 

@@ -14,6 +14,9 @@ import {
   RowEnded,
   RunSummary,
   TraceEntry,
+  WITHHELD,
+  withoutPrivateWords,
+  type Result,
 } from "#contracts";
 import { aborted, parseInput } from "#runtime";
 import { mayActAs, type Bearer } from "./access.ts";
@@ -33,6 +36,16 @@ const LIVE = { progress: Progress.body, draft: Draft.body, alert: Alert.body, pa
 /** A model's unchecked text can repeat the private memories of the run's user. */
 const readsAllDrafts = ({ role }: Bearer) => mayActAs(role, "operator");
 
+/** The bus announces an event whole, and names the user for whom some of its words are. */
+function shownTo({ user }: Bearer, type: string, json: string): string {
+  if (!json.includes('"privateTo"')) return json;
+  const data = JSON.parse(json) as { privateTo?: string };
+  if ((data.privateTo ?? user) === user) return json;
+  return JSON.stringify(
+    type === "paused" ? { ...data, reason: WITHHELD } : withoutPrivateWords(data as Result),
+  );
+}
+
 export const followRun = operation({
   name: "runEvents",
   summary: "A run's events, up to its result. Those with an id are replayed after Last-Event-ID.",
@@ -48,7 +61,8 @@ export const followRun = operation({
         if (event.type === "draft" && !withDrafts) continue;
         const position = "position" in event ? String(event.position) : undefined;
         const { type, data } = event;
-        send({ type, json: JSON.stringify(data), id: type === "finished" ? END : position });
+        const json = shownTo(bearer, type, JSON.stringify(data));
+        send({ type, json, id: type === "finished" ? END : position });
       }
     };
   },
@@ -78,7 +92,8 @@ export const followTenant = operation({
     }
     return async (send) => {
       const stop = bus.follow(bearer.tenant, ({ type, json }) => {
-        if (Object.hasOwn(OF_TENANT, type) && (drafts || type !== "draft")) send({ type, json });
+        if (Object.hasOwn(OF_TENANT, type) && (drafts || type !== "draft"))
+          send({ type, json: shownTo(bearer, type, json) });
       });
       try {
         await bus.flush();

@@ -1,6 +1,7 @@
 import type { Worker } from "#bus";
 import {
   AddMemory,
+  ConfirmMemories,
   CorrectMemory,
   EraseUser,
   ExportMemories,
@@ -25,13 +26,8 @@ import { brief } from "./recall/briefing.ts";
 import { listMemories, showMemory } from "./recall/lookup.ts";
 import { Recaller } from "./recall/recall.ts";
 import { ItemStore } from "./store/item-store.ts";
-import {
-  addMemory,
-  correctMemory,
-  eraseUser,
-  forgetMemory,
-  reviewMemory,
-} from "./write/editing.ts";
+import { addMemory, correctMemory, forgetMemory, reviewMemory } from "./write/editing.ts";
+import { eraseUser } from "./write/erasing.ts";
 import { importMemories } from "./write/importing.ts";
 import { startIntake } from "./write/intake.ts";
 import { learnLesson } from "./write/learning.ts";
@@ -79,10 +75,10 @@ export async function startMemory(worker: Worker, store: Store): Promise<Stop[]>
     serve(ExportMemories, (tenant, listing) => listMemories(replica, tenant, listing, "operator")),
     serve(ImportMemories, (tenant, { memories }) => importMemories(replica, tenant, memories)),
     serve(ReviewMemory, (tenant, review) => reviewMemory(replica, tenant, review)),
-    serve(EraseUser, async (tenant, { user }) => {
-      // Or the findings of the user's last run would be stored afterwards.
-      await intake.drained();
-      return { user, erased: await eraseUser(replica, tenant, user) };
+    serve(EraseUser, (tenant, request) => eraseUser(replica, intake, tenant, request)),
+    serve(ConfirmMemories, async (tenant, { ids }) => {
+      const stored = await items.getAll(tenant, ids);
+      return { active: stored.filter(({ status }) => status === "active").length === ids.length };
     }),
     serve(GetBriefing, (tenant, request) => brief(replica, tenant, request)),
     serve(StoreLesson, (tenant, lesson) => learnLesson(replica, tenant, lesson).then(() => ({}))),

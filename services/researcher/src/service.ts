@@ -18,6 +18,7 @@ import type { Decider } from "#decider";
 import { YieldSlot, Halts, Interrupted, LeaseClient, type Model } from "#model";
 import { newId, type Stop } from "#runtime";
 import { keyOf, type Store } from "#store";
+import { serveResearcherErasure } from "./erasure.ts";
 import { extract } from "./extractive/extraction.ts";
 import { Answerer } from "./local/answerer.ts";
 import { answerLocally } from "./local/answering.ts";
@@ -39,6 +40,7 @@ import { TOOLS } from "./tools/built-in.ts";
 import type { Tool } from "./tools/tool.ts";
 import { webTools } from "./tools/web-tools.ts";
 
+export { serveResearcherErasure };
 export { readResearcherSettings } from "./settings.ts";
 
 export interface ResearcherParts {
@@ -204,6 +206,7 @@ export async function startResearcher(
         replies.remove(keyOf(job.tenant, job.runId)),
       ]);
     }),
+    ...(await serveResearcherErasure(bus, store)),
     bus.serve(GetMode, (_, tenant) => ({
       mode: defaultMode,
       model: model?.name,

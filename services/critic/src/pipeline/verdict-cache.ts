@@ -1,6 +1,6 @@
 import type { Job } from "#bus";
 import { digest, retryOnOutage } from "#runtime";
-import { keyOf, type Collection, type Store } from "#store";
+import { keyOf, keysOf, type Collection, type Store } from "#store";
 import { sourceOf, type Case, type Ruling } from "../claim/case.ts";
 
 const KEPT_SECONDS = 30 * 24 * 60 * 60;
@@ -39,6 +39,10 @@ export class VerdictCache {
     if (!stored) return undefined;
     const { at: _at, ...ruling } = stored;
     return ruling;
+  }
+
+  async clear(tenant: string): Promise<void> {
+    await this.#rows.removeAll(keysOf(tenant));
   }
 
   async keep(job: Job, one: Case, version: CheckerVersion, ruling: Ruling): Promise<void> {

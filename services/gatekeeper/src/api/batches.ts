@@ -12,12 +12,12 @@ export function serveBatches(gatekeeper: Gatekeeper): Stop[] {
       part: (await storePart(store, { tenant, runId }, rows)).hash,
     })),
 
-    bus.serve(ListBatchRows, async ({ id: runId, skip, limit }, tenant) => {
+    bus.serve(ListBatchRows, async ({ id: runId, skip, limit }, tenant, access) => {
       const batch = await runs.getConfirmed({ tenant, runId });
       if (batch.kind !== "batch") throw invalid(`Run ${runId} is not a batch.`);
       const places = Array.from({ length: limit }, (_, n) => skip + n);
       const rows = (await rowsAt(store, batch, places)).map(({ index, row }) =>
-        rowOf(gatekeeper, batch, index, row),
+        rowOf(gatekeeper, batch, index, row, access),
       );
       return { rows: fittingInMessage(await Promise.all(rows)), counts: batch.counts };
     }),

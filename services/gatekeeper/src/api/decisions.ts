@@ -20,6 +20,7 @@ import { evidenceAt, findQuote } from "#search";
 import { anyRejected, wholeOf } from "../dispatch/decisions.ts";
 import type { Gatekeeper } from "../dispatch/runs.ts";
 import type { Run } from "../kinds/table.ts";
+import { resultFor } from "../machine/access.ts";
 import { forMessage } from "../machine/result.ts";
 import { LIBRARY_MS } from "../reruns/rerun.ts";
 import { quotedBy, typedAnswer } from "../research/approval.ts";
@@ -96,7 +97,7 @@ export function serveDecisions({ bus, store, runs, clock }: Gatekeeper): Stop[] 
   }
 
   return [
-    bus.serve(DecideAnswer, async (decision, tenant) => {
+    bus.serve(DecideAnswer, async (decision, tenant, access) => {
       const address = { tenant, runId: decision.id };
       const before = await runs.get(address);
       if (before.kind !== "research")
@@ -121,7 +122,7 @@ export function serveDecisions({ bus, store, runs, clock }: Gatekeeper): Stop[] 
         documents,
       });
       return run.result
-        ? forMessage(run, run.result)
+        ? resultFor(run, forMessage(run, run.result), access)
         : Promise.reject(new Error("No result was stored."));
     }),
 

@@ -1,10 +1,11 @@
 // What a tenant's clients may ask about their runs.
-import { CancelRun, GetResult, GetRun, GetTrace, ListRuns } from "#contracts";
+import { CancelRun, GetResult, GetRun, GetTrace, ListRuns, type Access } from "#contracts";
 import { CotejoError, invalid, outage, type Stop } from "#runtime";
 import type { Gatekeeper } from "../dispatch/runs.ts";
-import { kindOf } from "../kinds/table.ts";
+import { kindOf, type Run } from "../kinds/table.ts";
+import { readsWhole, resultFor, trailFor } from "../machine/access.ts";
 import { forMessage, summaryOf } from "../machine/result.ts";
-import { resultPage } from "../store/large-results.ts";
+import { pagesOf, resultPage, wholeResult } from "../store/large-results.ts";
 import { traceOf } from "./trace.ts";
 
 const TRACE_PAGE = 100;
@@ -14,20 +15,26 @@ const CURSOR = /^(\d{1,9})\.(\d{1,9})$/;
 const badCursor = () => invalid("The cursor is not the `next` of an earlier reply.");
 
 export function serveRuns({ bus, store, runs }: Gatekeeper): Stop[] {
+  async function pageFor(run: Run, index: number, access: Access | undefined) {
+    if (readsWhole(run, access)) return resultPage(store, run, index);
+    const whole = await wholeResult(store, run);
+    return whole && pagesOf(resultFor(run, whole, access))[index];
+  }
+
   return [
-    bus.serve(GetRun, async ({ id: runId }, tenant) => {
+    bus.serve(GetRun, async ({ id: runId }, tenant, access) => {
       const run = await runs.getConfirmed({ tenant, runId });
-      const result = run.result && forMessage(run, run.result);
+      const result = run.result && resultFor(run, forMessage(run, run.result), access);
       return { ...summaryOf(run), ...kindOf(run).detailsOf?.(run), result };
     }),
 
-    bus.serve(GetResult, async ({ id: runId, cursor }, tenant) => {
+    bus.serve(GetResult, async ({ id: runId, cursor }, tenant, access) => {
       const run = await runs.getConfirmed({ tenant, runId });
       const { amendments = 0 } = run;
       if (!run.result) throw new CotejoError("conflict", `Run ${runId} has no result yet.`);
       const [, version, index] = CURSOR.exec(cursor ?? `${amendments}.0`)?.map(Number) ?? [];
       if (index === undefined) throw badCursor();
-      const page = version === amendments && (await resultPage(store, run, index));
+      const page = version === amendments && (await pageFor(run, index, access));
       if (page) return { json: page.json, next: page.last ? undefined : `${version}.${index + 1}` };
       if (version === ((await runs.get({ tenant, runId })).amendments ?? 0)) throw badCursor();
       const reason = `The result of run ${runId} was amended. Read it again from its start.`;
@@ -39,17 +46,19 @@ export function serveRuns({ bus, store, runs }: Gatekeeper): Stop[] {
       return { runs: (await store.runs.list(tenant, { limit, after, ...which })).map(summaryOf) };
     }),
 
-    bus.serve(CancelRun, async ({ id: runId }, tenant) => {
+    bus.serve(CancelRun, async ({ id: runId }, tenant, access) => {
       const cancel = async () => (await runs.send({ tenant, runId }, { type: "cancel" })).run;
       let run = await cancel();
       // A parent has its result once its children have stopped.
       if (!run.result) run = await cancel();
       if (!run.result) throw outage(`The children of run ${runId} are still stopping.`);
-      return forMessage(run, run.result);
+      return resultFor(run, forMessage(run, run.result), access);
     }),
 
-    bus.serve(GetTrace, async ({ id: runId, skip }, tenant) => ({
-      entries: traceOf(await runs.get({ tenant, runId })).slice(skip, skip + TRACE_PAGE),
-    })),
+    bus.serve(GetTrace, async ({ id: runId, skip, user }, tenant, access) => {
+      const run = await runs.get({ tenant, runId });
+      const entries = traceOf({ ...run, trail: trailFor(run, access?.user ?? user) });
+      return { entries: entries.slice(skip, skip + TRACE_PAGE) };
+    }),
   ];
 }

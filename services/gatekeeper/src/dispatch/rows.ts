@@ -1,6 +1,7 @@
 // A row of a batch, as its clients see it.
-import type { BatchRow, Row } from "#contracts";
+import type { Access, BatchRow, Row } from "#contracts";
 import { newRow, rowIdOf, type BatchRun } from "../kinds/batch.ts";
+import { resultFor } from "../machine/access.ts";
 import { forMessage, resultOf } from "../machine/result.ts";
 import type { Ending } from "../run/run.ts";
 import type { Gatekeeper } from "./runs.ts";
@@ -16,6 +17,7 @@ export async function rowOf(
   batch: BatchRun,
   index: number,
   asked: Row,
+  access?: Access,
 ): Promise<BatchRow> {
   const { documentSets: _sets, rerunOf: _rerunOf, ...shown } = asked;
   const id = rowIdOf(batch.id, index);
@@ -34,7 +36,7 @@ export async function rowOf(
     return without({ cause: "failed", reason: why });
   }
   const run = stored.stage === "finishing" ? await runs.getConfirmed(address) : stored;
-  const result = run.result && forMessage(run, run.result);
+  const result = run.result && resultFor(run, forMessage(run, run.result), access);
   const status = result?.status ?? (run.review ? "paused" : "running");
   return { ...shown, id, status, result };
 }

@@ -47,6 +47,8 @@ const RULES = {
   /** A read can see what a crash then undoes. Even an unchanged write proves that it is journaled. */
   confirm: (run: Run) => run,
   forgetTrail: (run: Run): Run => ({ ...run, trail: [] }),
+  /** Takes erased words out of a run, which tells nobody. */
+  rewrite: (run: Run, { change }: { change: (run: Run) => Run }) => change(run),
 };
 
 type Tables = typeof RULES | (typeof KINDS)[Run["kind"]]["rules"];

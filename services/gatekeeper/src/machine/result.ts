@@ -3,7 +3,7 @@ import { LIMITS, reportedMode, type Cost, type Result, type RunSummary } from "#
 import { toUsd } from "#model";
 import { kindOf, type Run } from "../kinds/table.ts";
 import { sum } from "../money/amounts.ts";
-import type { Ending } from "../run/run.ts";
+import { privateTo, type Ending } from "../run/run.ts";
 
 function costOf(run: Run): Cost {
   const spent = sum([run.spent, run.childrenSpent ?? {}]);
@@ -54,6 +54,7 @@ export function resultOf(run: Run, ending: Ending): Result {
     ...kind.answerOf(run, ending),
     date: new Date(run.acceptedAt).toISOString(),
     cost: costOf(run),
+    ...(run.private && { privateTo: privateTo(run) }),
     models: [...run.models],
   };
 }

@@ -1,7 +1,7 @@
 // What every change that a person makes to a finished result has in common.
 import type { Result } from "#contracts";
 import { clip, CotejoError, outage } from "#runtime";
-import { appendTrail, type Context, type TrailEntry } from "../run/run.ts";
+import { appendTrail, privateTo, type Context, type TrailEntry } from "../run/run.ts";
 import type { Question } from "./question.ts";
 
 const CHANGES_SHOWN = 3;
@@ -48,7 +48,7 @@ export function amend<R extends Question>(
       stage: "finishing",
       reuseKey: undefined,
       amendments: version,
-      result: { ...result, version },
+      result: { ...result, version, privateTo: privateTo(run) },
     },
     ...entries.map((entry) => ({ ...entry, version })),
   );

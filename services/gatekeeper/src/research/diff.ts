@@ -1,5 +1,5 @@
 // Whether two results give the same answer.
-import { citations, type BriefAnswer, type Result } from "#contracts";
+import { citations, withoutPrivateWords, type BriefAnswer, type Result } from "#contracts";
 import { clip } from "#runtime";
 import { figuresIn, termsOf, wordsOf } from "#search";
 
@@ -53,7 +53,10 @@ export function isSameAnswer(before: Result, after: Result): boolean {
   );
 }
 
-export function briefOf({ id, status, short, answer, findings }: Result): BriefAnswer {
+export function briefOf(result: Result): BriefAnswer {
+  const { id, status, short, answer, findings } = result.privateTo
+    ? withoutPrivateWords(result)
+    : result;
   const { nearest: _nearest, ...shown } = short ?? {};
   return {
     id,

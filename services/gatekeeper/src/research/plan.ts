@@ -75,6 +75,7 @@ export function stepEnded<R extends Question>(
         limits: { ...parent.limits, amounts: sum([parent.limits.amounts, ...added]) },
       }),
       steps: steps.map((one) => (one === step ? ended : one)),
+      private: parent.private ?? child.private,
       childrenSpent: sum([parent.childrenSpent ?? {}, child.spent]),
       models: [...new Set([...parent.models, ...child.models])],
       profile: { ...child.profile, ...parent.profile },

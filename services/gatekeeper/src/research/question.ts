@@ -136,7 +136,8 @@ function assignmentOf(run: Question, mode: RunMode): Assignment {
     steps: steps.map(({ findings, gaps, ...step }) => ({
       ...step,
       claims: findings.map(({ claim }) => claim),
-      gaps: gaps.map(({ reason }) => reason),
+      // Everyone reads a plan, so its planner is told nothing that a private memory may have shaped.
+      gaps: run.private ? [] : gaps.map(({ reason }) => reason),
     })),
     established,
     cycles: limits.cycles,

@@ -91,7 +91,7 @@ export function reuse<R extends Question>(
   const reason = `the answer of run ${from}`;
   // The first records stay, so that small changes cannot add up unnoticed.
   const noted = appendTrail(
-    { ...run, searches: earlier.searches },
+    { ...run, searches: earlier.searches, private: result.privateTo !== undefined || undefined },
     { at: now, type: "reused", reason },
   );
   return end(noted, { cause: "reused", result });

@@ -93,7 +93,8 @@ export function lease<R extends BaseRun>(
     holder.role === "researcher"
       ? holder.fence < before.fence
       : asking.role === "critic" && holder.delivery !== asking.delivery;
-  const run = abandonHolds(before, context, isLost);
+  const marked = request.private && !before.private ? { ...before, private: true } : before;
+  const run = abandonHolds(marked, context, isLost);
   const timeLeft = (run.deadline ?? Infinity) + (asking.role === "critic" ? GRACE_MS : 0) - now;
   if (timeLeft <= 0) return refuse(run, request, pastDeadline(run), now);
   return (

@@ -2,7 +2,15 @@
 import { Paused, type Review, type Signature } from "#contracts";
 import { CotejoError, invalid } from "#runtime";
 import { HARD_CYCLE_CAP } from "../policy/cycle-limit.ts";
-import { appendTrail, end, followedAt, publish, type BaseRun, type Context } from "./run.ts";
+import {
+  appendTrail,
+  end,
+  followedAt,
+  privateTo,
+  publish,
+  type BaseRun,
+  type Context,
+} from "./run.ts";
 
 interface Decided {
   readonly signature: Signature;
@@ -41,7 +49,12 @@ export function pauseOf(run: BaseRun): Review {
 }
 
 export const pausedEvent = (run: BaseRun) =>
-  publish(Paused, followedAt(run), { id: run.id, ...pauseOf(run) }, `${run.id}.${run.round}`);
+  publish(
+    Paused,
+    followedAt(run),
+    { id: run.id, ...pauseOf(run), privateTo: privateTo(run) },
+    `${run.id}.${run.round}`,
+  );
 
 /** One person's objection stands, whatever others accept. */
 export const judgedByPerson = <R extends BaseRun>(run: R, accepted: boolean): R => ({

@@ -94,6 +94,8 @@ interface Guarded {
   /** The researcher's model calls. */
   readonly cycles: number;
   readonly loopGuard?: LoopGuard | undefined;
+  /** Whether a model has read a private memory of the run's user, and so may repeat it. */
+  readonly private?: boolean | undefined;
   /** The tool call that waits for approval, and those that have it and are not made yet. */
   readonly awaiting?:
     { readonly fingerprint: string; readonly reason: string; readonly fence?: number } | undefined;
@@ -273,6 +275,9 @@ export const addressOf = ({ tenant, id }: Pick<BaseRun, "tenant" | "id">): RunAd
   tenant,
   runId: id,
 });
+
+/** The one user who may read all of a run, if others may not. */
+export const privateTo = (run: BaseRun) => (run.private ? run.request.user : undefined);
 
 /** The run that a client follows, under whose id a child's events go out. */
 export const followedAt = ({ tenant, id, parent }: BaseRun): RunAddress => ({

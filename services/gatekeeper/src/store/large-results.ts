@@ -8,7 +8,7 @@ import type { GatekeeperStore, ResultPage } from "./port.ts";
 /** A character of JSON text takes at most three bytes inside a JSON string. */
 const PAGE_CHARS = 300_000;
 
-function pagesOf(result: Result): ResultPage[] {
+export function pagesOf(result: Result): ResultPage[] {
   const json = JSON.stringify(result);
   const pages: ResultPage[] = [];
   for (let start = 0, end = 0; start < json.length; start = end) {

@@ -11,6 +11,8 @@ const toKinds: Migration = ({ watch, stepsSpent, ...old }) => {
     ...old,
     limits: { ...old.limits, findings: LIMITS.usualFindings },
     delivered: old.stage === "finished" || old.amendments > 0 || undefined,
+    // Nothing recorded what its model had read.
+    private: (old.mode === "agent" && old.request.user !== undefined) || undefined,
     loopGuard: watch,
     childrenSpent: stepsSpent,
   };

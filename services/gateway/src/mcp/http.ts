@@ -2,7 +2,7 @@ import { createMcpHandler, type RequestId } from "@modelcontextprotocol/server";
 import { z } from "zod";
 import { Client } from "#client";
 import { digest, messageOf, newId, parseJson } from "#runtime";
-import { mayActAs, type Bearer } from "../access.ts";
+import { accessOf, mayActAs, type Bearer } from "../access.ts";
 import { readJsonText } from "../bodies.ts";
 import { HEARTBEAT_MS } from "../event-streams.ts";
 import { problemOf } from "../problems.ts";
@@ -36,7 +36,8 @@ export async function answerMcp(c: HttpContext, gateway: Gateway): Promise<Respo
   const parsedBody = parseJson(Message, await readJsonText(c.env), "request");
   const session = c.req.header(SESSION);
   // More patient than a REST call, since nobody sends a cancellation twice.
-  const clientFor = (signal?: AbortSignal) => new Client(bus, bearer.tenant, signal);
+  const clientFor = (signal?: AbortSignal) =>
+    new Client(bus, bearer.tenant, signal, undefined, accessOf(bearer));
   const warn = (error: unknown) =>
     log.warn({ tenant: bearer.tenant, reason: messageOf(error) }, "could not cancel a run");
 

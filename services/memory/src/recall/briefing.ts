@@ -21,8 +21,9 @@ const LESSONS = 3;
 const SIMILAR = 0.5;
 const LIBRARY_PATIENCE_MS = 3_000;
 
-const reminderOf = ({ id, content }: Item) => ({
+const reminderOf = ({ id, content, user }: Item) => ({
   id,
+  ...(user && { private: true }),
   content: clip(content, MEMORY_LIMITS.preferenceChars),
 });
 

@@ -22,8 +22,6 @@ import {
 } from "../recall/lookup.ts";
 import { isPreference } from "../text/preferences.ts";
 
-const ERASED_AT_ONCE = 1_000;
-
 function statementOf(draft: Omit<NewItem, "trust">): Item {
   // Every run's prompt holds the preferences, so each must be short.
   if (draft.type === "preference" && draft.content.length > MEMORY_LIMITS.preferenceChars) {
@@ -96,7 +94,7 @@ export async function correctMemory(replica: Replica, address: Version, content:
 }
 
 /** Other replicas would catch up at their next recall, which may be long in coming. */
-async function announceErasure({ worker: { bus }, indexes }: Replica, tenant: string) {
+export async function announceErasure({ worker: { bus }, indexes }: Replica, tenant: string) {
   bus.emit(MemoriesErased, { tenant, runId: "memory" }, {});
   if (indexes.has(tenant)) await indexes.of(tenant);
 }
@@ -115,28 +113,6 @@ export async function forgetMemory(replica: Replica, address: Version) {
   });
   await announceErasure(replica, item.tenant);
   return { ...(memory as Memory), erased: others.length + 1 };
-}
-
-/** Shared items stay, but no longer say that this user wrote them. */
-export async function eraseUser(replica: Replica, tenant: string, user: string): Promise<number> {
-  const { items } = replica;
-  let erased = 0;
-  await items.takingBack(tenant, user, async () => {
-    for (;;) {
-      const some = await items.find({ tenant, user }, { limit: ERASED_AT_ONCE });
-      if (some.length === 0) break;
-      await items.remove(tenant, some);
-      erased += some.length;
-    }
-    const signed = await items.find({ tenant, by: user });
-    await Promise.all(
-      signed.map(({ id }) =>
-        items.update(tenant, id, (item) => item && { ...item, by: undefined }),
-      ),
-    );
-  });
-  await announceErasure(replica, tenant);
-  return erased;
 }
 
 export async function reviewMemory(

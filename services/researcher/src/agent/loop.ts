@@ -1,9 +1,9 @@
 import type { Assignment, Effort, Proposal } from "#contracts";
-import { ContextOverflow, Interrupted, RulingDue } from "#model";
+import { ContextOverflow, Interrupted, RulingDue, YieldSlot } from "#model";
 import { shouldCompact, measureOf, contextBudgetOf } from "../context/budget.ts";
 import { goalOf } from "../context/goal.ts";
 import { RESEARCH_PROMPT } from "../prompts/research.ts";
-import { withPrompt, type Checkpoint } from "../state/checkpoints.ts";
+import { withoutConversation, withPrompt, type Checkpoint } from "../state/checkpoints.ts";
 import { messagesOf, pendingCalls, tell } from "../state/conversation.ts";
 import { recall } from "../tools/built-in.ts";
 import { submitFindings } from "../tools/submission.ts";
@@ -13,6 +13,7 @@ import type { Agent, Save, Turn } from "./agent.ts";
 import { compact } from "./compaction.ts";
 import { afterReport, cycleReportOf, rulingOn, type ReportRequest } from "./cycle-report.ts";
 import { afterDirect, initialManner } from "./direct.ts";
+import { holdsForgotten, withMemories } from "./memories.ts";
 import { openConversation } from "./opening.ts";
 import { overflowed, withReply } from "./replies.ts";
 import { nextRound } from "./revision.ts";
@@ -26,9 +27,14 @@ export async function research(agent: Agent): Promise<Proposal> {
   let state = await checkpoints.resume(leases.job, assignment);
   state = { ...state, manner: state.manner ?? initialManner(agent) };
   if (state.settlement) await leases.settle(state.settlement);
+  if (await holdsForgotten(agent, state)) state = withoutConversation(state, assignment.round);
+  // A rejected claim may be what repeated it.
+  if (state.forgotIn === assignment.round)
+    agent = { ...agent, assignment: { ...assignment, rejected: [] } };
   if (state.round < assignment.round) state = await nextRound(agent, state);
   const record = (next: Checkpoint) => {
-    const stored = (state = { ...next, searched: sources.searched ?? next.searched });
+    const searched = sources.searched ?? next.searched;
+    const stored = (state = withMemories(agent, { ...next, searched }));
     leases.checkpointWriter.record(() => checkpoints.save(leases.job, stored));
   };
   const save: Save = (next) => {
@@ -59,6 +65,9 @@ export async function research(agent: Agent): Promise<Proposal> {
   while (state.answered === undefined && !state.interruption) {
     // A stopping service hands the run over here, where nothing is lost.
     leases.job.draining.throwIfAborted();
+    // The next job drops the conversation, and is briefed afresh.
+    if (await holdsForgotten(agent, state)) throw new YieldSlot();
+    if (state.private) leases.isPrivate = true;
     const turn = { ...fixed, contextBudget: contextBudgetOf(state, bytes, fixed.goal, window) };
     const calls = pendingCalls(state);
     try {

@@ -63,7 +63,7 @@ export async function openConversation(
     const ids = idsOf(notes, evidence);
     return ids.length > 0 ? [`Already established (${ids.join(", ")}): ${claim}`] : [];
   });
-  const opened = { ...state, ...notes, standing: given, prefix: turn.key };
+  const opened = { ...state, ...notes, standing: [...state.standing, ...given], prefix: turn.key };
   const rest = `<evidence>\n${evidence}\n</evidence>\n${turn.goal}`;
   // This block is the same for every question about these documents, so it is cached by itself.
   const cached = { type: "text", text: joined(names, whole), cache_control: CACHED } as const;

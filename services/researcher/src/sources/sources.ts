@@ -48,6 +48,8 @@ export class Sources {
   readonly searches: SearchRecord[] = [];
   /** Whether the run has read more than those searches, which then cannot tell what is new. */
   browsed = false;
+  /** What it has recalled that no document says, and whether each item is private. */
+  readonly recalled = new Map<string, boolean>();
   readonly #user: string | undefined;
   readonly #bus: Bus;
   readonly #job: Job;
@@ -180,6 +182,8 @@ export class Sources {
         }),
       { signal: this.#job.signal, forMs: MEMORY_PATIENCE_MS },
     );
+    for (const { id, scope, trust } of memories)
+      if (trust !== "checked") this.recalled.set(id, scope === "user");
     const claims = memories.map(({ content, evidence }) => ({ claim: content, evidence }));
     const facts = claims.filter(({ evidence }) => evidence.length > 0).slice(0, RECALLED_FACTS);
     const statements = claims

@@ -48,6 +48,12 @@ export interface Checkpoint extends Notes {
   /** The last cycle's calls, until the gatekeeper has ruled on them. */
   readonly unreported?: CycleReport["calls"] | undefined;
   readonly searched?: Searched | undefined;
+  /** The ids of the notes and preferences that the conversation may hold. */
+  readonly memories?: readonly string[] | undefined;
+  /** Whether one of them, now or earlier, was private. */
+  readonly private?: boolean | undefined;
+  /** The round in which a conversation was dropped, because one of them was forgotten. */
+  readonly forgotIn?: number | undefined;
   readonly reportedEvidence: string;
   readonly recent: Readonly<StateOf<"stalled">["cycles"]>;
   readonly interruption?: Interruption | undefined;
@@ -77,6 +83,21 @@ const fromFormat1 = (old: Record<string, unknown>) => ({
 
 export const withPrompt = (state: Checkpoint, { version }: { version: string }): Checkpoint =>
   state.prompts.includes(version) ? state : { ...state, prompts: [...state.prompts, version] };
+
+const CALL_MADE = /^(?:Approved and done|Done|Failed, but may have taken effect): \S+/;
+
+/** Drops all that the model has read or written. What it did stays, without the arguments. */
+export function withoutConversation(state: Checkpoint, forgotIn = state.round): Checkpoint {
+  const { fence, round, cycles, manner, prompts, settlement, window, searched, passages } = state;
+  const kept = { fence, round, cycles, manner, prompts, settlement, window, searched, passages };
+  return {
+    ...BLANK,
+    ...kept,
+    forgotIn,
+    private: state.private,
+    standing: state.standing.flatMap((line) => CALL_MADE.exec(line)?.[0] ?? []),
+  };
+}
 
 export class Checkpoints {
   readonly #rows: Collection<Checkpoint & { version: number }>;
@@ -112,6 +133,13 @@ export class Checkpoints {
       });
     await retryOnOutage(write, job);
     job.progressed();
+  }
+
+  async dropConversation({ tenant, runId }: RunAddress): Promise<void> {
+    await this.#checkpoints.update(keyOf(tenant, runId), (stored) => [
+      stored && withoutConversation(stored),
+      undefined,
+    ]);
   }
 
   async remove({ tenant, runId }: RunAddress): Promise<void> {
