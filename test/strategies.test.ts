@@ -69,7 +69,7 @@ describe("a plan", () => {
       Object.values(ANSWERS).map(({ claim }) => claim),
     );
     expect(result.plan.map(({ status }) => status)).toEqual(["complete", "complete", "complete"]);
-    expect(result.prompts).toContain("plan@1");
+    expect(result.prompts).toContain("plan@2");
     // One to plan, one for each step and one to join them.
     expect(result.cost.modelCalls).toBe(5);
     expect(result.cost.usd).toBeCloseTo(system.provider.billedUsd(), 4);

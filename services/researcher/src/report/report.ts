@@ -13,10 +13,11 @@ import {
   type Proposal,
   type ReportNotes,
 } from "#contracts";
-import { Interrupted } from "#model";
-import { escapeTags } from "#runtime";
+import { Interrupted, type LeaseClient, type Model } from "#model";
+import { escapeTags, retryOnOutage } from "#runtime";
+import { keyOf, type Collection } from "#store";
+import { callOnce, type Attempts, type Wanted } from "../agent/one-call.ts";
 import { OUTLINE_PROMPT, WRITING_PROMPT } from "../prompts/report.ts";
-import { callOnce, type Caller } from "./one-call.ts";
 
 const LIBRARY_MS = 30_000;
 const NAMED_DOCUMENTS = 100;
@@ -42,20 +43,48 @@ const Writing = z
     `has over ${REPORT_LIMITS.derived} new claims. Use more findings as they stand`,
   );
 
+/** `json` is the tool's input. */
+export type StoredReply = Attempts & { readonly json?: string };
+
+interface Caller {
+  readonly model: Model;
+  readonly leases: LeaseClient;
+  readonly replies: Collection<StoredReply>;
+  readonly round: number;
+}
+
+async function ask<Input extends z.ZodObject>(
+  { replies, ...caller }: Caller,
+  wanted: Wanted<Input>,
+): Promise<z.output<Input>> {
+  const { job } = caller.leases;
+  const key = keyOf(job.tenant, job.runId);
+  const save = (reply: StoredReply) => retryOnOutage(() => replies.replace(key, reply), job);
+  const { json, fault } = await callOnce<Input, { json?: string }>(
+    { ...caller, stored: await replies.get(key), save },
+    wanted,
+    (input) => ({ json: JSON.stringify(input) }),
+    {},
+  );
+  if (json !== undefined) return wanted.tool.input.parse(JSON.parse(json));
+  throw new Interrupted("failed", `The model did not use ${wanted.tool.name} properly. ${fault}`);
+}
+
 type Documents = readonly { readonly source: string; readonly set: string }[];
 
 function plan(caller: Caller, question: string, documents: Documents, more: boolean) {
   const names = documents.slice(0, NAMED_DOCUMENTS).map(({ source }) => source);
   const listed = [...names, ...(more || names.length < documents.length ? ["…and more"] : [])];
-  return callOnce(caller, {
+  return ask(caller, {
     system: OUTLINE_PROMPT.text,
-    message: `<documents>\n${escapeTags(listed.join("\n"))}\n</documents>\n<question>${escapeTags(question)}</question>`,
+    message: () =>
+      `<documents>\n${escapeTags(listed.join("\n"))}\n</documents>\n<question>${escapeTags(question)}</question>`,
     tool: {
       name: "submit_outline",
       description: "Starts the research of this outline.",
       input: Outline,
     },
-    outputTokens: 4_096,
+    outputTokens: { usual: 4_096, afterCutOff: 8_192 },
   });
 }
 
@@ -84,11 +113,11 @@ async function write(caller: Caller, question: string, notes: ReportNotes): Prom
     ];
     return `<section>\n${escapeTags(lines.join("\n"))}\n</section>`;
   });
-  const { sections, summary } = await callOnce(caller, {
+  const { sections, summary } = await ask(caller, {
     system: WRITING_PROMPT.text,
-    message: `${shown.join("\n")}\n<question>${escapeTags(question)}</question>`,
+    message: () => `${shown.join("\n")}\n<question>${escapeTags(question)}</question>`,
     tool: { name: "submit_report", description: "Sends the report to the critic.", input: Writing },
-    outputTokens: 8_192,
+    outputTokens: { usual: 8_192, afterCutOff: 16_384 },
   });
   const derived: Derived[] = [];
   const pointersTo = (sentences: z.infer<typeof Sentences>) =>

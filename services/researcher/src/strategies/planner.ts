@@ -1,26 +1,19 @@
 import { z } from "zod";
-import {
-  LIMITS,
-  Question,
-  type Assignment,
-  type Proposal,
-  type Settlement,
-  type Step,
-} from "#contracts";
-import type { Reply } from "#model";
-import { clip, escapeTags, messageOf, oneLine, parseInput } from "#runtime";
+import { LIMITS, Question, type Assignment, type Proposal, type Step } from "#contracts";
+import { clip, escapeTags, oneLine } from "#runtime";
 import type { Agent } from "../agent/agent.ts";
+import { callOnce, type Attempts, type Caller } from "../agent/one-call.ts";
+import { describeLibrary, NAMED_DOCUMENTS } from "../context/library.ts";
 import { PLAN_PROMPTS } from "../prompts/plan.ts";
+import { overviewFor } from "../tools/browsing.ts";
 
 export type Branching = keyof typeof PLAN_PROMPTS;
 
-/** A plan that fails its schema is sent back once. */
-const ATTEMPTS = 2;
-/** Thinking counts as output, and can use all of it before the plan begins. */
 const OUTPUT_TOKENS = { usual: 2_048, afterCutOff: 8_192 };
 const CLAIM_CHARS = 300;
 /** Even in Spanish, this leaves over half of the window for the instructions and the reply. */
 const CHARS_PER_TOKEN_OF_WINDOW = 1;
+const NAMES_BYTES_PER_TOKEN = 0.3;
 
 const BEAM = { firstLines: 3, width: 2, depth: 3 } as const;
 
@@ -41,73 +34,39 @@ const Plan = z.object({
   more: z.boolean().default(false).describe("Whether later steps depend on the answers to these"),
 });
 
-const { $schema: _dialect, ...schema } = z.toJSONSchema(Plan, { io: "input" });
 const SUBMIT_PLAN = {
   name: "submit_plan",
   description:
     "Starts these steps. Use it with no steps when nothing more is needed. Do not use it to answer.",
-  input_schema: { ...schema, type: "object" as const },
+  input: Plan,
 };
 
-/** What the planner decided in one round. With no steps, the run goes on to its answer. */
-export interface PlanDecision {
-  readonly round: number;
+/** With no steps, the run goes on to its answer. */
+interface NextSteps {
   readonly steps: NonNullable<Proposal["delegated"]>;
   readonly more: boolean;
-  readonly attempts: number;
-  /** Why the last reply could not be used. */
-  readonly fault?: string | undefined;
-  /** The last reply ran out of room. */
-  readonly cutOff?: true;
-  /** To send again, if a crash came between storing the reply and settling its lease. */
-  readonly settlement?: Settlement | undefined;
 }
 
-/** Asks the model for the next steps, unless `stored` has its answer. No reply is paid for twice. */
-export async function decideSteps(
-  { assignment, model, leases }: Agent,
-  kind: Branching,
-  stored: PlanDecision | undefined,
-  save: (decision: PlanDecision) => Promise<void>,
-): Promise<PlanDecision> {
-  const { round } = assignment;
-  let decision: PlanDecision =
-    stored?.round === round ? stored : { round, steps: [], more: false, attempts: 0 };
-  if (decision.settlement) await leases.settle(decision.settlement);
+/** What the planner decided in one round. */
+export type PlanDecision = NextSteps & Attempts;
 
-  while (decision.attempts === 0 || (decision.fault && decision.attempts < ATTEMPTS)) {
-    leases.report("plan", `asking ${model.nameFor("plan")}`);
-    const { fault, attempts, cutOff } = decision;
-    const window = await model.contextTokens(leases, "plan");
-    const correction = fault ? `\nYour last reply could not be used. ${escapeTags(fault)}` : "";
-    await model.call(
-      leases,
-      {
-        system: PLAN_PROMPTS[kind].text,
-        tools: [SUBMIT_PLAN],
-        messages: [{ role: "user", content: describe(assignment, kind, window) + correction }],
-      },
-      {
-        purpose: "plan",
-        maxOutputTokens: cutOff
-          ? Math.min(OUTPUT_TOKENS.afterCutOff, Math.floor(window / 2))
-          : Math.min(OUTPUT_TOKENS.usual, Math.floor(window / 4)),
-        effort: "medium",
-        record(reply) {
-          const { settlement } = reply;
-          decision = {
-            ...read(reply, assignment, kind),
-            round,
-            settlement,
-            attempts: attempts + 1,
-            ...(reply.stopReason === "max_tokens" && { cutOff: true }),
-          };
-          return save(decision);
-        },
-      },
-    );
+/** Asks the model for the next steps, unless `stored` has its answer. */
+export function decideSteps(
+  { assignment, model, leases, sources }: Agent,
+  kind: Branching,
+  record: Pick<Caller<NextSteps>, "stored" | "save">,
+): Promise<PlanDecision> {
+  async function message(window: number) {
+    const overview = await overviewFor(sources, leases, { limit: NAMED_DOCUMENTS, wholeChars: 0 });
+    const names = overview ? describeLibrary(overview, window * NAMES_BYTES_PER_TOKEN) : "";
+    return `${names}\n${describe(assignment, kind, window)}`.trim();
   }
-  return decision;
+  return callOnce<typeof Plan, NextSteps>(
+    { model, leases, round: assignment.round, ...record },
+    { system: PLAN_PROMPTS[kind].text, message, tool: SUBMIT_PLAN, outputTokens: OUTPUT_TOKENS },
+    (plan) => stepsIn(plan, assignment, kind),
+    { steps: [], more: false },
+  );
 }
 
 export function stepsAllowed({ steps }: Assignment, kind: Branching): number {
@@ -144,22 +103,12 @@ function describe(assignment: Assignment, kind: Branching, window: number): stri
   ].join("\n");
 }
 
-function read(
-  { content, stopReason }: Reply,
+/** Or else why the plan cannot be used. */
+function stepsIn(
+  plan: z.infer<typeof Plan>,
   assignment: Assignment,
   kind: Branching,
-): Pick<PlanDecision, "steps" | "more" | "fault"> {
-  const unusable = (fault: string) => ({ steps: [], more: false, fault });
-  const call = content.find((block) => block.type === "tool_use");
-  if (stopReason !== "tool_use" || call?.name !== SUBMIT_PLAN.name)
-    return unusable("Call submit_plan, once and briefly.");
-  let plan: z.infer<typeof Plan>;
-  try {
-    plan = parseInput(Plan, call.input, "plan");
-  } catch (error) {
-    return unusable(messageOf(error));
-  }
-
+): NextSteps | string {
   const { steps: before } = assignment;
   const keyOf = ({ question }: { question: string }) => oneLine(question).toLowerCase();
   // A step that a provider or a tool failed may be asked again as it was. No other is worth repeating.
@@ -179,9 +128,7 @@ function read(
     kind === "tree" &&
     fresh.some(({ after }) => (after ? !open.includes(after) : open.length > 0))
   )
-    return unusable(
-      'Go on only from steps marked open="true", and name one in after. If none is, leave after out.',
-    );
+    return 'Go on only from steps marked open="true", and name one in after. If none is, leave after out.';
   // The steps that do not fit now get their turn when the plan is next revised.
   return { steps: fresh.slice(0, allowed), more: plan.more || fresh.length > allowed };
 }

@@ -55,9 +55,8 @@ export class Strategies {
     const { job } = leases;
     const key = keyOf(job.tenant, job.runId);
     const stored = await this.#plans.get(key);
-    const save = async (decision: PlanDecision) => {
-      await retryOnOutage(() => this.#plans.replace(key, decision), job);
-    };
+    const save = (decision: PlanDecision) =>
+      retryOnOutage(() => this.#plans.replace(key, decision), job);
 
     if (stored && stored.round < assignment.round) {
       const wentToPlan =
@@ -65,7 +64,7 @@ export class Strategies {
       const answering = stored.steps.length === 0;
       if (answering || wentToPlan || stepsAllowed(assignment, kind) === 0) return [];
     }
-    return (await decideSteps(agent, kind, stored, save)).steps;
+    return (await decideSteps(agent, kind, { stored, save })).steps;
   }
 }
 

@@ -53,10 +53,15 @@ export const PassageId = z
   )
   .describe("An id, such as p3");
 
-type Description = NonNullable<Prompt["tools"]>[number];
-const descriptions = new WeakMap<Tool, Description>();
+export type ToolSchema<Input extends z.ZodObject = z.ZodObject> = Pick<
+  Tool<Input>,
+  "name" | "description" | "input" | "jsonSchema"
+>;
 
-export function describeTool(tool: Tool): Description {
+type Description = NonNullable<Prompt["tools"]>[number];
+const descriptions = new WeakMap<ToolSchema, Description>();
+
+export function describeTool(tool: ToolSchema): Description {
   const known = descriptions.get(tool);
   if (known) return known;
   const { $schema: _dialect, ...schema } =
