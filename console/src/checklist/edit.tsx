@@ -1,4 +1,5 @@
 import type { Result } from "#contracts";
+import { spelledValue } from "#exports";
 import type { Changes } from "../api.ts";
 import { Field } from "../parts/basics.tsx";
 import { DecisionDialog, type Fields } from "../parts/forms.tsx";
@@ -34,11 +35,11 @@ export function EditDialog({
           name="answer"
           list="choices"
           autocomplete="off"
-          defaultValue={value === "yes" || value === "no" ? t.brief[value] : value}
+          defaultValue={spelledValue(value, t)}
           onFocus={({ currentTarget }) => currentTarget.select()}
         />
         <datalist id="choices">
-          {(choices ?? [t.brief.yes, t.brief.no]).map((choice) => (
+          {(choices ?? [t.short.yes, t.short.no]).map((choice) => (
             <option key={choice} value={choice} />
           ))}
         </datalist>

@@ -5,6 +5,7 @@ import {
   cellOf,
   placesOf,
   quoteToRead,
+  spelledValue,
   WORDS,
   type Language,
   type ShownResult,
@@ -20,8 +21,6 @@ const QUOTE_CHARS = 700;
 
 const TEXTS = {
   en: {
-    yes: "Yes",
-    no: "No",
     answer: "Answer",
     comment: "Comment",
     review: "REVIEW",
@@ -31,8 +30,6 @@ const TEXTS = {
     suggestion: (value: string) => `Unchecked suggestion: ${value}.`,
   },
   es: {
-    yes: "Sí",
-    no: "No",
     answer: "Respuesta",
     comment: "Comentario",
     review: "REVISAR",
@@ -72,7 +69,7 @@ export function entryOf(
 ): Entry {
   const texts = TEXTS[language];
   const { short, findings, status, gaps, approval } = result;
-  const spoken = (value: string) => (value === "yes" || value === "no" ? texts[value] : value);
+  const spoken = (value: string) => spelledValue(value, WORDS[language]);
   const value = short ? short.value : null;
   // Only a person may say "N/A".
   const chosen = approval && allowed?.find((one) => one.toLowerCase() === value?.toLowerCase());

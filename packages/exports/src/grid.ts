@@ -1,6 +1,7 @@
 // Questions by documents, as one table: a line for each document, and a column for each question.
 import type { ShownResult } from "./changed.ts";
 import { oneLine, outlineOf, withoutMarkers } from "./outline.ts";
+import { spelledValue } from "./short-answer.ts";
 import type { Words } from "./words.ts";
 
 const BRIEF_CHARS = 200;
@@ -42,14 +43,14 @@ export function gridOf(rows: readonly Placed[]): Grid | undefined {
 /** An answer in a few words. */
 export function briefOf({ short, findings, status }: ShownResult, words: Words): string {
   const { value, condition } = short ?? {};
-  const spelled = value === "yes" || value === "no" ? words.brief[value] : value;
+  const spelled = value && spelledValue(value, words);
   const said = short
     ? spelled && spelled + (condition ? ` (${condition})` : "")
     : findings.map(({ claim }) => claim).join(" ");
   const isSilent =
     ["complete", "partial", "insufficient_evidence"].includes(status) && !short?.suggestion;
   const text = withoutMarkers(
-    oneLine(said || (isSilent ? words.brief.notStated : words.status[status])),
+    oneLine(said || (isSilent ? words.short.notStated : words.status[status])),
   );
   return text.length > BRIEF_CHARS ? `${text.slice(0, BRIEF_CHARS - 1).toWellFormed()}…` : text;
 }

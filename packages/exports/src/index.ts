@@ -21,7 +21,7 @@ export { toMarkdown };
 export { readOutline, writeOutline } from "./outline-file.ts";
 export { cellOf, placesOf, withColon, withoutMarkers, type Statement } from "./outline.ts";
 export { plainText, quoteToRead } from "./plain-text.ts";
-export { leftOutOf, modeOf, shortWords } from "./short-answer.ts";
+export { leftOutOf, modeOf, shortWords, spelledValue } from "./short-answer.ts";
 export { advance, keyOfQuote, quotesOfFinding } from "./quotes.ts";
 export { withChangedSources, type ShownResult } from "./changed.ts";
 export { briefOf, cellTextOf, gridOf, type Grid } from "./grid.ts";

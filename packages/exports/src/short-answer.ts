@@ -2,11 +2,15 @@ import type { Result, ShortAnswer } from "#contracts";
 import { keyOfQuote } from "./quotes.ts";
 import type { Words } from "./words.ts";
 
+/** A short answer's value in the reader's language. */
+export const spelledValue = (value: string, { short }: Words) =>
+  value === "yes" || value === "no" ? short[value] : value;
+
 /** A short answer as people read it: the answer itself, and any warning that goes with it. */
-export function shortWords(short: ShortAnswer, { short: words }: Words) {
+export function shortWords(short: ShortAnswer, all: Words) {
+  const words = all.short;
   const { type, value, condition, review, reason, suggestion } = short;
-  const spelled = (text: string) =>
-    type === "yesno" && (text === "yes" || text === "no") ? words[text] : text;
+  const spelled = (text: string) => (type === "yesno" ? spelledValue(text, all) : text);
   const missing = suggestion ? words.undecided : words.notStated;
   const notes = [
     review && words.review,

@@ -1,6 +1,7 @@
 // A person approves a run's answer, as it is or with changes of their own.
 import {
   LIMITS,
+  yesOrNo,
   type Approval,
   type BodyOf,
   type DecideAnswer,
@@ -21,9 +22,6 @@ const THEIRS = {
   en: (by: string) => `Answered by ${by}, and not checked`,
   es: (by: string) => `Respuesta de ${by}, sin comprobar`,
 };
-
-export const yesOrNo = (word: string) =>
-  /^(?:yes|y|s[ií])$/i.test(word) ? "yes" : /^no?$/i.test(word) ? "no" : undefined;
 
 interface Deciding {
   readonly decision: BodyOf<typeof DecideAnswer>;

@@ -1,8 +1,8 @@
 // What is kept of an approved answer, and the result that it makes for a later run.
-import type { ApprovedAnswer, Result } from "#contracts";
+import { yesOrNo, type ApprovedAnswer, type Result } from "#contracts";
 import { digest } from "#runtime";
 import { appendTrail, end, type Context } from "../run/run.ts";
-import { asApproved, basisOf, yesOrNo } from "./approval.ts";
+import { asApproved, basisOf } from "./approval.ts";
 import { questionKeyOf } from "./question-key.ts";
 import { usesMemory, type Question } from "./question.ts";
 
