@@ -4,7 +4,18 @@ import { strFromU8, unzipSync } from "fflate";
 import { extractText } from "unpdf";
 import { expect, it } from "vitest";
 import { Overrule } from "#contracts";
-import { finding, isJudge, questionOf, submit, textOf, use, verdicts } from "./fakes/scripts.ts";
+import {
+  finding,
+  findingIn,
+  isJudge,
+  lastText,
+  questionOf,
+  submit,
+  textOf,
+  turnOf,
+  use,
+  verdicts,
+} from "./fakes/scripts.ts";
 import { cotejo } from "./support/command.ts";
 import { scratch, startSystem } from "./support/system.ts";
 
@@ -152,6 +163,56 @@ it("leaves out a false cell, names it, and drops the conclusion that needs it", 
       { question: DEAREST, reason: expect.stringContaining("a cell that did not pass") },
     ]),
   );
+});
+
+it("lets an ordinary run state a calculation, which falls with its premise", async () => {
+  const DEARER = "The south rent is the highest.";
+  const conclusions = [
+    { claim: GAP, from: [1, 2], calculation: "1250 - 650" },
+    { claim: "The dock rent is 500 euros above the south rent.", calculation: "1250 - 650" },
+    { claim: DEARER, from: [1, 2], highest: 2 },
+    { claim: DEAREST },
+  ];
+  const rents = (request, north) =>
+    ["dock", "south", "north"].map((name) => ({
+      ...findingIn(request, rentOf(name)),
+      ...(name === "north" && { claim: rentOf(name, north) }),
+    }));
+  const script = (request) => {
+    if (isJudge(request)) return verdicts(request);
+    const short = { value: "600 euros", statement: GAP };
+    return turnOf(request) === 0
+      ? use("submit_findings", { findings: rents(request, 90), conclusions, short })
+      : use("submit_findings", { findings: rents(request).slice(2), conclusions: conclusions[3] });
+  };
+  const system = await startSystem({ script, documents });
+  const result = await system.ask("How much higher is the dock rent than the south rent?");
+  expect(lastText(system.provider.calls.findLast(({ request }) => request.tools))).toContain(
+    `${DEAREST}\nThe problem: It rests on a finding that did not pass`,
+  );
+  const [dock, south, gap, north, dearest] = result.findings;
+  expect(result).toMatchObject({
+    status: "complete",
+    answer: expect.stringContaining(`${GAP} [1][2]`),
+  });
+  expect(gap).toMatchObject({
+    from: [dock.id, south.id],
+    checks: expect.arrayContaining(["arithmetic"]),
+  });
+  expect(dearest).toMatchObject({ claim: DEAREST, from: [dock.id, south.id, north.id] });
+  expect(result.rejected.find(({ claim }) => claim === DEARER).checks).toContain("ranking");
+
+  const overrule = ({ id }, verdict) =>
+    system.call(Overrule, {
+      id: result.id,
+      finding: id,
+      verdict,
+      by: "a reviewer",
+      reason: "Read.",
+    });
+  const amended = await overrule(north, "contradicted");
+  expect(amended.findings).toEqual([dock, south, gap]);
+  await expect(overrule(dearest, "supported")).rejects.toThrow("Pass that one first");
 });
 
 it("gives an outline to edit, and researches it with no provider", async () => {

@@ -98,6 +98,12 @@ export const Derived = z.object({
 });
 export type Derived = z.infer<typeof Derived>;
 
+/**
+ * A question's findings have no ids until they are judged, so its conclusions name them by their
+ * claims. One that names none rests on all.
+ */
+export const Conclusion = Derived.extend({ from: z.array(z.string()) });
+
 /** A finding's id, or the place of a derived sentence in its list. */
 const Pointers = z.array(z.union([z.string(), z.int().nonnegative()]));
 

@@ -43,7 +43,7 @@ const Noted = z.object({
 
 export const GetReportNotes = defineCall(
   "internal.report",
-  "A report's outline, and what its steps have established, for its writer and its critic.",
+  "What a run has established, and a report's outline, for those who draw and check conclusions.",
   z.object({ runId: Name }),
   z.object({
     outline: Outline.optional(),

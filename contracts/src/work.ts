@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineCall, defineEvent, defineQueue } from "./define.ts";
 import { Scope } from "./documents.ts";
-import { Outline, ReportDraft } from "./report-parts.ts";
+import { Conclusion, Outline, ReportDraft } from "./report-parts.ts";
 import { LIMITS } from "./limits.ts";
 import { Evidence, SnapshotId, Span } from "./evidence.ts";
 import {
@@ -142,6 +142,7 @@ export const KeepAnswer = defineCall(
 
 export const Proposal = z.object({
   claims: z.array(Claim).max(LIMITS.mostFindings),
+  conclusions: z.array(Conclusion).max(LIMITS.mostFindings).optional(),
   answered: z.boolean().describe("The researcher's own view of whether the question is answered"),
   short: ShortDraft.optional(),
   gaps: z.array(Gap),
@@ -178,7 +179,7 @@ export const Proposed = defineQueue(
 export const Judged = defineQueue(
   "internal.work.{id}.judged",
   "The critic's verdicts, for the gatekeeper.",
-  Proposal.omit({ claims: true }).extend({
+  Proposal.omit({ claims: true, conclusions: true }).extend({
     ...Handoff.shape,
     short: CheckedShort.optional(),
     findings: z.array(Finding),

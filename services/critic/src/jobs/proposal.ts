@@ -31,7 +31,7 @@ import { findConflicts, newestFirst, opposingClaimsOf } from "../conflicts/confl
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { LocalChecker } from "../pipeline/local-checker.ts";
 import { checkShort } from "../short/short-answer.ts";
-import { checkDerived } from "./derived.ts";
+import { checkConclusions, checkWriting } from "./derived.ts";
 
 interface ProposalParts {
   readonly bus: Bus;
@@ -50,6 +50,7 @@ export async function checkProposal(
 ): Promise<void> {
   const {
     claims: proposedClaims,
+    conclusions = [],
     short: draft,
     mode,
     question,
@@ -66,7 +67,7 @@ export async function checkProposal(
   const holder = { role: "critic", round, job: number, delivery: newId() } as const;
   const leases = new LeaseClient(bus, job, holder, { announceAs: parent });
   if (proposal.draft) {
-    const { prompts, ...verdicts } = await checkDerived(
+    const { prompts, ...verdicts } = await checkWriting(
       bus,
       pipeline,
       leases,
@@ -110,10 +111,15 @@ export async function checkProposal(
     return checkShort({ draft: short, question, citations, decide });
   }
   // A failure has the job tried again, which must not begin beside a call that is being paid for.
-  const [size, { findings, upheld, prompts, interruption }] = await allSettled([
+  const [size, { upheld, ...quoted }] = await allSettled([
     leaned && bus.call(GetSourceSize, job.tenant, { snapshot: leaned.snapshot }),
     checkAll(proposedClaims),
   ]);
+  const derived =
+    conclusions.length > 0
+      ? await checkConclusions(bus, pipeline, leases, conclusions, quoted.findings)
+      : undefined;
+  const findings = [...quoted.findings, ...(derived?.findings ?? [])];
   const passed = findings.filter(isPassed);
   if (findings.length > 0)
     leases.report("critic", `passed ${passed.length} of ${plural(findings.length, "finding")}`);
@@ -142,8 +148,8 @@ export async function checkProposal(
     leaned,
     leanedChars: size?.chars,
     answers: answers && adviceThat(answers.value, answers),
-    interruption: proposal.interruption ?? interruption,
-    prompts: [...proposal.prompts, ...prompts],
+    interruption: proposal.interruption ?? quoted.interruption ?? derived?.interruption,
+    prompts: [...proposal.prompts, ...quoted.prompts, ...(derived?.prompts ?? [])],
   });
 }
 

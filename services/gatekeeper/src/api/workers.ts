@@ -24,6 +24,7 @@ import { requestLease } from "../leases/leases.ts";
 import { planLease } from "../leases/terms.ts";
 import { LEARN_FROM_RUNS } from "../policy/cycle-limit.ts";
 import { notesOf } from "../report/outline.ts";
+import { notesOfQuestion } from "../research/derived.ts";
 import { withRejections } from "../research/overruled.ts";
 import { reuseKeyOf } from "../research/reuse.ts";
 import { RecentReads } from "../store/recent-reads.ts";
@@ -76,7 +77,8 @@ export async function serveWorkers(gatekeeper: Gatekeeper): Promise<Stop[]> {
 
     bus.serve(GetReportNotes, async ({ runId }, tenant) => {
       const run = await runs.get({ tenant, runId });
-      return run.kind === "report" ? notesOf(run) : { findings: [], holes: [] };
+      if (run.kind === "report") return notesOf(run);
+      return run.kind === "research" ? notesOfQuestion(run) : { findings: [], holes: [] };
     }),
 
     bus.serve(GetModelLimits, ({ model }) => ({ contextTokens: prices.get(model)?.contextTokens })),

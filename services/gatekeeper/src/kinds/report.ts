@@ -2,8 +2,9 @@
 import type { BodyOf, Finding, Judged, ReportRequest } from "#contracts";
 import { digest } from "#runtime";
 import { languageOf } from "#search";
-import { reportOf, withoutFallen } from "../report/composition.ts";
+import { reportOf, withoutLostStatements } from "../report/composition.ts";
 import { keptSteps, reportStepEnded, startSteps, type Report } from "../report/outline.ts";
+import { restingOn } from "../research/derived.ts";
 import { overrule as overruleFinding } from "../research/overrule.ts";
 import { NOTHING_CHECKED, takeQuestion } from "../research/question.ts";
 import { appendTrail, end, newRun, type Admitted, type Context } from "../run/run.ts";
@@ -33,14 +34,12 @@ export function newReport(
 
 type Round = BodyOf<typeof Judged>;
 
-/** A derived finding is cited to the quotes of those that it rests on. */
 function withWriting(run: ReportRun, { findings, draft }: Round, now: number): ReportRun {
   const { checked = NOTHING_CHECKED } = run;
   const premises = keptSteps(run).flatMap((step) => step.findings);
   const derived = findings.map((finding, index): Finding => {
-    const under = new Set(premises.filter(({ id = "" }) => finding.from?.includes(id)));
-    const evidence = [...under].flatMap((premise) => premise.evidence);
-    return { ...finding, id: `f${checked.ids + index + 1}`, evidence };
+    const under = premises.filter(({ id = "" }) => finding.from?.includes(id));
+    return { ...restingOn(finding, under), id: `f${checked.ids + index + 1}` };
   });
   const idsOf = (pointers: readonly (string | number)[]) =>
     pointers.flatMap((pointer) =>
@@ -85,7 +84,9 @@ function judged(before: ReportRun, { verdicts }: { verdicts: Round }, context: C
 
 function overrule(run: ReportRun, ruling: Parameters<typeof overruleFinding>[1], context: Context) {
   const ruled = overruleFinding(run, ruling, context);
-  return ruled === run || !ruled.result ? run : { ...ruled, result: withoutFallen(ruled.result) };
+  return ruled === run || !ruled.result
+    ? run
+    : { ...ruled, result: withoutLostStatements(ruled.result) };
 }
 
 const kind: Kind<ReportRun> = {

@@ -32,7 +32,9 @@ export const newResearch = (
 function forMemory(run: ResearchRun, result: Result): Effect[] {
   const { request, amendments = 0 } = run;
   const { question, user } = request;
-  const findings = [...result.findings, ...result.rejected.filter(({ reviewed }) => reviewed)];
+  const decided = [...result.findings, ...result.rejected.filter(({ reviewed }) => reviewed)];
+  // Memory could not let a conclusion go when one of its premises does.
+  const findings = decided.filter(({ from }) => !from);
   // A person's verdict must reach what other runs have remembered, whatever this one asked for.
   const body =
     usesMemory(run) && !result.reused && !result.approval?.from

@@ -7,35 +7,28 @@ import {
   type Section,
   type Statement,
 } from "#contracts";
-import { plainText } from "#exports";
+import { plainText, spelledValue, WORDS } from "#exports";
 import { clip } from "#runtime";
-import { languageOf } from "#search";
+import { languageOf, type Language } from "#search";
 import { answerOf } from "../research/answer.ts";
 import { NOTHING_CHECKED } from "../research/question.ts";
 import type { Ending } from "../run/run.ts";
 import { keptSteps, labelOf, type Report, type ReportStep } from "./outline.ts";
 
-const WORDS = {
+const REASONS = {
   en: {
-    yes: "Yes",
-    no: "No",
     absent: "The documents do not say.",
     budget_exhausted: "The budget ran out before it was researched.",
     stopped: "Its research did not finish.",
     overruled: "A person rejected its finding.",
-    premise: "It rests on a finding that a person rejected.",
   },
   es: {
-    yes: "Sí",
-    no: "No",
     absent: "No consta en los documentos.",
     budget_exhausted: "El presupuesto se agotó antes de investigarlo.",
     stopped: "Su investigación no terminó.",
     overruled: "Una persona rechazó su hallazgo.",
-    premise: "Se apoya en un hallazgo que una persona rechazó.",
   },
 };
-type Words = typeof WORDS.en;
 
 const idsOf = (findings: readonly Finding[]) => findings.flatMap(({ id }) => id ?? []);
 
@@ -44,14 +37,17 @@ const sentenceOf = (finding: Finding): Statement => ({
   findings: idsOf([finding]),
 });
 
-function answerIn({ value, findings }: ReportStep, words: Words): Statement | null {
+function answerIn({ value, findings }: ReportStep, language: Language): Statement | null {
   if (findings.length === 0) return null;
-  const spelled = value?.replace(/^(yes|no)(?=$| \()/, (word) => words[word as "yes" | "no"]);
+  const spelled = value?.replace(/^(yes|no)(?=$| \()/, (word) =>
+    spelledValue(word, WORDS[language]),
+  );
   const text = spelled ?? findings.map((finding) => sentenceOf(finding).text).join(" ");
   return { text, findings: idsOf(findings) };
 }
 
-function whyMissing({ failed, status, gaps }: ReportStep, words: Words): string {
+function whyMissing({ failed, status, gaps }: ReportStep, language: Language): string {
+  const words = REASONS[language];
   if (failed) return failed;
   if (status === "budget_exhausted") return words[status];
   const hasLooked = status === "insufficient_evidence" || status === "complete";
@@ -71,7 +67,7 @@ function arranged(
   });
 }
 
-function sectionsOf(run: Report, steps: readonly ReportStep[], found: Result, words: Words) {
+function sectionsOf(run: Report, steps: readonly ReportStep[], found: Result, language: Language) {
   const all = [...found.findings, ...found.rejected];
   // What a table shows, or an earlier section has said, is not said again.
   const inCells = steps.filter(({ cell }) => cell).flatMap(({ findings }) => findings);
@@ -88,12 +84,12 @@ function sectionsOf(run: Report, steps: readonly ReportStep[], found: Result, wo
     const prose = () =>
       [...chosen, ...overlooked.flatMap(({ findings }) => findings)].filter(isNew);
     const answers = asked.flatMap((step) => {
-      const answer = answerIn(step, words);
+      const answer = answerIn(step, language);
       return answer ? [{ ...answer, question: step.question }] : [];
     });
     const rows = table?.rows.map((label, row) => ({
       label,
-      cells: own.filter(({ cell }) => cell?.row === row).map((step) => answerIn(step, words)),
+      cells: own.filter(({ cell }) => cell?.row === row).map((step) => answerIn(step, language)),
     }));
     const failures = (written?.sentences ?? []).flatMap((id) =>
       found.rejected
@@ -112,7 +108,7 @@ function sectionsOf(run: Report, steps: readonly ReportStep[], found: Result, wo
       missing: [
         ...own
           .filter(({ findings }) => findings.length === 0)
-          .map((step) => ({ question: labelOf(run, step), reason: whyMissing(step, words) })),
+          .map((step) => ({ question: labelOf(run, step), reason: whyMissing(step, language) })),
         ...failures,
       ],
     };
@@ -151,8 +147,8 @@ export function reportOf(run: Report, ending: Ending) {
   // Derived findings come last, after what they rest on.
   const findings = [...new Set([...steps.flatMap((step) => step.findings), ...checked.passed])];
   const found = { ...base, findings } as Result;
-  const words = WORDS[languageOf(`${title} ${steps.map(({ question }) => question).join(" ")}`)];
-  const sections = sectionsOf(run, steps, found, words);
+  const language = languageOf(`${title} ${steps.map(({ question }) => question).join(" ")}`);
+  const sections = sectionsOf(run, steps, found, language);
   const summary = (run.arrangement?.summary ?? []).flatMap((id) =>
     findings.filter((one) => one.id === id).map(sentenceOf),
   );
@@ -177,16 +173,11 @@ export function reportOf(run: Report, ending: Ending) {
   });
 }
 
-/** After a person's verdict, whatever rests on a finding that is gone goes too. */
-export function withoutFallen(result: Result): Result {
-  const words = WORDS[languageOf(result.question)];
-  const has = (among: readonly Finding[], ids: readonly string[] = []) =>
-    ids.every((id) => among.some((one) => one.id === id));
-  const findings = result.findings.filter(({ from }) => has(result.findings, from));
-  const fallen = result.findings
-    .filter((finding) => !findings.includes(finding))
-    .map((finding): Finding => ({ ...finding, verdict: "unsupported", reason: words.premise }));
-  const stands = (statement: Statement | null) => has(findings, statement?.findings);
+/** After a person's verdict, the sentences and cells of the findings that are gone go too. */
+export function withoutLostStatements(result: Result): Result {
+  const words = REASONS[languageOf(result.question)];
+  const stands = (statement: Statement | null) =>
+    (statement?.findings ?? []).every((id) => result.findings.some((one) => one.id === id));
   const sections = result.sections?.map(({ table, sentences, missing, ...section }) => {
     const cells = (table?.rows ?? []).flatMap(({ label, cells }) =>
       cells.flatMap((cell, at) => (stands(cell) ? [] : `${label}, ${table?.columns[at]}`)),
@@ -211,8 +202,6 @@ export function withoutFallen(result: Result): Result {
   return withText({
     ...result,
     answer: result.title ?? "",
-    findings,
-    rejected: [...result.rejected, ...fallen],
     summary: result.summary?.filter(stands),
     sections,
   });

@@ -13,6 +13,7 @@ import { clip, plural } from "#runtime";
 import { languageOf } from "#search";
 import type { Ending } from "../run/run.ts";
 import { confidenceOf } from "./confidence.ts";
+import { withoutFallen } from "./derived.ts";
 import { establishedBy } from "./findings.ts";
 import { outlineOf } from "./plan.ts";
 import { NOTHING_CHECKED, type Checked, type PlannedStep, type Question } from "./question.ts";
@@ -66,7 +67,12 @@ function answerFromFindings(run: Question, ending: Ending) {
   // Local mode's findings are only the quotes for its value, and answer nothing without it.
   const undecided = mode === "local" && !checked.short?.value;
   const beside = irrelevant || undecided ? checked.passed : [];
-  const findings = passed.filter((finding) => !beside.includes(finding));
+  const language = languageOf(run.request.question);
+  // There may have been no room for a premise.
+  const { findings, fallen } = withoutFallen(
+    passed.filter((one) => !beside.includes(one)),
+    language,
+  );
   // A tree expects dead ends. A plan needs each of its steps, or one that took its place.
   const open = steps.filter((step) => !isAnswered(step, steps));
   const conflicts = conflictsOver(findings, checked.conflicts);
@@ -103,12 +109,11 @@ function answerFromFindings(run: Question, ending: Ending) {
   }
   const stopped = ending.cause !== "done" || status !== "insufficient_evidence";
   const whyNot = stopped ? "stopped" : gaps.some((g) => g.source) ? "unread" : "absent";
-  const rejected = [...checked.rejected];
+  const rejected = [...fallen, ...checked.rejected];
   return {
     status,
     ...(short && { short }),
-    answer:
-      findings.length > 0 ? textOf(findings) : NO_ANSWER[languageOf(run.request.question)][whyNot],
+    answer: findings.length > 0 ? textOf(findings) : NO_ANSWER[language][whyNot],
     findings,
     rejected: [
       ...beside.map((f) => ({ ...f, reason: "The source says so, but it is not what was asked." })),
@@ -142,7 +147,9 @@ function conflictsOver(findings: readonly Finding[], all: Checked["conflicts"] =
 }
 
 /** A result after a person has moved a finding. That can take from an answer, but cannot complete it. */
-export function withFindings(result: Result, findings: Finding[], rejected: Finding[]): Result {
+export function withFindings(result: Result, passed: Finding[], failed: Finding[]): Result {
+  const { findings, fallen } = withoutFallen(passed, languageOf(result.question));
+  const rejected = [...failed, ...fallen];
   const judgedOnEvidence = ["complete", "partial", "insufficient_evidence"].includes(result.status);
   const short = result.short && shortAfterOverrule(result.short, findings);
   const whole = result.status === "complete" && findings.length >= result.findings.length;

@@ -6,6 +6,7 @@ import type { Context, TrailEntry } from "../run/run.ts";
 import { amend, refuseIfStale, wholeResultOf, type Whole } from "./amend.ts";
 import { withFindings } from "./answer.ts";
 import { approvalAfter } from "./approval.ts";
+import { stands } from "./derived.ts";
 import { isSameFinding, ruledLike, type Ruled } from "./overruled.ts";
 import type { Question } from "./question.ts";
 
@@ -67,6 +68,8 @@ export function overrule<R extends Question>(
   const passes = verdict === "supported";
   if (passes && targets.some((f) => QUOTELESS.includes(f.reviewed?.criticVerdict ?? f.verdict)))
     throw invalid("That finding has no quote in a stored source, so nobody can pass it.");
+  if (passes && targets.some((f) => !stands(f, result.findings) || f.from?.length === 0))
+    throw invalid("That finding rests on one that has not passed. Pass that one first.");
 
   const given = { verdict, reason, reviewed: { by, at: new Date(context.now).toISOString() } };
   const [first] = targets;

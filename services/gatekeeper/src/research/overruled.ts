@@ -7,7 +7,7 @@ export type Ruled = Finding & { reviewed: NonNullable<Finding["reviewed"]> };
 
 const NEGATION = /^(?:not|no|never|cannot|t|without|nunca|sin|ningun[oa]?)$/;
 
-/** A verdict on what a report derived says nothing of the quotes under it. */
+/** A verdict on what was derived says nothing of the quotes under it. */
 export const rulingsIn = ({ findings, rejected }: Result) =>
   [...findings, ...rejected].filter((one): one is Ruled => one.reviewed !== undefined && !one.from);
 

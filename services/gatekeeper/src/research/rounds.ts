@@ -1,9 +1,11 @@
 // What follows from the critic's verdicts on a proposal.
 import type { BodyOf, Finding, Interruption, Judged } from "#contracts";
+import { languageOf } from "#search";
 import { HARD_CYCLE_CAP } from "../policy/cycle-limit.ts";
 import type { Guards } from "../policy/policy.ts";
 import { pause } from "../run/review.ts";
 import { appendTrail, end, type Context, type Profile } from "../run/run.ts";
+import { failingWithPremises, premisesOf, restingOn } from "./derived.ts";
 import { distinct, distinctConflicts, isCorrectable, withIds } from "./findings.ts";
 import { delegate } from "./plan.ts";
 import { NOTHING_CHECKED, type Question } from "./question.ts";
@@ -50,11 +52,39 @@ export function judged<R extends Question>(
   return end(run, { cause: "done", answered: verdicts.answered });
 }
 
+/** Gives the findings their ids, by which the conclusions among them then name their premises. */
+function identified(run: Question, all: readonly Finding[]) {
+  const { passed, rejected, ids } = run.checked ?? NOTHING_CHECKED;
+  const known = [...passed, ...rejected];
+  const quoted = withIds(
+    all.filter(({ from }) => !from),
+    ids,
+    known,
+  );
+  const offered = [...premisesOf(run), ...quoted.findings];
+  const hasPassed = (claim: string) =>
+    offered.some((one) => one.claim === claim && one.verdict === "supported");
+  const premises = offered.filter(
+    ({ claim, verdict }) => verdict === "supported" || !hasPassed(claim),
+  );
+  const derived = all
+    .filter(({ from }) => from)
+    .map((one) =>
+      restingOn(
+        one,
+        premises.filter(({ claim }) => one.from?.includes(claim)),
+      ),
+    );
+  // A person may have rejected a premise in another run, which the critic does not know.
+  const checked = failingWithPremises(derived, premises, languageOf(run.request.question));
+  const concluded = withIds(checked, quoted.ids, known);
+  return { findings: [...quoted.findings, ...concluded.findings], ids: concluded.ids };
+}
+
 function withVerdicts<R extends Question>(run: R, verdicts: Round, now: number): R {
   const earlier = run.checked ?? NOTHING_CHECKED;
   const most = run.limits.findings;
-  const known = [...earlier.passed, ...earlier.rejected];
-  const { findings, ids } = withIds(verdicts.findings, earlier.ids, known);
+  const { findings, ids } = identified(run, verdicts.findings);
   const supported = findings.filter(({ verdict }) => verdict === "supported");
   const passed = distinct([...earlier.passed, ...supported], most);
   const stands = (finding: Finding) => !passed.some(({ claim }) => claim === finding.claim);

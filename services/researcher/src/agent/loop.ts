@@ -154,6 +154,8 @@ function proposalOf({ assignment }: Agent, state: Checkpoint): Proposal {
   const documentsConsulted = new Set(documents.map(({ source }) => source)).size;
   return {
     claims: [...state.claims],
+    // A step only gathers facts. Its parent draws the conclusions, from those of all its steps.
+    conclusions: assignment.parent ? undefined : state.conclusions?.slice(),
     answered: state.answered ?? false,
     short: state.interruption ? undefined : shortDraftOf(assignment, state),
     gaps: [...state.gaps, ...state.sourceGaps],

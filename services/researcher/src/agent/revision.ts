@@ -20,7 +20,8 @@ export function describeRejected(notes: Notes, rejected: readonly Finding[]): st
   });
   return (
     `The critic rejected these findings, and kept the others.\n${reasons.join("\n")}\n` +
-    "Submit corrected findings, with quotes copied from the passages, and leave out any that they do not prove."
+    "Submit corrected findings, with quotes copied from the passages, and leave out any that they do not prove." +
+    (rejected.some(({ from }) => from) ? " Give again any conclusion that still holds." : "")
   );
 }
 
@@ -31,6 +32,7 @@ export async function nextRound(agent: Agent, state: Checkpoint): Promise<Checkp
     ...state,
     round,
     claims: [],
+    conclusions: undefined,
     reportedEvidence: evidenceOf({ ...state, claims: [] }),
     misfires: 0,
     malformed: 0,
@@ -40,7 +42,9 @@ export async function nextRound(agent: Agent, state: Checkpoint): Promise<Checkp
   // With no conversation yet, what was rejected is the work of a plan's steps.
   if (rejected.length === 0 || state.history.length === 0) return fresh;
   const asked = parent?.question ?? question;
-  const lessons = rejected.flatMap((finding) => lessonFromRejection(finding, asked) ?? []);
+  const lessons = rejected
+    .filter(({ from }) => !from)
+    .flatMap((finding) => lessonFromRejection(finding, asked) ?? []);
   return learn(agent, withNotices(fresh, describeRejected(state, rejected)), lessons);
 }
 

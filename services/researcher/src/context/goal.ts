@@ -35,7 +35,7 @@ export function goalOf(assignment: Assignment, briefing: Briefing | undefined): 
         "Answer only the step, in the language of the main question.",
     established.length > 0 &&
       "The established findings are already in the answer: do not submit them again. Submit " +
-        "only what joins them into a direct answer, with quotes from their passages. If they " +
+        "only the conclusions that join them into a direct answer. If they " +
         "answer as they are, submit no findings, with state answered.",
     listed("The short answer must be among these:", "choices", choices),
     answerType && `The short answer is of the type ${answerType}.`,

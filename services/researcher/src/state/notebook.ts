@@ -1,4 +1,4 @@
-import { LIMITS, type Claim, type Gap, type Passage, type Span } from "#contracts";
+import { LIMITS, type Claim, type Derived, type Gap, type Passage, type Span } from "#contracts";
 import { clip, digest, escapeTags } from "#runtime";
 import { withTableTitle } from "#search";
 
@@ -20,6 +20,8 @@ export interface Notes {
   readonly urls: readonly string[];
   /** Claims of this round, which the critic has not seen yet. */
   readonly claims: readonly Claim[];
+  /** What the model draws from claims, in this round. */
+  readonly conclusions?: readonly Derived[] | undefined;
   readonly gaps: readonly Gap[];
   /** What could not be read or reached, as opposed to what the model could not find. */
   readonly sourceGaps: readonly Gap[];

@@ -14,7 +14,7 @@ export const calculate: Tool<typeof Input> = {
   name: "calculate",
   description:
     `Works out arithmetic, such as (1250.5 - 980) * 15%, with ^ and ${FUNCTION_NAMES}. Use it ` +
-    "instead of reckoning. The result cannot be cited: quote the passages with its inputs.",
+    "instead of reckoning. To state the result, submit its inputs as findings, and a conclusion.",
   input: Input,
   // It reaches nothing, but a tool that stays within the run is neither leased nor counted.
   effects: READS_TENANT,

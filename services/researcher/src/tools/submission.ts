@@ -1,11 +1,11 @@
 import { z } from "zod";
-import { LIMITS, type Claim, type Evidence } from "#contracts";
+import { LIMITS, type Claim, type Derived, type Evidence } from "#contracts";
 import { agentFailure } from "#model";
 import { clip, oneLine, unescapeTags } from "#runtime";
 import { codePointLength, findQuote } from "#search";
 import { evidenceFor } from "../sources/evidence.ts";
 import { listOf } from "./repair-output.ts";
-import { defineTool, PassageId, WITHIN_RUN, type ToolContext } from "./tool.ts";
+import { defineTool, optional, PassageId, WITHIN_RUN, type ToolContext } from "./tool.ts";
 
 /** Fixed, since providers cache a tool's schema. A run that may keep more takes several calls. */
 const FINDINGS_PER_CALL = 12;
@@ -25,6 +25,18 @@ const SubmittedFinding = z.preprocess(
     evidence: listOf(z.array(Citation).max(LIMITS.quotesPerFinding)),
   }),
 );
+
+const Place = z.coerce.number();
+
+const SubmittedConclusion = z.object({
+  claim: z.string().trim().min(1).max(LIMITS.claimChars),
+  from: optional(listOf(z.array(Place))).describe(
+    "Which findings of this call it uses, counting from 1. Leave out for all findings so far",
+  ),
+  calculation: optional(z.string().max(1_000)),
+  highest: optional(Place).describe("In a ranking, the finding with the highest figure"),
+  lowest: optional(Place),
+});
 
 const Short = z.object({
   value: z
@@ -46,6 +58,7 @@ const Short = z.object({
 
 const Submission = z.object({
   findings: listOf(z.array(SubmittedFinding).max(FINDINGS_PER_CALL)),
+  conclusions: optional(listOf(z.array(SubmittedConclusion).max(FINDINGS_PER_CALL))),
   state: z
     .enum(["answered", "not_answered", "continuing"])
     .default("answered")
@@ -64,7 +77,7 @@ export const submitFindings = defineTool({
     "search submit each as you find it, with state continuing. Not for guesses.",
   input: Submission,
   effects: WITHIN_RUN,
-  async run({ findings, state, gaps = [], short }, context) {
+  async run({ findings, conclusions = [], state, gaps = [], short }, context) {
     const claims = await Promise.all(
       findings.map(async ({ claim, evidence }): Promise<Claim> => ({
         claim: oneLine(claim).toWellFormed(),
@@ -72,9 +85,12 @@ export const submitFindings = defineTool({
       })),
     );
     const { notes } = context.notebook;
-    // A claim that is sent again replaces its earlier version.
-    const all = [...new Map([...notes.claims, ...claims].map((c) => [c.claim, c])).values()];
-    if (all.length > context.maxFindings) {
+    const all = latestOf([...notes.claims, ...claims]);
+    const drawn = conclusions.map((conclusion) => drawnFrom(claims, conclusion));
+    const concluded = latestOf([...(notes.conclusions ?? []), ...drawn]).filter(
+      ({ claim }) => !all.some((finding) => finding.claim === claim),
+    );
+    if (all.length + concluded.length > context.maxFindings) {
       throw agentFailure(
         `A run holds at most ${context.maxFindings} findings, and has ${notes.claims.length}. ` +
           "Submit fewer, and finish.",
@@ -83,6 +99,7 @@ export const submitFindings = defineTool({
     context.notebook.notes = {
       ...notes,
       claims: all,
+      conclusions: concluded,
       short: short ?? notes.short,
       gaps: gaps
         .map((gap) => ({ reason: clip(oneLine(gap), LIMITS.reasonChars).toWellFormed() }))
@@ -93,6 +110,27 @@ export const submitFindings = defineTool({
     return "Received.";
   },
 });
+
+/** A claim that is sent again replaces its earlier version. */
+const latestOf = <C extends { claim: string }>(claims: readonly C[]) => [
+  ...new Map(claims.map((one) => [one.claim, one])).values(),
+];
+
+function drawnFrom(
+  claims: readonly Claim[],
+  { claim, from = [], calculation, highest, lowest }: z.output<typeof SubmittedConclusion>,
+): Derived {
+  const claimAt = (place = 0) => claims[place - 1]?.claim;
+  const named = from.flatMap((place) => claimAt(place) ?? []);
+  return {
+    claim: oneLine(claim).toWellFormed(),
+    // A model that counts across its calls means findings that it has sent, so all will do.
+    from: named.length === from.length ? named : [],
+    calculation: calculation?.trim().toWellFormed() || undefined,
+    highest: claimAt(highest),
+    lowest: claimAt(lowest),
+  };
+}
 
 /**
  * Forgives a wrong id, and marks or a capital at a quote's ends. Whatever is found, the quote
