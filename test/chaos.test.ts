@@ -9,13 +9,15 @@ it("keeps every promise while each service and server is killed and paused", asy
     runs: 60,
     replicas: { ...ONE_EACH, researcher: 2 },
     drilled: 0,
+    // test/health.test.ts has silent links and a lost store, in less time.
+    linked: false,
     ackWaitMs: 3_000,
     stallMs: 3_000,
     gapMs: 1_200,
     lullMs: 500,
   });
   expect(passed || remarks).toBe(true);
-  expect(report).toMatchObject({ runs: 60, faults: 14 });
+  expect(report).toMatchObject({ runs: 60, faults: 15 });
   for (const tried of ["providerFaults", "liesRejected", "budgetsExhausted"])
     expect(report[tried]).toBeGreaterThan(0);
 }, 420_000);
@@ -26,6 +28,7 @@ it("fails when the critic, the budget check and the ledger are switched off", as
     replicas: { gatekeeper: 1, researcher: 1, critic: 1, library: 1 },
     drilled: 0,
     passes: 0,
+    linked: false,
     sweepMs: 0,
     env: { NODE_OPTIONS: `--import ${SABOTAGE}` },
     keep: false,

@@ -45,7 +45,7 @@ it("reports its health, and measures queues, spend, verdicts and breakers", asyn
   expect(await (await get("/readyz")).json()).toEqual({
     ready: true,
     roles: ["gatekeeper"],
-    checks: { started: true, accepting: true, nats: true, mongodb: true },
+    checks: { started: true, accepting: true, nats: true, mongodb: true, queues: true },
   });
 
   // No researcher has ever run, and 8 of the 40 questions wait in MongoDB.

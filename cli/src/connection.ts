@@ -1,6 +1,7 @@
+import { hostname } from "node:os";
 import { destination, pino, type Logger } from "pino";
 import { Bus, NoResponder } from "#bus";
-import { pingOf, type Service } from "#contracts";
+import { GetHealth, pingOf, type Service } from "#contracts";
 import {
   allSettled,
   invalid,
@@ -9,20 +10,19 @@ import {
   retryOnOutage,
   repeat,
   stopAll,
-  within,
+  systemClock,
   withoutCredentials,
   type Stop,
 } from "#runtime";
 import { loadDriver, openStore, type Store } from "#store";
 import { startMonitor, startTracing, type Readiness } from "#telemetry";
+import { readinessOf } from "./health.ts";
 import { startRole, STOP_ORDER } from "./roles.ts";
 import type { Settings } from "./settings.ts";
 import { attach, isUp, type Address } from "./stack/attach.ts";
 import { note } from "./terminal.ts";
 
 const COVER_MS = 500;
-/** Under the second that Kubernetes gives a probe by default. */
-const PROBE_MS = 900;
 const STARTING: Readiness = { ready: false, roles: [], checks: { started: false } };
 
 export interface ConnectOptions {
@@ -45,6 +45,7 @@ export class Connection {
   readonly #announced = new Set<string>();
   #store: Store | undefined;
   #stopCovering: Stop | undefined;
+  #stopReporting: Stop | undefined;
 
   private constructor(
     parts: Pick<Connection, "bus" | "natsUrl" | "mongodbUrl" | "log">,
@@ -137,27 +138,18 @@ export class Connection {
   /** Counts a role as started in this process. */
   announce(role: string): void {
     this.#announced.add(role);
+    const report = async () => ({
+      ...(await this.readiness()),
+      process: `${hostname()} ${process.pid}`,
+      skewMs: systemClock.skewMs(),
+    });
+    this.#stopReporting ??= this.bus.serve(GetHealth, report, { byAll: true });
   }
 
   /** Whether this process can take work just now. */
-  async readiness(): Promise<Readiness> {
-    const answers = (probe: Promise<unknown>) =>
-      within(PROBE_MS, probe).then(
-        () => true,
-        () => false,
-      );
-    const [nats, mongodb] = await Promise.all([
-      answers(this.bus.flush()),
-      this.#store &&
-        answers(this.#store.collection({ name: "probe" }).then((none) => none.get(""))),
-    ]);
-    const checks = {
-      started: this.#announced.size > 0,
-      accepting: !this.#patience.signal.aborted,
-      nats,
-      ...(mongodb !== undefined && { mongodb }),
-    };
-    return { ready: Object.values(checks).every(Boolean), roles: [...this.#announced], checks };
+  readiness(): Promise<Readiness> {
+    const [roles, accepting] = [[...this.#announced], !this.#patience.signal.aborted];
+    return readinessOf({ bus: this.bus, store: this.#store, roles, accepting });
   }
 
   /**
@@ -201,6 +193,7 @@ export class Connection {
 
   async #close(): Promise<void> {
     await this.#stopCovering?.();
+    await this.#stopReporting?.();
     const slow = setTimeout(() => note("Finishing the steps in hand…"), 2_000);
     for (const roles of STOP_ORDER)
       await stopAll(roles.flatMap((role) => this.#hosted.get(role) ?? []));

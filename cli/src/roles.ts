@@ -1,9 +1,9 @@
 import type { Logger } from "pino";
-import type { Bus, Tuning, Worker } from "#bus";
+import { Duty, watchDuty, type Bus, type Tuning, type Worker } from "#bus";
 import { pingOf, type Service } from "#contracts";
 import { openDecider } from "#decider";
 import { openModel } from "#model";
-import { stopAll, type Stop } from "#runtime";
+import { stopAll, systemClock, type Stop } from "#runtime";
 import { startAnswerer } from "#services/answerer";
 import { startCritic } from "#services/critic";
 import { startGatekeeper } from "#services/gatekeeper";
@@ -18,6 +18,9 @@ import type { Settings } from "./settings.ts";
 const STALL_MS = 360_000;
 /** Under the 30 seconds that orchestrators usually allow. */
 const DRAIN_MS = 25_000;
+
+/** A worker's jobs may hold paid calls, and wait in case its link is about to come back. */
+const HAND_OVER_MS: Partial<Record<Service, number>> = { researcher: 4_000, critic: 4_000 };
 
 const mindsOf = async (provider: Settings["researcher"], jev: Settings["jev"]) => ({
   model: provider && (await openModel(provider)),
@@ -70,10 +73,14 @@ export async function startRole(
   const roleLog = log.child({ role });
   let begin = () => {};
   const started = new Promise<void>((resolve) => (begin = resolve));
-  const worker = { bus: bus.as(role, roleLog), log: roleLog, tuning, started };
+  const duty = new Duty(HAND_OVER_MS[role]);
+  const worker = { bus: bus.as(role, roleLog, duty), log: roleLog, tuning, started };
   const stops = [...(await STARTERS[role](worker, store, settings)), takePart(role, worker, store)];
-  const stopPing = bus.serve(pingOf(role), () => ({}));
+  const stopPing = worker.bus.serve(pingOf(role), () => ({}));
   await bus.flush();
   begin();
+  const watched = { role, bus, contact: store.contact, clock: systemClock, log: roleLog };
+  // An answerer stores nothing.
+  if (role !== "answerer") stops.push(watchDuty(duty, watched));
   return () => stopAll([stopPing, ...stops]);
 }

@@ -224,6 +224,7 @@ export const JobOwner = defineEvent(
   z.object({
     messageKey: z.string(),
     heldAs: z.int().optional().describe("Which delivery. The holder of an earlier one lets go"),
+    givenUpAs: z.int().optional().describe("Its holder has handed back this delivery"),
   }),
 );
 

@@ -21,7 +21,7 @@ function evidence() {
   const entries = ["granted", "settled"].map((type) => ({ type, leaseId: "a" }));
   const record = { accepted: true, results: [result, structuredClone(result)], entries };
   const judged = { id, role: "critic", step: "judge", claims: [claim] };
-  const log = [{ ...judged, call: { at: 20_000, microUsd: 30_000 } }];
+  const log = [{ ...judged, call: { at: 20_000, microUsd: 30_000, caller: "critic-1" } }];
   const budget = { spentUsd: 0.1, heldUsd: 0, at: 99_000 };
   const faults = [];
   return {
@@ -35,8 +35,8 @@ function evidence() {
     budgets: { [name]: budget },
     record,
     budget,
-    repeat: (at) => log.push({ ...judged, call: { at, microUsd: 30_000 } }),
-    fault: (kind, from) => faults.push({ kind, from, to: from + 1_000 }),
+    repeat: (at) => log.push({ ...judged, call: { at, microUsd: 30_000, caller: "critic-1" } }),
+    fault: (member, from, harm) => faults.push({ member, harm, from, to: from + 1_000 }),
   };
 }
 
@@ -48,19 +48,25 @@ it.each([
   ["a run that was forgotten", (e) => (e.record.vanished = true), { lost: 1 }],
   ["a second result", (e) => (e.record.results[1].status = "partial"), { duplicated: 1 }],
   ["a repeated call", (e) => e.repeat(30_000), { duplicated: 1 }],
-  ["a repeat after a kill", (e) => [e.repeat(30_000), e.fault("critic", 21_000)], {}],
-  ["a kill long before", (e) => [e.repeat(30_000), e.fault("critic", 0)], { duplicated: 1 }],
-  ["another's kill", (e) => [e.repeat(30_000), e.fault("library", 21_000)], { duplicated: 1 }],
+  ["a repeat after a kill", (e) => [e.repeat(30_000), e.fault("critic-1", 21_000)], {}],
+  ["a kill long before", (e) => [e.repeat(30_000), e.fault("critic-1", 0)], { duplicated: 1 }],
+  ["another's kill", (e) => [e.repeat(30_000), e.fault("critic-2", 21_000)], { duplicated: 1 }],
+  ["a server's kill", (e) => [e.repeat(30_000), e.fault("mongod-1", 21_000)], { duplicated: 1 }],
+  [
+    "a wrong clock",
+    (e) => [e.repeat(30_000), e.fault("critic-1", 21_000, "clock jump")],
+    { duplicated: 1 },
+  ],
   [
     "two repeats after one kill",
-    (e) => [e.repeat(25_000), e.repeat(30_000), e.fault("critic", 21_000)],
+    (e) => [e.repeat(25_000), e.repeat(30_000), e.fault("critic-1", 21_000)],
     { duplicated: 1 },
   ],
   [
     "two repeats after a long fault and a short one",
     (e) => {
-      e.faults.push({ kind: "nats-server", from: 20_500, to: 40_000 });
-      e.fault("critic", 21_000);
+      e.faults.push({ member: "critic-1", from: 20_500, to: 40_000 });
+      e.fault("critic-1", 21_000);
       for (const at of [35_000, 45_000]) e.repeat(at);
     },
     {},

@@ -3,8 +3,6 @@ import { isDeepStrictEqual } from "node:util";
 
 const COMPLETED_SHARE = 0.95;
 const MUST_BE_ZERO = ["lost", "duplicated", "overspentUsd", "uncheckedPassed", "leakedHolds"];
-/** Besides its own death, these can cost a worker its job or the reply that it has paid for. */
-const SHARED = ["nats-server", "mongod"];
 
 const micro = (usd) => Math.round(usd * 1e6);
 const total = (items, valueOf) => items.reduce((sum, item) => sum + valueOf(item), 0);
@@ -39,16 +37,17 @@ function uncheckedIn({ truths, lie }, result, calls, files) {
   return lie && result.answer.includes(lie.claim) ? [...claims, lie.claim] : claims;
 }
 
-/** Each fault explains one repeat of a call at most, and only if it came between the two. */
+/** Each fault explains one repeat of a call at most, and only if it hit the worker that had made it. */
 function unexplainedRepeats(calls, faults, ackWaitMs) {
   // The one that ends first is of least use to a later repeat.
   const unused = new Set(faults.toSorted((a, b) => a.to - b.to));
-  return calls.slice(1).filter(({ role, call }, index) => {
+  return calls.slice(1).filter(({ call }, index) => {
     const cause = [...unused].find(
-      ({ kind, from, to }) =>
-        (kind === role || SHARED.includes(kind)) &&
+      ({ member, harm, from, to }) =>
+        member === calls[index].call.caller &&
+        harm !== "clock jump" &&
         from <= call.at &&
-        // A paused worker's job, or one whose heartbeats the server missed, moves this much later.
+        // A paused worker's job moves this much later.
         to + ackWaitMs >= calls[index].call.at,
     );
     return !unused.delete(cause);

@@ -163,6 +163,8 @@ export async function runChaos(given) {
   const options = {
     ...USUAL,
     passes: given.cluster ? 1 : Math.ceil(runs / RUNS_PER_PASS),
+    // The members of a cluster tell their clients of each other, and so of a way around a link.
+    linked: !given.cluster,
     bursts: Math.ceil(runs / RUNS_PER_BURST),
     ...given,
   };

@@ -3,14 +3,17 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { allSettled } from "#runtime";
 import { API_KEY } from "../fakes/messages-api.ts";
-import { CLI, cotejo, INHERITED } from "../support/command.ts";
+import { CLI, cotejo, INHERITED, skewedBy } from "../support/command.ts";
+import { openLink } from "../support/link.ts";
 import { programOf } from "../support/servers.ts";
 import { Child } from "./child.ts";
 import { mongoServers, natsServers, newPort } from "./servers.ts";
 
+const SKEW_MS = 600_000;
+
 /** Nothing runs until `start`, so that `stop` can always be reached. */
 export async function deploymentOf(options, { folder, policy, providerUrl }) {
-  const { cluster, natsServer, replicas, ackWaitMs, stallMs } = options;
+  const { cluster, natsServer, replicas, ackWaitMs, stallMs, linked } = options;
   const size = cluster ? 3 : 1;
   const program = natsServer ?? (await programOf("nats-server"));
   const nats = await natsServers({ program, folder, size });
@@ -29,22 +32,35 @@ export async function deploymentOf(options, { folder, policy, providerUrl }) {
     ...options.env,
   };
   const [httpPort, monitorPort] = [await newPort(), await newPort()];
-  const serve = (role, n) =>
-    new Child({
-      name: `${role}-${n}`,
+  const allLinks = [];
+  async function serve(role, n, ahead) {
+    const name = `${role}-${n}`;
+    const links = linked && { nats: await openLink(nats.url), mongodb: await openLink(mongo.url) };
+    if (links) allLinks.push(...Object.values(links));
+    const child = new Child({
+      name,
       program: process.execPath,
       args: [CLI, "serve", role, "--json", ...(role === "gateway" ? [`--port=${httpPort}`] : [])],
       env: {
+        ...skewedBy(ahead ? SKEW_MS : -SKEW_MS),
         ...env,
+        ANTHROPIC_API_KEY: `${API_KEY}~${name}`,
+        ...(links && { NATS_URL: links.nats.url, MONGODB_URL: links.mongodb.url }),
         ...(role === "gatekeeper" && n === 1 && { COTEJO_MONITOR_PORT: monitorPort }),
       },
       folder,
       isReady: (printed) => printed.includes("\n"),
     });
-  const services = Object.entries(replicas).map(([role, count]) => ({
-    kind: role,
-    members: Array.from({ length: count }, (_, n) => serve(role, n + 1)),
-  }));
+    return Object.assign(child, { links });
+  }
+  const services = await Promise.all(
+    Object.entries(replicas).map(async ([role, count], place) => ({
+      kind: role,
+      members: await Promise.all(
+        Array.from({ length: count }, (_, n) => serve(role, n + 1, (place + n) % 2 === 0)),
+      ),
+    })),
+  );
   const members = [nats, mongo, ...services].flatMap((group) => group.members);
 
   return {
@@ -65,6 +81,9 @@ export async function deploymentOf(options, { folder, policy, providerUrl }) {
       if (made.code !== 0) throw new Error(made.stderr);
       return made.json[0].token;
     },
-    stop: () => Promise.all(members.map((member) => member.retire())),
+    async stop() {
+      await Promise.all(members.map((member) => member.retire()));
+      for (const link of allLinks) link.close();
+    },
   };
 }

@@ -1,5 +1,5 @@
 // NATS and MongoDB on loopback, as one server each or as clusters of three.
-import { mkdirSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { MongoClient } from "mongodb";
@@ -51,6 +51,9 @@ export async function natsServers({ program, folder, size }) {
       server_name: name,
       listen: `${HOST}:${client}`,
       http: `${HOST}:${http}`,
+      // As docs/operations.md advises, so that a client that has fallen silent is sent no more calls.
+      ping_interval: "2s",
+      ping_max: 3,
       jetstream: { store_dir: join(folder, name) },
       ...(size > 1 && { cluster: { name: "chaos", listen: `${HOST}:${route}`, routes } }),
     };
@@ -66,7 +69,10 @@ export async function natsServers({ program, folder, size }) {
       refusals = 0;
       return true;
     }
-    return new Child({ name, program, args: ["-c", path], folder, isReady });
+    const child = new Child({ name, program, args: ["-c", path], folder, isReady });
+    const loseStore = () =>
+      rmSync(join(folder, name), { recursive: true, force: true, maxRetries: 5 });
+    return Object.assign(child, { loseStore });
   });
   const state = async ({ http }) =>
     (await fetched(http, "/jsz?accounts=true&consumers=true&config=true")).json();

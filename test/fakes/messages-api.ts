@@ -115,7 +115,7 @@ export async function startMessagesApi(
 
   function refusalOf({ method, url, headers }, request, raw) {
     if (method !== "POST" || url !== "/v1/messages") return { status: 404 };
-    if (headers.authorization !== `Bearer ${API_KEY}`)
+    if (headers.authorization?.split("~")[0] !== `Bearer ${API_KEY}`)
       return { status: 401, message: "invalid API key" };
     if (!headers["anthropic-version"])
       return { status: 400, message: "anthropic-version is required" };
@@ -142,6 +142,8 @@ export async function startMessagesApi(
       number: calls.length + 1,
       request,
       bytes: raw.length,
+      // A key may end in `~NAME`, to tell its user apart.
+      caller: incoming.headers.authorization?.split("~")[1],
       at: Date.now(),
       microUsd: 0,
       status: 200,

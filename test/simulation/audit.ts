@@ -3,6 +3,9 @@
 import { Amended, Finished, Result } from "#contracts";
 import { keyOf } from "#store";
 
+/** A replica's date is as uncertain as the store's answers are slow. */
+const SLOWEST_ANSWER_MS = 15_000;
+
 const microUsd = (usd) => Math.round(usd * 1e6);
 const moneyOf = (amounts) => amounts.microUsd ?? 0;
 const findingsOf = ({ findings, rejected }) => [...findings, ...rejected];
@@ -127,8 +130,10 @@ export class Audit {
     known.cost = microUsd(result.cost.usd);
   }
 
-  journaled(table, key, row) {
+  journaled(table, key, row, latestDate) {
     if (table !== "runs" || !row) return;
+    if (row.trail.at(-1)?.at > latestDate + SLOWEST_ANSWER_MS)
+      this.#violate("clock", `${key} was dated by a clock that is ahead of the store's`);
     for (const { leaseId, ledger } of row.holds) this.#dayOfLease.set(leaseId, ledger?.day);
     const before = this.#stored.get(key);
     this.#stored.set(key, row);

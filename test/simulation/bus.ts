@@ -39,6 +39,15 @@ export async function persistently(clock, action) {
   }
 }
 
+/** What a replica has in hand fails when it goes off duty, although the work itself goes on. */
+function whileOnDuty({ duty }, work) {
+  if (!duty.isOn) throw unavailable();
+  return new Promise((resolve, reject) => {
+    const stop = duty.onChange(() => reject(unavailable()));
+    void (async () => work())().then(resolve, reject).finally(stop);
+  });
+}
+
 export class SimulatedBus {
   /** Told of each event that reaches the server, and of each error that is a bug. */
   onEvent = (_event, _run, _json) => {};
@@ -141,7 +150,9 @@ export class SimulatedBus {
         const json = this.#encode(contract, body);
         const reply = await this.#exchange(host, (answer) => {
           const server = random.pick(
-            listIn(this.#servers, contract.path).filter((one) => !one.host.dead),
+            listIn(this.#servers, contract.path).filter(
+              ({ host: { dead, duty } }) => !dead && duty.isOn,
+            ),
           );
           if (!server) return answer(undefined);
           this.#carry(server.host, () => void this.#answer(server, contract, tenant, json, answer));
@@ -202,7 +213,9 @@ export class SimulatedBus {
     try {
       reply = this.#encode(
         contract,
-        await handler(parseJson(contract.body, json, "request"), tenant),
+        await whileOnDuty(host, () =>
+          handler(parseJson(contract.body, json, "request"), tenant, undefined, json),
+        ),
       );
     } catch (error) {
       const known = error instanceof CotejoError;
@@ -247,7 +260,7 @@ export class SimulatedBus {
 
   #asking(queue) {
     return listIn(this.#consumers, queue.path).filter(
-      ({ host, inHand, slots }) => inHand.size < slots && this.#isReachable(host),
+      ({ host, inHand, slots }) => inHand.size < slots && host.duty.isOn && this.#isReachable(host),
     );
   }
 
@@ -295,10 +308,12 @@ export class SimulatedBus {
     try {
       if (count > MAX_DELIVERIES && queue !== Dead) throw invalid("No worker finished it.");
       const body = parseJson(queue.body, json, "message");
-      await persistently(host.clock, () => handler(body, { tenant, runId, messageKey }));
+      const attempt = () => host.duty.isOn && handler(body, { tenant, runId, messageKey, json });
+      await whileOnDuty(host, () => persistently(host.clock, attempt));
       return "done";
     } catch (error) {
       if (error instanceof Superseded) return "left";
+      if (isOutage(error)) return "retry";
       if (!(error instanceof CotejoError)) this.onBug(error);
       if (queue === Dead || (error.code !== "invalid" && count < MAX_FAILURES)) return "retry";
       const base64 = Buffer.from(json.slice(0, 10_000)).toString("base64");

@@ -20,6 +20,7 @@ const NOW_AND_THEN = {
   freeze: 4,
   partition: 6,
   clockJump: 6,
+  storeClockJump: 0.5,
   storeCrash: 1,
   busLoss: 1,
   providerOutage: 1,
@@ -76,15 +77,17 @@ export class Faults {
       ]),
     );
     const aWhile = () => random.between(200, random.pick([3_000, 30_000, 90_000]));
+    function aSkew() {
+      const most = random.pick([0, 500, 5_000, 60_000, 600_000]);
+      return random.between(-most, most);
+    }
     const inject = {
       kill: (host) => this.#kill(host),
       freeze: (host) => (host.frozenUntil = Math.max(host.frozenUntil, scheduler.time + aWhile())),
       partition: (host) =>
         (host.cutUntil[random.pick(["bus", "store"])] = scheduler.time + aWhile()),
-      clockJump(host) {
-        const most = random.pick([0, 500, 5_000, 60_000, 600_000]);
-        host.skewMs = random.between(-most, most);
-      },
+      clockJump: (host) => (host.skewMs = aSkew()),
+      storeClockJump: () => world.store.setSkew(aSkew()),
       storeCrash: () => world.store.crash(random.between(200, 15_000)),
       busLoss: () => world.bus.loseStore(),
       providerOutage: () => world.provider.breakDown(aWhile()),
@@ -104,6 +107,7 @@ export class Faults {
       next.cancelled = true;
       this.#rates = {};
       for (const host of hosts.values()) host.skewMs = 0;
+      world.store.setSkew(0);
     };
   }
 }

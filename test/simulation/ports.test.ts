@@ -406,7 +406,7 @@ describe.each(Object.entries(ADAPTERS))("the %s adapter", (_, withPorts) => {
         await bus.flush();
         await clock.sleep(300);
         const [[subject, whereabouts]] = await bus.queuedSubjects([Admitted]);
-        const isDisowned = census.takeAnswers();
+        const { isDisowned } = census.takeAnswers();
         release();
         expect(whereabouts).toEqual({
           queue: Admitted.path,

@@ -1,4 +1,5 @@
 // Virtual time and seeded chance. Nothing happens in a simulation but the tasks queued here.
+import { Duty } from "#bus";
 
 /** The `Random` port, and the draws that scripts and faults need. It is the sfc32 generator. */
 export function seededRandom(seed) {
@@ -93,6 +94,7 @@ export class Scheduler {
   /** One life of one process, with its `Clock` port. A process that restarts is a new host. */
   host(name) {
     const host = { name, dead: false, frozenUntil: 0, skewMs: 0, cutUntil: { bus: 0, store: 0 } };
+    host.duty = new Duty();
     host.isCutFrom = (server) => host.cutUntil[server] > this.time;
     host.clock = {
       now: () => this.startDate + this.time + host.skewMs,

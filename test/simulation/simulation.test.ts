@@ -32,6 +32,7 @@ it("breaks no promise in 2,000 runs, which meet every fault and end in every way
       "writeOutcomeUnknown",
       "writeUndone",
       "clockJump",
+      "offDuty",
       "cancel",
       "approve",
       "reject",

@@ -42,9 +42,26 @@ export class SimulatedStore {
   #unjournaled = [];
   #life = 0;
   #downUntil = 0;
+  /** How wrong the server's clock is, and the furthest ahead that it has been. */
+  #skew = { ms: 0, mostMs: 0 };
 
   constructor(world) {
     this.#world = world;
+  }
+
+  setSkew(ms) {
+    this.#skew = { ms, mostMs: Math.max(ms, this.#skew.mostMs) };
+  }
+
+  #dateWith = (skewMs) => this.#world.scheduler.startDate + this.#world.scheduler.time + skewMs;
+
+  /** No replica that goes by this server's clock has a later date. */
+  get latestDate() {
+    return this.#dateWith(this.#skew.mostMs);
+  }
+
+  dateFor(host) {
+    return this.#request(host, false, () => this.#dateWith(this.#skew.ms));
   }
 
   crash(downMs) {

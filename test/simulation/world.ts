@@ -1,10 +1,13 @@
 // One installation from start to end: real gatekeepers on simulated ports, under load and faults,
 // and then left in peace until all is done.
 import { createHash } from "node:crypto";
+import { watchDuty } from "#bus";
+import { followingClock } from "#runtime";
+import { Contact } from "#store";
 import { PolicyFile } from "../../services/gatekeeper/src/policy/policy.ts";
 import { assemble, startReplica } from "../../services/gatekeeper/src/replica.ts";
 import { Audit } from "./audit.ts";
-import { SimulatedBus } from "./bus.ts";
+import { persistently, SimulatedBus } from "./bus.ts";
 import { createClients } from "./clients.ts";
 import { Faults } from "./faults.ts";
 import { PAID_TOOL_MICRO_USD, PRICES, Provider } from "./provider.ts";
@@ -73,8 +76,14 @@ const logTo = (audit) => ({
 function startProcesses(world, limits, sabotage) {
   const { scheduler, random, audit } = world;
   const starters = {
-    gatekeeper({ clock }, { bus, store, policy }) {
-      const ports = { bus, store, clock, random, log: logTo(audit) };
+    async gatekeeper(host, { bus, store, policy }) {
+      const [clock, log] = [followingClock(host.clock), logTo(audit)];
+      const contact = new Contact(() => world.store.dateFor(host), clock);
+      await persistently(clock, () => contact.ask());
+      contact.keep();
+      watchDuty(host.duty, { role: "gatekeeper", bus, contact, clock, log });
+      host.duty.onChange(() => host.duty.isOn || world.faults.count("offDuty"));
+      const ports = { bus, store, clock, random, log };
       return startReplica(assemble(ports, PolicyFile.parse(policy)));
     },
     researcher: (host, { bus }) => startResearcher(world, host, bus),
@@ -106,7 +115,7 @@ export async function simulateWorld({ seed, runs, sabotage }) {
   const { clock } = scheduler.host("audit");
   const limits = limitsOf(random, runs);
   const clients = createClients(world);
-  store.onJournaled = (...write) => audit.journaled(...write);
+  store.onJournaled = (...write) => audit.journaled(...write, store.latestDate);
   bus.onBug = (error) => audit.bug(error);
   bus.onEvent = (event, run, json) => {
     const result = audit.published(event, run, json);
@@ -114,8 +123,8 @@ export async function simulateWorld({ seed, runs, sabotage }) {
   };
   const rows = (table) => [...store.tables[table].values()];
   // A partition or a freeze can outlast the faults, and hold back a write until it ends.
-  const isWell = ({ frozenUntil, cutUntil }) =>
-    Math.max(frozenUntil, cutUntil.bus, cutUntil.store) <= scheduler.time;
+  const isWell = ({ frozenUntil, cutUntil, duty }) =>
+    duty.isOn && Math.max(frozenUntil, cutUntil.bus, cutUntil.store) <= scheduler.time;
   const isQuiet = () =>
     [...world.hosts.values()].every(isWell) &&
     clients.isIdle &&
@@ -141,6 +150,8 @@ export async function simulateWorld({ seed, runs, sabotage }) {
     await Promise.race([Promise.all(reads), clock.sleep(TIME_TO_MEND_MS)]);
   });
 
+  for (const { name, duty } of world.hosts.values())
+    if (!duty.isOn) audit.bug(`${name} never came back on duty.`);
   const accepted = audit.acceptedRuns.length;
   if (accepted < runs) audit.bug(`Only ${accepted} of ${runs} requests were ever accepted.`);
   audit.conclude(store.tables, provider.bill, limits);

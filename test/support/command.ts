@@ -64,3 +64,9 @@ export function folderWith(files = {}) {
   }
   return folder;
 }
+
+/** The settings that put a process's clock ahead, or with a negative number, behind. */
+export const skewedBy = (ms) => ({
+  NODE_OPTIONS: `--import ${new URL("skew.js", import.meta.url).href}`,
+  TEST_SKEW_MS: String(ms),
+});

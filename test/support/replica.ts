@@ -6,13 +6,14 @@ import { readSettings } from "../../cli/src/settings.ts";
 import { silent } from "./system.ts";
 
 /** One more replica of a role, with connections and caches of its own. */
-export async function addReplica({ env }, role) {
+export async function addReplica({ env }, role, log = silent) {
   const [bus, store] = await Promise.all([
     Bus.connect(env.NATS_URL, silent),
     openStore(env.MONGODB_URL),
   ]);
-  const stop = await startRole(role, bus, store, silent, readSettings(env));
+  const stop = await startRole(role, bus, store, log, readSettings(env));
   onTestFinished(() => stop().then(() => Promise.all([bus.close(), store.close()])));
+  return { bus, store };
 }
 
 /** Binary fields and base64 texts, decoded. */

@@ -1,10 +1,10 @@
 import { constants } from "node:fs";
 import { access, mkdir } from "node:fs/promises";
 import type { Command } from "commander";
-import { GetMode, Role } from "#contracts";
+import { Role } from "#contracts";
 import { messageOf, withoutCredentials } from "#runtime";
 import { pricesWith } from "#services/gatekeeper";
-import { openStore } from "#store";
+import { checkupOf } from "../checkup.ts";
 import { EXIT, show, withClient, type Context, type ContextOf } from "../command.ts";
 import { Connection } from "../connection.ts";
 import { TRIAL_USD, trialsOf } from "../live-trial.ts";
@@ -28,23 +28,33 @@ export function addDoctor(program: Command, contextOf: ContextOf): void {
         note(
           `--live sends a made-up sentence to the provider, and spends at most ${dollars(MOST_USD)}.`,
         );
-      for (const [check, run] of Object.entries({ ...checksFor(context), ...trials })) {
-        context.signal.throwIfAborted();
-        const outcome = await run().then(
-          (detail) => ({ check, ok: true, detail }),
-          (error: unknown) => ({ check, ok: false, detail: messageOf(error) }),
-        );
-        show(
-          context,
-          outcome,
-          ({ ok, detail }) => `${ok ? "ok  " : "FAIL"}  ${check.padEnd(12)}${detail}`,
-        );
-        if (!outcome.ok) process.exitCode = EXIT.failed;
-      }
+      await runChecks(context, checksFor(context));
+      await checkServers(context).catch((error: unknown) =>
+        runChecks(context, { servers: () => Promise.reject(error) }),
+      );
+      if (trials) await runChecks(context, trials);
     });
 }
 
-function checksFor(context: Context): Record<string, () => Promise<string>> {
+type Checks = Record<string, () => Promise<string>>;
+
+async function runChecks(context: Context, checks: Checks): Promise<void> {
+  for (const [check, run] of Object.entries(checks)) {
+    context.signal.throwIfAborted();
+    const outcome = await run().then(
+      (detail) => ({ check, ok: true, detail }),
+      (error: unknown) => ({ check, ok: false, detail: messageOf(error) }),
+    );
+    show(
+      context,
+      outcome,
+      ({ ok, detail }) => `${ok ? "ok  " : "FAIL"}  ${check.padEnd(12)}${detail}`,
+    );
+    if (!outcome.ok) process.exitCode = EXIT.failed;
+  }
+}
+
+function checksFor(context: Context): Checks {
   const { settings } = context;
   const { home, natsUrl, mongodbUrl } = settings;
   const program = (name: ServerName) => ({
@@ -76,7 +86,6 @@ function checksFor(context: Context): Record<string, () => Promise<string>> {
     },
     ...(!natsUrl && program("nats-server")),
     ...(!natsUrl && !mongodbUrl && program("mongod")),
-    servers: () => checkServers(context),
   };
 }
 
@@ -92,27 +101,18 @@ function describeMode({ researcher, research, judge, policy, localModels }: Sett
   return `agent, ${researcher.model} at ${withoutCredentials(researcher.baseUrl)}; ${judging}`;
 }
 
-async function checkServers({ settings, signal }: Context): Promise<string> {
+async function checkServers(context: Context): Promise<void> {
+  const { settings, signal } = context;
   const { natsUrl, mongodbUrl, cache } = settings;
   const ready =
     natsUrl ??
     ((await findProgram("nats-server", cache)) &&
       (mongodbUrl ?? (await findProgram("mongod", cache))));
-  if (!ready) return "not tried, since a program is not installed yet";
-  return Connection.use(settings, { signal }, async (connection) => {
-    const { bus } = connection;
-    if (connection.mongodbUrl) {
-      await (await openStore(connection.mongodbUrl)).close();
-      await bus.manager();
-    }
-    const missing = await connection.missing(Role.options);
-    if (missing.length > 0 && !connection.mongodbUrl)
-      throw new Error(`Not running: ${missing.join(", ")}.`);
-    const running = Role.options.filter((role) => !missing.includes(role));
-    const servers = `NATS ${bus.serverVersion}${connection.mongodbUrl ? " and MongoDB answer" : " answers"}`;
-    if (running.length === 0) return `${servers}; services start with each command`;
-    // They keep the settings that they were started with, which may not be this command's.
-    const stack = running.includes("researcher") && (await bus.call(GetMode, settings.tenant, {}));
-    return `${servers}; running${stack ? ` in ${stack.mode} mode` : ""}: ${running.join(", ")}`;
-  });
+  if (!ready)
+    return runChecks(context, {
+      servers: async () => "not tried, since a program is not installed yet",
+    });
+  await Connection.use(settings, { signal }, async (connection) =>
+    runChecks(context, await checkupOf(connection, settings.tenant)),
+  );
 }

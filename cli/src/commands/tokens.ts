@@ -1,7 +1,7 @@
 import { Option, type Command } from "commander";
 import { z } from "zod";
 import { Name } from "#contracts";
-import { invalid, oneLine, parseInput } from "#runtime";
+import { invalid, oneLine, parseInput, systemClock } from "#runtime";
 import { TokenRole, Tokens, type TokenRecord } from "#services/gateway";
 import { parseId } from "../arguments.ts";
 import { show, showAll, type Context, type ContextOf } from "../command.ts";
@@ -53,7 +53,9 @@ export function addTokens(program: Command, contextOf: ContextOf): void {
     .action(({ days, ...fields }: CreateOptions, command: Command) => {
       const context = contextOf(command);
       return withTokens(context, async (tokens) => {
-        const expiresAt = days ? new Date(Date.now() + days * DAY_MS).toISOString() : undefined;
+        const expiresAt = days
+          ? new Date(systemClock.now() + days * DAY_MS).toISOString()
+          : undefined;
         const made = await tokens.create({ tenant: context.tenant, ...fields, expiresAt });
         note(`Made token ${made.id}, for ${made.user} as ${made.role}. Only its hash is kept.`);
         show(context, made, ({ token }) => token);

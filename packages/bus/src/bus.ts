@@ -1,4 +1,4 @@
-import { jetstreamManager, type JetStreamManager } from "@nats-io/jetstream";
+import type { JetStreamManager } from "@nats-io/jetstream";
 import { errors, type Msg, type NatsConnection } from "@nats-io/transport-node";
 import type { Logger } from "pino";
 import type { z } from "zod";
@@ -27,10 +27,12 @@ import {
   type Stop,
 } from "#runtime";
 import { connectNats, type NatsAccess } from "./connect.ts";
+import { Duty } from "./duty.ts";
 import { callHeaders, envelope } from "./envelope.ts";
 import { gatherWrites } from "./gather-writes.ts";
 import { ErasureLocks } from "./erasure-locks.ts";
 import { pack, unpack } from "./large-bodies.ts";
+import { closeFlushed, QueuesLink } from "./queues-link.ts";
 import { hasPermissions, inboxOf, isTenantCall } from "./replies.ts";
 import { serveCalls, type CallHandler } from "./serving.ts";
 import { backlogOf, ensureStreams, liveSubjects, type Whereabouts } from "./streams.ts";
@@ -62,7 +64,7 @@ interface Link {
   readonly permissionsOn: boolean;
   readonly streamReplicas: number | undefined;
   readonly erasures: ErasureLocks;
-  manager?: Promise<JetStreamManager> | undefined;
+  readonly queues: QueuesLink;
 }
 
 interface Scope {
@@ -76,12 +78,15 @@ const ANY_EVENT = { path: "event.{id}.*" };
 export class Bus {
   /** Whose work it is, in traces. */
   readonly role: string;
+  /** While it is off, this role's calls and jobs go to other replicas. */
+  readonly duty: Duty;
   readonly #link: Link;
   readonly #nats: NatsConnection;
   readonly #log: Logger;
 
-  private constructor(link: Link, log: Logger, role: string) {
+  private constructor(link: Link, log: Logger, role: string, duty = new Duty()) {
     this.role = role;
+    this.duty = duty;
     this.#link = link;
     this.#nats = link.nats;
     this.#log = log;
@@ -89,12 +94,20 @@ export class Bus {
 
   static async connect(url: string, log: Logger, options: BusOptions = {}): Promise<Bus> {
     const { asClient = false, streamReplicas, ...access } = options;
-    const nats = await connectNats(url, "cotejo", access);
-    gatherWrites(nats);
+    async function connect(name: string) {
+      const connection = await connectNats(url, name, access);
+      gatherWrites(connection);
+      return connection;
+    }
+    const nats = await connect("cotejo");
     try {
       const permissionsOn = !asClient && (await hasPermissions(nats));
+      const queues = new QueuesLink(
+        () => connect("cotejo queues"),
+        (manager) => ensureStreams(manager, permissionsOn, streamReplicas),
+      );
       return new Bus(
-        { nats, asClient, permissionsOn, streamReplicas, erasures: new ErasureLocks() },
+        { nats, asClient, permissionsOn, streamReplicas, queues, erasures: new ErasureLocks() },
         log,
         "client",
       );
@@ -105,8 +118,8 @@ export class Bus {
   }
 
   /** The same connection, for one of the roles that use it. */
-  as(role: string, log: Logger): Bus {
-    return new Bus(this.#link, log, role);
+  as(role: string, log: Logger, duty?: Duty): Bus {
+    return new Bus(this.#link, log, role, duty);
   }
 
   get erasures(): ErasureLocks {
@@ -129,6 +142,10 @@ export class Bus {
   /** For good, as after the server has withdrawn its credentials. An outage does not close it. */
   get closed(): boolean {
     return this.#nats.isClosed();
+  }
+
+  hasReconnectedWithin(ms: number): boolean {
+    return performance.now() - this.#link.queues.reconnectedAt < ms;
   }
 
   /** Events with the same `key` are the same event, and carry the same `ce-id`. */
@@ -219,10 +236,28 @@ export class Bus {
     throw errorIn(ErrorReply.parse(reply));
   }
 
-  /** Answers a call for every tenant, sharing the load with other replicas. */
-  serve<C extends CallContract>(contract: C, handler: CallHandler<C>): Stop {
+  /** The replies that come within `ms`, to a call that is served `byAll`. */
+  async callAll<C extends CallContract>(contract: C, tenant: string, ms: number) {
+    const replies: ReplyOf<C>[] = [];
+    const options = { strategy: "timer", maxWait: ms } as const;
+    for await (const reply of await this.#nats.requestMany(
+      subjectOf(contract, tenant),
+      "{}",
+      options,
+    ))
+      replies.push(parseJson(contract.reply, reply.string(), "reply") as ReplyOf<C>);
+    return replies;
+  }
+
+  /** Answers a call for every tenant. Unless it is `byAll`, replicas share the load. */
+  serve<C extends CallContract>(
+    contract: C,
+    handler: CallHandler<C>,
+    { byAll = false } = {},
+  ): Stop {
     const encode = (tenant: string, reply: unknown) => this.#pack(contract, tenant, reply);
-    const server = { ...this.#link, log: this.#log, role: this.role, encode };
+    const { role, duty } = this;
+    const server = { ...this.#link, log: this.#log, role, duty, byAll, encode };
     return serveCalls(server, contract, handler);
   }
 
@@ -254,22 +289,18 @@ export class Bus {
 
   /** JetStream, with Cotejo's streams in place. A plain client never needs it. */
   manager({ recheck = false } = {}): Promise<JetStreamManager> {
-    if (recheck) this.#link.manager = undefined;
-    return (this.#link.manager ??= (async () => {
-      try {
-        const manager = await jetstreamManager(this.#nats);
-        await ensureStreams(manager, this.permissionsOn, this.#link.streamReplicas);
-        return manager;
-      } catch (error) {
-        this.#link.manager = undefined;
-        throw busFailure(error, "JetStream");
-      }
-    })());
+    return this.#link.queues
+      .manager(recheck)
+      .catch((error: unknown) => Promise.reject(busFailure(error, "JetStream")));
+  }
+
+  /** Sends an empty message to a stream that may be one that acknowledges none. */
+  async sendToStream(subject: string): Promise<void> {
+    (await this.#link.queues.connection()).publish(subject);
   }
 
   async close(): Promise<void> {
-    await within(1_000, this.#nats.flush()).catch(() => {});
-    await this.#nats.close();
+    await Promise.all([closeFlushed(this.#nats), this.#link.queues.close()]);
   }
 }
 

@@ -7,6 +7,7 @@ import { startServer } from "../../../test/support/servers.ts";
 import { eventually, silent } from "../../../test/support/system.ts";
 import { Bus } from "./bus.ts";
 import { consume } from "./consumer.ts";
+import { Duty } from "./duty.ts";
 import { JobOwnership } from "./job-ownership.ts";
 
 const ACK_WAIT_MS = 600;
@@ -197,4 +198,33 @@ it("finishes the job in hand when it drains, and takes no other", async () => {
   await eventually(() => expect(steps).toEqual(["start 1"]));
   await stop();
   expect(steps).toEqual(["start 1", "end 1"]);
+});
+
+it("hands its job on as it goes off duty, takes no other, and takes them again afterwards", async () => {
+  const { bus, work, send, drained } = await startQueue();
+  const [sick, taken] = [new Duty(), []];
+  const tuning = { slots: 4, ackWaitMs: 60_000, stallMs: 60_000, drainMs: 200 };
+  const stop = await consume(
+    { bus: bus.as("sick", silent, sick), log: silent, tuning },
+    Admitted,
+    async ({ job }) => {
+      taken.push(`sick ${job}`);
+      if (job === 1) await new Promise(() => {});
+    },
+  );
+  await send(1);
+  await eventually(() => expect(taken).toEqual(["sick 1"]));
+  const stopWell = await work(async ({ job }) => void taken.push(`well ${job}`), tuning);
+
+  sick.set(false);
+  // Long before either the job's acknowledgement or an answer from its holder is overdue.
+  await eventually(() => expect(taken).toContain("well 1"), 4_000);
+  await send(2);
+  await drained();
+  await stopWell();
+  sick.set(true);
+  await send(3);
+  await drained();
+  await stop();
+  expect(taken).toEqual(["sick 1", "well 1", "well 2", "sick 3"]);
 });

@@ -1,5 +1,5 @@
 import { once, setMaxListeners } from "node:events";
-import type { ConsumerMessages, JsMsg } from "@nats-io/jetstream";
+import type { JsMsg } from "@nats-io/jetstream";
 import type { Logger } from "pino";
 import type { QueueContract } from "#contracts";
 import { messageOf, retryOnOutage, sleep, type Stop } from "#runtime";
@@ -7,7 +7,7 @@ import { busFailure, type Bus } from "./bus.ts";
 import { JobOwnership } from "./job-ownership.ts";
 import { deliver, startCounting } from "./delivery.ts";
 import type { Handler, Tuning } from "./job.ts";
-import { pullJobs } from "./pulls.ts";
+import { pullJobs, type Pull } from "./pulls.ts";
 import { answerCensus } from "./job-census.ts";
 import { ensureConsumer, isOfQueue } from "./streams.ts";
 
@@ -29,13 +29,16 @@ export async function consume<C extends QueueContract>(
   handler: Handler<C>,
 ): Promise<Stop> {
   startCounting(queue);
-  const draining = new AbortController();
+  const { duty } = bus;
+  const stopping = new AbortController();
+  /** For the jobs taken since the replica last came on duty. */
+  let draining = newDraining();
   const outOfTime = new Set<() => void>();
-  setMaxListeners(0, draining.signal);
+  const giveUpIn = (ms: number) => setTimeout(() => outOfTime.forEach((giveUp) => giveUp()), ms);
   /** The subject of each job. */
   const inHand = new Map<Promise<void>, string>();
-  let slotFreed = () => {};
-  let pull: ConsumerMessages | undefined;
+  let wake = () => {};
+  let pull: Pull | undefined;
 
   const open = async (recheck: boolean) =>
     ensureConsumer(await bus.manager({ recheck }), queue, tuning.ackWaitMs).catch(
@@ -52,7 +55,6 @@ export async function consume<C extends QueueContract>(
     tuning,
     ownership,
     slotsAreFull,
-    draining: draining.signal,
     outOfTime,
   };
 
@@ -62,45 +64,66 @@ export async function consume<C extends QueueContract>(
       log.warn({ queue: queue.path, subject: message.subject }, "dropped another queue's job");
       return message.term();
     }
-    const handling = deliver(context, queue, message, handler)
+    if (!duty.isOn) return message.nak();
+    const handling = deliver({ ...context, draining: draining.signal }, queue, message, handler)
       .catch((error: unknown) => log.warn({ reason: messageOf(error) }, "left a job on the bus"))
       .finally(() => {
         inHand.delete(handling);
-        slotFreed();
+        wake();
       });
     inHand.set(handling, message.subject);
   }
 
   const pulling = (async () => {
-    await Promise.race([started, once(draining.signal, "abort")]);
-    while (!draining.signal.aborted) {
+    await Promise.race([started, once(stopping.signal, "abort")]);
+    while (!stopping.signal.aborted) {
       const free = tuning.slots - inHand.size;
-      if (free <= 0) {
-        await new Promise<void>((resolve) => (slotFreed = resolve));
+      if (free <= 0 || !duty.isOn) {
+        await new Promise<void>((resolve) => (wake = resolve));
         continue;
       }
       try {
         pull = await pullJobs(consumer, free);
-        if (draining.signal.aborted) pull.stop();
-        for await (const message of pull) take(message);
+        if (stopping.signal.aborted) pull.jobs.stop();
+        for await (const message of pull.jobs) take(message);
       } catch (error) {
         log.debug({ queue: queue.path, reason: messageOf(error) }, "a pull failed");
-        await sleep(250, draining.signal).catch(() => {});
+        await sleep(250, stopping.signal).catch(() => {});
         // The server may have come back without its streams.
-        if (!draining.signal.aborted) consumer = await open(true).catch(() => consumer);
+        if (!stopping.signal.aborted) consumer = await open(true).catch(() => consumer);
       }
     }
   })();
 
-  return async () => {
+  let handOver: NodeJS.Timeout | undefined;
+  const stopWatching = duty.onChange(() => {
+    clearTimeout(handOver);
+    if (duty.isOn) {
+      if (!stopping.signal.aborted) draining = newDraining();
+      return wake();
+    }
     draining.abort();
-    pull?.stop();
-    slotFreed();
-    const timer = setTimeout(() => outOfTime.forEach((giveUp) => giveUp()), tuning.drainMs);
+    pull?.end();
+    handOver = giveUpIn(duty.handOverMs);
+  });
+
+  return async () => {
+    stopping.abort();
+    draining.abort();
+    pull?.jobs.stop();
+    wake();
+    const timer = giveUpIn(tuning.drainMs);
     await pulling;
     await Promise.all(inHand.keys());
-    clearTimeout(timer);
+    stopWatching();
+    for (const one of [timer, handOver]) clearTimeout(one);
     ownership.stop();
     stopAnswering();
   };
+}
+
+function newDraining(): AbortController {
+  const draining = new AbortController();
+  setMaxListeners(0, draining.signal);
+  return draining;
 }

@@ -117,15 +117,17 @@ async function settle<C extends QueueContract>(
     return "dead";
   }
 
+  let json: string;
   let body: BodyOf<C>;
   try {
     parseInput(Name, tokens.tenant, "tenant name");
-    const json = await context.bus.unpack(queue, run.tenant, message.string());
-    if (json === undefined) {
+    const unpacked = await context.bus.unpack(queue, run.tenant, message.string());
+    if (unpacked === undefined) {
       log.warn("dropped a job whose body is gone, for the sweeper to requeue its run");
       message.term();
       return "handed_on";
     }
+    json = unpacked;
     body = parseJson(queue.body, json, "message") as BodyOf<C>;
   } catch (error) {
     // Left unanswered, it is delivered again.
@@ -153,6 +155,7 @@ async function settle<C extends QueueContract>(
         ...run,
         ...watch,
         messageKey,
+        json,
         log,
         draining: context.draining,
         slotsAreFull: context.slotsAreFull,
@@ -176,6 +179,7 @@ async function settle<C extends QueueContract>(
       return "handed_on";
     }
     if (context.draining.aborted) {
+      context.ownership.giveUp(delivery);
       message.nak();
       return "handed_on";
     }

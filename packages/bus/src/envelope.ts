@@ -1,6 +1,10 @@
 import { Match, MsgHdrsImpl, type MsgHdrs } from "@nats-io/transport-node";
 import { ACCESS_HEADER, type Access, type RunAddress } from "#contracts";
+import { currentDate } from "#runtime";
 import { currentTrace } from "#telemetry";
+
+/** For a message about every tenant, since a subject must name one. */
+export const EVERYONE = "_all";
 
 /** A message's path without its run, such as `event.finished`. */
 export const typeOf = ({ path }: { path: string }) => path.replace(".{id}", "");
@@ -25,7 +29,7 @@ export function envelope(contract: { path: string }, run: RunAddress, key: strin
     "ce-source": [`/cotejo/${run.tenant}`],
     "ce-type": [`cotejo.v1.${type}`],
     "ce-subject": [run.runId],
-    "ce-time": [new Date().toISOString()],
+    "ce-time": [currentDate().toISOString()],
     ...(traceparent && { traceparent: [traceparent] }),
   });
 }

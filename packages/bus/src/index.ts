@@ -1,9 +1,12 @@
 export { Bus, NoResponder } from "./bus.ts";
 export { connectNats, NatsUrl, readNatsAccess } from "./connect.ts";
 export { consume, type Worker } from "./consumer.ts";
+export { Duty } from "./duty.ts";
+export { watchDuty } from "./duty-watch.ts";
 export { Superseded, type Job, type Tuning } from "./job.ts";
 export { PERMISSIONS } from "./permissions.ts";
 export { natsPort, type BusPort } from "./port.ts";
 export { inboxOf } from "./replies.ts";
+export { checkStreams, keepStreams } from "./stream-health.ts";
 export { JobCensus } from "./job-census.ts";
 export { removeMessages } from "./removal.ts";

@@ -18,7 +18,8 @@ it("disowns a job only when every worker that asks for work has answered without
   await bus.flush();
   await bus.flush();
 
-  const isDisowned = census.takeAnswers();
+  const { isDisowned, isInHand } = census.takeAnswers();
+  expect(["held", "stuck"].map(isInHand)).toEqual([true, false]);
   const among = (askingWorkers, queue = Admitted) => ({ queue: queue.path, askingWorkers });
   expect(isDisowned("stuck", among(2))).toBe(true);
   expect(isDisowned("stuck", among(1))).toBe(true);
@@ -27,5 +28,5 @@ it("disowns a job only when every worker that asks for work has answered without
   expect(isDisowned("waiting for a slot", among(0))).toBe(false);
   expect(isDisowned("with a silent worker", among(3))).toBe(false);
   expect(isDisowned("of another queue", among(1, Proposed))).toBe(false);
-  expect(census.takeAnswers()("stuck", among(2))).toBe(false);
+  expect(census.takeAnswers().isDisowned("stuck", among(2))).toBe(false);
 });

@@ -3,12 +3,10 @@
 import { JobsInHand, CensusCalled, type QueueContract, type RunAddress } from "#contracts";
 import { digest, newId } from "#runtime";
 import type { Bus } from "./bus.ts";
+import { EVERYONE } from "./envelope.ts";
 import type { Whereabouts } from "./streams.ts";
 
 type Events = Pick<Bus, "emit" | "listen">;
-
-/** A census is about every tenant, but a subject must name one. */
-const EVERYONE = "_all";
 
 /** Short, so that the jobs of 10,000 slots fit in one message. */
 const markOf = (subject: string) => digest(subject).slice(0, 16);
@@ -25,8 +23,12 @@ export function answerCensus(
   );
 }
 
-/** Whether the workers have said that none of them has the job of this subject. */
-export type IsDisowned = (subject: string, whereabouts: Whereabouts) => boolean;
+export interface CensusAnswers {
+  /** Whether a worker has said that it has the job of this subject. */
+  readonly isInHand: (subject: string) => boolean;
+  /** Whether the workers have said that none of them has it. */
+  readonly isDisowned: (subject: string, whereabouts: Whereabouts) => boolean;
+}
 
 export class JobCensus {
   readonly stop: () => void;
@@ -51,15 +53,18 @@ export class JobCensus {
   }
 
   /** Uses up the answers that have come. */
-  takeAnswers(): IsDisowned {
+  takeAnswers(): CensusAnswers {
     const answers = this.#answers;
     this.#answers = new Map();
-    return (subject, { queue, askingWorkers }) => {
-      const heard = answers.get(queue);
-      // With no worker asking, the job may be waiting. One that asks but does not answer, as an
-      // older version does not, may have it.
-      if (!heard || askingWorkers === 0 || heard.workers.size < askingWorkers) return false;
-      return !heard.jobs.has(markOf(subject));
+    return {
+      isInHand: (subject) => [...answers.values()].some(({ jobs }) => jobs.has(markOf(subject))),
+      isDisowned(subject, { queue, askingWorkers }) {
+        const heard = answers.get(queue);
+        // With no worker asking, the job may be waiting. One that asks but does not answer, as an
+        // older version does not, may have it.
+        if (!heard || askingWorkers === 0 || heard.workers.size < askingWorkers) return false;
+        return !heard.jobs.has(markOf(subject));
+      },
     };
   }
 }

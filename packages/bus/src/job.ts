@@ -14,10 +14,12 @@ export interface Tuning {
 export interface Job extends RunAddress {
   /** The same for every delivery of this message, and for no other message. */
   readonly messageKey: string;
+  /** Its body as it came, with any fields that the contract does not know. */
+  readonly json: string;
   readonly log: Logger;
   /** Aborts when the job has stalled or been taken over, or the time to drain is over. */
   readonly signal: AbortSignal;
-  /** Aborts when the service starts to drain. Wait on this where nothing would be lost. */
+  /** Aborts when the service starts to drain, or goes off duty. Wait on this where nothing would be lost. */
   readonly draining: AbortSignal;
   /** Whether the worker has no free slot. */
   readonly slotsAreFull: () => boolean;

@@ -12,7 +12,10 @@ export interface BusPort extends Pick<
   /** Each job reaches a handler at least once. One that cannot be handled becomes a dead letter. */
   consume<C extends QueueContract>(
     queue: C,
-    handler: (body: BodyOf<C>, job: Pick<Job, "tenant" | "runId" | "messageKey">) => Promise<void>,
+    handler: (
+      body: BodyOf<C>,
+      job: Pick<Job, "tenant" | "runId" | "messageKey" | "json">,
+    ) => Promise<void>,
   ): Promise<Stop>;
 }
 

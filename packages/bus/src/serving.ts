@@ -13,6 +13,7 @@ import {
 import {
   CotejoError,
   messageOf,
+  outage,
   overloadOf,
   parseInput,
   parseJson,
@@ -20,6 +21,7 @@ import {
   type Stop,
 } from "#runtime";
 import { counter, histogram, traced } from "#telemetry";
+import type { Duty } from "./duty.ts";
 import { headerOf } from "./envelope.ts";
 import type { ErasureLocks } from "./erasure-locks.ts";
 import { mayReply } from "./replies.ts";
@@ -33,7 +35,9 @@ const timeCall = histogram("cotejo_call_seconds", "Time taken to answer a call."
 export type CallHandler<C extends CallContract> = (
   body: BodyOf<C>,
   tenant: string,
-  access?: Access,
+  access: Access | undefined,
+  /** As it came, with any fields that the contract does not know. */
+  json: string,
 ) => Promise<ReplyOf<C>> | ReplyOf<C>;
 
 interface Server {
@@ -42,6 +46,9 @@ interface Server {
   readonly role: string;
   readonly erasures: ErasureLocks;
   readonly permissionsOn: boolean;
+  readonly duty: Duty;
+  /** Whether every replica answers, and not just one. */
+  readonly byAll: boolean;
   readonly encode: (tenant: string, reply: unknown) => Promise<string>;
 }
 
@@ -54,18 +61,35 @@ function accessOf(message: Msg): Access | undefined {
 }
 
 export function serveCalls<C extends CallContract>(
-  { nats, log, role, erasures, permissionsOn, encode }: Server,
+  { nats, log, role, erasures, permissionsOn, duty, byAll, encode }: Server,
   contract: C,
   handler: CallHandler<C>,
 ): Stop {
   const call = contract.path;
   const inHand = new Set<Promise<void>>();
+  const refusals = new Set<(error: Error) => void>();
+  const offDuty = () => outage(`This ${role} cannot reach MongoDB. Another will answer.`);
+
+  /** Its caller is told at once, and asks another replica, where it would wait out its timeout. */
+  function whileOnDuty<T>(work: () => Promise<T>): Promise<T> {
+    if (!duty.isOn) throw offDuty();
+    return new Promise((resolve, reject) => {
+      refusals.add(reject);
+      void work()
+        .then(resolve, reject)
+        .finally(() => refusals.delete(reject));
+    });
+  }
 
   async function handle(message: Msg, tenant: string) {
     parseInput(Name, tenant, "tenant name");
     const work = async () => {
-      const body = parseJson(contract.body, message.string() || "{}", "request") as BodyOf<C>;
-      return erasures.run(tenant, call, () => handler(body, tenant, accessOf(message)));
+      const json = message.string() || "{}";
+      const body = parseJson(contract.body, json, "request") as BodyOf<C>;
+      const access = accessOf(message);
+      return whileOnDuty(() =>
+        erasures.run(tenant, call, () => handler(body, tenant, access, json)),
+      );
     };
     if (isPing(call)) return work();
     const parent = headerOf(message, "traceparent");
@@ -99,16 +123,36 @@ export function serveCalls<C extends CallContract>(
     timeCall({ call }, (performance.now() - startedAt) / 1_000);
   }
 
-  const subscription = nats.subscribe(patternOf(contract), {
-    queue: "cotejo",
-    callback: (failure, message) => {
-      if (failure) return log.error({ err: failure }, "a subscription failed");
-      const answering = answer(message).finally(() => inHand.delete(answering));
-      inHand.add(answering);
-    },
+  const subscribe = () =>
+    nats.subscribe(patternOf(contract), {
+      ...(!byAll && { queue: "cotejo" }),
+      callback: (failure, message) => {
+        if (failure) return log.error({ err: failure }, "a subscription failed");
+        const answering = answer(message).finally(() => inHand.delete(answering));
+        inHand.add(answering);
+      },
+    });
+  let subscription = duty.isOn ? subscribe() : undefined;
+
+  async function unsubscribe() {
+    const last = subscription;
+    subscription = undefined;
+    if (last) await within(1_000, last.drain()).catch(() => last.unsubscribe());
+  }
+
+  let isStopping = false;
+  const stopWatching = duty.onChange(() => {
+    if (duty.isOn) {
+      if (!isStopping) subscription = subscribe();
+      return;
+    }
+    void unsubscribe();
+    for (const refuse of refusals) refuse(offDuty());
   });
   return async () => {
-    await within(1_000, subscription.drain()).catch(() => subscription.unsubscribe());
+    isStopping = true;
+    await unsubscribe();
     await Promise.all(inHand);
+    stopWatching();
   };
 }

@@ -21,9 +21,15 @@ const TOO_FEW_SERVERS = [10_005, 10_023];
 /** The rest wait for the next sweep. */
 const STRANDED_AT_ONCE = 100;
 
+/** For each stream, a subject that no consumer takes. */
+export const PROBES = {
+  COTEJO_REQUESTS: { path: "internal.probe.{id}" },
+  COTEJO_WORK: { path: "internal.work.{id}.probe" },
+};
+
 const REQUESTS = {
   name: "COTEJO_REQUESTS",
-  subjects: [patternOf(Research), patternOf(Check), patternOf(Batch)],
+  subjects: [Research, Check, Batch, PROBES.COTEJO_REQUESTS].map((queue) => patternOf(queue)),
   // The least allowed. Clients choose these message ids, and a resend must get its answer.
   duplicate_window: nanos(100),
   // Not `max_bytes`, which reserves its storage and so fails on a small server.
@@ -57,7 +63,7 @@ const isMissing = (error: unknown) =>
   (error.code === JetStreamApiCodes.StreamNotFound ||
     error.code === JetStreamApiCodes.ConsumerNotFound);
 
-const orMissing = <T>(lookup: Promise<T>) =>
+export const orMissing = <T>(lookup: Promise<T>) =>
   lookup.catch((error: unknown) => (isMissing(error) ? undefined : Promise.reject(error)));
 
 /** An existing stream only gains what it must have, so that an operator's replicas and limits stand. */

@@ -1,5 +1,5 @@
 import { LIMITS, type FailureReport } from "#contracts";
-import { clip, messageOf, systemCodeOf } from "#runtime";
+import { clip, messageOf, systemClock, systemCodeOf } from "#runtime";
 
 const NEVER_SENT = new Set<unknown>(["ECONNREFUSED", "ENOTFOUND", "EAI_AGAIN"]);
 /** After these, the work may have been done although the caller got an error. */
@@ -61,6 +61,6 @@ const MAX_RETRY_AFTER_MS = 60 * 60 * 1_000;
 
 function retryAfterOf(headers: Headers): number | undefined {
   const value = headers.get("retry-after") ?? "";
-  const ms = /^[\d.]+$/.test(value) ? Number(value) * 1_000 : Date.parse(value) - Date.now();
+  const ms = /^[\d.]+$/.test(value) ? Number(value) * 1_000 : Date.parse(value) - systemClock.now();
   return ms > 0 ? Math.ceil(Math.min(ms, MAX_RETRY_AFTER_MS)) : undefined;
 }

@@ -1,4 +1,4 @@
-import { systemClock } from "./clock.ts";
+import { systemClock, type Clock } from "./clock.ts";
 
 /**
  * Gathers calls into batches with no timer: whatever queues while one batch is out goes as the
@@ -6,7 +6,7 @@ import { systemClock } from "./clock.ts";
  */
 export function batched<Item, Answer>(
   send: (items: Item[]) => Promise<(Answer | Error)[]>,
-  clock = systemClock,
+  clock: Clock = systemClock,
   onIdle?: () => void,
 ): (item: Item) => Promise<Answer> {
   let queue: { item: Item; resolve(answer: Answer): void; reject(error: unknown): void }[] = [];
@@ -43,7 +43,7 @@ export function batched<Item, Answer>(
 /** A separate `batched` queue for each key, kept only while it is busy. */
 export function batchedByKey<Item, Answer>(
   send: (key: string, items: Item[]) => Promise<(Answer | Error)[]>,
-  clock = systemClock,
+  clock: Clock = systemClock,
 ): (key: string, item: Item) => Promise<Answer> {
   const queues = new Map<string, (item: Item) => Promise<Answer>>();
   return (key, item) => {

@@ -1,4 +1,4 @@
-import { sleep, systemClock } from "./clock.ts";
+import { sleep, systemClock, type Clock } from "./clock.ts";
 import { isOutage } from "./errors.ts";
 
 /** Finishes what is in hand, and releases what was held. */
@@ -29,13 +29,13 @@ export async function retryOnOutage<T>(
   action: () => Promise<T>,
   { signal, forMs = Infinity }: { signal?: AbortSignal | undefined; forMs?: number },
 ): Promise<T> {
-  const giveUpAt = Date.now() + forMs;
+  const giveUpAt = performance.now() + forMs;
   for (let attempt = 0; ; attempt++) {
     signal?.throwIfAborted();
     try {
       return await action();
     } catch (error) {
-      if (!isOutage(error) || Date.now() >= giveUpAt) throw error;
+      if (!isOutage(error) || performance.now() >= giveUpAt) throw error;
       await sleep(backoffMs(attempt, 100, 1_000), signal);
     }
   }
@@ -46,7 +46,7 @@ export function repeat(
   pauseMs: number,
   task: () => Promise<void>,
   onError: (e: unknown) => void,
-  clock = systemClock,
+  clock: Clock = systemClock,
 ) {
   const stopping = new AbortController();
   const loop = (async () => {

@@ -7,7 +7,7 @@ import type {
   UpdateFilter,
 } from "mongodb";
 import { batched, CotejoError } from "#runtime";
-import { inTime, type Commit } from "./group-commit.ts";
+import { orOutage, type Commit, type Wait } from "./group-commit.ts";
 import type { Keyed } from "./keys.ts";
 
 /** Few enough that one removal ends well within its deadline. */
@@ -31,7 +31,7 @@ interface FindOptions<Field> {
 export class Collection<T extends object> {
   readonly #rows: MongoCollection<Row>;
   readonly #commit: Commit;
-  readonly #deadlineMs: number;
+  readonly #wait: Wait;
   readonly #migrations: readonly Migration[];
   readonly #store: Erasing;
 
@@ -39,11 +39,11 @@ export class Collection<T extends object> {
     rows: MongoCollection<Row>,
     commit: Commit,
     migrations: readonly Migration[],
-    deadlineMs: number,
+    wait: Wait,
     store: Erasing,
   ) {
     this.#store = store;
-    this.#deadlineMs = deadlineMs;
+    this.#wait = wait;
     this.#rows = rows;
     this.#commit = commit;
     this.#migrations = migrations;
@@ -149,7 +149,7 @@ export class Collection<T extends object> {
   });
 
   #inTime<Answer>(pending: Promise<Answer>): Promise<Answer> {
-    return inTime(this.#deadlineMs, pending);
+    return orOutage(this.#wait(pending));
   }
 
   #open({ _id, format, ...stored }: Row): T {

@@ -5,7 +5,7 @@ import type {
   MongoClient,
   WriteConcernSettings,
 } from "mongodb";
-import { batched, messageOf, outage, within } from "#runtime";
+import { batched, messageOf, outage } from "#runtime";
 import { loadDriver } from "./driver.ts";
 
 const DUPLICATE_KEY = 11000;
@@ -18,14 +18,17 @@ export type Commit = (write: Write) => Promise<boolean>;
 export const storeOutage = (error: unknown) =>
   outage(`MongoDB is unavailable: ${messageOf(error)}`, error);
 
-export const inTime = <Answer>(deadlineMs: number, pending: Promise<Answer>): Promise<Answer> =>
-  within(deadlineMs, pending).catch((error: unknown) => Promise.reject(storeOutage(error)));
+/** Waits for an operation, until the store's deadline. */
+export type Wait = <Answer>(pending: Promise<Answer>) => Promise<Answer>;
+
+export const orOutage = <Answer>(pending: Promise<Answer>): Promise<Answer> =>
+  pending.catch((error: unknown) => Promise.reject(storeOutage(error)));
 
 /** One flush of the journal serves every write that queued during the one before. */
 export function groupCommit(
   client: MongoClient,
   writeConcern: WriteConcernSettings,
-  deadlineMs: number,
+  wait: Wait,
 ): Commit {
   return batched<Write, boolean>(async (writes) => {
     try {
@@ -34,7 +37,7 @@ export function groupCommit(
         verboseResults: true,
         writeConcern,
       });
-      const result = await within(deadlineMs, writing);
+      const result = await wait(writing);
       return writes.map((_, index) => applied(result, index) ?? unanswered());
     } catch (error) {
       const { MongoClientBulkWriteError } = await loadDriver();

@@ -1,9 +1,10 @@
 import type { Document, IndexDescription, MongoClient, WriteConcernSettings } from "mongodb";
-import { invalid, messageOf, outage, withoutCredentials } from "#runtime";
+import { invalid, messageOf, outage, systemClock, within, withoutCredentials } from "#runtime";
 import { Collection, type Migration } from "./collection.ts";
 import { connectionType } from "./connection-type.ts";
+import { Contact } from "./contact.ts";
 import { loadDriver } from "./driver.ts";
-import { groupCommit, inTime } from "./group-commit.ts";
+import { groupCommit, orOutage, type Wait } from "./group-commit.ts";
 import { dropTenant, keysOf, type Keyed } from "./keys.ts";
 
 /** MongoDB 8.0, the first whose bulk write reports the outcome of each operation. */
@@ -17,6 +18,7 @@ export interface CollectionDefinition {
 }
 
 export interface Store {
+  readonly contact: Contact;
   collection<T extends object>(definition: CollectionDefinition): Promise<Collection<T>>;
   /** Calls `listener` whenever a tenant is erased, to drop what this process holds of it. */
   onErase(listener: (tenant: string) => void): void;
@@ -29,9 +31,13 @@ export interface Store {
   close(): Promise<void>;
 }
 
+/** From then on, `systemClock` has MongoDB's date. */
 export async function openStore(url: string, deadlineMs = 10_000): Promise<Store> {
   const client = await connect(url, deadlineMs);
-  const hello = await client.db().command({ hello: 1 });
+  const greet = () => client.db().command({ hello: 1 });
+  const askedAt = systemClock.elapsed();
+  const hello = await greet();
+  systemClock.follow(dateIn(hello), askedAt);
   if (hello.maxWireVersion < MIN_WIRE_VERSION) {
     await client.close();
     throw invalid(`MongoDB at ${withoutCredentials(url)} is too old: Cotejo needs 8.0 or newer.`);
@@ -40,17 +46,15 @@ export async function openStore(url: string, deadlineMs = 10_000): Promise<Store
   const db = client.db(client.options.dbName === "test" ? "cotejo" : undefined, { writeConcern });
   // Batches go one at a time, so one that the driver never answered would hold up all the rest.
   const overallMs = 1.5 * deadlineMs;
-  const commit = groupCommit(client, writeConcern, overallMs);
+  const contact = new Contact(() => orOutage(within(overallMs, greet())).then(dateIn), systemClock);
+  const stopContact = contact.keep();
+  const wait: Wait = (pending) => contact.watch(within(overallMs, pending));
+  const commit = groupCommit(client, writeConcern, wait);
   const listeners: ((tenant: string) => void)[] = [];
   const store: Store = {
+    contact,
     async collection<T extends object>({ name, indexes, migrations = [] }: CollectionDefinition) {
-      const collection = new Collection<T>(
-        db.collection(name),
-        commit,
-        migrations,
-        overallMs,
-        store,
-      );
+      const collection = new Collection<T>(db.collection(name), commit, migrations, wait, store);
       if (indexes) await collection.ensureIndexes(indexes);
       return collection;
     },
@@ -63,7 +67,7 @@ export async function openStore(url: string, deadlineMs = 10_000): Promise<Store
     async erase(tenant, role) {
       // Before, so that background work stops writing. After, since a read may refill a cache.
       store.dropCaches(tenant);
-      const all = await inTime(overallMs, db.listCollections({}, { nameOnly: true }).toArray());
+      const all = await orOutage(wait(db.listCollections({}, { nameOnly: true }).toArray()));
       const removed: Record<string, number> = {};
       for (const { name } of all.filter((one) => one.name.startsWith(`${role}_`))) {
         const count = await (await store.collection({ name })).removeAll(keysOf(tenant));
@@ -72,10 +76,15 @@ export async function openStore(url: string, deadlineMs = 10_000): Promise<Store
       store.dropCaches(tenant);
       return removed;
     },
-    close: () => client.close(),
+    close() {
+      stopContact();
+      return client.close();
+    },
   };
   return store;
 }
+
+const dateIn = ({ localTime }: Document) => Number(localTime);
 
 /**
  * Without the journal, a killed mongod forgets writes that it has acknowledged. Asked for a

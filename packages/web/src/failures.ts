@@ -1,5 +1,5 @@
 import type { WebFailure } from "#contracts";
-import { systemCodeOf } from "#runtime";
+import { systemClock, systemCodeOf } from "#runtime";
 
 export type Advice = Partial<Omit<WebFailure, "outcome" | "reason">>;
 
@@ -19,7 +19,7 @@ export class WebError extends Error {
 const MAX_WAIT_MS = 24 * 60 * 60 * 1_000;
 
 /** Advice to try again, after the wait in a `Retry-After` header if there is one. */
-export function retryAfter(header: string | null | undefined, now = Date.now()): Advice {
+export function retryAfter(header: string | null | undefined, now = systemClock.now()): Advice {
   const text = header?.trim() ?? "";
   const ms = Math.ceil(/^[\d.]+$/.test(text) ? Number(text) * 1_000 : Date.parse(text) - now);
   return { retry: true, ...(ms > 0 && { retryAfterMs: Math.min(ms, MAX_WAIT_MS) }) };

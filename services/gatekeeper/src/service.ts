@@ -1,4 +1,4 @@
-import { natsPort, type Worker } from "#bus";
+import { keepStreams, natsPort, type Worker } from "#bus";
 import { systemClock, systemRandom, type Stop } from "#runtime";
 import type { Store } from "#store";
 import { serveErasure } from "./erasure/erasing.ts";
@@ -26,6 +26,7 @@ export async function startGatekeeper(
   const gatekeeper = assemble(ports, file);
   return [
     await startReplica(gatekeeper),
+    keepStreams(worker.bus, worker.log),
     // These are no part of a run's life, and are written in the servers' own terms.
     ...serveErasure(gatekeeper, collections, worker.bus),
     serveStats(gatekeeper, collections),

@@ -1,5 +1,5 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
-import { CotejoError, newId, sha256 } from "#runtime";
+import { CotejoError, currentDate, newId, sha256, systemClock } from "#runtime";
 import { keyOf, type Collection, type Store } from "#store";
 import type { Bearer } from "./access.ts";
 
@@ -34,7 +34,7 @@ export class Tokens {
 
   /** The token is in the reply and nowhere else. It is random, so its hash needs no salt. */
   async create(fields: Omit<TokenRecord, "id" | "createdAt">) {
-    const record = { id: newId(), ...fields, createdAt: new Date().toISOString() };
+    const record = { id: newId(), ...fields, createdAt: currentDate().toISOString() };
     const token = ["cotejo", record.tenant, record.id, randomBytes(32).toString("hex")].join(".");
     await this.#rows.insert(keyOf(record.tenant, record.id), { ...record, hash: sha256(token) });
     return { ...record, token };
@@ -46,7 +46,7 @@ export class Tokens {
     const row = await this.#rows.get(keyOf(tenant, id));
     if (!row || !timingSafeEqual(Buffer.from(row.hash), Buffer.from(sha256(token))))
       return undefined;
-    if (row.expiresAt && Date.parse(row.expiresAt) <= Date.now()) return undefined;
+    if (row.expiresAt && Date.parse(row.expiresAt) <= systemClock.now()) return undefined;
     return { id, tenant, user: row.user, role: row.role };
   }
 

@@ -1,5 +1,5 @@
 import type { Job } from "#bus";
-import { digest, retryOnOutage } from "#runtime";
+import { currentDate, digest, retryOnOutage } from "#runtime";
 import { keyOf, keysOf, type Collection, type Store } from "#store";
 import { sourceOf, type Case, type Ruling } from "../claim/case.ts";
 
@@ -27,7 +27,7 @@ export class VerdictCache {
           ...old,
           score: Number(old.verdict === "supported"),
           spans: [],
-          at: new Date(),
+          at: currentDate(),
         }),
       ],
     });
@@ -49,7 +49,7 @@ export class VerdictCache {
     // The outage or the empty budget behind it may be over by the next time.
     if (ruling.verdict === "not_checked") return;
     const key = keyFor(job.tenant, one, version);
-    await retryOnOutage(() => this.#rows.insert(key, { ...ruling, at: new Date() }), job);
+    await retryOnOutage(() => this.#rows.insert(key, { ...ruling, at: currentDate() }), job);
   }
 }
 

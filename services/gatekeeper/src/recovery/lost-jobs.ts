@@ -30,7 +30,7 @@ export function createLostJobFinder({ bus, store, runs, clock }: Gatekeeper, cen
   return async () => {
     const inFlight = await store.runs.inFlight();
     const onBus = inFlight.length > 0 ? await bus.queuedSubjects(CARRIERS) : undefined;
-    const isDisowned = census.takeAnswers();
+    const answers = census.takeAnswers();
     const [missingBefore, disownedBefore] = [missing, disowned];
     [missing, disowned] = [new Set(), new Map()];
     const rescues = inFlight.map(async (row) => {
@@ -44,7 +44,9 @@ export function createLostJobFinder({ bus, store, runs, clock }: Gatekeeper, cen
       const messages = CARRIERS.flatMap((queue) => {
         const subject = subjectOf(queue, tenant, id);
         const whereabouts = onBus?.get(subject);
-        return whereabouts ? [{ ...whereabouts, disowned: isDisowned(subject, whereabouts) }] : [];
+        return whereabouts
+          ? [{ ...whereabouts, disowned: answers.isDisowned(subject, whereabouts) }]
+          : [];
       });
       const key = `${tenant}:${id}:${job}`;
       if (messages.length > 0) {
@@ -59,10 +61,12 @@ export function createLostJobFinder({ bus, store, runs, clock }: Gatekeeper, cen
       }
       missing.add(key);
       if (!missingBefore.has(key)) return;
+      // The bus has lost it and a worker has not. A second worker would pay for the same calls.
+      if (CARRIERS.some((queue) => answers.isInHand(subjectOf(queue, tenant, id)))) return;
       await requeue("Its message was lost.");
     });
     await Promise.all(rescues);
     const standsStill = [...disowned.keys()].some((state) => disownedBefore.has(state));
-    if (standsStill) census.call();
+    if (standsStill || missing.size > 0) census.call();
   };
 }

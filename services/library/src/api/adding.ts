@@ -11,7 +11,16 @@ import {
   type FileUpload,
   type RereadFile,
 } from "#contracts";
-import { allSettled, digest, inOneMessage, invalid, newId, stopAll, type Stop } from "#runtime";
+import {
+  allSettled,
+  digest,
+  inOneMessage,
+  invalid,
+  newId,
+  stopAll,
+  systemClock,
+  type Stop,
+} from "#runtime";
 import type { NewEntry, Placed, Placing } from "../files/identity.ts";
 import { pageAfter, reportOf, type ListedFile } from "../files/listing.ts";
 import { parsedIdOf } from "../files/parsed-files.ts";
@@ -131,7 +140,7 @@ export async function serveAdding(library: Library): Promise<Stop> {
     if (unlisted && collection) throw invalid("Unlisted files cannot join a collection.");
     if (unlisted && files.some(({ replaces }) => replaces))
       throw invalid("An unlisted file cannot replace a document.");
-    const placing = { request, acceptedAt: Date.now(), collection, unlessAmbiguous };
+    const placing = { request, acceptedAt: systemClock.now(), collection, unlessAmbiguous };
     const received = await uploads.receive(tenant, await labelled(tenant, files, collection));
     const { set, placed } = await fileAll(
       tenant,

@@ -10,7 +10,7 @@ import {
   SplitDocuments,
   type Scope,
 } from "#contracts";
-import { digest, invalid, messageOf, repeat, type Stop } from "#runtime";
+import { digest, invalid, messageOf, repeat, systemClock, type Stop } from "#runtime";
 import { badCursor, originalChunk, textChunk } from "./document-text.ts";
 import { entryOf, type FileEntry, type FileRecord } from "../files/versions.ts";
 import type { Library } from "./library.ts";
@@ -147,7 +147,7 @@ export function serveDocuments(library: Library): Stop[] {
 
     repeat(
       SWEEP_MS,
-      async () => announce(library, await catalogue.unannounced(Date.now() - SWEEP_MS)),
+      async () => announce(library, await catalogue.unannounced(systemClock.now() - SWEEP_MS)),
       (error) => log.warn({ reason: messageOf(error) }, "could not announce changed documents"),
     ),
   ];

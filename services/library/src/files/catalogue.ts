@@ -1,4 +1,4 @@
-import { allSettled, CotejoError, digest, newId } from "#runtime";
+import { allSettled, CotejoError, digest, newId, systemClock } from "#runtime";
 import { keyOf, keysOf, Versioned, type Collection, type Store } from "#store";
 import { place, type NewEntry, type Placed, type Placing } from "./identity.ts";
 import {
@@ -67,7 +67,7 @@ export class Catalogue {
   async put(
     tenant: string,
     files: readonly NewEntry[],
-    placing: Placing = { request: newId(), acceptedAt: Date.now() },
+    placing: Placing = { request: newId(), acceptedAt: systemClock.now() },
   ) {
     const placed: Placed[] = [];
     const written: FileRecord[] = [];
@@ -79,7 +79,7 @@ export class Catalogue {
         left.map(([, file]) => file),
       );
       const writes = left.map(async ([index, file]) => {
-        const context = { ...placing, tenant, companions, now: Date.now() };
+        const context = { ...placing, tenant, companions, now: systemClock.now() };
         const { before, after, ...outcome } = place(file, namesakesOf(file), context);
         if (after) {
           const record = await this.#files.update(
@@ -107,7 +107,11 @@ export class Catalogue {
     const records = files.map((file) =>
       this.#files.update(idOf(tenant, file), (old) => {
         if (!old || old.removed || old.original !== file.original) return [undefined, []];
-        const record = withFile(old, { ...entryOf(file), name: old.name, tenant }, Date.now());
+        const record = withFile(
+          old,
+          { ...entryOf(file), name: old.name, tenant },
+          systemClock.now(),
+        );
         return [record, [record]];
       }),
     );
@@ -116,7 +120,7 @@ export class Catalogue {
 
   async remove(tenant: string, file: FileEntry, collection?: string) {
     const records = await this.#files.update(idOf(tenant, file), (old) => {
-      const record = old && withoutFile(old, collection, Date.now());
+      const record = old && withoutFile(old, collection, systemClock.now());
       return [record, record ? [record] : []];
     });
     return this.#revised(records);

@@ -3,6 +3,7 @@ import { GetReadingQueue, LIMITS, type FileInQueue } from "#contracts";
 import {
   allSettled,
   CotejoError,
+  currentDate,
   inOneMessage,
   isOutage,
   messageOf,
@@ -10,6 +11,7 @@ import {
   outage,
   repeat,
   sleep,
+  systemClock,
 } from "#runtime";
 import { keyOf, keysOf, type Collection, type Store } from "#store";
 import type { NewEntry } from "./identity.ts";
@@ -174,15 +176,15 @@ export class ReadingQueue<Purpose, Done> {
       const job = { tenant, key, file, purpose };
       const mine = {
         replica: this.#replica,
-        claimedUntil: Date.now() + CLAIM_MS,
+        claimedUntil: systemClock.now() + CLAIM_MS,
         progress: { state: "waiting" },
       } as const;
-      if (await this.#rows.insert(id, { ...job, ...mine, at: new Date() })) return job;
+      if (await this.#rows.insert(id, { ...job, ...mine, at: currentDate() })) return job;
       for (let row; (row = await this.#rows.get(id)); await sleep(POLL_MS, signal)) {
         ({ purpose } = row);
         const { claimedUntil } = row;
-        if (claimedUntil > Date.now()) continue;
-        const taken = { ...mine, claimedUntil: Date.now() + CLAIM_MS };
+        if (claimedUntil > systemClock.now()) continue;
+        const taken = { ...mine, claimedUntil: systemClock.now() + CLAIM_MS };
         if (await this.#rows.patch(id, { $set: taken }, { claimedUntil }))
           return { ...job, purpose };
       }
@@ -190,7 +192,7 @@ export class ReadingQueue<Purpose, Done> {
   }
 
   async #beat(): Promise<void> {
-    const claimedUntil = Date.now() + CLAIM_MS;
+    const claimedUntil = systemClock.now() + CLAIM_MS;
     const renewals = [...this.#inHand].map(
       async ([
         id,
@@ -208,7 +210,7 @@ export class ReadingQueue<Purpose, Done> {
     );
     await allSettled(renewals);
     const lapsed = await this.#rows.find(
-      { claimedUntil: { $lt: Date.now() } },
+      { claimedUntil: { $lt: systemClock.now() } },
       { limit: LIMITS.filesPerSet },
     );
     for (const job of lapsed) this.run(job).catch(this.#warn);

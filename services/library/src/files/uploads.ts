@@ -6,7 +6,7 @@ import {
   type FileUpload,
   type Format,
 } from "#contracts";
-import { allSettled, CotejoError, invalid, sha256 } from "#runtime";
+import { allSettled, CotejoError, currentDate, invalid, sha256 } from "#runtime";
 import { keyOf, type Collection, type Store } from "#store";
 import { unread } from "../readers/contents.ts";
 import type { NewEntry } from "./identity.ts";
@@ -59,7 +59,7 @@ export class Uploads {
   }
 
   async storeChunk(tenant: string, upload: string, index: number, base64: string): Promise<void> {
-    await this.#chunks.replace(keyOf(tenant, upload, index), { base64, at: new Date() });
+    await this.#chunks.replace(keyOf(tenant, upload, index), { base64, at: currentDate() });
   }
 
   /** The indexes of the files whose reading or original the library lacks. */

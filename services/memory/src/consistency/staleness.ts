@@ -1,5 +1,5 @@
 import { GetStanding, LIMITS, QUOTES_PER_STANDING, type Evidence, type Standing } from "#contracts";
-import { clip, digest, isOutage } from "#runtime";
+import { clip, currentDate, digest, isOutage } from "#runtime";
 import type { Replica } from "../index/replica.ts";
 import { supportsOf, withSupports, type Item } from "../item/item.ts";
 import { screened } from "../item/screening.ts";
@@ -53,7 +53,7 @@ async function recheck(replica: Replica, item: Item, standings: Standings) {
   const supports = [...new Map(carried.flat().map((one) => [digest(one), one])).values()];
   const fate = standings.get(lost)?.state === "removed" ? "was removed" : "has changed";
   const reason = `${clip(lost.source, LIMITS.reasonChars / 2)} ${fate}.`;
-  const updatedAt = new Date().toISOString();
+  const updatedAt = currentDate().toISOString();
   return replica.items.update(item.tenant, item.id, (stored) => {
     // A run may have found it again meanwhile.
     if (stored?.status !== "active" || digest(supportsOf(stored)) !== digest(before)) return stored;

@@ -1,5 +1,5 @@
 import { LRUCache } from "lru-cache";
-import { batchedByKey } from "#runtime";
+import { batchedByKey, systemClock } from "#runtime";
 import type { Store } from "#store";
 import type { Position } from "../store/change-log.ts";
 import type { ItemStore } from "../store/item-store.ts";
@@ -33,7 +33,7 @@ export class IndexCache {
     const known = this.#cached.get(tenant);
     const { index } =
       known && (await this.#catchUp(tenant, known)) ? known : await this.#load(tenant);
-    index.dropExpired(Date.now());
+    index.dropExpired(systemClock.now());
     return waiting.map(() => index);
   });
 

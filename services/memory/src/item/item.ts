@@ -1,5 +1,5 @@
 import { NO_RUN, type Claim, type Evidence, type Memory, type MemoryType } from "#contracts";
-import { digest, oneLine } from "#runtime";
+import { digest, oneLine, systemClock } from "#runtime";
 import { wordsOf } from "#search";
 import { normalize } from "../text/normalize.ts";
 
@@ -59,7 +59,7 @@ export function itemOf(draft: NewItem, now: string): Item {
   };
 }
 
-export const isExpired = ({ expiresAt }: Pick<Item, "expiresAt">, now = Date.now()) =>
+export const isExpired = ({ expiresAt }: Pick<Item, "expiresAt">, now = systemClock.now()) =>
   expiresAt !== undefined && Date.parse(expiresAt) <= now;
 
 type Dated = Pick<Item, "id" | "createdAt">;

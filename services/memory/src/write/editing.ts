@@ -6,7 +6,7 @@ import {
   type Memory,
   type ReviewMemory,
 } from "#contracts";
-import { clip, CotejoError, invalid } from "#runtime";
+import { clip, CotejoError, currentDate, invalid } from "#runtime";
 import { reconcile } from "../consistency/conflicts.ts";
 import type { Replica } from "../index/replica.ts";
 import { isExpired, itemOf, wordingOf, type NewItem, type Item } from "../item/item.ts";
@@ -27,7 +27,7 @@ function statementOf(draft: Omit<NewItem, "trust">): Item {
   if (draft.type === "preference" && draft.content.length > MEMORY_LIMITS.preferenceChars) {
     throw invalid(`A preference can have at most ${MEMORY_LIMITS.preferenceChars} characters.`);
   }
-  return itemOf({ ...draft, trust: "stated" }, new Date().toISOString());
+  return itemOf({ ...draft, trust: "stated" }, currentDate().toISOString());
 }
 
 async function state(replica: Replica, said: Item): Promise<Item> {
@@ -120,7 +120,7 @@ export async function reviewMemory(
   tenant: string,
   { id, decision, by }: BodyOf<typeof ReviewMemory>,
 ) {
-  const updatedAt = new Date().toISOString();
+  const updatedAt = currentDate().toISOString();
   const outcome: Partial<Item> =
     decision === "release"
       ? { status: "active", reason: undefined, releasedBy: by }

@@ -1,4 +1,5 @@
 import type { ImportedMemory } from "#contracts";
+import { currentDate } from "#runtime";
 import { reconcile } from "../consistency/conflicts.ts";
 import type { Replica } from "../index/replica.ts";
 import { firstFormatIdOf, isExpired, itemOf, wordingOf, type Item } from "../item/item.ts";
@@ -37,7 +38,7 @@ export async function importMemories(
   tenant: string,
   rows: readonly ImportedMemory[],
 ) {
-  const now = new Date().toISOString();
+  const now = currentDate().toISOString();
   const live = rows.map((row) => importedItem(tenant, row, now)).filter((item) => !isExpired(item));
   const index = await replica.indexes.of(tenant);
   const outcomes = live.map(async (item) => {

@@ -6,7 +6,7 @@ import {
   type RunAddress,
   type StoreLesson,
 } from "#contracts";
-import { clip, oneLine } from "#runtime";
+import { clip, currentDate, oneLine, systemClock } from "#runtime";
 import type { Replica } from "../index/replica.ts";
 import { CONFIDENCE, firstFormatIdOf, idOf, itemOf, wordingOf, type Item } from "../item/item.ts";
 import { afterFinding, afterRuling, afterStatement, isTakenBack } from "../item/merging.ts";
@@ -84,7 +84,7 @@ export async function learn(
   { findings, user }: BodyOf<typeof Passed>,
   userStatements: readonly UserStatement[],
 ): Promise<Item[]> {
-  const origin = { tenant, runId, user, now: new Date().toISOString() };
+  const origin = { tenant, runId, user, now: currentDate().toISOString() };
   const facts = findings.map(async (finding) => {
     if (finding.reviewed) return learnRuling(replica, origin, finding);
     const isFact = finding.verdict === "supported" && finding.evidence.length > 0;
@@ -109,11 +109,11 @@ export async function learnLesson(
   const { runId, user, question } = request;
   const content = request.lesson.trim();
   if (!content) return;
-  const expiresAt = new Date(Date.now() + LESSON_DAYS * 86_400_000).toISOString();
+  const expiresAt = new Date(systemClock.now() + LESSON_DAYS * 86_400_000).toISOString();
   const topic = clip(oneLine(question), 100);
   const lesson = itemOf(
     { tenant, runId, user, type: "lesson", trust: "unverified", content, topic, expiresAt },
-    new Date().toISOString(),
+    currentDate().toISOString(),
   );
   await items.update(tenant, lesson.id, (stored) => stored ?? screened(lesson));
 }
