@@ -1,4 +1,5 @@
 import {
+  BorderStyle,
   Document,
   FootnoteReferenceRun,
   HeadingLevel,
@@ -6,49 +7,77 @@ import {
   Paragraph,
   Table,
   TableCell,
+  TableLayoutType,
   TableRow,
   TextRun,
   WidthType,
 } from "docx";
 import { withColon, type Block, type Language, type Sendable, type Statement } from "#exports";
+import { columnShares, inRanges } from "./layout.ts";
 
 const HEADINGS = [HeadingLevel.TITLE, HeadingLevel.HEADING_1, HeadingLevel.HEADING_2];
 const [INK, SOFT, TINT] = ["1D5C55", "5B6461", "EEF1EC"];
+const LINE = { style: BorderStyle.SINGLE, size: 4, color: "C9CEC6" };
 /** Of an A4 page inside its margins, in twentieths of a point. */
 const PAGE_WIDTH = 9_026;
+
+const withSides = (statement: Statement): Statement[] => [
+  statement,
+  ...(statement.sides ?? []).flatMap(withSides),
+];
+
+/**
+ * A quote has one footnote, at the statement that cites the fewest others: a cell, say, and not the
+ * summary that rests on the whole table. Word numbers footnotes in the order that they appear.
+ */
+function notesOf(blocks: readonly Block[]) {
+  const statements = blocks
+    .flatMap((block) =>
+      block.type === "table" ? block.rows.flat() : "statements" in block ? block.statements : [],
+    )
+    .flatMap(withSides);
+  const owners = new Map<number, Statement>();
+  for (const statement of statements.toSorted((a, b) => a.markers.length - b.markers.length))
+    for (const number of statement.markers) if (!owners.has(number)) owners.set(number, statement);
+  const inOrder = statements.flatMap((one) => one.markers.filter((n) => owners.get(n) === one));
+  return { owners, ids: new Map(inOrder.map((number, index) => [number, index + 1])) };
+}
 
 export function toDocx(
   { title, blocks, references }: Sendable,
   language: Language,
 ): Promise<Buffer> {
-  const footnotes: Record<number, { children: Paragraph[] }> = {};
-  /** By the number of its reference. Word numbers footnotes itself, in the order that they appear. */
-  const noteOf = new Map<number, number>();
+  const { owners, ids } = notesOf(blocks);
+  const footnotes = Object.fromEntries(
+    references.flatMap(({ number, quote, source, place }) => {
+      const text = ` “${quote}” ${[source, place].filter(Boolean).join(", ")}.`;
+      const note = new Paragraph({
+        children: [new TextRun({ text, size: 16 })],
+        spacing: { after: 20 },
+      });
+      return ids.has(number) ? [[ids.get(number), { children: [note] }]] : [];
+    }),
+  );
 
-  /** A quote has one footnote, at its first use. Later uses repeat its number. */
-  function marker(number: number) {
-    const known = noteOf.get(number);
-    if (known) return new TextRun({ text: String(known), superScript: true });
-    const id = noteOf.size + 1;
-    const { quote, source, place } = references.find((one) => one.number === number) ?? {};
-    const text = ` “${quote}” ${[source, place].filter(Boolean).join(", ")}.`;
-    noteOf.set(number, id);
-    footnotes[id] = {
-      children: [
-        new Paragraph({ children: [new TextRun({ text, size: 16 })], spacing: { after: 20 } }),
-      ],
-    };
-    return new FootnoteReferenceRun(id);
+  /** Its own footnotes, and then the numbers of those that stand elsewhere. */
+  function marksOf(statement: Statement) {
+    const notes = (own: boolean) =>
+      statement.markers.flatMap((n) => ((owners.get(n) === statement) === own && ids.get(n)) || []);
+    const raised = (text: string) => new TextRun({ text, superScript: true });
+    const marks = [
+      ...notes(true).map((id) => new FootnoteReferenceRun(id)),
+      ...(notes(false).length > 0 ? [raised(inRanges(notes(false)))] : []),
+    ];
+    return marks.flatMap((mark, at) => (at > 0 ? [raised(", "), mark] : [mark]));
   }
 
-  const runsOf = ({ label, text, markers, note }: Statement) => [
-    ...(label ? [new TextRun({ text: `${withColon(label)} `, bold: true })] : []),
-    new TextRun(text),
-    ...markers.flatMap((number, at) => [
-      ...(at > 0 ? [new TextRun({ text: ", ", superScript: true })] : []),
-      marker(number),
-    ]),
-    new TextRun({ text: note ? ` ${note}` : " ", color: SOFT }),
+  const runsOf = (statement: Statement) => [
+    ...(statement.label
+      ? [new TextRun({ text: `${withColon(statement.label)} `, bold: true })]
+      : []),
+    new TextRun(statement.text),
+    ...marksOf(statement),
+    new TextRun({ text: statement.note ? ` ${statement.note}` : " ", color: SOFT }),
   ];
 
   const itemsOf = (statements: readonly Statement[], level = 0): Paragraph[] =>
@@ -60,13 +89,22 @@ export function toDocx(
   function tableOf(head: readonly string[], rows: readonly (readonly Statement[])[]) {
     const cell = (children: ReturnType<typeof runsOf>, fill?: string) =>
       new TableCell({
-        children: [new Paragraph({ children, spacing: { after: 0 } })],
+        children: [new Paragraph({ children, style: "Cell" })],
         ...(fill && { shading: { fill } }),
       });
     const header = head.map((text) => cell([new TextRun({ text, bold: true })], TINT));
     return new Table({
       width: { size: PAGE_WIDTH, type: WidthType.DXA },
-      columnWidths: head.map(() => Math.floor(PAGE_WIDTH / head.length)),
+      layout: TableLayoutType.FIXED,
+      columnWidths: columnShares(head, rows).map((share) => Math.floor(share * PAGE_WIDTH)),
+      borders: {
+        top: LINE,
+        bottom: LINE,
+        left: LINE,
+        right: LINE,
+        insideHorizontal: LINE,
+        insideVertical: LINE,
+      },
       margins: { top: 60, bottom: 60, left: 100, right: 100 },
       rows: [
         new TableRow({ tableHeader: true, children: header }),
@@ -92,7 +130,10 @@ export function toDocx(
         return itemsOf(block.statements);
       case "aside":
         return [
-          new Paragraph({ children: [new TextRun({ text: block.text, color: SOFT, size: 17 })] }),
+          new Paragraph({
+            children: [new TextRun({ text: block.text, color: SOFT, size: 17 })],
+            spacing: { before: 160 },
+          }),
         ];
       case "table":
         return [tableOf(block.head, block.rows), new Paragraph({ spacing: { after: 0 } })];
@@ -108,6 +149,9 @@ export function toDocx(
   const body = { run, paragraph: { spacing: { after: 120 } } };
   const styles = {
     default: { document: body, title: heading(40), heading1: heading(28), heading2: heading(23) },
+    paragraphStyles: [
+      { id: "Cell", name: "Cell", run: { size: 18 }, paragraph: { spacing: { after: 0 } } },
+    ],
   };
   return Packer.toBuffer(
     new Document({ title, creator: "Cotejo", styles, footnotes, sections: [{ children }] }),

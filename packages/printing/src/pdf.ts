@@ -9,6 +9,7 @@ import {
   type Sendable,
   type Statement,
 } from "#exports";
+import { columnShares, inRanges } from "./layout.ts";
 
 const [TEXT, INK, SOFT, TINT, LINE] = ["#1A1F1E", "#1D5C55", "#5B6461", "#EEF1EC", "#C9CEC6"];
 const SIZES = { body: 9.5, small: 7.5, table: 8.5, headings: [19, 13, 11] };
@@ -21,7 +22,7 @@ const fontFile = (name: string) =>
   createRequire(import.meta.url).resolve(`dejavu-fonts-ttf/ttf/${name}.ttf`);
 
 const marked = ({ text, markers }: Statement) =>
-  markers.length > 0 ? `${text}\u00A0[${markers.join(", ")}]` : text;
+  markers.length > 0 ? `${text}\u00A0[${inRanges(markers)}]` : text;
 
 export function toPdf({ title, blocks, references }: Sendable, lang: Language): Promise<Buffer> {
   const pdf = new PdfDocument({
@@ -77,6 +78,9 @@ export function toPdf({ title, blocks, references }: Sendable, lang: Language): 
         font: { src: "bold" },
       }));
       style("plain", SIZES.table).table({
+        columnStyles: columnShares(block.head, block.rows).map(
+          (share) => share * (pdf.page.width - 2 * MARGIN),
+        ),
         defaultStyle: { border: 0.5, borderColor: LINE, padding: 4 },
         data: [head, ...block.rows.map((row) => row.map(marked))],
       });

@@ -17,15 +17,19 @@ import { keptSteps, labelOf, type Report, type ReportStep } from "./outline.ts";
 
 const REASONS = {
   en: {
+    failed: "Left out, as it did not pass:",
     absent: "The documents do not say.",
     budget_exhausted: "The budget ran out before it was researched.",
     stopped: "Its research did not finish.",
+    doubtful: "What was found may not be the whole answer.",
     overruled: "A person rejected its finding.",
   },
   es: {
+    failed: "Se omite, porque no superó la comprobación:",
     absent: "No consta en los documentos.",
     budget_exhausted: "El presupuesto se agotó antes de investigarlo.",
     stopped: "Su investigación no terminó.",
+    doubtful: "Puede que lo encontrado no sea la respuesta completa.",
     overruled: "Una persona rechazó su hallazgo.",
   },
 };
@@ -48,7 +52,7 @@ function answerIn({ value, findings }: ReportStep, language: Language): Statemen
 
 function whyMissing({ failed, status, gaps }: ReportStep, language: Language): string {
   const words = REASONS[language];
-  if (failed) return failed;
+  if (failed) return `${words.failed} ${failed}`;
   if (status === "budget_exhausted") return words[status];
   const hasLooked = status === "insufficient_evidence" || status === "complete";
   return hasLooked ? words.absent : `${words.stopped} ${gaps[0]?.reason ?? ""}`.trim();
@@ -153,9 +157,12 @@ export function reportOf(run: Report, ending: Ending) {
     findings.filter((one) => one.id === id).map(sentenceOf),
   );
   const missing = sections.flatMap((section) => section.missing);
+  const doubtful = steps
+    .filter((step) => step.findings.length > 0 && step.status !== "complete")
+    .map((step) => ({ question: labelOf(run, step), reason: REASONS[language].doubtful }));
   const gaps = [
     ...("reason" in ending ? [{ reason: ending.reason }] : []),
-    ...missing.map(({ question, reason }) => ({
+    ...[...missing, ...doubtful].map(({ question, reason }) => ({
       reason: clip(`${question} — ${reason}`, LIMITS.reasonChars),
     })),
     ...base.gaps.filter(({ source }) => source),

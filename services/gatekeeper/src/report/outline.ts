@@ -14,7 +14,7 @@ export interface ReportStep extends PlannedStep {
   readonly cell?: { readonly row: number; readonly column: number } | undefined;
   /** Its checked short answer, with any condition. */
   readonly value?: string | undefined;
-  /** Why the critic turned down what it offered, if nothing passed. */
+  /** What it offered and why the critic turned that down, if nothing passed. */
   readonly failed?: string | undefined;
 }
 
@@ -81,9 +81,7 @@ export function reportStepEnded<R extends Report>(
     value === undefined ? findings : findings.filter(({ id = "" }) => short?.findings.includes(id));
   const wrong = rejected.find(({ verdict }) => verdict !== "supported");
   const failed =
-    kept.length === 0 && wrong
-      ? `Left out, as it did not pass: "${clip(wrong.claim, CLAIM_CHARS)}" ${wrong.reason}`
-      : undefined;
+    kept.length === 0 && wrong ? `“${clip(wrong.claim, CLAIM_CHARS)}” ${wrong.reason}` : undefined;
   const own = {
     value: value && short?.condition ? `${value} (${short.condition})` : value,
     failed,
