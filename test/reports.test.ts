@@ -3,81 +3,30 @@ import { join } from "node:path";
 import { strFromU8, unzipSync } from "fflate";
 import { extractText } from "unpdf";
 import { expect, it } from "vitest";
-import { Overrule } from "#contracts";
+import { ListRuns, Overrule } from "#contracts";
+import {
+  DEAREST,
+  documents,
+  GAP,
+  LEASES,
+  LONGEST,
+  OUTLINE,
+  rentOf,
+  scriptWith,
+  termOf,
+} from "./fakes/leases.ts";
 import {
   finding,
   findingIn,
   isJudge,
   lastText,
-  questionOf,
   submit,
-  textOf,
   turnOf,
   use,
   verdicts,
 } from "./fakes/scripts.ts";
 import { cotejo } from "./support/command.ts";
 import { scratch, startSystem } from "./support/system.ts";
-
-const LEASES = { north: [3, 900], south: [18, 650], dock: [1, 1250] };
-const termOf = (name) =>
-  `The ${name} lease lasts ${LEASES[name][0]} ${name === "south" ? "months" : "years"}.`;
-const rentOf = (name, euros = LEASES[name][1]) => `The ${name} rent is ${euros} euros.`;
-const documents = Object.fromEntries(
-  Object.keys(LEASES).map((name) => [`${name}.md`, `${termOf(name)} ${rentOf(name)}\n`]),
-);
-const [TERM, RENT] = ["How long does the lease last?", "What is the rent?"];
-const OUTLINE = {
-  title: "The three leases",
-  sections: [
-    {
-      heading: "Terms",
-      table: {
-        corner: "Lease",
-        columns: [
-          { heading: "Term", question: TERM },
-          { heading: "Rent", question: RENT },
-        ],
-        rows: ["north.md", "south", "dock.md"],
-      },
-    },
-    { heading: "Parking", questions: ["Is parking part of the lease?"] },
-  ],
-};
-const LONGEST = "The north lease is the longest.";
-const DEAREST = "The dock lease has the highest rent.";
-const GAP = "The dock rent is 600 euros above the south rent.";
-
-/** `lie` has the rent of the south lease changed. */
-const scriptWith = ({ lie = false } = {}) =>
-  function script(request) {
-    if (isJudge(request)) return verdicts(request);
-    const [tool, text] = [request.tools[0].name, textOf(request.messages[0])];
-    if (tool === "submit_outline") return use(tool, OUTLINE);
-    if (tool === "submit_report") {
-      const idsOf = (pattern) => Array.from(text.matchAll(pattern), ([, id]) => id);
-      const [terms, rents] = [idsOf(/(f\d+): \S+ Term/g), idsOf(/(f\d+): \S+ Rent/g)];
-      const longest = { claim: LONGEST, from: terms, highest: terms[0] };
-      const sentences = [
-        longest,
-        { claim: "The south lease is the longest.", from: terms, highest: terms[1] },
-        { claim: DEAREST, from: rents, highest: rents.at(-1) },
-        { claim: GAP, from: rents, calculation: "1250 - 650" },
-        {
-          claim: "The dock rent is 700 euros above the north rent.",
-          from: rents,
-          calculation: "1250 - 900",
-        },
-      ];
-      return use(tool, { sections: [{ sentences }, { sentences: [] }], summary: [longest] });
-    }
-    const [name] = /north|south|dock/.exec(text);
-    if (questionOf(request) === TERM) return submit([finding(termOf(name))]);
-    if (questionOf(request) !== RENT) return submit([], "not_answered");
-    return submit([
-      finding(rentOf(name, lie && name === "south" ? 5_000 : undefined), rentOf(name)),
-    ]);
-  };
 
 const textsOf = (statements) => statements.map((one) => one?.text);
 
@@ -129,7 +78,7 @@ it("writes a table of checked cells and checked conclusions, in every format", a
   const word = unzipSync(readFileSync(join(folder, "r.docx")));
   expect(strFromU8(word["word/document.xml"])).toMatch(/Heading1.*<w:tbl>.*footnoteReference/);
   expect(strFromU8(word["word/footnotes.xml"])).toContain(rentOf("dock"));
-  expect(String(md.bytes)).toContain(`| south | ${termOf("south")} [^2] |`);
+  expect(String(md.bytes)).toContain(`| south | ${termOf("south")} [^3] |`);
   const printed = (await extractText(new Uint8Array(pdf.bytes), { mergePages: true })).text;
   for (const text of [String(html.bytes), printed.replace(/\s+/g, " ")])
     for (const part of [DEAREST, report.date.slice(0, 10), "What could not be found"])
@@ -150,6 +99,13 @@ it("writes a table of checked cells and checked conclusions, in every format", a
   expect(amended.sections[0].table.rows[1].cells[0]).toBeNull();
   expect([textsOf(amended.sections[0].sentences), amended.summary]).toEqual([[DEAREST, GAP], []]);
   expect(amended.rejected.map(({ claim }) => claim)).toContain(LONGEST);
+
+  await system.add({ "dock.md": rentOf("dock", 1_400) });
+  expect(String((await exported("later.md")).bytes)).toMatch(
+    /Changed since this answer: dock\.md\..*## Terms.*- dock\.md \(source changed\)/s,
+  );
+  const { runs } = await system.call(ListRuns, { withChanges: true });
+  expect(runs).toMatchObject([{ id: "r", changedSources: ["dock.md"] }]);
 });
 
 it("leaves out a false cell, names it, and drops the conclusion that needs it", async () => {

@@ -106,10 +106,15 @@ export function renderResult(result: Result): string {
   return sections.flatMap((lines) => (lines.length > 0 ? [lines.join("\n")] : [])).join("\n\n");
 }
 
-export function renderSummary({ id, acceptedAt, status, cost, question }: RunSummary): string {
+export function renderSummary(run: RunSummary): string {
+  const { id, acceptedAt, status, cost, question, changedSources } = run;
   const when = acceptedAt.slice(0, 16).replace("T", " ");
   const columns = [id.padEnd(20), when, status.padEnd(21), dollars(cost.usd).padEnd(9)];
-  return [...columns, clip(oneLine(question), 60)].join("  ");
+  return [
+    ...columns,
+    clip(oneLine(question), 60),
+    ...(changedSources ? ["[source changed]"] : []),
+  ].join("  ");
 }
 
 export const renderTraceEntry = ({ at, type, summary }: TraceEntry) =>

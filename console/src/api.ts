@@ -27,6 +27,8 @@ export const api = {
   setBudget: (limitUsd: number) => call<C.Budget>("PUT", "budget", { body: { limitUsd } }),
 
   submit: (request: C.ResearchRequest) => post<typeof C.Submit>("runs", request),
+  submitReport: (request: C.ReportRequest) => post<typeof C.SubmitReport>("reports", request),
+  printed: (id: string, query: Query) => fetchFile(`runs/${at(id)}/export`, query),
   checkMode: () => get<typeof C.GetCheckMode>("check-mode"),
   checkTexts: (body: C.TextsRequest) => call<Result>("POST", "check-texts", { body }),
   runs: (query: Query) => get<typeof C.ListRuns>("runs", { limit: RUNS_PER_PAGE, ...query }),

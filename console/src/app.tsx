@@ -7,6 +7,7 @@ import { ChecklistPage } from "./pages/checklist.tsx";
 import { DocumentsPage } from "./pages/documents.tsx";
 import { MemoryPage } from "./pages/memory.tsx";
 import { OperationsPage } from "./pages/operations.tsx";
+import { ReportPage } from "./pages/report.tsx";
 import { ReviewPage } from "./pages/review.tsx";
 import { RunPage } from "./pages/run.tsx";
 import { RunsPage } from "./pages/runs.tsx";
@@ -22,6 +23,7 @@ import { language, switchLanguage, t } from "./words/index.ts";
 
 const NAVIGATION = [
   { page: "", name: "ask", role: "reader" },
+  { page: "report", name: "report", role: "asker" },
   { page: "check", name: "check", role: "asker" },
   { page: "runs", name: "runs", role: "reader" },
   { page: "documents", name: "documents", role: "reader" },
@@ -40,6 +42,8 @@ function Page({ page, id, query }: Route) {
   switch (page) {
     case "":
       return <AskPage />;
+    case "report":
+      return <ReportPage from={param("from")} />;
     case "check":
       return <CheckPage show={query.get("show")} />;
     case "runs":

@@ -19,13 +19,12 @@ export const ReportRequest = ResearchRequest.pick({
 })
   .extend({
     question: Question.optional().describe("A model plans the outline from it"),
-    outline: Outline.optional().describe("In place of the question"),
+    outline: Outline.optional().describe(
+      "In place of the question. With both, the question only guides the writing",
+    ),
     outlineOnly: z.boolean().optional().describe("Stop at the outline, for a person to edit"),
   })
-  .refine(
-    ({ question, outline }) => !question !== !outline,
-    "needs a question or an outline, not both",
-  );
+  .refine(({ question, outline }) => question ?? outline, "needs a question or an outline");
 export type ReportRequest = z.infer<typeof ReportRequest>;
 
 export const SubmitReport = defineCall(

@@ -107,6 +107,10 @@ export const RunSummary = OfRun.extend({
     .describe("research, check, step, batch or report. Expect further values"),
   rows: RowCounts.optional().describe("For a batch"),
   workbook: Workbook.optional(),
+  changedSources: z
+    .array(z.string())
+    .optional()
+    .describe("If asked for: the sources that no longer say what its findings quote"),
   ...ResearchRequest.pick({
     ref: true,
     label: true,
@@ -146,6 +150,7 @@ export const ListRuns = defineCall(
     after: Name.optional().describe("The id of the last run of the previous page"),
     batch: Name.optional().describe("Only the runs of this batch"),
     withoutRows: z.boolean().optional().describe("List each batch once, and not its rows too"),
+    withChanges: z.boolean().optional().describe("Give `changedSources`, if the library answers"),
   }),
   z.object({ runs: z.array(RunSummary) }),
 );

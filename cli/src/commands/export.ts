@@ -99,16 +99,10 @@ export async function contentOf(
   results: readonly Result[],
   { format, semicolons = false, ...options }: Options & { format: Format },
 ): Promise<string | Uint8Array> {
-  const { BundleTooBig, exportResults, sendableOf, WORDS } = await import("#exports");
-  const texts = results.flatMap(({ question, outline }) => [
-    question,
-    JSON.stringify(outline?.sections.map(({ questions }) => questions)),
-  ]);
-  const language = options.language ?? languageOf(texts.join(" "));
-  if (format === "docx" || format === "pdf") {
-    const { toDocx, toPdf } = await import("#printing");
-    return (format === "pdf" ? toPdf : toDocx)(sendableOf(results, WORDS[language]), language);
-  }
+  const { BundleTooBig, exportResults, wordingOf } = await import("#exports");
+  const language = options.language ?? languageOf(wordingOf(results));
+  if (format === "docx" || format === "pdf")
+    return (await import("#printing")).printed(results, format, language);
   return exportResults(results, { format, language, semicolons }, archiveOf(client)).catch(
     (error: unknown) => {
       throw error instanceof BundleTooBig ? invalid(error.message) : error;

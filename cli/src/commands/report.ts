@@ -9,6 +9,7 @@ import { cannotRead, listDocuments } from "../files/documents.ts";
 import { checkOutput, writeOutput } from "../files/output.ts";
 import { scopeOf } from "../files/upload.ts";
 import { exitWith } from "../following.ts";
+import { markChanged } from "../outdated.ts";
 import { dollars } from "../render.ts";
 import { note, printJson } from "../terminal.ts";
 import { announce, reviewLimit } from "./ask.ts";
@@ -114,7 +115,7 @@ export function addReport(program: Command, contextOf: ContextOf): void {
         const { writeOutline } = await import("#exports");
         const content = outlineOnly
           ? writeOutline(result.outline)
-          : await contentOf(client, [result], { format });
+          : await contentOf(client, await markChanged(bus, context.tenant, [result]), { format });
         if (output !== undefined) await writeOutput(output, content);
         else if (!context.json) process.stdout.write(content);
         const wrote = output === undefined ? "" : ` Wrote ${output}.`;

@@ -20,10 +20,14 @@ export function addRuns(program: Command, contextOf: ContextOf): void {
     .option("--limit <n>", "how many", parseCount, PAGE)
     .action(({ limit }: { limit: number }, command: Command) => {
       const context = contextOf(command);
-      return withClient(context, ["gatekeeper"], async (client) => {
+      return withClient(context, withLibrary(context, "gatekeeper"), async (client) => {
         let after: string | undefined;
         for (let left = limit; left > 0; left -= PAGE) {
-          const page = await client.call(ListRuns, { limit: Math.min(left, PAGE), after });
+          const page = await client.call(ListRuns, {
+            limit: Math.min(left, PAGE),
+            after,
+            withChanges: true,
+          });
           if (!after && page.runs.length === 0) note("There are no runs yet.");
           for (const run of page.runs) show(context, run, renderSummary);
           after = page.runs[PAGE - 1]?.id;

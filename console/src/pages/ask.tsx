@@ -7,7 +7,7 @@ import { api, newId } from "../api.ts";
 import { MAX_QUESTIONS, startChecklist, type Picked } from "../checklist/start.ts";
 import { useAction, useLoad, useRunChanges } from "../hooks.ts";
 import { Await, Empty, Failure, Field, Icon, PageHead, Section } from "../parts/basics.tsx";
-import { DropZone, NAME_PATTERN } from "../parts/drop-zone.tsx";
+import { DropZone } from "../parts/drop-zone.tsx";
 import {
   DecisionDialog,
   fieldsOf,
@@ -17,14 +17,14 @@ import {
   submitted,
 } from "../parts/forms.tsx";
 import { RunList } from "../parts/run-list.tsx";
+import { collectionsOf, RunSettings, settingsOf, useRunTerms } from "../parts/run-settings.tsx";
 import { go, linkTo } from "../router.ts";
 import { useRole } from "../session.ts";
-import { dollars, t } from "../words/index.ts";
+import { t } from "../words/index.ts";
 
 const RECENT_RUNS = 6;
 const PREVIEWED_ROWS = 100;
 const LABEL_CHARS = 64;
-const MODES = ["agent", "extractive", "local"] as const;
 const STRATEGIES = ["direct", "loop", "plan", "tree"] as const;
 const EXAMPLES = [
   ["policies", policies],
@@ -41,7 +41,7 @@ export function AskPage() {
     <>
       <PageHead title={t.ask.title} lead={t.ask.lead} />
       {mayAsk ? (
-        <Composer collections={[...new Set(files.flatMap(({ collections }) => collections))]} />
+        <Composer collections={collectionsOf(files)} />
       ) : (
         <Empty title={t.ask.readOnly}>{t.ask.readOnlyNote}</Empty>
       )}
@@ -80,41 +80,17 @@ export function AskPage() {
 
 function Composer({ collections }: { collections: readonly string[] }) {
   const form = useRef<HTMLFormElement>(null);
-  const stack = useLoad(() => Promise.all([api.mode(), api.budget()]), []);
-  const [provider, budget] = stack.value ?? [];
   const { busy, error, run } = useAction();
   const [checklist, setChecklist] = useState<Picked | undefined>(undefined);
   const [fields, setFields] = useState(() => fieldsOf(null));
 
-  const modes = MODES.filter((one) => one !== "agent" || provider?.mode === "agent");
-  const mode = modes.find((one) => one === fields("mode")) ?? modes[0] ?? "extractive";
-  const isAgent = provider !== undefined && mode === "agent";
-  const each = Math.min(optionalNumber(fields("budget")) ?? Infinity, budget?.runLimitUsd ?? 0);
-  const left = Math.max(0, (budget?.limitUsd ?? 0) - (budget?.spentUsd ?? 0));
+  const terms = useRunTerms(fields, "runLimitUsd");
+  const { provider, isAgent } = terms;
 
-  /** Where text will go, and the most that it can cost. */
-  const terms = (runs: number) =>
-    [
-      isAgent
-        ? t.ask.agent(provider.model ?? "", provider.provider ?? "")
-        : t.ask[mode === "local" ? mode : "extractive"],
-      isAgent && provider.decider && t.ask.decider(provider.decider),
-      fields("web") && t.ask.webNote,
-      isAgent || fields("web") ? t.ask.atMost(dollars(Math.min(each * runs, left))) : t.ask.free,
-    ]
-      .filter(Boolean)
-      .join(" ");
-
-  async function settings(): Promise<Omit<ResearchRequest, "question">> {
-    const collection = fields("collection");
-    return {
-      mode,
-      budgetUsd: optionalNumber(fields("budget")),
-      strategy: isAgent ? STRATEGIES.find((one) => one === fields("strategy")) : undefined,
-      web: fields("web") ? true : undefined,
-      ...(collection && (await api.collection(collection))),
-    };
-  }
+  const settings = async (): Promise<Omit<ResearchRequest, "question">> => ({
+    ...(await settingsOf(fields, terms.mode)),
+    strategy: isAgent ? STRATEGIES.find((one) => one === fields("strategy")) : undefined,
+  });
 
   async function ask(question: string) {
     const { id } = await api.submit({ ...(await settings()), id: newId(), question });
@@ -180,54 +156,18 @@ function Composer({ collections }: { collections: readonly string[] }) {
             {t.ask.submit}
           </button>
         </div>
-        <details>
-          <summary>{t.ask.options}</summary>
-          <div class="fields">
-            <Field label={t.ask.collection}>
-              <input
-                name="collection"
-                list="collections"
-                pattern={NAME_PATTERN}
-                placeholder={t.ask.wholeLibrary}
-              />
-              <datalist id="collections">
-                {collections.map((name) => (
-                  <option key={name} value={name} />
-                ))}
-              </datalist>
+        <RunSettings terms={terms} budgetLabel={t.ask.budget} collections={collections}>
+          {isAgent && (
+            <Field label={t.ask.strategy}>
+              <select name="strategy">
+                <Options of={t.ask.strategies} />
+              </select>
             </Field>
-            <Field label={t.ask.budget}>
-              <input
-                name="budget"
-                type="number"
-                min={0}
-                step="any"
-                placeholder={String(budget?.runLimitUsd ?? "")}
-              />
-            </Field>
-            {provider && (
-              <Field label={t.heading.mode}>
-                <select name="mode">
-                  <Options of={Object.fromEntries(modes.map((one) => [one, t.mode[one]]))} />
-                </select>
-              </Field>
-            )}
-            {isAgent && (
-              <Field label={t.ask.strategy}>
-                <select name="strategy">
-                  <Options of={t.ask.strategies} />
-                </select>
-              </Field>
-            )}
-            <label class="check">
-              <input type="checkbox" name="web" />
-              {t.ask.web}
-            </label>
-          </div>
-        </details>
+          )}
+        </RunSettings>
       </form>
-      {provider && <p class="soft small">{terms(1)}</p>}
-      <Failure error={stack.error} retry={stack.reload} />
+      {provider && <p class="soft small">{terms.describe(1)}</p>}
+      <Failure error={terms.error} retry={terms.reload} />
       <Failure error={error} />
       {checklist && provider && (
         <DecisionDialog
@@ -247,7 +187,7 @@ function Composer({ collections }: { collections: readonly string[] }) {
             ))}
             {checklist.rows.length > PREVIEWED_ROWS && <li>…</li>}
           </ol>
-          <p class="soft small">{terms(checklist.rows.length)}</p>
+          <p class="soft small">{terms.describe(checklist.rows.length)}</p>
           {(isAgent || fields("web")) && (
             <Field label={t.checklist.totalBudget}>
               <input name="total" type="number" min={0} step="any" />

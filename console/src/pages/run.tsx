@@ -7,6 +7,7 @@ import { isNotFound } from "../http.ts";
 import { Await, Empty, Failure, Icon, Spend, Status, Time } from "../parts/basics.tsx";
 import { Export } from "../parts/export.tsx";
 import { Decision, submitted } from "../parts/forms.tsx";
+import { ReportProgress } from "../report/progress.tsx";
 import { go, linkTo } from "../router.ts";
 import { heard, NO_ACTIVITY } from "../run/activity.ts";
 import { Live, Plan, Trail } from "../run/live.tsx";
@@ -17,6 +18,7 @@ import { dollars, t } from "../words/index.ts";
 
 export function RunPage({ id, show }: { id: string; show: string | null }) {
   const loaded = useLoad(() => api.run(id), [id]);
+  const mayAsk = useRole("asker");
   const [activity, setActivity] = useState(NO_ACTIVITY);
   useEvents(
     activity.ended ? undefined : `runs/${encodeURIComponent(id)}/events`,
@@ -37,6 +39,9 @@ export function RunPage({ id, show }: { id: string; show: string | null }) {
   }
 
   if (loaded.value?.rows) location.replace(linkTo(`checklists/${id}`));
+  const { outline, sections } = loaded.value?.result ?? {};
+  // A run that stopped at its outline has nothing to show but that.
+  if (outline && !sections && mayAsk) location.replace(linkTo("report", { from: id }));
   if (isNotFound(loaded.error)) {
     return (
       <Empty title={t.run.missing}>
@@ -53,9 +58,12 @@ export function RunPage({ id, show }: { id: string; show: string | null }) {
           {run.result ? (
             <ResultView result={run.result} show={show} onOverrule={overrule}>
               <Plan steps={run.result.plan} />
-              {run.kind === "research" && <FollowUp run={run} />}
+              {run.kind === "research" && !outline && <FollowUp run={run} />}
+              {outline && mayAsk && <a href={linkTo("report", { from: id })}>{t.report.again}</a>}
               <Trail trace={activity.trace} />
             </ResultView>
+          ) : run.runKind === "report" ? (
+            <ReportProgress run={run} onChanged={loaded.reload} />
           ) : (
             <Live run={run} activity={activity} onChanged={loaded.reload} />
           )}
@@ -66,7 +74,8 @@ export function RunPage({ id, show }: { id: string; show: string | null }) {
 }
 
 function Head({ run, onCancelled }: { run: Run; onCancelled: () => void }) {
-  const { id, ref, question, batch, label, follows, mode, cost, budgetUsd, result } = run;
+  const { id, ref, batch, label, follows, mode, cost, budgetUsd, result } = run;
+  const question = result?.title ?? run.question;
   const isOwn = useMe().user === run.user;
   const mayCancel = useRole(isOwn ? "asker" : "reviewer");
   const searched = result?.retrieval;

@@ -10,7 +10,7 @@ import { t } from "../words/index.ts";
 const earlierPages = new Map<string, string | undefined>();
 
 export function RunsPage({ after }: { after: string | undefined }) {
-  const loaded = useLoad(() => api.runs({ after, withoutRows: true }), [after]);
+  const loaded = useLoad(() => api.runs({ after, withoutRows: true, withChanges: true }), [after]);
   useRunChanges(loaded.reload);
   return (
     <>

@@ -13,6 +13,9 @@ import { Icon, Notice } from "./basics.tsx";
 import { Decision } from "./forms.tsx";
 
 const FORMATS = ["html", "markdown", "csv", "xlsx", "bundle"] as const satisfies ExportFormat[];
+/** The gateway makes these, for one run. */
+const PRINTED = ["docx", "pdf"] as const;
+type Format = ExportFormat | (typeof PRINTED)[number];
 const LINK_LIFE_MS = 60_000;
 
 const archive: Archive = {
@@ -24,7 +27,11 @@ const archive: Archive = {
     }),
 };
 
-async function download(results: readonly ShownResult[], name: string, format: ExportFormat) {
+async function download(results: readonly ShownResult[], name: string, format: Format) {
+  if (format === "docx" || format === "pdf") {
+    const file = await api.printed(results[0]?.id ?? "", { format, language: language.value });
+    return save(file, `cotejo-${name}.${format}`);
+  }
   // Excel divides cells with semicolons wherever numbers have a decimal comma.
   const semicolons = (0.5).toLocaleString(navigator.language).includes(",");
   const content = await exportResults(
@@ -49,7 +56,12 @@ export function Export(props: {
   unfinished?: number;
 }) {
   const { results, name, unfinished = 0 } = props;
-  const usual = results.length > 1 ? "csv" : "html";
+  const isReport = results.some(({ sections }) => sections);
+  const usual = results.length > 1 ? "csv" : isReport ? "docx" : "html";
+  const formats: Format[] = [
+    ...(results.length === 1 ? PRINTED : []),
+    ...FORMATS.filter((format) => !isReport || (format !== "csv" && format !== "xlsx")),
+  ];
   return (
     <Decision
       label={
@@ -61,10 +73,10 @@ export function Export(props: {
       title={t.export.title}
       confirm={t.export.download}
       onConfirm={(fields) =>
-        download(results, name, FORMATS.find((f) => f === fields("format")) ?? usual)
+        download(results, name, formats.find((f) => f === fields("format")) ?? usual)
       }
     >
-      {FORMATS.map((format) => (
+      {formats.map((format) => (
         <label class="choice" key={format}>
           <input type="radio" name="format" value={format} defaultChecked={format === usual} />
           <b>{t.export[format].name}</b>

@@ -17,6 +17,8 @@ export type OnOverrule = (ruling: Ruling) => Promise<void>;
 interface Props {
   readonly exhibit: Exhibit;
   readonly citation: Citation | undefined;
+  /** What a derived finding rests on. */
+  readonly premises?: readonly Exhibit[];
   /** Whether the reader opened it. Otherwise it is only shown where there is room to spare. */
   readonly chosen: boolean;
   readonly linkOf: (key?: string) => string;
@@ -34,7 +36,8 @@ export const Reasons = ({ finding: { reason, reviewed } }: { finding: Finding })
   </p>
 );
 
-export function EvidencePane({ exhibit, citation, chosen, linkOf, onOverrule }: Props) {
+export function EvidencePane(props: Props) {
+  const { exhibit, citation, premises = [], chosen, linkOf, onOverrule } = props;
   const { finding, conflict, citations } = exhibit;
   const mayOverrule = useRole("reviewer");
   const pane = useRef<HTMLElement>(null);
@@ -74,6 +77,18 @@ export function EvidencePane({ exhibit, citation, chosen, linkOf, onOverrule }: 
           </a>
         </div>
         {finding ? <Reasons finding={finding} /> : <p class="soft">{conflict?.reason}</p>}
+        {premises.length > 0 && (
+          <>
+            <b class="small">{t.report.restsOn}</b>
+            <ul class="premises small">
+              {premises.map(({ key, claim }) => (
+                <li key={key}>
+                  <a href={linkOf(key)}>{claim}</a>
+                </li>
+              ))}
+            </ul>
+          </>
+        )}
       </header>
       <nav class="tabs" aria-label={t.heading.references}>
         {citations.map(({ key, number, evidence }) => (
@@ -165,6 +180,8 @@ function Overrule({ finding, onOverrule }: { finding: Finding; onOverrule: OnOve
       confirm={t.run.record}
       onConfirm={(fields) =>
         onOverrule({
+          // Two cells of a table may make the same claim of different documents.
+          finding: finding.id,
           claim: finding.claim,
           verdict: RULINGS.find((verdict) => verdict === fields("verdict")) ?? usual,
           reason: fields("reason"),

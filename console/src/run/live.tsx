@@ -160,7 +160,7 @@ export const Trail = ({ trace }: { trace: readonly TraceEntry[] }) => (
   </details>
 );
 
-function Paused(props: { id: string; step: Step | undefined; onDecided: () => void }) {
+export function Paused(props: { id: string; step: Step | undefined; onDecided: () => void }) {
   const { id, step, onDecided } = props;
   const mayReview = useRole("reviewer");
   const { value } = useLoad(async () => (mayReview ? api.review(id) : undefined), [id]);

@@ -1,8 +1,9 @@
-import type { Result } from "#contracts";
+import type { Result, Statement } from "#contracts";
 import { plainText, shortWords, withoutMarkers } from "#exports";
 
 import { Message, Notice, Section, VerdictBadge, type Parent } from "../parts/basics.tsx";
 import { Paged } from "../parts/paged.tsx";
+import { ReportBody } from "../report/body.tsx";
 import { linkTo } from "../router.ts";
 import { moment, t } from "../words/index.ts";
 import { EvidencePane, placeOf, Reasons, type OnOverrule } from "./evidence-pane.tsx";
@@ -23,6 +24,10 @@ export function ResultView({ result, show, onOverrule, children }: Props) {
   const open = chosen ?? all[0];
   const citation = open?.citations.find(({ key }) => key === show) ?? open?.citations[0];
   const short = result.short && shortWords(result.short, t);
+  // A report's gaps also name its failed sentences, which have a list of their own here.
+  const gaps = result.gaps.filter(
+    ({ reason }) => !result.sections || !rejected.some(({ claim }) => reason.startsWith(claim)),
+  );
   const linkOf = (key?: string) => linkTo(`runs/${result.id}`, { show: key });
 
   const markers = (citations: readonly Citation[]) =>
@@ -39,6 +44,24 @@ export function ResultView({ result, show, onOverrule, children }: Props) {
       {markers(exhibit.citations)}{" "}
     </span>
   );
+  const resting = (ids: readonly string[] = []) =>
+    [...answer, ...rejected].filter(({ finding }) => ids.includes(finding.id ?? ""));
+  function statement({ text, findings }: Statement) {
+    const exhibits = resting(findings);
+    const quotes = new Map(exhibits.flatMap((one) => one.citations).map((c) => [c.number, c]));
+    return (
+      <span key={String(findings)}>
+        <a
+          class="sentence"
+          href={linkOf(exhibits[0]?.key)}
+          aria-current={exhibits.some((one) => one === open)}
+        >
+          {withoutMarkers(text)}
+        </a>
+        {markers([...quotes.values()].sort((a, b) => a.number - b.number))}{" "}
+      </span>
+    );
+  }
   const judged = (exhibit: (typeof rejected)[number], id?: string) => (
     <li key={exhibit.key}>
       <div class="grow">
@@ -61,7 +84,9 @@ export function ResultView({ result, show, onOverrule, children }: Props) {
             <a href={linkTo(`runs/${result.reused.from}`)}>{t.run.original}</a>
           </Notice>
         )}
-        {result.claims ? (
+        {result.sections ? (
+          <ReportBody result={result} cite={statement} />
+        ) : result.claims ? (
           <Section title={t.heading.claims}>
             <Paged items={claims}>
               {(page) => <ul class="list">{page.map((one) => judged(one, one.finding.id))}</ul>}
@@ -131,10 +156,10 @@ export function ResultView({ result, show, onOverrule, children }: Props) {
           </Section>
         )}
 
-        {result.gaps.length > 0 && (
-          <Section title={t.heading.gaps}>
+        {gaps.length > 0 && (
+          <Section title={result.sections ? t.heading.notFound : t.heading.gaps}>
             <ul class="list">
-              {result.gaps.map(({ source, reason }, index) => (
+              {gaps.map(({ source, reason }, index) => (
                 <li key={index}>
                   <p>
                     {source && <b>{source}: </b>}
@@ -145,12 +170,22 @@ export function ResultView({ result, show, onOverrule, children }: Props) {
             </ul>
           </Section>
         )}
+        {result.sources && result.sources.length > 0 && (
+          <Section title={t.heading.sources}>
+            <ul class="list compact">
+              {[...new Set(result.sources.map(({ source }) => source))].map((source) => (
+                <li key={source}>{source}</li>
+              ))}
+            </ul>
+          </Section>
+        )}
         {children}
       </div>
       {open && (
         <EvidencePane
           exhibit={open}
           citation={citation}
+          premises={resting(open.finding?.from)}
           chosen={chosen !== undefined}
           linkOf={linkOf}
           onOverrule={result.claims ? undefined : onOverrule}

@@ -21,6 +21,7 @@ export const en = {
   nav: {
     title: "Pages",
     ask: "Ask",
+    report: "Report",
     check: "Check",
     runs: "Runs",
     documents: "Documents",
@@ -79,6 +80,26 @@ export const en = {
     noRuns: "Questions and checklists appear here.",
     readOnly: "Your token can read, but not ask",
     readOnlyNote: "An operator can give you one with the asker role.",
+  },
+  report: {
+    title: "Write a report",
+    lead: "Sections and tables, in which each sentence and cell is checked against a quote.",
+    placeholder: "Compare the three leases on rent and notice, and say which costs most.",
+    plan: "Plan an outline",
+    planNote: "It takes one model call. You can edit the outline before more is spent.",
+    outline: "Outline",
+    outlineNote:
+      "# is the title and ## a section. List the questions under each, or give a table with a row for each document.",
+    needsOutline: "Only agent mode can plan one for you.",
+    example:
+      "# Our leases\n\n## Terms\n\n| Lease | Rent: What is the rent? |\n| north.pdf |\n| south.pdf |\n\n## Repairs\n\n- Who repairs the roof?",
+    budget: "Most for the whole report (USD)",
+    write: "Write the report",
+    planning: "Planning the outline.",
+    researching: "Researching the sections.",
+    writing: "Writing, and checking each sentence.",
+    again: "Start a new report from this outline",
+    restsOn: "It rests on",
   },
   check: {
     title: "Check a text",
@@ -253,6 +274,8 @@ export const en = {
   export: {
     title: "Export",
     download: "Download",
+    docx: { name: "Word", use: "With headings, tables and each quote as a footnote." },
+    pdf: { name: "PDF", use: "Ready to send, with its quotes at the end." },
     html: { name: "Web page", use: "One file to read, send or print." },
     markdown: { name: "Markdown", use: "With each quote as a footnote." },
     csv: { name: "Spreadsheet (CSV)", use: "A row for each question." },

@@ -23,6 +23,7 @@ export const es: typeof en = {
   nav: {
     title: "Secciones",
     ask: "Preguntar",
+    report: "Informe",
     check: "Comprobar",
     runs: "Ejecuciones",
     documents: "Documentos",
@@ -81,6 +82,26 @@ export const es: typeof en = {
     noRuns: "Aquí aparecerán las preguntas y las listas.",
     readOnly: "Tu token permite leer, pero no preguntar",
     readOnlyNote: "Un operador puede darte uno con el rol asker.",
+  },
+  report: {
+    title: "Redactar un informe",
+    lead: "Secciones y tablas en las que cada frase y cada celda se cotejan con una cita.",
+    placeholder: "Compara la renta y el preaviso de los tres contratos, y di cuál cuesta más.",
+    plan: "Proponer un esquema",
+    planNote: "Requiere una llamada al modelo. Puedes editar el esquema antes de gastar más.",
+    outline: "Esquema",
+    outlineNote:
+      "# es el título y ## una sección. Enumera las preguntas de cada una, o pon una tabla con una fila por documento.",
+    needsOutline: "Solo el modo agente puede proponerlo.",
+    example:
+      "# Nuestros contratos\n\n## Condiciones\n\n| Contrato | Renta: ¿Cuál es la renta? |\n| norte.pdf |\n| sur.pdf |\n\n## Reparaciones\n\n- ¿Quién repara el tejado?",
+    budget: "Máximo para todo el informe (USD)",
+    write: "Redactar el informe",
+    planning: "Preparando el esquema.",
+    researching: "Investigando las secciones.",
+    writing: "Redactando y cotejando cada frase.",
+    again: "Empezar otro informe con este esquema",
+    restsOn: "Se apoya en",
   },
   check: {
     title: "Comprobar un texto",
@@ -255,6 +276,8 @@ export const es: typeof en = {
   export: {
     title: "Exportar",
     download: "Descargar",
+    docx: { name: "Word", use: "Con títulos, tablas y cada cita como nota al pie." },
+    pdf: { name: "PDF", use: "Listo para enviar, con las citas al final." },
     html: { name: "Página web", use: "Un solo archivo para leer, enviar o imprimir." },
     markdown: { name: "Markdown", use: "Con cada cita como nota al pie." },
     csv: { name: "Hoja de cálculo (CSV)", use: "Una fila por pregunta." },

@@ -57,11 +57,13 @@ function blocksOf(outline: Outline, { heading }: Words, top: 1 | 2): Block[] {
   return [
     opening,
     ...(report.date ? [{ type: "aside", text: report.date } as const] : []),
+    ...paragraphsOf(report.changed ? [plain(report.changed)] : []),
     ...titled(heading.summary, paragraphsOf(report.summary)),
     ...written,
     ...titled(heading.conflicts, list(sections.conflicts)),
     ...titled(heading.reviewed, list(sections.reviewed)),
     ...titled(heading.notFound, list(report.missing)),
+    ...titled(heading.rejected, list(report.leftOut)),
     ...titled(heading.sources, list(report.sources.map(plain))),
     about,
   ];

@@ -18,6 +18,7 @@ export {
 export { approvalWords } from "./approval.ts";
 export { sendableOf, type Block, type Sendable } from "./blocks.ts";
 export { toMarkdown };
+export { wordingOf } from "./report.ts";
 export { readOutline, writeOutline } from "./outline-file.ts";
 export { cellOf, placesOf, withColon, withoutMarkers, type Statement } from "./outline.ts";
 export { plainText, quoteToRead } from "./plain-text.ts";

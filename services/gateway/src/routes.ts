@@ -10,6 +10,7 @@ import {
   uploadFile,
 } from "./documents.ts";
 import { Refusal } from "./problems.ts";
+import { downloadPrinted } from "./printed.ts";
 import { forward, operation, route, type Route, type Visit } from "./route.ts";
 import { search, SearchRequest } from "./search.ts";
 import { followRun, followTenant } from "./streams.ts";
@@ -108,6 +109,7 @@ export const ROUTES: readonly Route[] = [
   route("reader", "GET", "/runs", forward(api.ListRuns, { name: "listRuns" })),
   route("reader", "GET", "/runs/{id}", forward(api.GetRun, { name: "getRun" })),
   route("reader", "GET", "/runs/{id}/result", forward(api.GetResult, { name: "getResult" })),
+  route("reader", "GET", "/runs/{id}/export", downloadPrinted),
   route("reader", "GET", "/runs/{id}/trace", forward(api.GetTrace, { name: "getTrace" })),
   route("reader", "GET", "/runs/{id}/events", followRun),
   route("asker", "POST", "/runs/{id}/cancel", cancel),

@@ -1,6 +1,15 @@
 // What a tenant's clients may ask about their runs.
-import { CancelRun, GetResult, GetRun, GetTrace, ListRuns, type Access } from "#contracts";
-import { CotejoError, invalid, outage, type Stop } from "#runtime";
+import {
+  CancelRun,
+  GetResult,
+  GetRun,
+  GetStanding,
+  GetTrace,
+  ListRuns,
+  type Access,
+} from "#contracts";
+import { withChangedSources } from "#exports";
+import { CotejoError, invalid, isOutage, outage, type Stop } from "#runtime";
 import type { Gatekeeper } from "../dispatch/runs.ts";
 import { kindOf, type Run } from "../kinds/table.ts";
 import { readsWhole, resultFor, trailFor } from "../machine/access.ts";
@@ -9,6 +18,8 @@ import { pagesOf, resultPage, wholeResult } from "../store/large-results.ts";
 import { traceOf } from "./trace.ts";
 
 const TRACE_PAGE = 100;
+/** A list is worth having without the marks that a busy library would give it. */
+const STANDING_MS = 2_000;
 /** The result's version, and the page. */
 const CURSOR = /^(\d{1,9})\.(\d{1,9})$/;
 
@@ -41,9 +52,17 @@ export function serveRuns({ bus, store, runs }: Gatekeeper): Stop[] {
       throw new CotejoError("conflict", reason);
     }),
 
-    bus.serve(ListRuns, async ({ limit, after: runId, ...which }, tenant) => {
+    bus.serve(ListRuns, async ({ limit, after: runId, withChanges, ...which }, tenant) => {
       const after = runId === undefined ? undefined : await runs.get({ tenant, runId });
-      return { runs: (await store.runs.list(tenant, { limit, after, ...which })).map(summaryOf) };
+      const listed = await store.runs.list(tenant, { limit, after, ...which });
+      const results = withChanges ? listed.flatMap(({ result }) => result ?? []) : [];
+      const marked = await withChangedSources(results, (evidence) =>
+        bus.call(GetStanding, tenant, { evidence }, STANDING_MS),
+      ).catch((error: unknown) => (isOutage(error) ? [] : Promise.reject(error)));
+      const changed = new Map(marked.map((one) => [one.id, one.changedSources?.slice()]));
+      return {
+        runs: listed.map((run) => ({ ...summaryOf(run), changedSources: changed.get(run.id) })),
+      };
     }),
 
     bus.serve(CancelRun, async ({ id: runId }, tenant, access) => {

@@ -3,9 +3,10 @@ import type { BodyOf, Finding, Judged, ReportRequest } from "#contracts";
 import { digest } from "#runtime";
 import { languageOf } from "#search";
 import { reportOf, withoutLostStatements } from "../report/composition.ts";
-import { keptSteps, reportStepEnded, startSteps, type Report } from "../report/outline.ts";
+import { keptSteps, labelOf, reportStepEnded, startSteps, type Report } from "../report/outline.ts";
 import { restingOn } from "../research/derived.ts";
 import { overrule as overruleFinding } from "../research/overrule.ts";
+import { outlineOf } from "../research/plan.ts";
 import { NOTHING_CHECKED, takeQuestion } from "../research/question.ts";
 import { appendTrail, end, newRun, type Admitted, type Context } from "../run/run.ts";
 import type { Kind } from "./kind.ts";
@@ -92,6 +93,10 @@ function overrule(run: ReportRun, ruling: Parameters<typeof overruleFinding>[1],
 const kind: Kind<ReportRun> = {
   ...ANSWERS_A_QUESTION,
   ...HAS_STEPS,
+  // The cells of a column ask the same question, each of its own document.
+  detailsOf: (run) => ({
+    plan: run.steps?.map((step) => ({ ...outlineOf(step), question: labelOf(run, step) })),
+  }),
   identityOf: ({ identity }) => identity,
   requestOf: () => undefined,
   answerOf: reportOf,
