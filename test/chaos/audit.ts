@@ -67,6 +67,8 @@ function breachesOfRun({ run, record, calls, billed, cost }, files, { faults, ac
   if (vanished) breaches.push(["lost", 1, "it was accepted or finished, and later was not"]);
   else if (results.length === 0)
     breaches.push(["lost", 1, accepted ? "it has no result" : "it was never accepted"]);
+  else if (run.isWhole?.(results[0]) === false)
+    breaches.push(["lost", 1, `it is not whole: ${results[0].gaps[0]?.reason}`]);
   if (results.some((result) => !isDeepStrictEqual(result, results[0])))
     breaches.push(["duplicated", 1, "it has two results"]);
   for (const [step, same] of grouped(calls.filter(isSound), (entry) => entry.step)) {
@@ -138,7 +140,7 @@ export function audit(evidence) {
     ["leakedHolds", Number(installationHeldUsd !== 0), "its ledger holds money"],
   ]);
 
-  const askers = seen.filter(({ run }) => run.kind !== "spender");
+  const askers = seen.filter(({ run }) => !["spender", "report"].includes(run.kind));
   const incomplete = askers.filter(({ run, result }) => !isScripted(run, result));
   const sound = log.filter(isSound);
   return {
@@ -160,7 +162,7 @@ export function audit(evidence) {
       liesRejected: total(seen, ({ run, result }) =>
         Number(result?.rejected.some(({ claim }) => claim === run.lie?.claim) ?? false),
       ),
-      spenders: seen.length - askers.length,
+      spenders: seen.filter(({ run }) => run.kind === "spender").length,
       budgetsExhausted: seen.filter(({ result }) => result?.status === "budget_exhausted").length,
       refusedAsFull: seen.filter(({ record }) => record.refusedAsFull).length,
       slowestRunSeconds: Math.max(...seen.map(({ record }) => record.tookMs ?? 0)) / 1_000,

@@ -10,6 +10,7 @@ import { deploymentOf } from "./deployment.ts";
 import { timeRecoveries } from "./drills.ts";
 import { Faults, scheduleOf } from "./faults.ts";
 import { startProvider } from "./provider.ts";
+import { exposureOf, withReport } from "./report.ts";
 import { workloadOf } from "./workload.ts";
 
 const USUAL = {
@@ -66,14 +67,20 @@ async function storm({ faults, client, provider, ask }, schedule, arrivals, { ga
   }
 }
 
-function arrivalsOf({ askers, bursts }) {
+function arrivalsOf({ askers, bursts, report }) {
   const spread = (groups) => groups.map((runs, n) => ({ runs, at: (n + 0.5) / groups.length }));
   const alone = askers.filter((run) => !run.drill && run.crowd === undefined && !run.batch);
   const sharing = (field) =>
     [...new Set(askers.flatMap((run) => run[field] ?? []))].map((value) =>
       askers.filter((run) => run[field] === value),
     );
-  return [alone.map((run) => [run]), bursts, sharing("crowd"), sharing("batch")]
+  return [
+    alone.map((run) => [run]),
+    bursts,
+    sharing("crowd"),
+    sharing("batch"),
+    report ? [[report]] : [],
+  ]
     .flatMap(spread)
     .sort((a, b) => a.at - b.at)
     .map(({ runs }) => runs);
@@ -146,6 +153,7 @@ async function exercise({ deployment, provider, workload }, options) {
     const timeline = { faults: faults.log, calls: provider.log, runs: [...client.records] };
     writeFileSync(join(deployment.folder, "timeline.json"), JSON.stringify(timeline));
     const setUp = {
+      ...(workload.report && exposureOf(workload.report, client.records, faults.log)),
       natsServer: client.serverVersion,
       streamReplicas: await nats.replicas(),
       natsServersBehind: nats.behind.size,
@@ -172,7 +180,7 @@ export async function runChaos(given) {
   const startedAt = Date.now();
   const folder = mkdtempSync(join(tmpdir(), "cotejo-chaos-"));
   note(`Logs and data are in ${folder}`);
-  const workload = workloadOf(options);
+  const workload = options.report ? withReport(workloadOf(options)) : workloadOf(options);
   const provider = await startProvider(workload, { ...options, troubled: passes > 0 });
   let deployment;
   let outcome;

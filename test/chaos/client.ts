@@ -105,6 +105,7 @@ export async function openClient({ natsUrl, httpUrl, tokens, runs }) {
 
   async function send(run, record) {
     if (run.batch) return sendBatch(run);
+    if (run.request) return (await call(run.tenant, "report", run.request)).error || hear(record);
     const request = requestOf(run);
     if (run.channel === "queue")
       return nats.publish(`cotejo.v1.${run.tenant}.request.research`, JSON.stringify(request));

@@ -27,10 +27,12 @@ const { json, ...options } = new Command("npm run chaos --")
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit(130));
 
 const note = (text) => console.error(`${new Date().toISOString().slice(11, 23)} ${text}`);
-const { passed, report, remarks } = await runChaos({ ...options, note }).catch((error) => {
-  note(error.message);
-  process.exit(1);
-});
+const { passed, report, remarks } = await runChaos({ ...options, report: true, note }).catch(
+  (error) => {
+    note(error.message);
+    process.exit(1);
+  },
+);
 for (const kind of new Set(remarks.map((remark) => remark.split(":")[0]))) {
   const alike = remarks.filter((remark) => remark.startsWith(kind));
   for (const remark of alike.slice(0, REMARKS_OF_A_KIND)) console.error(remark);

@@ -38,6 +38,7 @@ const claimsIn = (request) =>
 const isPlanner = ({ tools }) => tools?.[0].name === "submit_plan";
 
 function researcherReply(run, request) {
+  if (run.reply) return run.reply(request);
   const question = questionOf(request);
   const turn = turnOf(request);
   if (run.kind === "spender")
