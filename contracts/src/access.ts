@@ -6,5 +6,22 @@ import { Name } from "./subjects.ts";
 export const ACCESS_HEADER = "cotejo-access";
 
 /** Strict, because a misspelt limit would otherwise be no limit. */
-export const Access = z.strictObject({ user: Name });
+export const AccessLimits = z.strictObject({
+  collections: z
+    .array(Name)
+    .min(1)
+    .max(50)
+    .optional()
+    .describe("It reads only their documents, and only runs that were held to them"),
+  ownRuns: z.boolean().optional().describe("It reads only its user's runs"),
+});
+export type AccessLimits = z.infer<typeof AccessLimits>;
+
+export const Access = AccessLimits.extend({ user: Name });
 export type Access = z.infer<typeof Access>;
+
+/** Nothing, for a caller who may see all of the tenant. */
+export function limitsOf({ collections, ownRuns }: AccessLimits = {}): AccessLimits | undefined {
+  if (!collections && !ownRuns) return undefined;
+  return { ...(collections && { collections }), ...(ownRuns && { ownRuns }) };
+}

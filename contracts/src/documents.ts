@@ -105,6 +105,7 @@ export const AddDocuments = defineCall(
       .boolean()
       .optional()
       .describe("Leave out a file that has `candidates`, so that a person can be asked about it"),
+    user: Name.optional().describe("Whose unlisted files they are, to read and to erase"),
     id: Name.optional().describe("Sent again with this id, a request gets the same reports"),
   }),
   z.object({ set: Name, files: z.array(AddedFile) }),
@@ -255,6 +256,13 @@ export const GetStanding = defineCall(
 
 /** Enough of a snapshot's id, or of a source's digest, to sort memories by scope, so that a large scope fits in a message. */
 export const markOf = (hash: string) => hash.slice(-12);
+
+export const ConfineScope = defineCall(
+  "internal.library.confine",
+  "A scope that the caller may read: these sets, or else those of its collections.",
+  z.object({ scope: Scope }),
+  z.object({ scope: Scope }),
+);
 
 export const DescribeScope = defineCall(
   "internal.library.scope",

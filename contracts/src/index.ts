@@ -14,6 +14,7 @@ export * from "./evidence.ts";
 export * from "./health.ts";
 export * from "./large-results.ts";
 export * from "./leases.ts";
+export * from "./limited-calls.ts";
 export * from "./limits.ts";
 export * from "./memories.ts";
 export * from "./oversight.ts";

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Access } from "./access.ts";
 import { defineCall, defineEvent, defineQueue } from "./define.ts";
 import { Scope } from "./documents.ts";
 import { Conclusion, Outline, ReportDraft } from "./report-parts.ts";
@@ -64,6 +65,9 @@ export const Assignment = z.object({
   rejected: z.array(Finding).describe("What the critic rejected in the round before"),
   strategy: Strategy.optional().describe("The one that was asked for, if any"),
   user: Name.optional(),
+  access: Access.optional().describe(
+    "Present if its caller is limited, which binds what it recalls",
+  ),
   memory: z.boolean().default(true).describe("Whether the run may recall and store memories"),
 
   parent: z

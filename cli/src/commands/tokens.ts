@@ -1,6 +1,6 @@
 import { Option, type Command } from "commander";
 import { z } from "zod";
-import { Name } from "#contracts";
+import { AccessLimits, limitsOf, Name } from "#contracts";
 import { invalid, oneLine, parseInput, systemClock } from "#runtime";
 import { TokenRole, Tokens, type TokenRecord } from "#services/gateway";
 import { parseId } from "../arguments.ts";
@@ -18,6 +18,8 @@ interface CreateOptions {
   role: TokenRole;
   label?: string;
   days?: number;
+  collection?: string[];
+  ownRuns?: boolean;
 }
 
 function withTokens({ settings, signal }: Context, work: (tokens: Tokens) => Promise<void>) {
@@ -29,9 +31,22 @@ function withTokens({ settings, signal }: Context, work: (tokens: Tokens) => Pro
   );
 }
 
-function renderToken({ id, user, role, expiresAt, label = "" }: TokenRecord): string {
+function renderToken({
+  id,
+  user,
+  role,
+  expiresAt,
+  label = "",
+  collections,
+  ownRuns,
+}: TokenRecord): string {
+  const limits = [collections && `[${collections.join(", ")}]`, ownRuns && "own runs"].filter(
+    Boolean,
+  );
   const until = expiresAt ? `until ${expiresAt.slice(0, 16).replace("T", " ")}` : "no expiry";
-  return [id, role.padEnd(8), until.padEnd(22), user, oneLine(label)].join("  ").trimEnd();
+  return [id, role.padEnd(8), until.padEnd(22), user, ...limits, oneLine(label)]
+    .join("  ")
+    .trimEnd();
 }
 
 export function addTokens(program: Command, contextOf: ContextOf): void {
@@ -50,17 +65,31 @@ export function addTokens(program: Command, contextOf: ContextOf): void {
     .option("--days <n>", "how long it lasts (default: until revoked)", (days) =>
       parseInput(Days, days, "--days"),
     )
-    .action(({ days, ...fields }: CreateOptions, command: Command) => {
-      const context = contextOf(command);
-      return withTokens(context, async (tokens) => {
-        const expiresAt = days
-          ? new Date(systemClock.now() + days * DAY_MS).toISOString()
-          : undefined;
-        const made = await tokens.create({ tenant: context.tenant, ...fields, expiresAt });
-        note(`Made token ${made.id}, for ${made.user} as ${made.role}. Only its hash is kept.`);
-        show(context, made, ({ token }) => token);
-      });
-    });
+    .option(
+      "--collection <name>",
+      "limit it to this collection, which may be repeated",
+      (name, earlier?: string[]) => [...(earlier ?? []), parseInput(Name, name, "collection name")],
+    )
+    .option("--own-runs", "limit it to its user's runs")
+    .action(
+      ({ days, collection: collections, ownRuns, ...fields }: CreateOptions, command: Command) => {
+        const limits = limitsOf(parseInput(AccessLimits, { collections, ownRuns }, "limits"));
+        const context = contextOf(command);
+        return withTokens(context, async (tokens) => {
+          const expiresAt = days
+            ? new Date(systemClock.now() + days * DAY_MS).toISOString()
+            : undefined;
+          const made = await tokens.create({
+            tenant: context.tenant,
+            ...fields,
+            ...limits,
+            expiresAt,
+          });
+          note(`Made token ${made.id}, for ${made.user} as ${made.role}. Only its hash is kept.`);
+          show(context, made, ({ token }) => token);
+        });
+      },
+    );
 
   group
     .command("list")

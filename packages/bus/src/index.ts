@@ -1,4 +1,4 @@
-export { Bus, NoResponder } from "./bus.ts";
+export { Bus, NoResponder, type HeardEvent } from "./bus.ts";
 export { connectNats, NatsUrl, readNatsAccess } from "./connect.ts";
 export { consume, type Worker } from "./consumer.ts";
 export { Duty } from "./duty.ts";

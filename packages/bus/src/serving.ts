@@ -3,6 +3,8 @@ import type { Logger } from "pino";
 import {
   Access,
   ACCESS_HEADER,
+  honoursLimits,
+  limitsOf,
   Name,
   patternOf,
   tokensOf,
@@ -12,6 +14,7 @@ import {
 } from "#contracts";
 import {
   CotejoError,
+  invalid,
   messageOf,
   outage,
   overloadOf,
@@ -55,9 +58,12 @@ interface Server {
 /** Commands send these twice a second, and they would bury the traces that matter. */
 const isPing = (path: string) => path.includes(".ping.");
 
-function accessOf(message: Msg): Access | undefined {
+function accessOf(message: Msg, call: { path: string }): Access | undefined {
   const header = headerOf(message, ACCESS_HEADER);
-  return header === undefined ? undefined : parseJson(Access, header, `${ACCESS_HEADER} header`);
+  if (header === undefined) return undefined;
+  const access = parseJson(Access, header, `${ACCESS_HEADER} header`);
+  if (!limitsOf(access) || honoursLimits(call)) return access;
+  throw invalid(`A caller with limits cannot use ${call.path}.`);
 }
 
 export function serveCalls<C extends CallContract>(
@@ -86,7 +92,7 @@ export function serveCalls<C extends CallContract>(
     const work = async () => {
       const json = message.string() || "{}";
       const body = parseJson(contract.body, json, "request") as BodyOf<C>;
-      const access = accessOf(message);
+      const access = accessOf(message, contract);
       return whileOnDuty(() =>
         erasures.run(tenant, call, () => handler(body, tenant, access, json)),
       );

@@ -1,6 +1,7 @@
 // What `import … from "cotejo"` promises. scripts/declarations.ts turns this file into the
 // package's declarations, so it holds only types, and imports only those of messages.
 import type {
+  Access,
   AddedFile,
   Alert,
   ApprovedAnswer,
@@ -27,6 +28,8 @@ export interface ConnectOptions {
   url: string;
   /** Whose documents, runs and budget to use. The default is `default`. */
   tenant?: string | undefined;
+  /** Acts for one user, within the limits that a gateway's token can have. */
+  access?: Access | undefined;
   /** The path of a NATS user's JWT and seed. A password or a token goes in the URL. */
   credsFile?: string | undefined;
   /** The path of a NATS user's nkey seed. */

@@ -4,21 +4,22 @@ import { pino } from "pino";
 import { z } from "zod";
 import { Bus, NatsUrl } from "#bus";
 import {
+  Access,
   AddWatch,
-  RemoveWatch,
-  ReportRequest,
-  Rerun,
-  SubmitReport,
   BatchRequest,
   CancelRun,
   CheckRequest,
   DecideAnswer,
   ListAnswers,
-  WithdrawAnswer,
   Name,
+  RemoveWatch,
+  ReportRequest,
+  Rerun,
   ResearchRequest,
   Submit,
+  SubmitReport,
   TextsRequest,
+  WithdrawAnswer,
 } from "#contracts";
 import { CotejoError, invalid, newId, parseInput, whenAborted } from "#runtime";
 import type { ConnectOptions, Cotejo, NewDocument } from "./api.ts";
@@ -54,10 +55,11 @@ function until<T>(signal: AbortSignal, pending: Promise<T>): Promise<T> {
 }
 
 export async function connect(options: ConnectOptions): Promise<Cotejo> {
-  const { url, tenant: named = "default", ...access } = options;
+  const { url, tenant: named = "default", access: given, ...credentials } = options;
+  const access = parseInput(Access.optional(), given, "access");
   const tenant = parseInput(Name, named, "tenant name");
   const bus = await Bus.connect(parseInput(NatsUrl, url, "url"), pino({ enabled: false }), {
-    ...access,
+    ...credentials,
     asClient: true,
   });
   const closing = new AbortController();
@@ -72,7 +74,7 @@ export async function connect(options: ConnectOptions): Promise<Cotejo> {
     const stop = () => either.abort(sources.find((source) => source.aborted)?.reason);
     const links = sources.map((source) => whenAborted(source, stop));
     return {
-      client: new Client(bus, tenant, either.signal),
+      client: new Client(bus, tenant, either.signal, undefined, access),
       signal: either.signal,
       release: () => links.forEach((unlink) => unlink()),
     };

@@ -3,6 +3,7 @@ import type { z } from "zod";
 import * as contracts from "#contracts";
 
 export const REQUESTS = {
+  Access: contracts.Access,
   ResearchRequest: contracts.ResearchRequest,
   CheckRequest: contracts.CheckRequest,
   TextsRequest: contracts.TextsRequest,
@@ -36,6 +37,7 @@ export const REPLIES = {
 /** Callers reach these through `RunEvent`, so their names are not promised. */
 export const UNEXPORTED = new Set(["Progress", "Draft", "Alert", "Paused"]);
 
+export type Access = z.input<typeof REQUESTS.Access>;
 export type ResearchRequest = z.input<typeof REQUESTS.ResearchRequest>;
 export type CheckRequest = z.input<typeof REQUESTS.CheckRequest>;
 export type TextsRequest = z.input<typeof REQUESTS.TextsRequest>;

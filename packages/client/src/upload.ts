@@ -39,6 +39,8 @@ export interface AddOptions {
   readonly collection?: string | undefined;
   /** The files are in the sets, but do not join the library. */
   readonly unlisted?: boolean | undefined;
+  /** Whose unlisted files they are, so that they can be erased with that user's runs. */
+  readonly user?: string | undefined;
   /** A file that may be a new version of a document is left out, and reported with `candidates`. */
   readonly unlessAmbiguous?: boolean | undefined;
   /** Adding the same files again under one id gives the same reports. */

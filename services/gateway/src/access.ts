@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Name, type Access } from "#contracts";
+import { AccessLimits, limitsOf, Name, type Access } from "#contracts";
 
 /** Each role may do all that the earlier ones may. */
 export const TokenRole = z.enum(["reader", "asker", "reviewer", "operator"]);
@@ -11,10 +11,11 @@ export const Bearer = z.object({
   tenant: Name,
   user: Name,
   role: TokenRole,
+  ...AccessLimits.shape,
 });
 export type Bearer = z.infer<typeof Bearer>;
 
 export const mayActAs = (held: TokenRole, needed: TokenRole) =>
   TokenRole.options.indexOf(held) >= TokenRole.options.indexOf(needed);
 
-export const accessOf = ({ user }: Bearer): Access => ({ user });
+export const accessOf = (bearer: Bearer): Access => ({ user: bearer.user, ...limitsOf(bearer) });

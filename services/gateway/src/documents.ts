@@ -15,9 +15,10 @@ export const FileName = z.string().min(1).max(LIMITS.nameChars);
 
 export const uploadFile = operation({
   name: "uploadFile",
+  honoursLimits: true,
   summary: "Read one file into the tenant's library. The body is its bytes.",
   input: AddDocuments.body
-    .pick({ collection: true, unlisted: true, unlessAmbiguous: true, id: true })
+    .pick({ collection: true, unlisted: true, unlessAmbiguous: true, user: true, id: true })
     .extend({
       name: FileName.describe("The source that citations show. Its extension names the format"),
       origin: FileName.optional().describe("What identifies the file. The default is its name"),
@@ -37,6 +38,7 @@ export const uploadFile = operation({
 
 export const addDocuments = operation({
   name: "documentsAdd",
+  honoursLimits: true,
   summary: AddDocuments.summary,
   input: AddDocuments.body,
   creates: true,
@@ -46,6 +48,7 @@ export const addDocuments = operation({
 
 export const rereadDocuments = operation({
   name: "documentsReread",
+  honoursLimits: true,
   summary: RereadDocuments.summary,
   input: RereadDocuments.body,
   reply: RereadDocuments.reply,
@@ -54,6 +57,7 @@ export const rereadDocuments = operation({
 
 export const downloadOriginal = operation({
   name: "documentsOriginal",
+  honoursLimits: true,
   summary: "The bytes of a file as it is now, or of the file that a snapshot was read from.",
   input: GetOriginal.body.omit({ cursor: true }),
   download: (which, { client }) => originalOf(client, which),

@@ -65,7 +65,7 @@ export function openApiOf(routes: readonly Route[], version: string) {
     (paths[route.path] ??= {})[route.method.toLowerCase()] = {
       operationId: route.name,
       summary: route.summary,
-      description: `The least role is \`${route.role}\`.`,
+      description: `The least role is \`${route.role}\`.${route.honoursLimits ? "" : " The token must have no limits."}`,
       tags: [route.path.split("/")[2]],
       ...requestOf(route),
       responses: { ...responsesOf(route), default: { $ref: "#/components/responses/Problem" } },

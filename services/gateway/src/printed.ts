@@ -8,6 +8,7 @@ import { LIBRARY_TIMEOUT_MS, operation } from "./route.ts";
 
 export const downloadPrinted = operation({
   name: "printRun",
+  honoursLimits: true,
   summary: "A finished run or report as a Word file or a PDF.",
   input: z.object({
     id: Name,

@@ -5,6 +5,7 @@ import type { Context } from "hono";
 import type { Logger } from "pino";
 import type { Bus } from "#bus";
 import { Client } from "#client";
+import { limitsOf } from "#contracts";
 import { outage } from "#runtime";
 import { accessOf } from "./access.ts";
 import { readFileBody, readJsonText } from "./bodies.ts";
@@ -12,6 +13,7 @@ import type { Auth } from "./auth.ts";
 import { serveEvents } from "./event-streams.ts";
 import { inputOf } from "./input.ts";
 import { nextPage } from "./paging.ts";
+import { Refusal } from "./problems.ts";
 import { takesJson, type Download, type Route } from "./route.ts";
 
 /** Long enough for another replica to take over. A longer outage is the caller's to wait out. */
@@ -40,6 +42,8 @@ export async function answer(route: Route, c: HttpContext, gateway: Gateway) {
 
   const { authorization } = incoming.headers;
   const bearer = await auth.admit(authorization, route.role);
+  if (limitsOf(bearer) && !route.honoursLimits)
+    throw new Refusal("forbidden", "This needs a token that has no limits.");
   const url = new URL(c.req.url);
   const received = {
     params: c.req.param(),

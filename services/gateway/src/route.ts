@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Bus } from "#bus";
 import type { Client } from "#client";
-import type { CallContract } from "#contracts";
+import { honoursLimits, type CallContract } from "#contracts";
 import type { Bearer, TokenRole } from "./access.ts";
 import type { EventSource } from "./event-streams.ts";
 
@@ -35,6 +35,8 @@ interface Description<Input extends z.ZodType> {
   readonly creates?: boolean;
   /** Whether it answers with a run's id, before the run has ended. */
   readonly startsRun?: boolean;
+  /** Without this, a token with limits is refused. All it reads must come through `client`. */
+  readonly honoursLimits?: boolean;
 }
 
 export interface Download {
@@ -90,6 +92,7 @@ export function forward<C extends CallContract>(
     summary,
     input: body,
     reply,
+    honoursLimits: honoursLimits(contract),
     async answer(input, visit) {
       await permit?.(input, visit);
       return visit.client.call<CallContract>(contract, input, timeoutMs);

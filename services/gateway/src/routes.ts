@@ -23,6 +23,7 @@ const signed = { userField: "by" };
 
 const whoAmI = operation({
   name: "me",
+  honoursLimits: true,
   summary: "Whom the token stands for.",
   input: z.object({}),
   reply: Bearer,
@@ -63,6 +64,7 @@ const stats = forward(api.GetStats, {
 
 const searchDocuments = operation({
   name: "search",
+  honoursLimits: true,
   summary: api.SearchDocuments.summary,
   input: SearchRequest,
   reply: api.SearchDocuments.reply,
@@ -71,6 +73,7 @@ const searchDocuments = operation({
 
 const checkTexts = operation({
   name: "checkTexts",
+  honoursLimits: true,
   summary: "Check whole texts against their sources, and wait for the result.",
   input: api.TextsRequest,
   creates: true,
@@ -80,6 +83,7 @@ const checkTexts = operation({
 
 const readChecklist = operation({
   name: "readChecklist",
+  honoursLimits: true,
   summary:
     "The questions in a text, CSV, XLSX, DOCX or JSON Lines file. Nothing is stored or asked.",
   input: z.object({ name: FileName.describe("Its extension names the format") }),

@@ -1,4 +1,7 @@
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import type { HeardEvent } from "#bus";
+import type { Client } from "#client";
 import {
   Accepted,
   Alert,
@@ -7,6 +10,8 @@ import {
   Draft,
   Finished,
   GetRun,
+  GetTrace,
+  limitsOf,
   Name,
   Paused,
   Progress,
@@ -18,7 +23,7 @@ import {
   withoutPrivateWords,
   type Result,
 } from "#contracts";
-import { aborted, parseInput } from "#runtime";
+import { aborted, isOutage, parseInput } from "#runtime";
 import { mayActAs, type Bearer } from "./access.ts";
 import { Refusal } from "./problems.ts";
 import { operation } from "./route.ts";
@@ -48,6 +53,7 @@ function shownTo({ user }: Bearer, type: string, json: string): string {
 
 export const followRun = operation({
   name: "runEvents",
+  honoursLimits: true,
   summary: "A run's events, up to its result. Those with an id are replayed after Last-Event-ID.",
   input: z.object({ id: Name }),
   events: { accepted: RunSummary, trace: TraceEntry, ...LIVE, finished: Finished.body },
@@ -79,21 +85,49 @@ const OF_TENANT = {
   changed: AnswersChanged.body,
 };
 
+const REMEMBERED_RUNS = 1_000;
+
+/** Passes on the events of the runs that the gatekeeper shows to the client, in their order. */
+function ofReadableRuns(client: Client, pass: (event: HeardEvent) => void) {
+  const readable = new LRUCache<string, Promise<boolean>>({ max: REMEMBERED_RUNS });
+  let passed = Promise.resolve();
+  return (event: HeardEvent) => {
+    const { id } = JSON.parse(event.json) as { id: string };
+    // A refused request has no run, and an id is free again once its run is deleted.
+    if (event.type === "refused") return;
+    if (event.type === "accepted") readable.delete(id);
+    const isReadable =
+      readable.get(id) ??
+      client.call(GetTrace, { id, skip: Number.MAX_SAFE_INTEGER }).then(
+        () => true,
+        (error: unknown) => {
+          if (isOutage(error)) readable.delete(id);
+          return false;
+        },
+      );
+    readable.set(id, isReadable);
+    passed = passed.then(async () => ((await isReadable) ? pass(event) : undefined));
+  };
+}
+
 export const followTenant = operation({
   name: "events",
+  honoursLimits: true,
   summary: "The events of all the tenant's runs, from `ready` on. Nothing is replayed.",
   input: z.object({
     drafts: z.boolean().default(false).describe("Also send models' unchecked text, to an operator"),
   }),
   events: OF_TENANT,
-  async stream({ drafts }, { bus, bearer, signal }) {
+  async stream({ drafts }, { bus, client, bearer, signal }) {
     if (drafts && !readsAllDrafts(bearer)) {
       throw new Refusal("forbidden", "The drafts of every run need the role operator.");
     }
     return async (send) => {
-      const stop = bus.follow(bearer.tenant, ({ type, json }) => {
-        if (Object.hasOwn(OF_TENANT, type) && (drafts || type !== "draft"))
-          send({ type, json: shownTo(bearer, type, json) });
+      const show = ({ type, json }: HeardEvent) =>
+        send({ type, json: shownTo(bearer, type, json) });
+      const hear = limitsOf(bearer) ? ofReadableRuns(client, show) : show;
+      const stop = bus.follow(bearer.tenant, (event) => {
+        if (Object.hasOwn(OF_TENANT, event.type) && (drafts || event.type !== "draft")) hear(event);
       });
       try {
         await bus.flush();

@@ -1,4 +1,5 @@
 import { randomBytes, timingSafeEqual } from "node:crypto";
+import { limitsOf } from "#contracts";
 import { CotejoError, currentDate, newId, sha256, systemClock } from "#runtime";
 import { keyOf, type Collection, type Store } from "#store";
 import type { Bearer } from "./access.ts";
@@ -29,7 +30,9 @@ export class Tokens {
 
   static async open(store: Store): Promise<Tokens> {
     const indexes = [{ key: { tenant: 1, createdAt: 1 } }];
-    return new Tokens(await store.collection<Row>({ name: "gateway_tokens", indexes }));
+    // An earlier gateway would ignore a token's limits. The new format makes it refuse the token.
+    const migrations = [(unlimited: object) => unlimited];
+    return new Tokens(await store.collection<Row>({ name: "gateway_tokens", indexes, migrations }));
   }
 
   /** The token is in the reply and nowhere else. It is random, so its hash needs no salt. */
@@ -47,7 +50,7 @@ export class Tokens {
     if (!row || !timingSafeEqual(Buffer.from(row.hash), Buffer.from(sha256(token))))
       return undefined;
     if (row.expiresAt && Date.parse(row.expiresAt) <= systemClock.now()) return undefined;
-    return { id, tenant, user: row.user, role: row.role };
+    return { id, tenant, user: row.user, role: row.role, ...limitsOf(row) };
   }
 
   async list(tenant: string): Promise<TokenRecord[]> {

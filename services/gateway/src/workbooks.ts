@@ -11,6 +11,7 @@ import { LIBRARY_TIMEOUT_MS, operation } from "./route.ts";
 
 export const downloadWorkbook = operation({
   name: "batchWorkbook",
+  honoursLimits: true,
   summary: "A finished batch's questionnaire, filled with its answers as they stand now.",
   input: z.object({
     id: Name,

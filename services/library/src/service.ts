@@ -6,7 +6,7 @@ import { Catalogue } from "./files/catalogue.ts";
 import { serveAdding } from "./api/adding.ts";
 import { serveCited } from "./api/cited.ts";
 import { serveDocuments } from "./api/documents.ts";
-import type { LibrarySettings } from "./api/library.ts";
+import type { Library, LibrarySettings } from "./api/library.ts";
 import { Listings } from "./files/listing.ts";
 import { Originals } from "./files/originals.ts";
 import { Models } from "./search/models.ts";
@@ -15,6 +15,7 @@ import { Snapshots } from "./snapshots/snapshots.ts";
 import { serveStanding } from "./api/standing.ts";
 import { serveToolOutputs } from "./api/tool-outputs.ts";
 import { serveWeb } from "./api/web.ts";
+import { Visibility } from "./files/visibility.ts";
 
 /** Settings with which the library finds its models loading already. */
 export function withModelsLoading<Settings extends LibrarySettings>(settings: Settings): Settings {
@@ -30,13 +31,15 @@ export async function startLibrary(
 ): Promise<Stop[]> {
   const snapshots = await Snapshots.open(store);
   const catalogue = await Catalogue.open(store, snapshots);
-  const library = {
+  const listings = new Listings(catalogue);
+  const library: Library = {
     worker,
     store,
     settings,
     snapshots,
     catalogue,
-    listings: new Listings(catalogue),
+    listings,
+    visibleTo: (tenant, access) => new Visibility({ catalogue, listings }, tenant, access),
     originals: await Originals.open(store),
   };
   const served = await Promise.all([

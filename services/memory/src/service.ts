@@ -9,11 +9,13 @@ import {
   GetBriefing,
   GetMemory,
   ImportMemories,
+  limitsOf,
   ListMemories,
   MemoriesErased,
   ReviewMemory,
   SearchMemory,
   StoreLesson,
+  type Access,
   type BodyOf,
   type CallContract,
   type ReplyOf,
@@ -23,6 +25,7 @@ import type { Store } from "#store";
 import { Embeddings } from "./index/embeddings.ts";
 import { IndexCache } from "./index/index-cache.ts";
 import { brief } from "./recall/briefing.ts";
+import { sightOf, type Sight } from "./recall/limits.ts";
 import { listMemories, showMemory } from "./recall/lookup.ts";
 import { Recaller } from "./recall/recall.ts";
 import { ItemStore } from "./store/item-store.ts";
@@ -43,9 +46,22 @@ export async function startMemory(worker: Worker, store: Store): Promise<Stop[]>
 
   const serve = <C extends CallContract>(
     contract: C,
-    handler: (tenant: string, body: BodyOf<C>) => Promise<ReplyOf<C>>,
+    handler: (tenant: string, body: BodyOf<C>, access?: Access) => Promise<ReplyOf<C>>,
   ) =>
-    bus.serve(contract, (body, tenant) => intake.settled(tenant).then(() => handler(tenant, body)));
+    bus.serve(contract, (body, tenant, access) =>
+      intake.settled(tenant).then(() => handler(tenant, body, access)),
+    );
+
+  /** A caller with limits is its own user, whomever its request names. */
+  const serveReader = <C extends CallContract>(
+    contract: C,
+    handler: (request: BodyOf<C> & { tenant: string; sight: Sight }) => Promise<ReplyOf<C>>,
+  ) =>
+    serve(contract, async (tenant, body, access) => {
+      const sight = await sightOf(replica, tenant, access);
+      const own = limitsOf(access) && { user: access?.user };
+      return handler({ ...(body as BodyOf<C> & object), ...own, tenant, sight });
+    });
 
   const stopListening = bus.listen(MemoriesErased, "all", (_, { tenant }) => {
     if (!indexes.has(tenant)) return;
@@ -62,16 +78,12 @@ export async function startMemory(worker: Worker, store: Store): Promise<Stop[]>
       stopListening();
       embeddings.stop();
     },
-    serve(SearchMemory, (tenant, search) => recaller.search(tenant, search)),
-    serve(ListMemories, (tenant, { user, ...listing }) =>
-      listMemories(replica, tenant, listing, { user }),
-    ),
-    serve(GetMemory, (tenant, which) => showMemory(replica, { ...which, tenant })),
-    serve(AddMemory, (tenant, request) => addMemory(replica, tenant, request)),
-    serve(CorrectMemory, (tenant, { content, ...which }) =>
-      correctMemory(replica, { ...which, tenant }, content),
-    ),
-    serve(ForgetMemory, (tenant, which) => forgetMemory(replica, { ...which, tenant })),
+    serveReader(SearchMemory, (search) => recaller.search(search.tenant, search, search.sight)),
+    serveReader(ListMemories, (listing) => listMemories(replica, listing.tenant, listing, listing)),
+    serveReader(GetMemory, (which) => showMemory(replica, which)),
+    serveReader(AddMemory, ({ tenant, ...request }) => addMemory(replica, tenant, request)),
+    serveReader(CorrectMemory, (which) => correctMemory(replica, which, which.content)),
+    serveReader(ForgetMemory, (which) => forgetMemory(replica, which)),
     serve(ExportMemories, (tenant, listing) => listMemories(replica, tenant, listing, "operator")),
     serve(ImportMemories, (tenant, { memories }) => importMemories(replica, tenant, memories)),
     serve(ReviewMemory, (tenant, review) => reviewMemory(replica, tenant, review)),
@@ -80,7 +92,7 @@ export async function startMemory(worker: Worker, store: Store): Promise<Stop[]>
       const stored = await items.getAll(tenant, ids);
       return { active: stored.filter(({ status }) => status === "active").length === ids.length };
     }),
-    serve(GetBriefing, (tenant, request) => brief(replica, tenant, request)),
+    serve(GetBriefing, (tenant, request, access) => brief(replica, tenant, request, access)),
     serve(StoreLesson, (tenant, lesson) => learnLesson(replica, tenant, lesson).then(() => ({}))),
   ];
 }

@@ -13,6 +13,7 @@ export function serveBatches(gatekeeper: Gatekeeper): Stop[] {
     })),
 
     bus.serve(ListBatchRows, async ({ id: runId, skip, limit }, tenant, access) => {
+      await runs.checkAccess({ tenant, runId }, access);
       const batch = await runs.getConfirmed({ tenant, runId });
       if (batch.kind !== "batch") throw invalid(`Run ${runId} is not a batch.`);
       const places = Array.from({ length: limit }, (_, n) => skip + n);

@@ -5,6 +5,7 @@ import {
   fittingInMessage,
   GiveApprovedAnswer,
   ImportAnswers,
+  limitsOf,
   ListAnswers,
   MAX_HITS,
   SearchPassages,
@@ -27,6 +28,8 @@ import { quotedBy, typedAnswer } from "../research/approval.ts";
 import { answerKeyOf, answerKeyOfRun, inFormOf } from "../research/approved-answers.ts";
 import { scopeOf } from "../research/question.ts";
 import { withMovedQuotes } from "../research/reuse.ts";
+import { accessOf } from "../run/run.ts";
+import { answersWithin, mayBeGiven } from "./limits.ts";
 
 const PAGE = 50;
 const CANDIDATES = 5;
@@ -39,17 +42,20 @@ export async function approvedFor(
 ): Promise<Assignment["approved"]> {
   const key = run.kind === "research" && run.round === 0 && answerKeyOfRun(run);
   if (!key) return undefined;
-  const found = (await store.answers.withKey(run.tenant, key, CANDIDATES)).map(
-    ({ id, answer, documents }) => ({
+  const stored = await store.answers.withKey(run.tenant, key, CANDIDATES);
+  const found = stored
+    .filter((one) => mayBeGiven(one, accessOf(run.request)))
+    .map(({ id, answer, documents }) => ({
       id,
       evidence: answer?.findings.flatMap(({ evidence }) => evidence) ?? [],
       documents: documents && [...documents],
-    }),
-  );
+    }));
   return fittingInMessage(found);
 }
 
-export function serveDecisions({ bus, store, runs, clock }: Gatekeeper): Stop[] {
+export function serveDecisions(gatekeeper: Gatekeeper): Stop[] {
+  const { bus, store, runs, clock } = gatekeeper;
+
   async function locate(tenant: string, scope: Scope, { quote, source }: Quote): Promise<Evidence> {
     const search = { scope, query: quote, limit: MAX_HITS, lexical: true };
     const { passages } = await bus.call(SearchPassages, tenant, search, LIBRARY_MS);
@@ -99,6 +105,7 @@ export function serveDecisions({ bus, store, runs, clock }: Gatekeeper): Stop[] 
   return [
     bus.serve(DecideAnswer, async (decision, tenant, access) => {
       const address = { tenant, runId: decision.id };
+      await runs.checkAccess(address, access);
       const before = await runs.get(address);
       if (before.kind !== "research")
         throw invalid(
@@ -138,8 +145,11 @@ export function serveDecisions({ bus, store, runs, clock }: Gatekeeper): Stop[] 
       return { given: true };
     }),
 
-    bus.serve(ListAnswers, async ({ skip }, tenant) => {
-      const stored = await store.answers.list(tenant, { skip, limit: PAGE });
+    bus.serve(ListAnswers, async ({ skip }, tenant, access) => {
+      const stored =
+        access && limitsOf(access)
+          ? (await answersWithin(gatekeeper, tenant, access)).slice(skip, skip + PAGE)
+          : await store.answers.list(tenant, { skip, limit: PAGE });
       return { answers: fittingInMessage(stored.flatMap(({ answer }) => answer ?? [])) };
     }),
 

@@ -29,19 +29,19 @@ import { newCheck, splitTexts } from "../kinds/check.ts";
 import { newReport } from "../kinds/report.ts";
 import { newResearch } from "../kinds/research.ts";
 import type { Run } from "../kinds/table.ts";
+import { mayRead } from "../machine/access.ts";
 import { conflictOver, type Admission } from "../machine/decide.ts";
 import { rerunRequestOf } from "../reruns/rerun.ts";
 import { scopeOf, type Earlier } from "../research/question.ts";
+import { accessOf, type Limited } from "../run/run.ts";
 import { partsOf } from "../store/batch-rows.ts";
 import { wholeResult } from "../store/large-results.ts";
+import { withinLimits } from "./limits.ts";
 import { QueueLimits } from "./queue-limits.ts";
 
 export type Request =
   | { id?: string | undefined; report: ReportRequest }
-  | ResearchRequest
-  | CheckRequest
-  | TextsRequest
-  | BatchRequest;
+  | ((ResearchRequest | CheckRequest | TextsRequest | BatchRequest) & Limited);
 
 export const REQUEST_QUEUES = [Research, Check, Batch];
 
@@ -135,7 +135,12 @@ export async function submit(
   address: RunAddress,
   request: Request,
 ): Promise<string> {
-  return acceptedId(await admit(gatekeeper, address, request), address);
+  // The limits of the caller who first asked still hold.
+  const limited =
+    "report" in request
+      ? request
+      : await withinLimits(gatekeeper, address, request, accessOf(request));
+  return acceptedId(await admit(gatekeeper, address, limited), address);
 }
 
 /** Admits requests while there is room for them. */
@@ -187,22 +192,25 @@ export async function startIntake(gatekeeper: Gatekeeper): Promise<Stop[]> {
     }),
   );
   const calls = [Submit, SubmitCheck, SubmitTexts, SubmitBatch].map((call) =>
-    bus.serve(call, async (request, tenant) => {
-      const address = { tenant, runId: request.id ?? random.id() };
+    bus.serve(call, async (asked, tenant, access) => {
+      const address = { tenant, runId: asked.id ?? random.id() };
+      const request = await withinLimits(gatekeeper, address, asked, access);
       return { id: acceptedId(await admitIfRoom(address, request), address) };
     }),
   );
-  const reports = bus.serve(SubmitReport, async (report, tenant) => {
-    const address = { tenant, runId: report.id ?? random.id() };
+  const reports = bus.serve(SubmitReport, async (asked, tenant, access) => {
+    const address = { tenant, runId: asked.id ?? random.id() };
+    const report = await withinLimits(gatekeeper, address, asked, access);
     return { id: acceptedId(await admitIfRoom(address, { report }), address) };
   });
-  const reruns = bus.serve(Rerun, async (asked, tenant) => {
+  const reruns = bus.serve(Rerun, async (asked, tenant, access) => {
     const address = { tenant, runId: asked.id ?? random.id() };
     // The documents may have changed again since it was first sent.
     const existing = await runs.read(address);
-    if (existing?.request.rerunOf === asked.of)
+    if (existing?.request.rerunOf === asked.of && mayRead(existing.request, access))
       return { id: (await runs.send(address, { type: "confirm" })).run.id };
-    const request = await rerunRequestOf(gatekeeper, tenant, asked);
+    const again = await rerunRequestOf(gatekeeper, tenant, asked, access);
+    const request = await withinLimits(gatekeeper, address, again, access);
     return { id: acceptedId(await admitIfRoom(address, request), address) };
   });
   return [...(await Promise.all(consumers)), ...calls, reports, reruns];

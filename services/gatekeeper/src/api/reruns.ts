@@ -27,8 +27,8 @@ export function serveReruns(gatekeeper: Gatekeeper): Stop[] {
   }
 
   return [
-    bus.serve(GetDiff, async ({ id: runId, since, skip }, tenant) => {
-      const pairs = await pairsOf(gatekeeper, { tenant, runId }, since);
+    bus.serve(GetDiff, async ({ id: runId, since, skip }, tenant, access) => {
+      const pairs = await pairsOf(gatekeeper, { tenant, runId }, since, access);
       const rows = await Promise.all(pairs.slice(skip, skip + DIFF_PAGE).map(diffOf));
       return { rows: fittingInMessage(rows), total: pairs.length };
     }),

@@ -44,28 +44,35 @@ function findingsSoFar(run: Run, access: Access | undefined) {
 
 export function serveReviews({ bus, store, runs, policy }: Gatekeeper): Stop[] {
   return [
-    bus.serve(ListReviews, async ({ skip }, tenant) => ({
-      runs: (await store.runs.paused(tenant, { skip, limit: PAGE })).map(inReview),
+    bus.serve(ListReviews, async ({ skip }, tenant, access) => ({
+      runs: (await store.runs.paused(tenant, { skip, limit: PAGE }, access)).map(inReview),
     })),
 
     bus.serve(GetReview, async ({ id: runId }, tenant, access) => {
+      await runs.checkAccess({ tenant, runId }, access);
       const run = await runs.get({ tenant, runId });
       return { ...inReview(run), ...findingsSoFar(run, access) };
     }),
 
-    bus.serve(Approve, async ({ id: runId, pause, addBudgetUsd = 0, by, reason }, tenant) => {
-      const more = { microUsd: toMicroUsd(addBudgetUsd), cycles: policy.run(tenant).cycles };
-      const command = { type: "approve", signature: { by, reason }, pause, more } as const;
-      return summaryOf((await runs.send({ tenant, runId }, command)).run);
-    }),
+    bus.serve(
+      Approve,
+      async ({ id: runId, pause, addBudgetUsd = 0, by, reason }, tenant, access) => {
+        await runs.checkAccess({ tenant, runId }, access);
+        const more = { microUsd: toMicroUsd(addBudgetUsd), cycles: policy.run(tenant).cycles };
+        const command = { type: "approve", signature: { by, reason }, pause, more } as const;
+        return summaryOf((await runs.send({ tenant, runId }, command)).run);
+      },
+    ),
 
     bus.serve(Reject, async ({ id: runId, pause, by, reason }, tenant, access) => {
+      await runs.checkAccess({ tenant, runId }, access);
       const command = { type: "reject", signature: { by, reason }, pause } as const;
       return resultAfter(await runs.send({ tenant, runId }, command), access);
     }),
 
     bus.serve(Overrule, async (ruling, tenant, access) => {
       const address = { tenant, runId: ruling.id };
+      await runs.checkAccess(address, access);
       const run = await runs.get(address);
       const whole = await wholeOf(store, run);
       const seen = whole && resultFor(run, whole.result, access);

@@ -34,12 +34,14 @@ export function serveRuns({ bus, store, runs }: Gatekeeper): Stop[] {
 
   return [
     bus.serve(GetRun, async ({ id: runId }, tenant, access) => {
+      await runs.checkAccess({ tenant, runId }, access);
       const run = await runs.getConfirmed({ tenant, runId });
       const result = run.result && resultFor(run, forMessage(run, run.result), access);
       return { ...summaryOf(run), ...kindOf(run).detailsOf?.(run), result };
     }),
 
     bus.serve(GetResult, async ({ id: runId, cursor }, tenant, access) => {
+      await runs.checkAccess({ tenant, runId }, access);
       const run = await runs.getConfirmed({ tenant, runId });
       const { amendments = 0 } = run;
       if (!run.result) throw new CotejoError("conflict", `Run ${runId} has no result yet.`);
@@ -52,9 +54,10 @@ export function serveRuns({ bus, store, runs }: Gatekeeper): Stop[] {
       throw new CotejoError("conflict", reason);
     }),
 
-    bus.serve(ListRuns, async ({ limit, after: runId, withChanges, ...which }, tenant) => {
+    bus.serve(ListRuns, async ({ limit, after: runId, withChanges, ...which }, tenant, access) => {
+      if (runId !== undefined) await runs.checkAccess({ tenant, runId }, access);
       const after = runId === undefined ? undefined : await runs.get({ tenant, runId });
-      const listed = await store.runs.list(tenant, { limit, after, ...which });
+      const listed = await store.runs.list(tenant, { limit, after, access, ...which });
       const results = withChanges ? listed.flatMap(({ result }) => result ?? []) : [];
       const marked = await withChangedSources(results, (evidence) =>
         bus.call(GetStanding, tenant, { evidence }, STANDING_MS),
@@ -66,6 +69,7 @@ export function serveRuns({ bus, store, runs }: Gatekeeper): Stop[] {
     }),
 
     bus.serve(CancelRun, async ({ id: runId }, tenant, access) => {
+      await runs.checkAccess({ tenant, runId }, access);
       const cancel = async () => (await runs.send({ tenant, runId }, { type: "cancel" })).run;
       let run = await cancel();
       // A parent has its result once its children have stopped.
@@ -75,6 +79,7 @@ export function serveRuns({ bus, store, runs }: Gatekeeper): Stop[] {
     }),
 
     bus.serve(GetTrace, async ({ id: runId, skip, user }, tenant, access) => {
+      await runs.checkAccess({ tenant, runId }, access);
       const run = await runs.get({ tenant, runId });
       const entries = traceOf({ ...run, trail: trailFor(run, access?.user ?? user) });
       return { entries: entries.slice(skip, skip + TRACE_PAGE) };

@@ -5,6 +5,7 @@ import {
   DescribeScope,
   fittingInMessage,
   LIMITS,
+  limitsOf,
   ListWatches,
   RemoveWatch,
   Watch,
@@ -14,6 +15,7 @@ import {
 import { allSettled, CotejoError, digest, invalid, isOutage, type Stop } from "#runtime";
 import { keyOf, Versioned } from "#store";
 import type { Gatekeeper } from "../dispatch/runs.ts";
+import { mayRead } from "../machine/access.ts";
 import { askedIn } from "../reruns/asked.ts";
 import { diffOf, pairsOf } from "../reruns/diff.ts";
 import { currentVersionOf, LIBRARY_MS, rerunRequestOf } from "../reruns/rerun.ts";
@@ -123,7 +125,8 @@ export function createWatches(gatekeeper: Gatekeeper): {
   }
 
   const stops = [
-    bus.serve(AddWatch, async ({ id, everySeconds, totalBudgetUsd }, tenant) => {
+    bus.serve(AddWatch, async ({ id, everySeconds, totalBudgetUsd }, tenant, access) => {
+      await runs.checkAccess({ tenant, runId: id }, access);
       const others = (await store.watches.list(tenant)).filter((watch) => watch.id !== id);
       if (others.length >= WATCHES_PER_TENANT)
         throw invalid(`A tenant may have ${WATCHES_PER_TENANT} watches. Remove one first.`);
@@ -145,11 +148,16 @@ export function createWatches(gatekeeper: Gatekeeper): {
       );
     }),
 
-    bus.serve(ListWatches, async (_, tenant) => ({
-      watches: (await store.watches.list(tenant)).map((watch) => Watch.parse(watch)),
-    })),
+    bus.serve(ListWatches, async (_, tenant, access) => {
+      const shown = (await store.watches.list(tenant)).map(async (watch) => {
+        const run = limitsOf(access) && (await runs.read({ tenant, runId: watch.id }));
+        return mayRead(run?.request ?? {}, access) ? [Watch.parse(watch)] : [];
+      });
+      return { watches: (await Promise.all(shown)).flat() };
+    }),
 
-    bus.serve(RemoveWatch, async ({ id }, tenant) => {
+    bus.serve(RemoveWatch, async ({ id }, tenant, access) => {
+      await runs.checkAccess({ tenant, runId: id }, access);
       const removed = (await watches.read(keyOf(tenant, id))) !== undefined;
       await store.watches.remove(tenant, id);
       watches.forget(keyOf(tenant, id));

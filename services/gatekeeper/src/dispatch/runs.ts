@@ -1,11 +1,12 @@
 // The one way to change a run: load it, decide, store the next state, and perform the effects.
-import type { RunAddress } from "#contracts";
+import { limitsOf, type Access, type RunAddress } from "#contracts";
 import { CotejoError, messageOf } from "#runtime";
 import { keyOf, Versioned } from "#store";
 import { withTrace } from "#telemetry";
 import { newRow, type BatchRun } from "../kinds/batch.ts";
 import { charsOf } from "../kinds/check.ts";
 import { kindOf, type Run } from "../kinds/table.ts";
+import { mayRead } from "../machine/access.ts";
 import {
   decideAll,
   type Admission,
@@ -75,6 +76,12 @@ export class Runs {
 
   async get(address: RunAddress): Promise<Run> {
     return (await this.read(address)) ?? Promise.reject(noSuchRun(address));
+  }
+
+  /** To a caller with limits, a run outside them is no different from one that does not exist. */
+  async checkAccess(address: RunAddress, access: Access | undefined): Promise<void> {
+    if (limitsOf(access) && !mayRead((await this.get(address)).request, access))
+      throw noSuchRun(address);
   }
 
   /** A read can see a result that is not journaled yet, and that a crash could still undo. */

@@ -14,7 +14,15 @@ import {
 } from "#contracts";
 import { clip, digest, invalid, plural } from "#runtime";
 import { mayTake, take, type JobRequest } from "../run/jobs.ts";
-import { end, newRun, type Admitted, type BaseRun, type Context, type Ending } from "../run/run.ts";
+import {
+  end,
+  newRun,
+  type Admitted,
+  type BaseRun,
+  type Context,
+  type Ending,
+  type Limited,
+} from "../run/run.ts";
 import type { Answer, Kind } from "./kind.ts";
 
 type Verdicts = BodyOf<typeof ClaimsChecked>;
@@ -46,14 +54,20 @@ const STOPPED: Partial<Record<Ending["cause"], Status>> = {
 
 export function newCheck(
   given: Omit<Admitted, "request">,
-  request: Request,
+  request: Request & Limited,
   now: number,
   split?: readonly Unchecked[],
 ): CheckRun {
-  const { budgetUsd, mode, user } = request;
+  const { budgetUsd, mode, user, limitedTo } = request;
+  // Kept for a resend, which must get the documents that its limits stood for at first.
+  const documentSets = limitedTo && request.documentSets;
   const count = "claims" in request ? request.claims.length : (split?.length ?? 0);
   return {
-    ...newRun({ ...given, request: { label: "check", budgetUsd, mode, user } }, "en", now),
+    ...newRun(
+      { ...given, request: { label: "check", budgetUsd, mode, user, limitedTo, documentSets } },
+      "en",
+      now,
+    ),
     kind: "check",
     check: { digest: digest(request), count, request, ...(split && { split }) },
   };

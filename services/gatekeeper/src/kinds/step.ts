@@ -22,7 +22,7 @@ export interface StepRun extends Question {
  */
 function newStep(parent: Question, { id, question, ...step }: PlannedStep): StepRun {
   const { tenant, request, limits, spent, deadline, remembers, traceparent, acceptedAt } = parent;
-  const { web, user, memory, label } = request;
+  const { web, user, limitedTo, memory, label } = request;
   const left = Object.keys({ ...limits.amounts, ...spent })
     .map(
       (meter) =>
@@ -47,7 +47,16 @@ function newStep(parent: Question, { id, question, ...step }: PlannedStep): Step
       amounts: Object.fromEntries(left),
       findings: Math.min(limits.findings, FINDINGS_PER_STEP),
     },
-    request: { question, documentSets, web, user, memory, label, limits: request.limits },
+    request: {
+      question,
+      documentSets,
+      web,
+      user,
+      limitedTo,
+      memory,
+      label,
+      limits: request.limits,
+    },
   };
   return {
     // With the parent's time of acceptance, a step keeps the parent's place in the queue.

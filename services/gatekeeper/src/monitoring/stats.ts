@@ -2,7 +2,7 @@ import { GetStats, type Dimension, type StatsRow } from "#contracts";
 import { toUsd } from "#model";
 import type { Stop } from "#runtime";
 import type { Ports } from "../dispatch/parts.ts";
-import { having, type Collections } from "../store/mongo.ts";
+import { having, readableBy, type Collections } from "../store/mongo.ts";
 
 const MAX_GROUPS = 500;
 const DAY_MS = 24 * 60 * 60 * 1_000;
@@ -64,11 +64,12 @@ function rowOf(totals: Totals): StatsRow {
 }
 
 export const serveStats = ({ bus, clock }: Ports, { runs }: Collections): Stop =>
-  bus.serve(GetStats, async ({ by, days }, tenant) => {
+  bus.serve(GetStats, async ({ by, days }, tenant, access) => {
     const totals = await runs.aggregate<Totals>([
       {
         $match: {
-          ...(by !== "tenant" && { tenant }),
+          ...((by !== "tenant" || access) && { tenant }),
+          ...readableBy(access),
           // A step's cost is in its parent's, and a batch's is in its rows'.
           ...having("parent", false),
           kind: { $ne: "batch" },

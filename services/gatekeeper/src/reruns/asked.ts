@@ -1,11 +1,12 @@
 // What a finished run asked, as rows: one for a question, and one for each question of a batch.
-import { BATCH_LIMITS, Row, type Result, type RunAddress } from "#contracts";
+import { BATCH_LIMITS, Row, type Access, type Result, type RunAddress } from "#contracts";
 import { CotejoError, invalid } from "#runtime";
 import { noSuchRun, type Gatekeeper } from "../dispatch/runs.ts";
 import { rowOf } from "../dispatch/rows.ts";
 import { rowIdOf } from "../kinds/batch.ts";
 import type { ResearchRun } from "../kinds/research.ts";
 import type { Run } from "../kinds/table.ts";
+import { mayRead } from "../machine/access.ts";
 import { rowsAt } from "../store/batch-rows.ts";
 
 export interface AskedRow extends Row {
@@ -31,8 +32,12 @@ function finished<R extends Run>(run: R): R {
   throw new CotejoError("conflict", `Run ${run.id} has not finished. Wait for it, or cancel it.`);
 }
 
-async function namedAlike({ store }: Gatekeeper, address: RunAddress): Promise<Asked> {
-  const listing = { batch: address.runId, limit: BATCH_LIMITS.rows };
+async function namedAlike(
+  { store }: Gatekeeper,
+  address: RunAddress,
+  access?: Access,
+): Promise<Asked> {
+  const listing = { batch: address.runId, limit: BATCH_LIMITS.rows, access };
   const { compare } = new Intl.Collator("en", { numeric: true });
   const runs = (await store.runs.list(address.tenant, listing))
     .filter((run) => run.kind === "research")
@@ -41,9 +46,13 @@ async function namedAlike({ store }: Gatekeeper, address: RunAddress): Promise<A
   return { run: runs[0], isBatch: true, rows: runs.map(finished).map(rowOfRun) };
 }
 
-export async function askedIn(gatekeeper: Gatekeeper, address: RunAddress): Promise<Asked> {
+export async function askedIn(
+  gatekeeper: Gatekeeper,
+  address: RunAddress,
+  access?: Access,
+): Promise<Asked> {
   const run = await gatekeeper.runs.read(address);
-  if (!run) return namedAlike(gatekeeper, address);
+  if (!run || !mayRead(run.request, access)) return namedAlike(gatekeeper, address, access);
   if (run.kind === "research") return { run, isBatch: false, rows: [rowOfRun(finished(run))] };
   if (run.kind !== "batch") throw invalid(`Run ${run.id} is a ${run.kind}, and not a question.`);
   const places = Array.from({ length: finished(run).counts.total }, (_, index) => index);

@@ -1,5 +1,5 @@
 // Two runs side by side.
-import type { DiffRow, RunAddress } from "#contracts";
+import type { Access, DiffRow, RunAddress } from "#contracts";
 import type { Gatekeeper } from "../dispatch/runs.ts";
 import { briefOf, isSameAnswer } from "../research/diff.ts";
 import { normalised } from "../research/reuse.ts";
@@ -15,10 +15,15 @@ const KEYS = [
   ({ ref, document }: AskedRow) => ref && [ref, document],
 ];
 
-export async function pairsOf(gatekeeper: Gatekeeper, later: RunAddress, since: string) {
+export async function pairsOf(
+  gatekeeper: Gatekeeper,
+  later: RunAddress,
+  since: string,
+  access?: Access,
+) {
   const [earlier, now] = await Promise.all([
-    askedIn(gatekeeper, { ...later, runId: since }),
-    askedIn(gatekeeper, later),
+    askedIn(gatekeeper, { ...later, runId: since }, access),
+    askedIn(gatekeeper, later, access),
   ]);
   if (!earlier.isBatch && !now.isBatch) return [[earlier.rows[0], now.rows[0]] as Pair];
   const unmatched = new Set(earlier.rows);

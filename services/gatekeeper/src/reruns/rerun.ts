@@ -1,6 +1,7 @@
 // The request that asks a finished run again, of the current versions of its documents.
 import {
   RenewSets,
+  type Access,
   type BatchRequest,
   type BodyOf,
   type Rerun,
@@ -25,8 +26,9 @@ export async function rerunRequestOf(
   gatekeeper: Gatekeeper,
   tenant: string,
   { of, documentSets: given, totalBudgetUsd, user }: BodyOf<typeof Rerun>,
+  access?: Access,
 ): Promise<ResearchRequest | BatchRequest> {
-  const { run, isBatch, rows } = await askedIn(gatekeeper, { tenant, runId: of });
+  const { run, isBatch, rows } = await askedIn(gatekeeper, { tenant, runId: of }, access);
   if (given && rows.some(({ document }) => document))
     throw invalid(`Each row of ${of} has a document of its own, so it cannot be given others.`);
   // The rows of a grid share a few scopes.

@@ -14,6 +14,8 @@ export interface StoredAnswer {
   readonly revision: number;
   readonly answer?: ApprovedAnswer | undefined;
   readonly key?: string | undefined;
+  /** Who asked, and within what limits. Absent if it was imported. */
+  readonly asker?: Pick<Question["request"], "user" | "limitedTo"> | undefined;
   /** With no quote to go by, it serves runs over much the same documents as these. */
   readonly documents?: readonly string[] | undefined;
 }
@@ -43,6 +45,7 @@ export function keptAnswerOf(run: Question, result: Result): StoredAnswer {
     ...stored,
     key,
     answer,
+    asker: { user: run.request.user, limitedTo: run.request.limitedTo },
     documents: findings.length > 0 ? undefined : decided?.documents,
   };
 }

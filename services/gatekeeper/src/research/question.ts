@@ -18,11 +18,11 @@ import {
 } from "#contracts";
 import { cycleLimit } from "../policy/cycle-limit.ts";
 import { mayTake, park, take, type JobRequest } from "../run/jobs.ts";
-import type { BaseRun, Context } from "../run/run.ts";
+import { accessOf, type BaseRun, type Context, type Limited } from "../run/run.ts";
 import { establishedBy, isCorrectable } from "./findings.ts";
 
 export interface Question extends BaseRun {
-  readonly request: ResearchRequest;
+  readonly request: ResearchRequest & Limited;
   readonly parent?: (BaseRun["parent"] & { readonly question: string }) | undefined;
   /** For a follow-up. */
   readonly earlier?: Earlier | undefined;
@@ -127,6 +127,7 @@ function assignmentOf(run: Question, mode: RunMode): Assignment {
     inBatch: (run.row ?? parent) !== undefined,
     web: request.web ?? false,
     user: request.user,
+    access: accessOf(request),
     memory: usesMemory(run),
     strategy: request.strategy,
     report: run.kind === "report",

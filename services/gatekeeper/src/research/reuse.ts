@@ -27,6 +27,8 @@ export function reuseKeyOf({ request, mode, limits }: Asked, basis: string): str
     request.strategy,
     request.user,
     ...room,
+    // What a run may recall depends on them.
+    ...(request.limitedTo ? [request.limitedTo] : []),
     ...(request.answerType || request.choices ? [request.answerType, request.choices] : []),
   ]);
 }

@@ -1,5 +1,7 @@
 // What every kind of run has, and what a rule is. Each kind adds its own fields in ../kinds.
 import type {
+  Access,
+  AccessLimits,
   Advice,
   BodyOf,
   CycleRuling,
@@ -7,13 +9,13 @@ import type {
   FailureReport,
   Holder,
   Interruption,
-  RunMode,
   ModelCall,
   QueueContract,
   ResearchRequest,
   Result,
   Review,
   RunAddress,
+  RunMode,
   Settlement,
   Signature,
   Status,
@@ -44,11 +46,23 @@ export const isUnannounced = (stage: Stage): stage is keyof typeof ONCE_ANNOUNCE
 /** The role that takes a run's jobs. */
 export type WorkerRole = Holder["role"];
 
+/** The gatekeeper adds this to a request, from its caller's `Access`. No client can set it. */
+export interface Limited {
+  readonly limitedTo?: AccessLimits | undefined;
+}
+
+/** The access that a run was asked with, if that had limits. */
+export const accessOf = ({
+  user,
+  limitedTo,
+}: Pick<Admitted["request"], "user" | "limitedTo">): Access | undefined =>
+  limitedTo && user ? { ...limitedTo, user } : undefined;
+
 /** What a run is given when it is admitted. */
 export interface Admitted {
   readonly tenant: string;
   readonly id: string;
-  readonly request: Omit<ResearchRequest, "question">;
+  readonly request: Omit<ResearchRequest, "question"> & Limited;
   readonly limits: RunLimits;
   /** Its clients follow the parent. The children of one `pool` have one budget between them. */
   readonly parent?: { readonly id: string; readonly pool: string } | undefined;

@@ -1,5 +1,5 @@
 // The gatekeeper's store in MongoDB: its collections, their indexes, and each named query.
-import type { Row } from "#contracts";
+import type { Access, Row } from "#contracts";
 import { keyOf, keysOf, type Collection, type Store } from "#store";
 import type { Breaker } from "../breakers/breaker.ts";
 import type { Run } from "../kinds/table.ts";
@@ -17,6 +17,17 @@ export const having = (field: string, present = true) => ({ [field]: { $exists: 
 export const inLineFor = (worker: WorkerRole, now: number) => ({
   ...having("check", worker === "critic"),
   notBefore: { $not: { $gt: now } },
+});
+
+/** The runs that `mayRead` allows. */
+export const readableBy = (access: Access | undefined) => ({
+  ...(access?.ownRuns && { "request.user": access.user }),
+  ...(access?.collections && {
+    "request.limitedTo.collections": {
+      $exists: true,
+      $not: { $elemMatch: { $nin: access.collections } },
+    },
+  }),
 });
 
 const HAS_HOLDS = having("holds.0");
@@ -166,7 +177,7 @@ function runQueries(runs: Collection<WithVersion<Run>>): RunQueries {
       const fields = ["tenant", "id", "stage"] as const;
       return runs.find({ $or: [unannounced, unreviewed] }, { fields, limit });
     },
-    list(tenant, { limit, batch, withoutRows, after }) {
+    list(tenant, { limit, batch, withoutRows, after, access }) {
       const older = after && {
         $or: [
           { acceptedAt: { $lt: after.acceptedAt } },
@@ -179,12 +190,13 @@ function runQueries(runs: Collection<WithVersion<Run>>): RunQueries {
         ...having("parent", false),
         ...(withoutRows && having("row", false)),
         ...ofBatch,
+        ...readableBy(access),
         ...older,
       };
       return whole(runs.find(filter, { sort: { acceptedAt: -1, id: -1 }, limit }));
     },
-    paused(tenant, page) {
-      const filter = { stage: { $in: ["pausing", "paused"] }, tenant };
+    paused(tenant, page, access) {
+      const filter = { stage: { $in: ["pausing", "paused"] }, tenant, ...readableBy(access) };
       return whole(runs.find(filter, { sort: { acceptedAt: 1, id: 1 }, ...page }));
     },
     async latestCycles(tenant, limit) {

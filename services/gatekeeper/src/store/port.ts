@@ -1,5 +1,5 @@
 // All that the gatekeeper asks of its store. `mongo.ts` is the adapter, and the simulation has another.
-import type { DeadLetter, Row, RunAddress } from "#contracts";
+import type { Access, DeadLetter, Row, RunAddress } from "#contracts";
 import type { Rows } from "#store";
 import type { Breaker } from "../breakers/breaker.ts";
 import type { Part } from "../kinds/batch.ts";
@@ -25,6 +25,7 @@ export interface RunListing {
   readonly limit: number;
   readonly batch?: string | undefined;
   readonly withoutRows?: boolean | undefined;
+  readonly access?: Access | undefined;
   readonly after?: Pick<Run, "id" | "acceptedAt"> | undefined;
 }
 
@@ -49,7 +50,7 @@ export interface RunQueries {
   /** Newest first, without children. */
   list(tenant: string, listing: RunListing): Promise<Run[]>;
   /** Oldest first. */
-  paused(tenant: string, page: Page): Promise<Run[]>;
+  paused(tenant: string, page: Page, access?: Access): Promise<Run[]>;
   /** How many cycles the latest finished agent runs took. */
   latestCycles(tenant: string, limit: number): Promise<number[]>;
   /** A run with this key whose result is not stored apart. */

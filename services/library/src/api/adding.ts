@@ -6,6 +6,7 @@ import {
   GetReadingQueue,
   RereadDocuments,
   UploadChunk,
+  type Access,
   type AddedFile,
   type BodyOf,
   type FileUpload,
@@ -13,6 +14,7 @@ import {
 } from "#contracts";
 import {
   allSettled,
+  CotejoError,
   digest,
   inOneMessage,
   invalid,
@@ -27,6 +29,7 @@ import { parsedIdOf } from "../files/parsed-files.ts";
 import { ReadingQueue } from "../files/reading-queue.ts";
 import { isRead, isSlow, Uploads, type Labels, type StoredFile } from "../files/uploads.ts";
 import { entryOf, type FileEntry } from "../files/versions.ts";
+import type { Visibility } from "../files/visibility.ts";
 import { announce } from "./documents.ts";
 import type { Library } from "./library.ts";
 
@@ -34,11 +37,31 @@ import type { Library } from "./library.ts";
 const CANDIDATE_CHARS = 50_000;
 
 /** What becomes of a file once it is read. */
-type Purpose = Placing | "unlisted" | "reread";
+type Purpose = Placing | "unlisted" | { readonly owner: string } | "reread";
+
+const isPlacing = (purpose: Purpose): purpose is Placing =>
+  typeof purpose === "object" && "request" in purpose;
+const ownerOf = (purpose: Purpose) =>
+  typeof purpose === "object" && "owner" in purpose ? purpose : undefined;
+
+/** A caller with limits adds to one of its collections, which it need not name if it has only one. */
+function collectionFor({ collections }: Visibility, named: string | undefined) {
+  if (!collections) return named;
+  const collection = named ?? (collections.length === 1 ? collections[0] : undefined);
+  if (collection && collections.includes(collection)) return collection;
+  throw invalid(`Name one of these collections: ${collections.join(", ")}.`);
+}
+
+/** Those that the caller may not name a file by. A hash must not open another collection's file. */
+async function hiddenAmong(visible: Visibility, hashes: string[]): Promise<string[]> {
+  if (!visible.collections || hashes.length === 0) return [];
+  const known = await visible.versionsWith({ original: { $in: hashes } });
+  return hashes.filter((hash) => !known.some(({ original }) => original === hash));
+}
 
 /** How clients put files into the library, and have them read again. */
 export async function serveAdding(library: Library): Promise<Stop> {
-  const { worker, store, catalogue, listings, originals } = library;
+  const { worker, store, catalogue, originals, visibleTo } = library;
   const { bus } = worker;
   const { parsedFiles } = catalogue;
   const uploads = await Uploads.open(store, parsedFiles, originals);
@@ -47,7 +70,7 @@ export async function serveAdding(library: Library): Promise<Stop> {
   async function file(tenant: string, entries: NewEntry[], purpose: Purpose) {
     let placed: Placed[] = entries.map((entry) => ({ entry: entryOf(entry) }));
     let changed = Promise.resolve();
-    if (typeof purpose === "object") {
+    if (isPlacing(purpose)) {
       const put = await catalogue.put(tenant, entries, purpose);
       [placed, changed] = [put.placed, announce(library, put.changed)];
     } else if (purpose === "reread") {
@@ -58,6 +81,7 @@ export async function serveAdding(library: Library): Promise<Stop> {
       catalogue.setOf(
         tenant,
         placed.map(({ entry }) => entry),
+        ownerOf(purpose),
       ),
       changed,
     ]);
@@ -80,7 +104,7 @@ export async function serveAdding(library: Library): Promise<Stop> {
   ) {
     const ready = files.filter(isRead);
     const slow = files.flatMap((one) => (isRead(one) ? [] : [one]));
-    const later = typeof purpose === "object" ? { ...purpose, queued: true } : purpose;
+    const later = isPlacing(purpose) ? { ...purpose, queued: true } : purpose;
     const parts = await allSettled([
       ...(ready.length > 0 ? [file(tenant, ready, purpose)] : []),
       ...slow.map((one) =>
@@ -98,13 +122,14 @@ export async function serveAdding(library: Library): Promise<Stop> {
         (await catalogue.setOf(
           tenant,
           placed.map(({ entry }) => entry),
+          ownerOf(purpose),
         )),
     };
   }
 
   /** A file that replaces a document takes its name and origin, but keeps its own extension. */
-  async function labelled(tenant: string, files: readonly FileUpload[], collection?: string) {
-    const listing = files.some(({ replaces }) => replaces) && (await listings.get(tenant));
+  async function labelled(visible: Visibility, files: readonly FileUpload[], collection?: string) {
+    const listing = files.some(({ replaces }) => replaces) && (await visible.listing());
     const replaced = new Set<ListedFile>();
     const all = files.map(async (upload): Promise<FileUpload & Labels> => {
       const name = upload.name.toWellFormed();
@@ -119,43 +144,63 @@ export async function serveAdding(library: Library): Promise<Stop> {
     return allSettled(all);
   }
 
-  async function reportsOf(tenant: string, placed: readonly Placed[]): Promise<AddedFile[]> {
+  async function reportsOf(visible: Visibility, placed: readonly Placed[]): Promise<AddedFile[]> {
     const listed = placed.some(({ candidates }) => candidates)
-      ? (await listings.get(tenant)).files
+      ? (await visible.listing()).files
       : [];
     const sources = new Map(listed.map(({ origin, source }) => [origin, source]));
     let room = CANDIDATE_CHARS;
+    const { collections } = visible;
+    const shown = (names: string[] | undefined, isShown: (name: string) => boolean) => {
+      const kept = collections ? names?.filter(isShown) : names;
+      return kept?.length ? kept : undefined;
+    };
     return placed.map(({ entry, change, alsoIn, candidates }) => ({
       ...reportOf(entry.name, entry),
       change,
-      alsoIn,
-      candidates: candidates
+      alsoIn: shown(alsoIn, (name) => collections?.includes(name) ?? true),
+      candidates: shown(candidates, (origin) => sources.has(origin))
         ?.map((origin) => ({ source: sources.get(origin) ?? origin, origin }))
         .filter(({ source, origin }) => (room -= source.length + origin.length) > 0),
     }));
   }
 
-  async function add({ files, ...options }: BodyOf<typeof AddDocuments>, tenant: string) {
-    const { id: request = newId(), collection, unlisted, unlessAmbiguous } = options;
-    if (unlisted && collection) throw invalid("Unlisted files cannot join a collection.");
+  async function add(
+    { files, ...options }: BodyOf<typeof AddDocuments>,
+    tenant: string,
+    access?: Access,
+  ) {
+    const { id: request = newId(), unlisted, user: owner = access?.user } = options;
+    if (unlisted && options.collection) throw invalid("Unlisted files cannot join a collection.");
     if (unlisted && files.some(({ replaces }) => replaces))
       throw invalid("An unlisted file cannot replace a document.");
+    const visible = visibleTo(tenant, access);
+    const collection = unlisted ? undefined : collectionFor(visible, options.collection);
+    // The documents that it may be a version of could be ones that the caller cannot see.
+    const unlessAmbiguous = visible.collections ? undefined : options.unlessAmbiguous;
+    const [hidden] = await hiddenAmong(
+      visible,
+      files.flatMap((one) => ("sha256" in one ? one.sha256 : [])),
+    );
+    if (hidden)
+      throw new CotejoError("not_found", `No file with hash ${hidden} was sent. Send it.`);
     const placing = { request, acceptedAt: systemClock.now(), collection, unlessAmbiguous };
-    const received = await uploads.receive(tenant, await labelled(tenant, files, collection));
+    const received = await uploads.receive(tenant, await labelled(visible, files, collection));
     const { set, placed } = await fileAll(
       tenant,
       received,
-      unlisted ? "unlisted" : placing,
+      unlisted ? (owner ? { owner } : "unlisted") : placing,
       options,
     );
-    return { set, files: await reportsOf(tenant, placed) };
+    return { set, files: await reportsOf(visible, placed) };
   }
 
   async function reread(
     { collection, source, cursor }: BodyOf<typeof RereadDocuments>,
     tenant: string,
+    access?: Access,
   ) {
-    const listing = await listings.get(tenant);
+    const listing = await visibleTo(tenant, access).listing();
     const all = source
       ? [await listing.findMember(source, collection)]
       : listing.inCollection(collection);
@@ -189,12 +234,28 @@ export async function serveAdding(library: Library): Promise<Stop> {
       await uploads.storeChunk(tenant, upload, index, base64);
       return {};
     }),
-    bus.serve(FindMissingDocuments, async ({ files }, tenant) => ({
-      missing: await uploads.missing(tenant, files),
-    })),
+    bus.serve(FindMissingDocuments, async ({ files }, tenant, access) => {
+      const missing = await uploads.missing(tenant, files);
+      const hidden = await hiddenAmong(
+        visibleTo(tenant, access),
+        files.map(({ sha256 }) => sha256),
+      );
+      const isMissing = (hash: string, index: number) =>
+        missing.includes(index) || hidden.includes(hash);
+      return {
+        missing: files.flatMap(({ sha256 }, index) => (isMissing(sha256, index) ? index : [])),
+      };
+    }),
     bus.serve(AddDocuments, add),
     bus.serve(RereadDocuments, reread),
-    bus.serve(GetReadingQueue, async (_, tenant) => ({ files: await queue.list(tenant) })),
+    bus.serve(GetReadingQueue, async (_, tenant, access) => {
+      const isShown = (purpose: Purpose) =>
+        !access?.collections ||
+        (isPlacing(purpose)
+          ? access.collections.includes(purpose.collection ?? "")
+          : ownerOf(purpose)?.owner === access.user);
+      return { files: await queue.list(tenant, isShown) };
+    }),
   ];
   return () => stopAll([...stops, () => queue.stop()]).finally(() => parsedFiles.close());
 }

@@ -1,6 +1,7 @@
 import type { BodyOf, GetOriginal, ReplyOf, ShowDocument } from "#contracts";
 import { CotejoError, invalid } from "#runtime";
 import { chunksIn } from "../files/originals.ts";
+import type { Visibility } from "../files/visibility.ts";
 import type { Library } from "./library.ts";
 
 /** JSON may spend six bytes on one of these. */
@@ -16,10 +17,11 @@ export const badCursor = () => invalid("The cursor is not the `next` of an earli
 
 /** One chunk of a document's text. A JSON Lines file shows each row under its id and title. */
 export async function textChunk(
-  { catalogue, snapshots, listings }: Library,
-  tenant: string,
+  { catalogue, snapshots }: Library,
+  visible: Visibility,
   { source, snapshot, set, cursor }: BodyOf<typeof ShowDocument>,
 ): Promise<Chunk> {
+  const { tenant } = visible;
   // The cursor names the version, so that a file which changes meanwhile is not spliced.
   const [, version, row = "0", offset = "0"] = /^([\w:]+)\/(\d+)\/(\d+)$/.exec(cursor ?? "") ?? [];
   if (cursor !== undefined && !version) throw badCursor();
@@ -28,13 +30,12 @@ export async function textChunk(
   let texts: { snapshot: string; label?: string }[];
   let current: string | undefined;
   if (snapshot) {
+    await visible.checkSnapshot(snapshot);
     report = { source: source ?? snapshot, status: "read", snapshot };
     [texts, current] = [[{ snapshot }], snapshot];
   } else {
     if (!source) throw invalid("Give a source or a snapshot.");
-    const { file, ...item } = await (
-      await listings.get(tenant, set ? [set] : undefined)
-    ).find(source);
+    const { file, ...item } = await (await visible.listing(set ? [set] : undefined)).find(source);
     const { status, reason } = item.row ? { status: "read" as const, reason: undefined } : file;
     const only = item.row?.snapshot ?? file.snapshot;
     report = { source: item.source, status, reason, snapshot: only };
@@ -68,16 +69,21 @@ function labelled(row: { rowId?: string | undefined; title: string; snapshot: st
 
 /** One chunk of a file's bytes. */
 export async function originalChunk(
-  { catalogue, listings, originals }: Library,
-  tenant: string,
+  { catalogue, originals }: Library,
+  visible: Visibility,
   { source, snapshot, set, cursor }: BodyOf<typeof GetOriginal>,
 ): Promise<ReplyOf<typeof GetOriginal>> {
+  const { tenant } = visible;
   const [, version, at = "0"] = /^(\w+)\/(\d+)$/.exec(cursor ?? "") ?? [];
   if (cursor !== undefined && !version) throw badCursor();
   if (!source && !snapshot) throw invalid("Give a source or a snapshot.");
+  const versionOf = async (text: string) =>
+    visible.collections
+      ? (await visible.versionsWith({ snapshot: text })).find(({ original }) => original)
+      : catalogue.originalOf(tenant, text);
   const file = snapshot
-    ? await catalogue.originalOf(tenant, snapshot)
-    : (await (await listings.get(tenant, set ? [set] : undefined)).find(source ?? "")).file;
+    ? await versionOf(snapshot)
+    : (await (await visible.listing(set ? [set] : undefined)).find(source ?? "")).file;
   if (!file?.original) {
     const what = file?.name ?? `snapshot ${snapshot}`;
     throw new CotejoError("not_found", `No original is kept for ${what}. Add the file again.`);

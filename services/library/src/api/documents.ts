@@ -1,4 +1,5 @@
 import {
+  ConfineScope,
   DocumentChanged,
   GetOriginal,
   LIMITS,
@@ -35,7 +36,7 @@ export async function announce(
 
 /** How clients see the library's files, take them out, and limit a run to some. */
 export function serveDocuments(library: Library): Stop[] {
-  const { worker, catalogue, listings } = library;
+  const { worker, catalogue, listings, visibleTo } = library;
   const { bus, log } = worker;
 
   async function setOfOne(tenant: string, { source, file, row }: Item, collection?: string) {
@@ -45,19 +46,6 @@ export function serveDocuments(library: Library): Stop[] {
     const reading = await catalogue.parsedFiles.keep(tenant, { status: "read", documents });
     const origin = originOf({ source, file, row });
     return catalogue.setOf(tenant, [{ name: source, origin, status: "read", reading }], from);
-  }
-
-  /** An empty collection has an empty set, since no sets at all might be taken for the library. */
-  function setsOf(tenant: string, collection: string, members: readonly FileEntry[]) {
-    const size = LIMITS.filesPerSet;
-    if (members.length > size * LIMITS.setsPerRun) {
-      throw invalid(`A run can use a collection of at most ${size * LIMITS.setsPerRun} files.`);
-    }
-    const sets = Array.from({ length: Math.ceil(members.length / size) || 1 }, (_, index) => {
-      const files = members.slice(index * size, (index + 1) * size).map(entryOf);
-      return catalogue.setOf(tenant, files, { collection });
-    });
-    return Promise.all(sets);
   }
 
   const loaded = (tenant: string, scope: Scope = []) =>
@@ -87,7 +75,7 @@ export function serveDocuments(library: Library): Stop[] {
       if (!collection) return [everyFile ? await ofToday(tenant, files) : id];
       const whole =
         wholes.get(collection) ??
-        membersOf(collection).then((members) => setsOf(tenant, collection, members));
+        membersOf(collection).then((members) => catalogue.setsOf(tenant, collection, members));
       wholes.set(collection, whole);
       if (!single) return whole;
       const documents = await (await listings.get(tenant, await whole)).documents();
@@ -101,33 +89,48 @@ export function serveDocuments(library: Library): Stop[] {
   }
 
   return [
-    bus.serve(ListDocuments, async ({ collection, cursor }, tenant) => {
+    bus.serve(ListDocuments, async ({ collection, cursor }, tenant, access) => {
       const { page, next } = pageAfter(
-        (await listings.get(tenant)).inCollection(collection),
+        (await visibleTo(tenant, access).listing()).inCollection(collection),
         cursor,
       );
       return { files: page.map(describe), next };
     }),
 
-    bus.serve(ShowDocument, (request, tenant) => textChunk(library, tenant, request)),
-    bus.serve(GetOriginal, (request, tenant) => originalChunk(library, tenant, request)),
+    bus.serve(ShowDocument, (request, tenant, access) =>
+      textChunk(library, visibleTo(tenant, access), request),
+    ),
+    bus.serve(GetOriginal, (request, tenant, access) =>
+      originalChunk(library, visibleTo(tenant, access), request),
+    ),
 
-    bus.serve(RemoveDocument, async ({ source, collection }, tenant) => {
-      const file = await (await listings.get(tenant)).findMember(source, collection);
-      await announce(library, await catalogue.remove(tenant, file, collection));
+    bus.serve(RemoveDocument, async ({ source, collection }, tenant, access) => {
+      const file = await (await visibleTo(tenant, access).listing()).findMember(source, collection);
+      const whole = (await listings.get(tenant)).files.find(({ origin }) => origin === file.origin);
+      // It stays in the collections that the caller does not have.
+      const isShared = !collection && (whole?.collections.length ?? 0) > file.collections.length;
+      for (const from of isShared ? file.collections : [collection])
+        await announce(library, await catalogue.remove(tenant, file, from));
       return reportOf(file.source, file);
     }),
 
-    bus.serve(ResolveCollection, async ({ collection }, tenant) => {
-      const members = (await listings.get(tenant)).inCollection(collection);
-      return { documentSets: await setsOf(tenant, collection, members) };
+    bus.serve(ResolveCollection, async ({ collection }, tenant, access) => {
+      const members = (await visibleTo(tenant, access).listing()).inCollection(collection);
+      return { documentSets: await catalogue.setsOf(tenant, collection, members) };
     }),
 
-    bus.serve(RenewSets, async ({ documentSets, everyFile }, tenant) => ({
-      documentSets: await renewed(tenant, documentSets, everyFile),
+    bus.serve(RenewSets, async ({ documentSets, everyFile }, tenant, access) => {
+      const sets = await renewed(tenant, documentSets, everyFile);
+      await visibleTo(tenant, access).confined(sets);
+      return { documentSets: sets };
+    }),
+
+    bus.serve(ConfineScope, async ({ scope }, tenant, access) => ({
+      scope: await visibleTo(tenant, access).confined(scope),
     })),
 
-    bus.serve(SplitDocuments, async ({ documentSets, cursor = "0" }, tenant) => {
+    bus.serve(SplitDocuments, async ({ documentSets: named, cursor = "0" }, tenant, access) => {
+      const documentSets = await visibleTo(tenant, access).confined(named);
       if (!/^\d+$/.test(cursor)) throw badCursor();
       const all = await (await listings.get(tenant, documentSets)).documents();
       const collections = new Map(

@@ -1,10 +1,12 @@
 import type { Worker } from "#bus";
+import type { Access } from "#contracts";
 import type { LocalModelSettings } from "#local-models";
 import type { Store } from "#store";
 import type { WebSettings } from "#web";
 import type { Catalogue } from "../files/catalogue.ts";
 import type { Listings } from "../files/listing.ts";
 import type { Originals } from "../files/originals.ts";
+import type { Visibility } from "../files/visibility.ts";
 import type { Models } from "../search/models.ts";
 import type { Snapshots } from "../snapshots/snapshots.ts";
 
@@ -24,4 +26,5 @@ export interface Library {
   readonly catalogue: Catalogue;
   readonly listings: Listings;
   readonly originals: Originals;
+  readonly visibleTo: (tenant: string, access: Access | undefined) => Visibility;
 }

@@ -28,7 +28,7 @@ const CONTEXT_CHARS = 600;
 
 /** How researchers and clients find passages, and how the critic reads the stored text. */
 export async function servePassages(library: Library): Promise<Stop[]> {
-  const { worker, store, settings, catalogue, snapshots } = library;
+  const { worker, store, settings, catalogue, snapshots, visibleTo } = library;
   const { bus, log } = worker;
   const indexCache = new IndexCache(catalogue, snapshots);
   const models = settings.loadingModels ?? new Models(settings.localModels);
@@ -71,8 +71,11 @@ export async function servePassages(library: Library): Promise<Stop[]> {
     bus.serve(ReadSection, async ({ scope, document, section }, tenant) =>
       readSection(memberCalled(await indexCache.get(tenant, scope), document), section),
     ),
-    bus.serve(SearchDocuments, async ({ scope, limit, ...search }, tenant) => {
-      const searchIndex = await indexCache.get(tenant, scope);
+    bus.serve(SearchDocuments, async ({ scope, limit, ...search }, tenant, access) => {
+      const searchIndex = await indexCache.get(
+        tenant,
+        await visibleTo(tenant, access).confined(scope),
+      );
       const { ranking, rarity: _, ...found } = await retriever.search(tenant, searchIndex, search);
       const hits = searchIndex.hitsOf(searchIndex.varied(ranking).slice(0, limit));
       return { ...found, hits: hits.map(({ structure: _structure, ...hit }) => hit) };
@@ -93,7 +96,8 @@ export async function servePassages(library: Library): Promise<Stop[]> {
       });
       return { excerpts: await Promise.all(excerpts) };
     }),
-    bus.serve(GetBoxes, async ({ snapshot, cell, ...span }, tenant) => {
+    bus.serve(GetBoxes, async ({ snapshot, cell, ...span }, tenant, access) => {
+      await visibleTo(tenant, access).checkSnapshot(snapshot);
       if (span.end < span.start) throw invalid("`end` comes before `start`.");
       const passages = await snapshots.get(tenant, snapshot);
       if (!passages) throw new CotejoError("not_found", `There is no snapshot ${snapshot}.`);

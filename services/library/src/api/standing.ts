@@ -20,6 +20,7 @@ export function serveStanding({
   catalogue,
   snapshots,
   listings,
+  visibleTo,
 }: Library): Stop[] {
   /** What has become of the document in which a quote stood, given that its text is not current. */
   async function successorOf(tenant: string, listing: Listing, { source, snapshot }: Evidence) {
@@ -38,10 +39,10 @@ export function serveStanding({
   }
 
   return [
-    bus.serve(DescribeScope, async ({ scope, withMarks }, tenant) => {
+    bus.serve(DescribeScope, async ({ scope, withMarks }, tenant, access) => {
       const fingerprint = await listings.fingerprint(tenant, scope);
       if (!withMarks) return { fingerprint };
-      const documents = await (await listings.get(tenant, scope)).documents();
+      const documents = await (await visibleTo(tenant, access).listing(scope)).documents();
       if (documents.length > MAX_MARKED) return { fingerprint };
       const marks = documents.flatMap(({ source, file, row }) =>
         [digest(source), (row ?? file).snapshot ?? ""].map(markOf),
@@ -49,8 +50,8 @@ export function serveStanding({
       return { fingerprint, marks };
     }),
 
-    bus.serve(GetStanding, async ({ evidence }, tenant) => {
-      const listing = await listings.get(tenant);
+    bus.serve(GetStanding, async ({ evidence }, tenant, access) => {
+      const listing = await visibleTo(tenant, access).listing();
       const current = await listing.snapshots();
       const versions = new Map<string, NewVersion>();
       const standings = evidence.map(async (quoted): Promise<Standing> => {

@@ -1,4 +1,5 @@
-import { allSettled, CotejoError, digest, newId, systemClock } from "#runtime";
+import { LIMITS } from "#contracts";
+import { allSettled, CotejoError, digest, invalid, newId, systemClock } from "#runtime";
 import { keyOf, keysOf, Versioned, type Collection, type Store } from "#store";
 import { place, type NewEntry, type Placed, type Placing } from "./identity.ts";
 import {
@@ -24,7 +25,11 @@ export interface DocumentSet {
   readonly collection?: string | undefined;
   /** It holds one document of that collection, and takes in no other. */
   readonly single?: true | undefined;
+  /** The user who sent these unlisted files. */
+  readonly owner?: string | undefined;
 }
+
+export type OwnedEntry = FileEntry & Pick<DocumentSet, "owner">;
 
 interface Collections {
   readonly files: Collection<FileRecord & { version: number }>;
@@ -169,6 +174,33 @@ export class Catalogue {
     const files = { $elemMatch: { snapshot, original: { $exists: true } } };
     const [set] = await this.#stored.sets.find({ ...keysOf(tenant), files }, { limit: 1 });
     return set?.files.find((file) => file.snapshot === snapshot && file.original);
+  }
+
+  /** Every version that any set has had with these fields, each once. */
+  async versionsWith(tenant: string, fields: Record<string, unknown>): Promise<OwnedEntry[]> {
+    const inFiles = Object.fromEntries(
+      Object.entries(fields).map(([name, value]) => [`files.${name}`, value]),
+    );
+    const found = await this.#stored.sets.aggregate<{ _id: { file: FileEntry; owner?: string } }>([
+      { $match: { ...keysOf(tenant), ...inFiles } },
+      { $unwind: "$files" },
+      { $match: inFiles },
+      { $group: { _id: { file: "$files", owner: "$owner" } } },
+    ]);
+    return found.map(({ _id: { file, owner } }) => ({ ...file, owner }));
+  }
+
+  /** An empty collection has an empty set, since no sets at all might be taken for the library. */
+  async setsOf(tenant: string, collection: string, members: readonly FileEntry[]) {
+    const size = LIMITS.filesPerSet;
+    if (members.length > size * LIMITS.setsPerRun) {
+      throw invalid(`A run can use a collection of at most ${size * LIMITS.setsPerRun} files.`);
+    }
+    const sets = Array.from({ length: Math.ceil(members.length / size) || 1 }, (_, index) => {
+      const files = members.slice(index * size, (index + 1) * size).map(entryOf);
+      return this.setOf(tenant, files, { collection });
+    });
+    return Promise.all(sets);
   }
 
   /** The present records, removed or not, of the files that once had this text. */

@@ -158,6 +158,16 @@ export function pageAfter(files: readonly ListedFile[], cursor: string | undefin
   return { page, next: page.at(-1) === files.at(-1) ? undefined : page.at(-1)?.origin };
 }
 
+function membersOf(files: FileRecord[], collections: readonly string[] | undefined): FileRecord[] {
+  if (!collections) return files;
+  return files
+    .map((file) => ({
+      ...file,
+      collections: file.collections.filter((name) => collections.includes(name)),
+    }))
+    .filter((file) => file.collections.length > 0);
+}
+
 /** Keeps recent listings, or each page of a long one would load every file again. */
 export class Listings {
   readonly #catalogue: Catalogue;
@@ -189,14 +199,15 @@ export class Listings {
     return fingerprint;
   }
 
-  async get(tenant: string, scope?: Scope): Promise<Listing> {
+  /** With `collections` and no scope, it is as if the library held nothing but those. */
+  async get(tenant: string, scope?: Scope, collections?: readonly string[]): Promise<Listing> {
     const catalogue = this.#catalogue;
-    const key = await this.#keyOf(tenant, scope);
+    const key = keyOf(await this.#keyOf(tenant, scope), ...(collections ?? []));
     const recent = this.#recent.get(key);
     if (recent) return recent;
     const files = scope
       ? (await Promise.all(scope.map((set) => catalogue.filesOf(tenant, set)))).flat()
-      : await catalogue.allFiles(tenant);
+      : membersOf(await catalogue.allFiles(tenant), collections);
     const listing = new Listing(files, (id) => catalogue.reading(tenant, id));
     this.#recent.set(key, listing);
     return listing;

@@ -108,15 +108,17 @@ export class ReadingQueue<Purpose, Done> {
     return done;
   }
 
-  async list(tenant: string): Promise<FileInQueue[]> {
+  async list(tenant: string, isShown: (purpose: Purpose) => boolean): Promise<FileInQueue[]> {
     const sort = { "progress.state": 1, at: 1 } as const;
     const rows = await this.#rows.find(keysOf(tenant), { sort, limit: LIMITS.filesPerSet });
     return inOneMessage(
-      rows.map(({ key, file: { name: source, origin }, progress }) => ({
-        source,
-        origin,
-        ...(this.#inHand.get(keyOf(tenant, key))?.claim.progress ?? progress),
-      })),
+      rows
+        .filter(({ purpose }) => isShown(purpose))
+        .map(({ key, file: { name: source, origin }, progress }) => ({
+          source,
+          origin,
+          ...(this.#inHand.get(keyOf(tenant, key))?.claim.progress ?? progress),
+        })),
     );
   }
 

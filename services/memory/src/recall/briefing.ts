@@ -1,6 +1,7 @@
 import {
   DescribeScope,
   MEMORY_LIMITS,
+  type Access,
   type BodyOf,
   type Briefing,
   type GetBriefing,
@@ -13,6 +14,7 @@ import { isVisibleTo, newestFirst, wordingOf, type Item } from "../item/item.ts"
 import { withoutTilde } from "../text/normalize.ts";
 import { bearingOf } from "../text/preferences.ts";
 import { userStatementsIn, withoutUserStatements } from "../text/user-statements.ts";
+import { sightWith } from "./limits.ts";
 
 /** These bound a briefing, whatever the store holds. */
 const PREFERENCES = 8;
@@ -43,6 +45,7 @@ export async function brief(
   { worker, items, indexes }: Replica,
   tenant: string,
   { question, user, scope }: BodyOf<typeof GetBriefing>,
+  access?: Access,
 ): Promise<Briefing> {
   const [index, revision, library] = await Promise.all([
     indexes.of(tenant),
@@ -54,13 +57,17 @@ export async function brief(
       }),
   ]);
   const partitions = index.partitionsOf(user);
+  // Preferences and lessons have no evidence, so the library need not be asked.
+  const { sees } = sightWith(access, undefined);
   const read = async (entries: readonly Entry[], limit: number) =>
     (
       await items.getAll(
         tenant,
         entries.slice(0, limit).map(({ id }) => id),
       )
-    ).filter((item) => item.status === "active" && isVisibleTo(item, user));
+    )
+      .flatMap(sees)
+      .filter((item) => item.status === "active" && isVisibleTo(item, user));
   const applicable = partitions.flatMap(({ preferences }) => [...preferences].sort(newestFirst));
   const [preferences, lessons] = await Promise.all([
     read(applicable, PREFERENCES),

@@ -2,12 +2,24 @@ import type { BodyOf, ListMemories, Memory } from "#contracts";
 import { CotejoError, inOneMessage, invalid } from "#runtime";
 import { refreshed } from "../consistency/staleness.ts";
 import type { Replica } from "../index/replica.ts";
-import { isExpired, isVisibleTo, memoryOf, topicKeyOf, type Item } from "../item/item.ts";
+import {
+  isExpired,
+  isVisibleTo,
+  memoryOf,
+  topicKeyOf,
+  withSupports,
+  type Item,
+} from "../item/item.ts";
+import { SEES_ALL, type Sight } from "./limits.ts";
 
-export interface Address {
+export interface Reader {
+  readonly user?: string | undefined;
+  readonly sight?: Sight | undefined;
+}
+
+export interface Address extends Reader {
   readonly tenant: string;
   readonly id: string;
-  readonly user?: string | undefined;
 }
 
 export const noSuchMemory = (id: string) =>
@@ -16,10 +28,10 @@ export const noSuchMemory = (id: string) =>
 /** Another user's item is no different from one that does not exist. */
 export async function visibleItem(
   { items }: Replica,
-  { tenant, id, user }: Address,
+  { tenant, id, user, sight = SEES_ALL }: Address,
 ): Promise<Item> {
   const item = await items.get(tenant, id);
-  if (!item || !isVisibleTo(item, user)) throw noSuchMemory(id);
+  if (!item || !isVisibleTo(item, user) || sight.sees(item).length === 0) throw noSuchMemory(id);
   return item;
 }
 
@@ -51,27 +63,28 @@ export async function historyOf({ items }: Replica, { tenant, id, user }: Item):
 export async function shown(
   { items }: Replica,
   some: readonly Item[],
-  reader: { user?: string | undefined } | "operator",
+  reader: Reader | "operator",
 ) {
-  const memories = some.map(async (item) => {
+  const { sees } = (reader !== "operator" && reader.sight) || SEES_ALL;
+  const memories = some.flatMap(sees).map(async (item) => {
     const contrary = await items.getAll(item.tenant, item.conflicts ?? []);
-    const open = contrary.filter(
-      (other) =>
-        other.status === "active" && (reader === "operator" || isVisibleTo(other, reader.user)),
-    );
+    const open = contrary
+      .flatMap(sees)
+      .filter(
+        (other) =>
+          other.status === "active" && (reader === "operator" || isVisibleTo(other, reader.user)),
+      );
     return memoryOf(item, (id) => open.some((other) => other.id === id));
   });
   return Promise.all(memories);
 }
 
 /** One item as it is stored now, for the reply to a change. */
-export async function shownNow(
-  replica: Replica,
-  item: Item,
-  user: string | undefined,
-): Promise<Memory> {
+export async function shownNow(replica: Replica, item: Item, reader: Reader): Promise<Memory> {
   const now = (await replica.items.get(item.tenant, item.id)) ?? item;
-  return (await shown(replica, [now], { user }))[0] as Memory;
+  const [memory] = await shown(replica, [now], reader);
+  // The change was the caller's, so only evidence from elsewhere is kept from it.
+  return memory ?? memoryOf(withSupports(now, []), () => false);
 }
 
 export async function showMemory(replica: Replica, address: Address) {
@@ -79,7 +92,8 @@ export async function showMemory(replica: Replica, address: Address) {
   const [item = stored] = (await refreshed(replica, address.tenant, [stored])).items;
   const history = (await historyOf(replica, item)).filter((one) => !isExpired(one));
   const [memory, ...earlier] = inOneMessage(await shown(replica, [item, ...history], address));
-  return { ...(memory as Memory), history: earlier };
+  if (memory?.id !== item.id) throw noSuchMemory(address.id);
+  return { ...memory, history: earlier };
 }
 
 export async function listMemories(

@@ -24,6 +24,7 @@ import {
   wordingOf,
   type Item,
 } from "../item/item.ts";
+import type { Sight } from "./limits.ts";
 import { rankEntries } from "./ranking.ts";
 
 /** A few new items are worth a short wait for their vectors. */
@@ -54,14 +55,18 @@ export class Recaller {
     store.erasing(this.#scopes);
   }
 
-  async search(tenant: string, search: Search): Promise<ReplyOf<typeof SearchMemory>> {
+  async search(
+    tenant: string,
+    search: Search,
+    sight: Sight,
+  ): Promise<ReplyOf<typeof SearchMemory>> {
     const { items, indexes } = this.#replica;
     const { query, user, limit, documentSets } = search;
     let index = await indexes.of(tenant);
     if (index.partitionsOf(user).length === 0)
       return { memories: [], recall: { method: "lexical" } };
     const [marks, { embedded, notes }] = await Promise.all([
-      this.#marksOf(tenant, documentSets),
+      documentSets ? this.#marksOf(tenant, documentSets) : sight.marks,
       this.#embedQuery(tenant, search, index.partitionsOf(user)),
     ]);
     if (documentSets && !marks) notes.add(TOO_MANY_DOCUMENTS);
@@ -82,7 +87,9 @@ export class Recaller {
       const stored = await items.getAll(tenant, [...scores.keys()]);
       const fresh = await refreshed(this.#replica, tenant, stored);
       if (!fresh.confirmed) notes.add(UNCONFIRMED);
-      for (const item of fresh.items.flatMap((one) => inScope(one, marks, search.web))) {
+      for (const item of fresh.items
+        .flatMap(sight.sees)
+        .flatMap((one) => inScope(one, marks, search.web))) {
         const isValid = item.status === "active" && isVisibleTo(item, user);
         if (isValid && !found.has(wordingOf(item)))
           found.set(wordingOf(item), { item, score: scores.get(item.id) ?? 0 });

@@ -19,6 +19,7 @@ import {
   shownNow,
   visibleItem,
   type Address,
+  type Reader,
 } from "../recall/lookup.ts";
 import { isPreference } from "../text/preferences.ts";
 
@@ -39,12 +40,12 @@ async function state(replica: Replica, said: Item): Promise<Item> {
 export async function addMemory(
   replica: Replica,
   tenant: string,
-  request: BodyOf<typeof AddMemory>,
+  { sight, ...request }: BodyOf<typeof AddMemory> & Reader,
 ) {
   if (isExpired(request)) throw invalid(`The expiry, ${request.expiresAt}, has passed already.`);
   const { user, content, type = isPreference(content) ? "preference" : "note" } = request;
   const item = await state(replica, statementOf({ ...request, tenant, type, by: user }));
-  return shownNow(replica, item, user);
+  return shownNow(replica, item, { user, sight });
 }
 
 type Version = Address & { readonly unlessCorrected?: boolean | undefined };
@@ -90,7 +91,7 @@ export async function correctMemory(replica: Replica, address: Version, content:
     return state(replica, said);
   });
   if (!corrected) throw noSuchMemory(old.id);
-  return shownNow(replica, corrected, address.user);
+  return shownNow(replica, corrected, address);
 }
 
 /** Other replicas would catch up at their next recall, which may be long in coming. */
@@ -134,5 +135,5 @@ export async function reviewMemory(
     throw new CotejoError("conflict", `Memory ${id} is ${stored.status}, and not in quarantine.`);
   });
   await reconcile(replica, tenant, [item]);
-  return shownNow(replica, item, item.user);
+  return shownNow(replica, item, { user: item.user });
 }

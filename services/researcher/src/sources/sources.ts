@@ -11,6 +11,7 @@ import {
   SearchMemory,
   SearchPassages,
   SPANS_PER_READ,
+  type Access,
   type Assignment,
   type BodyOf,
   type CallContract,
@@ -51,6 +52,7 @@ export class Sources {
   /** What it has recalled that no document says, and whether each item is private. */
   readonly recalled = new Map<string, boolean>();
   readonly #user: string | undefined;
+  readonly #access: Access | undefined;
   readonly #bus: Bus;
   readonly #job: Job;
   readonly #scope: Scope;
@@ -64,10 +66,11 @@ export class Sources {
     job: Job,
     scope: Scope,
     web?: Web,
-    asker?: Pick<Assignment, "user" | "memory">,
+    asker?: Pick<Assignment, "user" | "memory" | "access">,
   ) {
     this.memory = asker?.memory ?? true;
     this.#user = asker?.user;
+    this.#access = asker?.access;
     this.web = web;
     this.#bus = bus;
     this.#job = job;
@@ -172,14 +175,20 @@ export class Sources {
   async recall(query: string): Promise<{ fact: string; passages: Passage[] }[]> {
     const { memories } = await retryOnOutage(
       () =>
-        this.#bus.call(SearchMemory, this.#job.tenant, {
-          query,
-          user: this.#user,
-          documentSets: this.#scope,
-          web: this.web !== undefined,
-          types: ["fact", "note"],
-          limit: RECALLED_FACTS + RECALLED_STATEMENTS,
-        }),
+        this.#bus.call(
+          SearchMemory,
+          this.#job.tenant,
+          {
+            query,
+            user: this.#user,
+            documentSets: this.#scope,
+            web: this.web !== undefined,
+            types: ["fact", "note"],
+            limit: RECALLED_FACTS + RECALLED_STATEMENTS,
+          },
+          undefined,
+          this.#access,
+        ),
       { signal: this.#job.signal, forMs: MEMORY_PATIENCE_MS },
     );
     for (const { id, scope, trust } of memories)

@@ -13,9 +13,9 @@ export async function briefingFor(
   tenant: string,
   assignment: Assignment,
 ): Promise<Briefing | undefined> {
-  const { memory, question, user, scope } = assignment;
+  const { memory, question, user, scope, access } = assignment;
   if (!memory) return undefined;
-  return orAbsent(bus.call(GetBriefing, tenant, { question, user, scope }, PATIENCE_MS));
+  return orAbsent(bus.call(GetBriefing, tenant, { question, user, scope }, PATIENCE_MS, access));
 }
 
 /**
