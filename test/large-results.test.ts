@@ -122,6 +122,10 @@ it("keeps every quote of a large check whole, and every verdict in the message",
   );
   const verdictsIn = (result) => result.claims.map(({ id, verdict }) => [id, verdict]);
   expect(verdictsIn(sent)).toEqual(verdictsIn(whole));
+
+  await system.client().purgeDocument({ source: "retention.md" });
+  expect(await dump(system)).not.toContain("保存期間");
+  expect(verdictsIn(await system.client().result("k"))).toEqual(verdictsIn(whole));
 });
 
 it("holds a run to the findings that its request allows, and pages a small result too", async () => {

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { defineCall, defineEvent } from "./define.ts";
+import { RemoveDocument } from "./documents.ts";
+import { SnapshotId } from "./evidence.ts";
 import { Name } from "./subjects.ts";
 
 /** Give an erasure this long to answer. */
@@ -8,19 +10,78 @@ export const ERASURE_TIMEOUT_MS = 180_000;
 export const EraseUser = defineCall(
   "admin.erase.user",
   "Erase a user's memories and their history, and what those shaped in the user's runs.",
-  z.object({ user: Name }),
+  z.object({
+    user: Name,
+    withRuns: z
+      .boolean()
+      .optional()
+      .describe("Also their runs of every kind, and the unlisted files that they sent"),
+  }),
   z.object({
     user: Name,
     erased: z.int().describe("Memory items"),
+    runs: z.int().optional(),
+    files: z.int().optional(),
     unfinished: z.string().optional().describe("Why something may remain. Erase again later"),
   }),
 );
 
 export const EraseInRuns = defineCall(
   "internal.erase.in-runs",
-  "Remove from a user's runs all that their private memories may have shaped.",
+  "Remove a user's runs, or only what their private memories may have shaped in them.",
+  EraseUser.body,
+  z.object({ runs: z.int().optional() }),
+);
+
+export const EraseUploads = defineCall(
+  "internal.erase.uploads",
+  "Remove the unlisted files that a user sent, unless others have them too.",
   z.object({ user: Name }),
-  z.object({}),
+  z.object({ files: z.int() }),
+);
+
+export const PurgeDocument = defineCall(
+  "admin.erase.document",
+  "Remove every version of a document for good: its bytes, text and vectors, and all quotes of it.",
+  z.object({
+    source: RemoveDocument.body.shape.source.describe(
+      "It may have been removed already, or be unlisted",
+    ),
+    id: Name.optional().describe("Sent again with this id, a request means the same document"),
+  }),
+  z.object({
+    source: z.string(),
+    versions: z.int(),
+    runs: z.int().describe("Those that quoted it, whose findings now say that it was purged"),
+    memories: z.int(),
+    keptFor: z
+      .array(z.string())
+      .describe("Documents with the same bytes or text, which stay, as do their quotes"),
+  }),
+);
+
+export const SNAPSHOTS_PER_PURGE = 5_000;
+const Purged = z.object({ snapshots: z.array(SnapshotId).max(SNAPSHOTS_PER_PURGE) });
+
+export const PurgeInRuns = defineCall(
+  "internal.purge.runs",
+  "Remove the quotes of these texts from runs and decisions. A run that is using one is cancelled.",
+  Purged,
+  z.object({ runs: z.int() }),
+);
+
+export const PurgeInMemory = defineCall(
+  "internal.purge.memory",
+  "Remove the quotes of these texts from memory, and the facts that have no others.",
+  Purged,
+  z.object({ memories: z.int() }),
+);
+
+export const FindReaders = defineCall(
+  "internal.purge.readers",
+  "The runs whose checkpoints hold a passage of these texts.",
+  Purged,
+  z.object({ runIds: z.array(Name) }),
 );
 
 export const EraseWork = defineCall(

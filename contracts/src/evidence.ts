@@ -29,5 +29,6 @@ export const Evidence = Span.extend({
   ocr: z.boolean().optional().describe("The text was recognised in a picture, and may be misread"),
   cell: Cell.optional().describe("The cell that is meant, when the quote is a table's row"),
   supplied: z.boolean().optional().describe("The text came from the caller, not from the library"),
+  purged: z.boolean().optional().describe("Its document was purged, and so the quote is empty"),
 });
 export type Evidence = z.infer<typeof Evidence>;

@@ -18,7 +18,10 @@ export async function addReplica({ env }, role, log = silent) {
 
 /** Binary fields and base64 texts, decoded. */
 function decoded(_key, value) {
-  const isEncoded = typeof value === "string" && /^[A-Za-z0-9+/]{16,}={0,2}$/.test(value);
+  const isEncoded =
+    typeof value === "string" &&
+    /^[A-Za-z0-9+/]{16,}={0,2}$/.test(value) &&
+    !/^[0-9a-f]+$/.test(value);
   return isEncoded ? `${value} ${Buffer.from(value, "base64").toString()}` : value;
 }
 

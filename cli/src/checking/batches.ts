@@ -70,7 +70,8 @@ export async function* checkRows<R extends Row>(
     const ids = idsOf(batch);
     const claims = [];
     for (const [index, row] of batch.entries()) {
-      if (!row.settled) claims.push({ ...(await sendable(client, row)), id: ids[index] ?? "" });
+      if (!row.settled)
+        claims.push({ ...(await sendable(client, row, request.user)), id: ids[index] ?? "" });
     }
     let result: Result | undefined;
     if (claims.length > 0) {
@@ -133,7 +134,7 @@ function verdictOn(row: Row, id: string | undefined, result: Result | undefined)
 }
 
 /** What is past a limit is sent just past it, so that the critic names the limit. */
-async function sendable(client: Client, row: Row) {
+async function sendable(client: Client, row: Row, user?: string) {
   const over = (text: string) => text.slice(0, 2 * LIMITS.claimChars);
   const few = <T>(items: readonly T[]) => items.slice(0, CHECK_LIMITS.sourcesPerClaim + 1);
   const tooBig = isTooBig(row);
@@ -142,7 +143,7 @@ async function sendable(client: Client, row: Row) {
     if (text === undefined || !tooBig || jsonBytes(text) <= INLINE_BYTES) return { ...cited, text };
     const origin = `supplied:${sha256(text)}`;
     const file = { name: UPLOADED_TEXT, origin, bytes: Buffer.from(text) };
-    return { ...cited, source: origin, set: await uploadAlone(client, file) };
+    return { ...cited, source: origin, set: await uploadAlone(client, file, user) };
   });
   return {
     claim: over(row.claim.trim()),
@@ -154,9 +155,9 @@ async function sendable(client: Client, row: Row) {
 }
 
 /** The set that holds one file. The file does not join the library that questions search. */
-export async function uploadAlone(client: Client, file: LocalFile) {
+export async function uploadAlone(client: Client, file: LocalFile, user?: string) {
   async function* alone() {
     yield file;
   }
-  return (await client.addDocuments(alone(), { unlisted: true })).sets[0];
+  return (await client.addDocuments(alone(), { unlisted: true, user })).sets[0];
 }

@@ -40,11 +40,11 @@ export const isWordFile = (path: string) => /\.(doc[xm]|odt)$/i.test(path);
 /** Reads the file now. The library makes text of it, once there is a client. */
 export async function wordReport(path: string, elsewhere: boolean) {
   const bytes = await bytesOf(path, LIMITS.fileBytes / 2 ** 20).catch(cannotRead(path));
-  return async (client: Client): Promise<Input> => {
+  return async (client: Client, user?: string): Promise<Input> => {
     async function* alone() {
       yield { name: basename(path), origin: resolve(path), bytes };
     }
-    const { sets, reports } = await client.addDocuments(alone(), { unlisted: true });
+    const { sets, reports } = await client.addDocuments(alone(), { unlisted: true, user });
     const [report] = reports;
     // Claims in a part that was not read would go unchecked, and the report would pass.
     if (report?.status !== "read") throw invalid(`Cannot read all of ${path}: ${report?.reason}`);

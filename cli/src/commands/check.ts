@@ -60,7 +60,7 @@ export function addCheck(program: Command, contextOf: ContextOf): void {
     .addOption(
       new Option("--mode <mode>", "default: agent if a judge is set up").choices(Mode.options),
     )
-    .addOption(userOption("who asks, so that their checks can be erased"))
+    .addOption(userOption("who asks, so that `erase --user NAME --with-runs` erases the check"))
     .option("--strict", "have the local model pass only what it is surest of")
     .option("--fast", "leave out the large local model: quicker, and wrong more often")
     .option("--fail-on-uncited", "make a report's uncited claims errors, not warnings")
@@ -80,7 +80,7 @@ export function addCheck(program: Command, contextOf: ContextOf): void {
 }
 
 /** A report in Word has its claims only once the library has read it. */
-type Given = Input | ((client: Client) => Promise<Input>);
+type Given = Input | ((client: Client, user?: string) => Promise<Input>);
 
 function inputOf(report: string | undefined, options: Options): Promise<Given> {
   const { claims, texts, docs, collection, findSources } = options;
@@ -105,7 +105,7 @@ async function check(context: Context, given: Given, options: Options, report?: 
   if (docs || options.collection || !isRead || given.files.length > 0) roles.add("library");
 
   return withClient(context, [...roles], async (client, { bus }) => {
-    const input = isRead ? given : await given(client);
+    const input = isRead ? given : await given(client, options.user);
     const asked = {
       mode: options.mode ?? input.asked.mode,
       user: options.user,
@@ -116,9 +116,8 @@ async function check(context: Context, given: Given, options: Options, report?: 
     // A claim for which a source is found costs as much as any other.
     const due = options.findSources ? input.rows.map(reopened) : input.rows;
     const mode = await announce(client, due, input.files, asked);
-    const documentSets =
-      (await scopeOf(client, docs, options.collection)) ?? input.asked.documentSets;
-    const cited = await withUploads(client, input);
+    const documentSets = (await scopeOf(client, docs, options)) ?? input.asked.documentSets;
+    const cited = await withUploads(client, input, options.user);
     const rows = options.findSources
       ? await withFoundSources(client, cited, documentSets, report)
       : cited;
@@ -135,17 +134,21 @@ async function check(context: Context, given: Given, options: Options, report?: 
   });
 }
 
-async function scopeOf(client: Client, docs?: readonly ListedFile[], collection?: string) {
+async function scopeOf(
+  client: Client,
+  docs: readonly ListedFile[] | undefined,
+  { collection, user }: Options,
+) {
   if (!docs && !collection) return undefined;
   const collected = collection ? await client.setsOfCollection(collection) : [];
-  const added = await client.addDocuments(readDocuments(docs ?? []), { unlisted: true });
+  const added = await client.addDocuments(readDocuments(docs ?? []), { unlisted: true, user });
   return [...collected, ...added.sets];
 }
 
-async function withUploads(client: Client, { rows, files }: Input): Promise<Row[]> {
+async function withUploads(client: Client, { rows, files }: Input, user?: string): Promise<Row[]> {
   const sets = new Map<string | undefined, string | undefined>();
   for await (const file of readDocuments(files))
-    sets.set(file.origin, await uploadAlone(client, file));
+    sets.set(file.origin, await uploadAlone(client, file, user));
   return rows.map((row) => ({
     ...row,
     evidence: row.evidence.map((cited) => ({ ...cited, set: sets.get(cited.source) ?? cited.set })),

@@ -8,10 +8,12 @@ import {
   SnapshotId,
   type AddedFile,
   type FileReport,
+  type PurgeDocument,
+  type ReplyOf,
   type RereadFile,
 } from "#contracts";
 import { CotejoError, invalid, parseInput, plural } from "#runtime";
-import { commandLine, show, withClient, type ContextOf } from "../command.ts";
+import { commandLine, show, withClient, withErasure, type ContextOf } from "../command.ts";
 import { listDocuments, type ListedFile } from "../files/documents.ts";
 import { readingProgress } from "../files/progress.ts";
 import { uploadDocuments } from "../files/upload.ts";
@@ -21,6 +23,7 @@ interface Options {
   collection?: string;
   snapshot?: string;
   replaces?: string;
+  purge?: boolean;
 }
 
 export const collectionOption = (description: string) =>
@@ -58,6 +61,19 @@ const OUTCOMES = {
 
 const renderReread = ({ source, outcome, ...report }: RereadFile) =>
   renderReport({ ...report, source: `${source}  (${OUTCOMES[outcome]})` });
+
+function renderPurged({
+  source,
+  versions,
+  runs,
+  memories,
+  keptFor,
+}: ReplyOf<typeof PurgeDocument>) {
+  const quotes = `${plural(runs, "run")} and ${plural(memories, "memory item")}`;
+  const purged = `Purged ${plural(versions, "version")} of ${source}, and its quotes in ${quotes}.`;
+  if (keptFor.length === 0) return purged;
+  return `${purged}\nThe same bytes or text stay, with their quotes, as part of: ${keptFor.join(", ")}. Purge that too to remove them.`;
+}
 
 export function addDocs(program: Command, contextOf: ContextOf): void {
   const docs = program.command("docs").description("add, see and remove documents");
@@ -156,8 +172,19 @@ export function addDocs(program: Command, contextOf: ContextOf): void {
     .description("take a file out of the library; results that cite it still resolve")
     .argument("<source>", "as `docs list` gives it, or the file's path")
     .addOption(collectionOption("take it out of this collection only"))
-    .action((source: string, { collection }: Options, command: Command) => {
+    .option("--purge", "also erase its bytes, its text and every quote of it, for good")
+    .action((source: string, { collection, purge }: Options, command: Command) => {
       const context = contextOf(command);
+      if (purge && collection)
+        throw invalid("--purge removes a document from every collection. Leave out --collection.");
+      if (purge)
+        return withErasure(context, async (client) =>
+          show(
+            context,
+            await orAsPath(source, (name) => client.purgeDocument({ source: name })),
+            renderPurged,
+          ),
+        );
       return withClient(context, ["library"], async (client) => {
         const report = await orAsPath(source, (name) =>
           client.call(RemoveDocument, { source: name, collection }),

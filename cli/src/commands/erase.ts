@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline/promises";
 import type { Command } from "commander";
-import { ERASURE_TIMEOUT_MS, EraseTenant, EraseUser, Role, type Erasure } from "#contracts";
+import { EraseTenant, ERASURE_TIMEOUT_MS, Role, type Erasure } from "#contracts";
 import { invalid, plural, stopAll } from "#runtime";
 import { userOption } from "../arguments.ts";
 import { EXIT, show, withErasure, type Context, type ContextOf } from "../command.ts";
@@ -10,6 +10,7 @@ import { note } from "../terminal.ts";
 
 interface Options {
   user?: string;
+  withRuns?: boolean;
   yes?: boolean;
 }
 
@@ -18,13 +19,16 @@ export function addErase(program: Command, contextOf: ContextOf): void {
     .command("erase")
     .description("remove all of a tenant's data, or one user's memories, for good")
     .addOption(userOption("erase only this user's memories"))
+    .option("--with-runs", "with --user, also their runs and checks, and the files sent for those")
     .option("--yes", "do not ask for confirmation")
-    .action(async ({ user, yes }: Options, command: Command) => {
+    .action(async ({ user, withRuns, yes }: Options, command: Command) => {
       const context = contextOf(command);
       const { tenant } = context;
+      if (withRuns && !user) throw invalid("--with-runs goes with --user.");
       if (user) {
-        if (!yes) await confirm(context, `the memories of ${user} in tenant ${tenant}`, user);
-        return eraseUser(context, user);
+        const what = withRuns ? "memories and runs" : "memories";
+        if (!yes) await confirm(context, `the ${what} of ${user} in tenant ${tenant}`, user);
+        return eraseUser(context, user, withRuns);
       }
       if (!yes)
         await confirm(context, `every document, run and memory of tenant ${tenant}`, tenant);
@@ -48,12 +52,15 @@ async function confirm({ signal }: Context, what: string, name: string): Promise
   if (answer.trim() !== name) throw invalid("Nothing was erased.");
 }
 
-const eraseUser = (context: Context, user: string) =>
+const eraseUser = (context: Context, user: string, withRuns: boolean | undefined) =>
   withErasure(context, async (client) => {
-    const reply = await client.call(EraseUser, { user }, ERASURE_TIMEOUT_MS);
-    show(context, reply, ({ erased }) => `Erased ${plural(erased, "memory item")} of ${user}.`);
+    const reply = await client.eraseUser({ user, withRuns });
+    const { erased, runs, files = 0 } = reply;
+    const more =
+      runs === undefined ? "" : `, ${plural(runs, "run")} and ${plural(files, "unlisted file")}`;
+    show(context, reply, () => `Erased ${plural(erased, "memory item")}${more} of ${user}.`);
     if (!reply.unfinished) return;
-    note(`Their runs were not reached. ${reply.unfinished} Erase again once it runs.`);
+    note(`Their runs may not be erased. ${reply.unfinished} Erase again once it runs.`);
     process.exitCode = EXIT.unavailable;
   });
 

@@ -71,6 +71,7 @@ async function fill(path: string, options: FillOptions, command: Command, contex
     const source = basename(path);
     const kept = await client.addDocuments([{ name: source, origin: source, bytes }], {
       unlisted: true,
+      user,
     });
     const request = {
       id,

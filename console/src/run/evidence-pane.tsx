@@ -113,6 +113,7 @@ export function Quote({ evidence }: { evidence: Evidence }) {
   // The quote is worth showing even when its standing cannot be had.
   const { value } = useLoad(async () => (supplied ? undefined : api.standing([evidence])), []);
   const { state, now } = value?.standings[0] ?? {};
+  if (evidence.purged) return <Notice tone="warn">{t.source.purged}</Notice>;
   return (
     <>
       {(state === "changed" || state === "removed") && (

@@ -250,6 +250,7 @@ export const en = {
     trail: (entries: number) => `Audit trail (${entries})`,
   },
   source: {
+    purged: "This document was purged, with its quotes.",
     title: "Evidence",
     page: "Page",
     part: "Part",

@@ -252,6 +252,7 @@ export const es: typeof en = {
     trail: (entries) => `Registro de auditoría (${entries})`,
   },
   source: {
+    purged: "Este documento fue purgado, junto con sus citas.",
     title: "Evidencia",
     page: "Página",
     part: "Parte",

@@ -11,8 +11,10 @@ import type {
   Decision,
   DiffRow,
   Draft,
+  ErasedUser,
   Paused,
   Progress,
+  PurgedDocument,
   ReportRequest,
   RerunRequest,
   ResearchRequest,
@@ -123,6 +125,10 @@ export interface Cotejo {
     documents: Iterable<NewDocument> | AsyncIterable<NewDocument>,
     options?: { collection?: string | undefined },
   ): Promise<AddedDocuments>;
+  /** Erases a user's memories, and with `withRuns` their runs. This and the next need operator rights. */
+  eraseUser(user: string, options?: { withRuns?: boolean | undefined }): Promise<ErasedUser>;
+  /** Removes a document for good, with every quote of it. */
+  purgeDocument(source: string): Promise<PurgedDocument>;
   /** Ends the connection, and every wait on it. Runs go on. */
   close(): Promise<void>;
 }

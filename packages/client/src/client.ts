@@ -1,11 +1,14 @@
 import type { z } from "zod";
 import type { Bus } from "#bus";
 import {
+  EraseUser,
+  ERASURE_TIMEOUT_MS,
   Finished,
   GetDiff,
   GetRun,
   ListDocuments,
   Progress,
+  PurgeDocument,
   Rerun,
   ResolveCollection,
   Result,
@@ -142,6 +145,14 @@ export class Client implements Caller {
   /** Uploads the files that are new, and returns the sets that limit a run to all of them. */
   addDocuments(files: LocalFiles, options: AddOptions = {}): Promise<Added> {
     return addFiles(this, files, options, this.#signal);
+  }
+
+  eraseUser(request: BodyOf<typeof EraseUser>) {
+    return this.call(EraseUser, request, ERASURE_TIMEOUT_MS);
+  }
+
+  purgeDocument({ source, id = newId() }: BodyOf<typeof PurgeDocument>) {
+    return this.call(PurgeDocument, { source, id }, ERASURE_TIMEOUT_MS);
   }
 
   async *listDocuments(collection?: string): AsyncGenerator<ListedDocument> {

@@ -10,8 +10,10 @@ import {
   CancelRun,
   CheckRequest,
   DecideAnswer,
+  EraseUser,
   ListAnswers,
   Name,
+  PurgeDocument,
   RemoveWatch,
   ReportRequest,
   Rerun,
@@ -175,6 +177,14 @@ export async function connect(options: ConnectOptions): Promise<Cotejo> {
         const { sets, reports } = await client.addDocuments(filesOf(documents), { collection });
         return { documentSets: sets, files: reports };
       }),
+    eraseUser: (user, { withRuns } = {}) =>
+      withClient((client) =>
+        client.eraseUser(parseInput(EraseUser.body, { user, withRuns }, "request")),
+      ),
+    purgeDocument: (source) =>
+      withClient((client) =>
+        client.purgeDocument(parseInput(PurgeDocument.body, { source }, "request")),
+      ),
     async close() {
       closing.abort(invalid("The connection to Cotejo was closed."));
       await bus.close();

@@ -27,6 +27,8 @@ export const REPLIES = {
   TraceEntry: contracts.TraceEntry,
   FileReport: contracts.FileReport,
   AddedFile: contracts.AddedFile,
+  ErasedUser: contracts.EraseUser.reply,
+  PurgedDocument: contracts.PurgeDocument.reply,
   Progress: contracts.Progress.body,
   Draft: contracts.Draft.body,
   Alert: contracts.Alert.body,
@@ -48,6 +50,8 @@ export type RerunRequest = z.input<typeof REQUESTS.RerunRequest>;
 export type WatchRequest = z.input<typeof REQUESTS.WatchRequest>;
 export type Decision = z.input<typeof REQUESTS.Decision>;
 export type { ApprovedAnswer, DiffRow } from "#contracts";
+export type ErasedUser = z.output<typeof REPLIES.ErasedUser>;
+export type PurgedDocument = z.output<typeof REPLIES.PurgedDocument>;
 export type Progress = z.output<typeof REPLIES.Progress>;
 export type Draft = z.output<typeof REPLIES.Draft>;
 export type Alert = z.output<typeof REPLIES.Alert>;

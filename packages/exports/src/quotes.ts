@@ -13,7 +13,7 @@ export function quotesOfFinding({ evidence, span, verdict, reviewed }: Finding):
   const asserted =
     verdict === "supported" || !UNCONFIRMED.includes(reviewed?.criticVerdict ?? verdict);
   return [
-    ...evidence.map((one) => ({ evidence: one, asserted })),
+    ...evidence.map((one) => ({ evidence: one, asserted: asserted && !one.purged })),
     ...(span && verdict !== "supported" ? [{ evidence: span, asserted: true }] : []),
   ];
 }

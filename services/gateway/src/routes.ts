@@ -62,6 +62,24 @@ const stats = forward(api.GetStats, {
   },
 });
 
+const eraseUser = operation({
+  name: "eraseUser",
+  summary: api.EraseUser.summary,
+  // A field called `user` is always the token's own.
+  input: api.EraseUser.body.omit({ user: true }).extend({ name: api.Name }),
+  reply: api.EraseUser.reply,
+  answer: ({ name: user, withRuns }, { client }) => client.eraseUser({ user, withRuns }),
+});
+
+const purgeDocument = operation({
+  name: "purgeDocument",
+  summary: api.PurgeDocument.summary,
+  input: api.PurgeDocument.body,
+  creates: true,
+  reply: api.PurgeDocument.reply,
+  answer: (request, { client }) => client.purgeDocument(request),
+});
+
 const searchDocuments = operation({
   name: "search",
   honoursLimits: true,
@@ -163,6 +181,8 @@ export const ROUTES: readonly Route[] = [
 
   route("reader", "GET", "/budget", forward(api.GetBudget)),
   route("operator", "PUT", "/budget", forward(api.SetBudget)),
+  route("operator", "DELETE", "/users/{name}", eraseUser),
+  route("operator", "POST", "/documents/purge", purgeDocument),
   route("operator", "GET", "/stats", stats),
   route("operator", "GET", "/breakers", forward(api.ListBreakers)),
   route("operator", "GET", "/dead-letters", forward(api.ListDeadLetters)),

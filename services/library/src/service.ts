@@ -11,6 +11,7 @@ import { Listings } from "./files/listing.ts";
 import { Originals } from "./files/originals.ts";
 import { Models } from "./search/models.ts";
 import { servePassages } from "./api/passages.ts";
+import { servePurging } from "./api/purging.ts";
 import { Snapshots } from "./snapshots/snapshots.ts";
 import { serveStanding } from "./api/standing.ts";
 import { serveToolOutputs } from "./api/tool-outputs.ts";
@@ -46,6 +47,7 @@ export async function startLibrary(
     serveAdding(library),
     servePassages(library),
     serveWeb(library),
+    servePurging(library),
   ]);
   return [
     ...served.flat(),

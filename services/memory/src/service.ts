@@ -12,6 +12,7 @@ import {
   limitsOf,
   ListMemories,
   MemoriesErased,
+  PurgeInMemory,
   ReviewMemory,
   SearchMemory,
   StoreLesson,
@@ -30,7 +31,7 @@ import { listMemories, showMemory } from "./recall/lookup.ts";
 import { Recaller } from "./recall/recall.ts";
 import { ItemStore } from "./store/item-store.ts";
 import { addMemory, correctMemory, forgetMemory, reviewMemory } from "./write/editing.ts";
-import { eraseUser } from "./write/erasing.ts";
+import { eraseUser, purgeQuotes } from "./write/erasing.ts";
 import { importMemories } from "./write/importing.ts";
 import { startIntake } from "./write/intake.ts";
 import { learnLesson } from "./write/learning.ts";
@@ -88,6 +89,9 @@ export async function startMemory(worker: Worker, store: Store): Promise<Stop[]>
     serve(ImportMemories, (tenant, { memories }) => importMemories(replica, tenant, memories)),
     serve(ReviewMemory, (tenant, review) => reviewMemory(replica, tenant, review)),
     serve(EraseUser, (tenant, request) => eraseUser(replica, intake, tenant, request)),
+    serve(PurgeInMemory, (tenant, { snapshots }) =>
+      intake.drained().then(() => purgeQuotes(replica, tenant, snapshots)),
+    ),
     serve(ConfirmMemories, async (tenant, { ids }) => {
       const stored = await items.getAll(tenant, ids);
       return { active: stored.filter(({ status }) => status === "active").length === ids.length };

@@ -1,6 +1,6 @@
 // The researcher's part in an erasure. It needs none of the role's work to be started.
 import type { Bus } from "#bus";
-import { EraseWork } from "#contracts";
+import { EraseWork, FindReaders } from "#contracts";
 import type { Stop } from "#runtime";
 import { keyOf, type Store } from "#store";
 import { Checkpoints } from "./state/checkpoints.ts";
@@ -13,6 +13,9 @@ export async function serveResearcherErasure(bus: Bus, store: Store): Promise<St
     store.collection({ name: "researcher_replies" }),
   ]);
   return [
+    bus.serve(FindReaders, async ({ snapshots }, tenant) => ({
+      runIds: await checkpoints.readersOf(tenant, snapshots),
+    })),
     bus.serve(EraseWork, async ({ finished, unfinished }, tenant) => {
       await Promise.all([
         ...unfinished.map((runId) => checkpoints.dropConversation({ tenant, runId })),

@@ -19,7 +19,7 @@ import {
 } from "#contracts";
 import type { Stop } from "#runtime";
 import { anyRejected, rulingsOn } from "../dispatch/decisions.ts";
-import type { Gatekeeper } from "../dispatch/runs.ts";
+import { unlessGone, type Gatekeeper } from "../dispatch/runs.ts";
 import { requestLease } from "../leases/leases.ts";
 import { planLease } from "../leases/terms.ts";
 import { LEARN_FROM_RUNS } from "../policy/cycle-limit.ts";
@@ -47,13 +47,19 @@ export async function serveWorkers(gatekeeper: Gatekeeper): Promise<Stop[]> {
     bus.serve(ClaimJob, async (asked, tenant) => {
       const history = asked.defaultMode === "agent" ? await historyOf(tenant) : [];
       const address = { tenant, runId: asked.runId };
-      const { run, reply } = await runs.send(address, { type: "takeQuestion", ...asked, history });
-      return { assignment: reply && { ...reply, approved: await approvedFor(gatekeeper, run) } };
+      const taken = await runs
+        .send(address, { type: "takeQuestion", ...asked, history })
+        .catch(unlessGone);
+      if (!taken?.reply) return {};
+      return { assignment: { ...taken.reply, approved: await approvedFor(gatekeeper, taken.run) } };
     }),
 
     bus.serve(ClaimCheck, async (asked, tenant) => {
       const address = { tenant, runId: asked.runId };
-      return { request: (await runs.send(address, { type: "takeCheck", ...asked })).reply };
+      return {
+        request: (await runs.send(address, { type: "takeCheck", ...asked }).catch(unlessGone))
+          ?.reply,
+      };
     }),
 
     bus.serve(ParkRun, async ({ runId, fence }, tenant) => {
@@ -90,7 +96,7 @@ export async function serveWorkers(gatekeeper: Gatekeeper): Promise<Stop[]> {
     }),
 
     bus.serve(Settle, async ({ runId, ...settlement }, tenant) => {
-      await runs.send({ tenant, runId }, settling(settlement));
+      await runs.send({ tenant, runId }, settling(settlement)).catch(unlessGone);
       return {};
     }),
 
@@ -103,18 +109,23 @@ export async function serveWorkers(gatekeeper: Gatekeeper): Promise<Stop[]> {
         const { settlements = [], cycle } = request;
         const reports = cycle ? [{ ...reporting(cycle), withLease: true }] : [];
         const earlier = [...settlements.map(settling), ...reports];
-        return requestLease(gatekeeper, tenant, request, earlier);
+        // A failure would make a dead letter, which would keep the words of an erased run.
+        return requestLease(gatekeeper, tenant, request, earlier).catch(
+          (error: unknown) => unlessGone(error) ?? ({ outcome: "superseded" } as const),
+        );
       }),
     ),
 
     await bus.consume(Judged, async (verdicts, job) => {
       const rulings = await rulingsOn(store, job.tenant, verdicts.findings);
       const findings = withRejections(verdicts.findings, rulings);
-      await runs.send(job, { type: "judged", verdicts: { ...verdicts, findings }, guards });
+      await runs
+        .send(job, { type: "judged", verdicts: { ...verdicts, findings }, guards })
+        .catch(unlessGone);
     }),
 
     await bus.consume(ClaimsChecked, async (verdicts, job) => {
-      await runs.send(job, { type: "checked", verdicts });
+      await runs.send(job, { type: "checked", verdicts }).catch(unlessGone);
     }),
   ];
 }

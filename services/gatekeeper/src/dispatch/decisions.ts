@@ -1,10 +1,9 @@
 // What a person decides in one run reaches others: later ones, its copies and its steps.
 import type { Finding, Result } from "#contracts";
-import { digest } from "#runtime";
 import type { Run } from "../kinds/table.ts";
 import type { Command } from "../machine/decide.ts";
 import { keptAnswerOf } from "../research/approved-answers.ts";
-import { documentMarksOf, rejectionOf, rulingsIn } from "../research/overruled.ts";
+import { documentMarksOf, rejectionOf, rulingKeyOf, rulingsIn } from "../research/overruled.ts";
 import { wholeResult } from "../store/large-results.ts";
 import type { GatekeeperStore } from "../store/port.ts";
 
@@ -48,11 +47,9 @@ export async function keepDecisions(
   const rulings = rulingsIn(result);
   await Promise.all([
     run.kind === "research" && run.decided && store.answers.put(keptAnswerOf(run, result)),
-    ...rulings.map((ruled) => {
-      const { claim, evidence, verdict, reviewed } = ruled;
-      const key = digest([claim, evidence, verdict, reviewed.at]);
-      return store.rulings.add(tenant, key, documentMarksOf([ruled]), ruled);
-    }),
+    ...rulings.map((ruled) =>
+      store.rulings.add(tenant, rulingKeyOf(ruled), documentMarksOf([ruled]), ruled),
+    ),
   ]);
   if (rulings.length === 0) return;
   const steps = (result.plan ?? []).map((step) => step.id);

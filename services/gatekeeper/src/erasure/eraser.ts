@@ -5,6 +5,7 @@ import {
   EraseVerdicts,
   EraseWork,
   ERASURE_TIMEOUT_MS,
+  FindReaders,
   type Result,
 } from "#contracts";
 import { outage, sleep } from "#runtime";
@@ -86,6 +87,11 @@ export class Eraser {
     };
     await runs.send(address, { type: "rewrite", change }).catch(unlessGone);
     if (sent) await store.resultPages.remove(address, amendments);
+  }
+
+  async readersOf(snapshots: string[]): Promise<string[]> {
+    return (await this.#bus.call(FindReaders, this.tenant, { snapshots }, ERASURE_TIMEOUT_MS))
+      .runIds;
   }
 
   /** Removes what the researcher holds of these runs. */

@@ -1,12 +1,14 @@
-// The gatekeeper's part in erasing a user.
+// The gatekeeper's part in erasing a user, and in purging a document.
 import type { Bus } from "#bus";
-import { EraseInRuns } from "#contracts";
+import { EraseInRuns, PurgeInRuns } from "#contracts";
 import type { Stop } from "#runtime";
 import type { Gatekeeper } from "../dispatch/runs.ts";
 import type { Run } from "../kinds/table.ts";
 import type { Collections } from "../store/mongo.ts";
 import { Eraser } from "./eraser.ts";
 import { WITHOUT_PRIVATE_WORDS } from "./private-words.ts";
+import { purgeQuotes } from "./quotes.ts";
+import { eraseRunsOf } from "./user-runs.ts";
 
 /** A run that waits can go on without the words. One with a worker would write them again. */
 const mayGoOn = ({ stage, ending }: Run) =>
@@ -31,9 +33,13 @@ async function erasePrivateWords(eraser: Eraser, user: string): Promise<void> {
 export function serveErasure(gatekeeper: Gatekeeper, collections: Collections, bus: Bus): Stop[] {
   const eraserOf = (tenant: string) => new Eraser(tenant, gatekeeper, collections, bus);
   return [
-    bus.serve(EraseInRuns, async ({ user }, tenant) => {
+    bus.serve(EraseInRuns, async ({ user, withRuns }, tenant) => {
+      if (withRuns) return { runs: await eraseRunsOf(eraserOf(tenant), user) };
       await erasePrivateWords(eraserOf(tenant), user);
       return {};
     }),
+    bus.serve(PurgeInRuns, async ({ snapshots }, tenant) => ({
+      runs: await purgeQuotes(eraserOf(tenant), snapshots),
+    })),
   ];
 }

@@ -3,6 +3,7 @@ import { Accepted, Conflict, type RunAddress } from "#contracts";
 import { toUsd } from "#model";
 import { CotejoError } from "#runtime";
 import { kindOf, KINDS, type Run } from "../kinds/table.ts";
+import { afterPurges } from "../research/purged.ts";
 import { cancel, endIfOverdue, jobDied, offer, park, requeue, waited } from "../run/jobs.ts";
 import { lease } from "../run/lease.ts";
 import { reportCycle } from "../run/loop-guard.ts";
@@ -182,7 +183,7 @@ function finishIfEnding(ended: Run, before: Run | undefined, context: Context): 
   const run = abandonHolds(ended, context);
   const result = resultOf(run, ending);
   const reason = "reason" in ending ? ending.reason : undefined;
-  return appendTrail(
+  const finished = appendTrail(
     {
       ...kind.afterResult(run, result),
       stage: "finishing",
@@ -196,6 +197,7 @@ function finishIfEnding(ended: Run, before: Run | undefined, context: Context): 
     },
     { at: context.now, type: "finished", status: result.status, reason },
   );
+  return afterPurges(finished);
 }
 
 /** All that a run's stage obliges it to tell, ending with the note that it has done so. */

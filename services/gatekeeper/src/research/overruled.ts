@@ -11,6 +11,9 @@ const NEGATION = /^(?:not|no|never|cannot|t|without|nunca|sin|ningun[oa]?)$/;
 export const rulingsIn = ({ findings, rejected }: Result) =>
   [...findings, ...rejected].filter((one): one is Ruled => one.reviewed !== undefined && !one.from);
 
+export const rulingKeyOf = ({ claim, evidence, verdict, reviewed }: Ruled) =>
+  digest([claim, evidence, verdict, reviewed.at]);
+
 export const ruledLike = (
   finding: Finding,
   {

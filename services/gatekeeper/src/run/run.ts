@@ -126,6 +126,8 @@ interface Ended {
   readonly finishedAt?: number;
   /** Whether `finished` has gone out. A person can amend a result before that. */
   readonly delivered?: boolean | undefined;
+  /** Marks of the snapshots that were purged while a worker had the run, and may have read them. */
+  readonly purged?: readonly string[] | undefined;
   /** How many times people have changed the result. */
   readonly amendments?: number;
 }

@@ -4,9 +4,7 @@ import type { StoredAnswer } from "../research/approved-answers.ts";
 import type { Ruled } from "../research/overruled.ts";
 import type { GatekeeperStore } from "./port.ts";
 
-export async function openDecisions(
-  store: Store,
-): Promise<Pick<GatekeeperStore, "answers" | "rulings">> {
+export async function openDecisions(store: Store) {
   const [answers, rulings] = await Promise.all([
     store.collection<StoredAnswer>({
       name: "gatekeeper_answers",
@@ -17,6 +15,13 @@ export async function openDecisions(
       indexes: [{ key: { tenant: 1, marks: 1 } }],
     }),
   ]);
+  return { answers, rulings };
+}
+
+export function decisionsIn({
+  answers,
+  rulings,
+}: Awaited<ReturnType<typeof openDecisions>>): Pick<GatekeeperStore, "answers" | "rulings"> {
   const sort = { "answer.approval.at": -1, id: 1 } as const;
   return {
     answers: {

@@ -5,7 +5,7 @@ import type { Breaker } from "../breakers/breaker.ts";
 import type { Run } from "../kinds/table.ts";
 import type { StoredWatch } from "../research/watch.ts";
 import { ONCE_ANNOUNCED, type WorkerRole } from "../run/run.ts";
-import { openDecisions } from "./decisions.ts";
+import { decisionsIn, openDecisions } from "./decisions.ts";
 import { RUN_MIGRATIONS } from "./migrations.ts";
 import type { GatekeeperStore, Letter, ResultPage, RunQueries, StoredLedger } from "./port.ts";
 
@@ -80,7 +80,7 @@ export type Collections = Awaited<ReturnType<typeof openCollections>>;
 export function mongoStore(collections: Collections): GatekeeperStore {
   const { runs, ledgers, breakers, budgets, pages, parts, watches, letters } = collections;
   return {
-    ...collections.decisions,
+    ...decisionsIn(collections.decisions),
     runs: { rows: runs, ...runQueries(runs) },
     ledgers: {
       rows: ledgers,

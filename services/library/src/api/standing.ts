@@ -55,6 +55,7 @@ export function serveStanding({
       const current = await listing.snapshots();
       const versions = new Map<string, NewVersion>();
       const standings = evidence.map(async (quoted): Promise<Standing> => {
+        if (quoted.purged) return { state: "removed" };
         if (current.has(quoted.snapshot)) return { state: "current" };
         const isOutside = quoted.supplied || isFromOutside(quoted);
         const before = !isOutside && (await snapshots.get(tenant, quoted.snapshot));

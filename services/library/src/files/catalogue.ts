@@ -1,3 +1,4 @@
+import type { Document } from "mongodb";
 import { LIMITS } from "#contracts";
 import { allSettled, CotejoError, digest, invalid, newId, systemClock } from "#runtime";
 import { keyOf, keysOf, Versioned, type Collection, type Store } from "#store";
@@ -5,6 +6,7 @@ import { place, type NewEntry, type Placed, type Placing } from "./identity.ts";
 import {
   entryOf,
   fileNamesOf,
+  purged,
   withFile,
   withoutFile,
   withSent,
@@ -27,6 +29,8 @@ export interface DocumentSet {
   readonly single?: true | undefined;
   /** The user who sent these unlisted files. */
   readonly owner?: string | undefined;
+  /** A purge has taken a file out of it. */
+  readonly purged?: true;
 }
 
 export type OwnedEntry = FileEntry & Pick<DocumentSet, "owner">;
@@ -144,11 +148,50 @@ export class Catalogue {
     ]);
   }
 
-  /** A set is named by its contents, and so never changes. */
+  /** A set is named by its contents. Only a purge changes one, and those contents then get a new name. */
   async setOf(tenant: string, files: FileEntry[], from?: Omit<DocumentSet, "files">) {
-    const set = digest(from ? [files, from] : files);
-    await this.#stored.sets.insert(keyOf(tenant, set), { files, ...from });
-    return set;
+    const { sets } = this.#stored;
+    for (let set = digest(from ? [files, from] : files); ; set = digest(set)) {
+      const key = keyOf(tenant, set);
+      if ((await sets.insert(key, { files, ...from })) || !(await sets.get(key))?.purged)
+        return set;
+    }
+  }
+
+  /** Takes the versions with any of these values out of every set that has them. */
+  async purgeFromSets(tenant: string, values: Partial<Record<keyof FileEntry, string[]>>) {
+    const { sets } = this.#stored;
+    const version = {
+      $or: Object.entries(values).map(([field, among]) => ({ [field]: { $in: among } })),
+    };
+    const found = await sets.aggregate<{ _id: string }>([
+      { $match: { ...keysOf(tenant), files: { $elemMatch: version } } },
+      { $project: { _id: 1 } },
+    ]);
+    const update: Document = { $pull: { files: version }, $set: { purged: true } };
+    await allSettled(found.map(({ _id }) => sets.patch(_id, update, {})));
+  }
+
+  async removeSetsOf(tenant: string, owner: string): Promise<void> {
+    await this.#stored.sets.removeAll({ ...keysOf(tenant), owner });
+  }
+
+  /** Leaves a removed file its names and its count of changes. */
+  async purgeRecord(tenant: string, file: FileEntry): Promise<void> {
+    await this.#files.update(idOf(tenant, file), (old) => [
+      old?.removed ? purged(old) : undefined,
+      undefined,
+    ]);
+  }
+
+  /** Notes which file a purge means, since another may have its name once it is removed. */
+  async beginPurge(tenant: string, file: FileEntry, purgedBy: string): Promise<void> {
+    await this.#files.update(idOf(tenant, file), (old) => [old && { ...old, purgedBy }, undefined]);
+  }
+
+  /** Removed or not. */
+  records(tenant: string, fields: Record<string, unknown>): Promise<FileRecord[]> {
+    return this.#stored.files.find({ tenant, ...fields });
   }
 
   async revision(tenant: string): Promise<number> {
@@ -177,12 +220,16 @@ export class Catalogue {
   }
 
   /** Every version that any set has had with these fields, each once. */
-  async versionsWith(tenant: string, fields: Record<string, unknown>): Promise<OwnedEntry[]> {
+  async versionsWith(
+    tenant: string,
+    fields: Record<string, unknown>,
+    sentBy?: string,
+  ): Promise<OwnedEntry[]> {
     const inFiles = Object.fromEntries(
       Object.entries(fields).map(([name, value]) => [`files.${name}`, value]),
     );
     const found = await this.#stored.sets.aggregate<{ _id: { file: FileEntry; owner?: string } }>([
-      { $match: { ...keysOf(tenant), ...inFiles } },
+      { $match: { ...keysOf(tenant), ...(sentBy && { owner: sentBy }), ...inFiles } },
       { $unwind: "$files" },
       { $match: inFiles },
       { $group: { _id: { file: "$files", owner: "$owner" } } },

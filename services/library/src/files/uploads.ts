@@ -15,7 +15,7 @@ import { parsedIdOf, type NamedParsedFile, type ParsedFiles } from "./parsed-fil
 
 const CHUNK_LIFETIME_SECONDS = 24 * 60 * 60;
 
-type Chunks = Collection<{ base64: string; at: Date }>;
+type Chunks = Collection<{ base64: string; at: Date; original?: string }>;
 export type Labels = Pick<NewEntry, "name" | "origin" | "replacing">;
 
 /** A file whose original is kept, and which is still to be read. */
@@ -122,11 +122,20 @@ export class Uploads {
     const charset = "text" in file && format === "html" ? "utf-8" : undefined;
     const bytes = await this.#bytesOf(tenant, file);
     const stored = { ...labels, format, original: sha256(bytes), size: bytes.length, charset };
+    // So that a purge finds them. They stay for the day, in case the request is sent again.
+    if ("upload" in file) await this.#nameChunks(tenant, file, stored.original);
     const [received] = await allSettled([
       this.readIfQuick(tenant, stored, bytes),
       this.#originals.keep(tenant, stored.original, bytes),
     ]);
     return received;
+  }
+
+  async #nameChunks(tenant: string, file: { upload: string; chunks: number }, original: string) {
+    const keys = Array.from({ length: file.chunks }, (_, index) =>
+      keyOf(tenant, file.upload, index),
+    );
+    await allSettled(keys.map((key) => this.#chunks.patch(key, { $set: { original } }, {})));
   }
 
   async #bytesOf(

@@ -37,6 +37,8 @@ export interface FileRecord extends FileEntry {
   /** The latest few, so that a request which is sent again changes nothing. */
   readonly additions?: Addition[] | undefined;
   readonly removed?: true | undefined;
+  /** The last request that purged it. */
+  readonly purgedBy?: string | undefined;
   readonly changes: number;
   /** Events are written with the change that causes them, and dropped once published. */
   readonly unsent: Change[];
@@ -98,6 +100,12 @@ export function withoutFile(old: FileRecord, collection: string | undefined, now
   if (!collection) return changed(old, { ...old, collections: [], removed: true }, "removed", now);
   const collections = old.collections.filter((name) => name !== collection);
   return changed(old, { ...old, collections }, "changed", now);
+}
+
+export function purged(record: FileRecord): FileRecord {
+  const { tenant, name, origin, fileNames, changes, unsent, unsentSince, purgedBy } = record;
+  const kept = { tenant, name, origin, fileNames, changes, unsent, unsentSince, purgedBy };
+  return { ...kept, status: "unread", collections: [], removed: true };
 }
 
 export function withSent(record: FileRecord, upToVersion: number): FileRecord {

@@ -86,6 +86,7 @@ export async function learn(
 ): Promise<Item[]> {
   const origin = { tenant, runId, user, now: currentDate().toISOString() };
   const facts = findings.map(async (finding) => {
+    if (finding.evidence.some(({ purged }) => purged)) return undefined;
     if (finding.reviewed) return learnRuling(replica, origin, finding);
     const isFact = finding.verdict === "supported" && finding.evidence.length > 0;
     return isFact ? learnFinding(replica, origin, finding) : undefined;

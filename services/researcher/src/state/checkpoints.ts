@@ -10,7 +10,7 @@ import type {
 import type { StateOf } from "#decider";
 import type { Measured } from "#model";
 import { retryOnOutage } from "#runtime";
-import { keyOf, Versioned, type Collection, type Store } from "#store";
+import { keyOf, keysOf, Versioned, type Collection, type Store } from "#store";
 import { NO_NOTES, type Notes } from "./notebook.ts";
 
 export interface Checkpoint extends Notes {
@@ -133,6 +133,15 @@ export class Checkpoints {
       });
     await retryOnOutage(write, job);
     job.progressed();
+  }
+
+  /** The ids of the runs that have been shown a passage of these texts. */
+  async readersOf(tenant: string, snapshots: readonly string[]): Promise<string[]> {
+    const found = await this.#rows.aggregate<{ _id: string }>([
+      { $match: { ...keysOf(tenant), "passages.snapshot": { $in: snapshots } } },
+      { $project: { _id: 1 } },
+    ]);
+    return found.map(({ _id }) => _id.slice(keyOf(tenant, "").length));
   }
 
   async dropConversation({ tenant, runId }: RunAddress): Promise<void> {
