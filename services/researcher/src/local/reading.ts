@@ -4,6 +4,7 @@ import { clip, oneLine } from "#runtime";
 import { fold, languageOf, matchesIn, queryTermsOf, type Language } from "#search";
 import { ANSWERING, FORMS, STATING, TRANSLATING } from "../prompts/local.ts";
 import type { Line } from "./lines.ts";
+import { valueIn } from "./written-value.ts";
 
 /** Past these log odds of "Unknown", the model is not asked for its best guess. */
 const SURELY_UNKNOWN = 4;
@@ -83,7 +84,9 @@ function formOf({ type, choices }: Asked): string[] {
 }
 
 /** The commonest questions need no model for this. For yes or no, it is what a yes would claim. */
-async function statementOf(complete: Complete, question: string, value: string | undefined) {
+async function statementOf(complete: Complete, asked: string, value: string | undefined) {
+  // These belong to a question, and make a statement that nobody would write.
+  const question = asked.replace(/ (?:ever|alguna vez)\b/, "");
   const [, ours, there] =
     (!value && /^(?:Do you ([^?]+)|Is there ([^?]+))\?$/.exec(question)) || [];
   const rest = (ours ?? there)?.replace(/\byour\b/g, "our");
@@ -118,11 +121,9 @@ async function valueOf(reply: Reply, asked: Asked) {
   if (chosen) return { odds, value: chosen.value, written: chosen.option };
 
   const tokens = type === "list" ? TOKENS.list : TOKENS.value;
-  const { text: written } = await reply("Answer:", [" Unknown", " Yes"], tokens);
-  const value = written
-    .replace(/\(?(?:Sentence:? ?)?\[\d\]\)?/g, "")
-    .replace(/(?<=\p{Ll}{3})\. \p{Lu}.*|[\s.,]+$/u, "")
-    .trim();
+  // It may not begin with an option, so it gives its best guess, and words before a line's number.
+  const { text: written } = await reply("Answer:", [" Unknown", " Yes", " ["], tokens);
+  const value = valueIn(written, asked.question);
   if (!choices) return { odds, value, written };
   const named = choices.filter(
     (choice, at) =>

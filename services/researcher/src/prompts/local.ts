@@ -3,7 +3,7 @@ import type { LocalPrompt } from "#contracts";
 import type { Language } from "#search";
 
 /** Raise it with any change here, and fit the critic's thresholds for short answers again. */
-export const LOCAL_PROMPTS_VERSION = "local@1";
+export const LOCAL_PROMPTS_VERSION = "local@2";
 
 type Opening = Pick<LocalPrompt, "system" | "turns">;
 
