@@ -2,7 +2,6 @@
 import { citations, type Evidence } from "#contracts";
 import {
   approvalWords,
-  cellOf,
   placesOf,
   quoteToRead,
   spelledValue,
@@ -25,6 +24,7 @@ const TEXTS = {
     comment: "Comment",
     review: "REVIEW",
     notStated: "Not stated in the documents.",
+    nearest: "The nearest passage:",
     notAllowed: "The answer is not one of the values that the cell allows.",
     undecided: "These sentences match the question, and no answer was decided from them.",
     suggestion: (value: string) => `Unchecked suggestion: ${value}.`,
@@ -34,6 +34,7 @@ const TEXTS = {
     comment: "Comentario",
     review: "REVISAR",
     notStated: "No consta en los documentos.",
+    nearest: "El pasaje más cercano:",
     notAllowed: "La respuesta no es uno de los valores que admite la celda.",
     undecided:
       "Estas frases coinciden con la pregunta, y no se ha decidido una respuesta con ellas.",
@@ -44,12 +45,28 @@ const TEXTS = {
 /** How a completed copy shows what was written here: a mark, a quote with its source, a remark. */
 export const MARKED = /^(?:REVIEW|REVISAR):/;
 export const QUOTED = /“(.+?)” \((.+?\.\w{1,8})(?:, (?:[^()]|\([^()]*\))*)?\)/g;
+export const BETWEEN_QUOTES = "” “";
 export const REMARKS = /^\[[^\]]*\d{4}-\d\d-\d\d[^\]]*\]/;
 
-function quoted(evidence: Evidence, language: Language): string {
-  const words = WORDS[language];
-  const said = cellOf(evidence, words) ?? `“${clip(oneLine(quoteToRead(evidence)), QUOTE_CHARS)}”`;
-  return `${said} (${[evidence.source, ...placesOf(evidence, words)].join(", ")})`;
+function wordsOf(evidence: Evidence): string {
+  const { cell } = evidence;
+  const words = `“${clip(oneLine(cell?.value ?? quoteToRead(evidence)), QUOTE_CHARS)}”`;
+  const headers = cell && [...cell.rowHeaders, ...cell.columnHeaders].join(", ");
+  return headers ? `${oneLine(headers)}: ${words}` : words;
+}
+
+/** Quotes from one place, such as a list's item and the line that introduces it, name it once. */
+function quoted(evidence: readonly Evidence[], language: Language): string[] {
+  const places = evidence.map((one) => {
+    // A sentence that leads up to a table is not its title.
+    const named = one.cell?.caption?.endsWith(":") ? { ...one, cell: undefined } : one;
+    return [one.source, ...placesOf(named, WORDS[language])].join(", ");
+  });
+  return evidence.map((one, at) =>
+    !evidence[at + 1]?.cell && places[at] === places[at + 1]
+      ? wordsOf(one)
+      : `${wordsOf(one)} (${places[at]})`,
+  );
 }
 
 export interface Entry {
@@ -76,9 +93,8 @@ export function entryOf(
   const answer =
     value === null ? "" : allowed ? (chosen ?? allowedAs(value, allowed) ?? "") : spoken(value);
   const basis = short ? findings.filter(({ id = "" }) => short.findings.includes(id)) : findings;
-  const quotes = citations(basis)
-    .quotes.slice(0, QUOTES)
-    .map((one) => quoted(one, language));
+  const quotes = quoted(citations(basis).quotes.slice(0, QUOTES), language);
+  const [nearest] = quoted(short?.nearest?.slice(0, 1) ?? [], language);
   const isCutShort = !["complete", "partial", "insufficient_evidence"].includes(status);
   const doubts = [
     result.changedSources && WORDS[language].changedSince(result.changedSources.join(", ")),
@@ -106,7 +122,10 @@ export function entryOf(
     approval &&
     (approval.kind !== "accepted" || approval.from) &&
     `[${approvalWords({ ...approval, from: undefined }, WORDS[language])}]`;
-  const unanswered = [isSilent && !review && texts.notStated, !isForCustomer && evidence];
+  const unanswered = [
+    isSilent && (review ? nearest && `${texts.nearest} ${nearest}` : texts.notStated),
+    !isForCustomer && evidence,
+  ];
   return {
     answer,
     comment: isForCustomer ? evidence : "",

@@ -5,6 +5,7 @@ import { describe, expect, it } from "vitest";
 import { docxOf, xlsxOf } from "../../../test/support/documents.ts";
 import { openDocx } from "./formats/docx.ts";
 import { openXlsx } from "./formats/xlsx.ts";
+import { entryOf } from "./filling.ts";
 import { fillQuestionnaire, readQuestionnaire } from "./index.ts";
 
 const [LOCKED, OFTEN, PARKING] = [
@@ -253,5 +254,37 @@ describe("a customer's own layout", () => {
     ];
     const [{ typed }] = readQuestionnaire(xlsxOf({ Site: rows }), "a.xlsx").questions;
     expect(typed).toEqual({ answer: "", comment: "" });
+  });
+});
+
+it("words a table's cell, two quotes from one place, and the passage behind a suggestion", () => {
+  const entry = (evidence, short) => {
+    const findings = short ? [] : [{ id: "f1", claim: QUOTE, evidence }];
+    const whole = { value: "yes", findings: ["f1"], ...short };
+    return entryOf({}, { status: "complete", findings, gaps: [], short: whole }, "en");
+  };
+  const quote = (words, start, more) => ({ source: "site.md", quote: words, start, ...more });
+  const cell = {
+    value: "9 euros",
+    rowHeaders: ["Shed"],
+    columnHeaders: ["Rent"],
+    caption: "It is:",
+  };
+  expect(entry([quote("Shed | 9 euros", 0, { cell })]).comment).toBe(
+    "Shed, Rent: “9 euros” (site.md)",
+  );
+  expect(entry([quote("We lock:", 0), quote("the shed", 9)]).comment).toBe(
+    "“We lock:” “the shed” (site.md)",
+  );
+  const doubted = {
+    value: null,
+    review: true,
+    reason: "Unsure.",
+    suggestion: "yes",
+    nearest: [quote(QUOTE, 0)],
+  };
+  expect(entry([], doubted)).toMatchObject({
+    comment: "",
+    remark: `REVIEW: Unsure. Unchecked suggestion: Yes. The nearest passage: “${QUOTE}” (site.md)`,
   });
 });

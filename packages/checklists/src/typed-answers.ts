@@ -2,7 +2,7 @@
 import { ImportAnswers, type BodyOf } from "#contracts";
 import { invalid } from "#runtime";
 import { yesAndNoIn } from "./allowed-values.ts";
-import { MARKED, QUOTED, REMARKS } from "./filling.ts";
+import { BETWEEN_QUOTES, MARKED, QUOTED, REMARKS } from "./filling.ts";
 import type { LayoutChoices } from "./layout.ts";
 import { readQuestionnaire } from "./questionnaire.ts";
 import type { PlacedQuestion } from "./questions.ts";
@@ -13,10 +13,9 @@ function rowOf({ asked: { question }, typed, allowed = [] }: PlacedQuestion) {
   const { yes, no } = yesAndNoIn(allowed) ?? {};
   const answer = typed.answer === yes ? "yes" : typed.answer === no ? "no" : typed.answer;
   // With the quotes that `fill` wrote, the answer lapses when their source changes.
-  const quotes = Array.from(typed.comment.matchAll(QUOTED), ([, quote = "", source]) => ({
-    quote: quote.replace(/…$/, ""),
-    source,
-  }));
+  const quotes = [...typed.comment.matchAll(QUOTED)].flatMap(([, words = "", source]) =>
+    words.split(BETWEEN_QUOTES).map((quote) => ({ quote: quote.replace(/…$/, ""), source })),
+  );
   const comment = typed.comment.replace(QUOTED, "").replace(REMARKS, "").trim() || undefined;
   return { question, answer, comment, quotes };
 }
