@@ -22,8 +22,9 @@ const LATER = "The notice period is sixty days.";
 const QUESTION = "How long is the notice period?";
 
 const libraryOnly = () => startSystem({ roles: ["library"], documents: {} });
+// On a busy machine, a call that timed out and was sent again would find its file unchanged.
 const add = async (system, file, options) =>
-  (await system.call(AddDocuments, { files: [file], ...options })).files[0];
+  (await system.client().call(AddDocuments, { files: [file], ...options }, 60_000)).files[0];
 const contract = (text, more) => ({ name: "contract.md", text, ...more });
 const pdf = async (name, text) => ({ name, base64: (await pdfOf([[text]])).toString("base64") });
 

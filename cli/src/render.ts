@@ -40,6 +40,7 @@ const titled = (title: string, lines: string[]) => (lines.length > 0 ? [title, .
 
 function renderQuote(evidence: Evidence): string {
   const { source, start, end } = evidence;
+  if (evidence.purged) return `${source} (purged)`;
   const where = placesOf(evidence, WORDS.en).join(", ") || `characters ${start}–${end}`;
   return `${source} (${where})\n    "${oneLine(quoteToRead(evidence))}"`;
 }

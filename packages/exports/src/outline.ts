@@ -90,13 +90,15 @@ export function outlineOf(result: ShownResult, words: Words, firstNumber = 1): O
       cell,
       asserted
         ? !(evidence.page ?? evidence.section?.length) && words.characters(start, end)
-        : words.unconfirmed,
+        : evidence.purged
+          ? words.purged
+          : words.unconfirmed,
     ];
     const reference = references.get(key) ?? {
       number: firstNumber + references.size,
       source: oneLine(source),
       place: place.filter(Boolean).join(", "),
-      quote: oneLine(quoteToRead(evidence)),
+      quote: evidence.purged ? "…" : oneLine(quoteToRead(evidence)),
       snapshot,
     };
     references.set(key, reference);

@@ -90,7 +90,7 @@ export async function servePurging(library: Library): Promise<Stop[]> {
     await dropCaches(tenant);
     await contents.remove(tenant, removal);
     const reading = removal.readings.map((one) => one.id);
-    await catalogue.purgeFromSets(tenant, {
+    await contents.purgeFromSets(tenant, {
       origin: versions.map(({ origin }) => origin),
       reading,
       original: removal.originals,
@@ -120,7 +120,7 @@ export async function servePurging(library: Library): Promise<Stop[]> {
         tenant,
         await contents.removalOf(tenant, versions, ({ owner }) => owner !== user),
       );
-      await catalogue.removeSetsOf(tenant, user);
+      await contents.removeSetsOf(tenant, user);
       await dropCaches(tenant);
       return { files: versions.length };
     }),

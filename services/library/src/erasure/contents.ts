@@ -1,12 +1,13 @@
 // What some versions of files are made of, and its removal. Equal files share all of it.
-import { digest } from "#runtime";
+import type { Document } from "mongodb";
+import { allSettled, digest } from "#runtime";
 import { headed } from "#search";
 import { keyOf, keysOf, type Collection, type Store } from "#store";
-import type { Catalogue, OwnedEntry, ParsedFile } from "../files/catalogue.ts";
+import type { Catalogue, FileEntry, OwnedEntry, ParsedFile } from "../files/catalogue.ts";
 import type { Snapshots } from "../snapshots/snapshots.ts";
 
 const KEYS_PER_QUERY = 500;
-const COLLECTIONS = ["chunks", "originals", "readings", "snapshots", "vectors"] as const;
+const COLLECTIONS = ["chunks", "originals", "readings", "sets", "snapshots", "vectors"] as const;
 
 type Reading = Pick<ParsedFile, "documents"> & { readonly id: string };
 
@@ -100,6 +101,24 @@ export class Contents {
     }
     for (const some of inGroups(removal.readings))
       await readings.removeAll({ _id: { $in: some.map(({ id }) => keyOf(tenant, id)) } });
+  }
+
+  /** Takes the versions with any of these values out of every set that has them. */
+  async purgeFromSets(tenant: string, values: Partial<Record<keyof FileEntry, string[]>>) {
+    const { sets } = this.#rows;
+    const version = {
+      $or: Object.entries(values).map(([field, among]) => ({ [field]: { $in: among } })),
+    };
+    const found = await sets.aggregate<{ _id: string }>([
+      { $match: { ...keysOf(tenant), files: { $elemMatch: version } } },
+      { $project: { _id: 1 } },
+    ]);
+    const update: Document = { $pull: { files: version }, $set: { purged: true } };
+    await allSettled(found.map(({ _id }) => sets.patch(_id, update, {})));
+  }
+
+  async removeSetsOf(tenant: string, owner: string): Promise<void> {
+    await this.#rows.sets.removeAll({ ...keysOf(tenant), owner });
   }
 
   /** Of every model. A passage that another document has too is embedded again when next searched. */

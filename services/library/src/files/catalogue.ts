@@ -1,4 +1,3 @@
-import type { Document } from "mongodb";
 import { LIMITS } from "#contracts";
 import { allSettled, CotejoError, digest, invalid, newId, systemClock } from "#runtime";
 import { keyOf, keysOf, Versioned, type Collection, type Store } from "#store";
@@ -156,24 +155,6 @@ export class Catalogue {
       if ((await sets.insert(key, { files, ...from })) || !(await sets.get(key))?.purged)
         return set;
     }
-  }
-
-  /** Takes the versions with any of these values out of every set that has them. */
-  async purgeFromSets(tenant: string, values: Partial<Record<keyof FileEntry, string[]>>) {
-    const { sets } = this.#stored;
-    const version = {
-      $or: Object.entries(values).map(([field, among]) => ({ [field]: { $in: among } })),
-    };
-    const found = await sets.aggregate<{ _id: string }>([
-      { $match: { ...keysOf(tenant), files: { $elemMatch: version } } },
-      { $project: { _id: 1 } },
-    ]);
-    const update: Document = { $pull: { files: version }, $set: { purged: true } };
-    await allSettled(found.map(({ _id }) => sets.patch(_id, update, {})));
-  }
-
-  async removeSetsOf(tenant: string, owner: string): Promise<void> {
-    await this.#stored.sets.removeAll({ ...keysOf(tenant), owner });
   }
 
   /** Leaves a removed file its names and its count of changes. */
