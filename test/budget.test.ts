@@ -171,7 +171,7 @@ describe("other limits", () => {
 
   it.each([
     [{ limits: { modelCalls: 3 } }, {}, "The run's limit of 3 model calls"],
-    [{ limits: { tokens: 8_000 } }, {}, "The run's limit of 8000 tokens"],
+    [{ limits: { tokens: 14_000 } }, {}, "The run's limit of 14000 tokens"],
     [{ limits: { toolCalls: { search: 2 } } }, {}, "The run's limit of 2 search calls"],
     [
       { limits: { toolCalls: { search: 50 } } },
@@ -186,8 +186,8 @@ describe("other limits", () => {
     ],
     [
       {},
-      { installation: { day: { tokens: 8_000 } } },
-      "The installation's daily limit of 8000 tokens",
+      { installation: { day: { tokens: 14_000 } } },
+      "The installation's daily limit of 14000 tokens",
     ],
     [
       { budgetUsd: 9 },
