@@ -10,6 +10,7 @@ import {
   type DiffRow,
   type Watch,
 } from "#contracts";
+import { quoteToRead } from "#exports";
 import { clip, CotejoError, invalid, newId, oneLine, plural } from "#runtime";
 import { docsOption, parseDollars, parseId } from "../arguments.ts";
 import { followBatch, printRow } from "../asking.ts";
@@ -34,15 +35,14 @@ function renderSide(label: string, side: BriefAnswer | null): string[] {
   if (!side) return [];
   const { short, answer, evidence } = side;
   const value = short ? [short.value ?? "Not stated", short.condition].filter(Boolean) : [];
-  const quotes = evidence.map(({ source, quote }) => `${source}: "${oneLine(quote)}"`);
+  const quotes = evidence.map((one) => `${one.source}: "${oneLine(quoteToRead(one))}"`);
   const lines = short ? [value.join(", "), ...quotes.slice(0, 1)] : [oneLine(answer)];
   return lines.map((line, n) => `  ${(n ? "" : label).padEnd(8)}${clip(line, SHOWN_CHARS)}`);
 }
 
 function renderChange({ ref, document, question, change, before, after }: DiffRow): string {
   const heading = [ref, document, oneLine(question)].filter(Boolean).join(": ");
-  const sides =
-    change === "same" ? [] : [...renderSide("before", before), ...renderSide("after", after)];
+  const sides = [...renderSide("before", before), ...renderSide("after", after)];
   return [`${change.padEnd(8)}${heading}`, ...sides].join("\n");
 }
 
@@ -107,7 +107,8 @@ function addDiff(runs: Command, contextOf: ContextOf): void {
         const counts = { changed: 0, new: 0, gone: 0, same: 0 };
         for await (const row of client.diff(since, id)) {
           counts[row.change]++;
-          show(context, row, renderChange);
+          // A person looks for the few rows that changed.
+          if (context.json || row.change !== "same") show(context, row, renderChange);
         }
         const summary = Object.entries(counts).map(([change, count]) => `${count} ${change}`);
         note(`${summary.join(", ")}.`);

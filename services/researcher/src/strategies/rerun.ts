@@ -16,8 +16,8 @@ import { Sources } from "../sources/sources.ts";
 
 /** A new sentence in so many first hits counts whatever its words, since meaning put it there. */
 const LEADING_HITS = 3;
-/** Further down, it must have so many of the query's words. */
-const SHARED_TERMS = 2;
+/** Further down, it must have so many of the query's words. A long query shares two by chance. */
+const SHARED_TERMS = { least: 2, share: 1 / 3 };
 
 /** The quotes where they now stand, or nothing if one no longer does. */
 export async function relocated(bus: Bus, tenant: string, quotes: readonly Evidence[]) {
@@ -37,8 +37,8 @@ export async function relocated(bus: Bus, tenant: string, quotes: readonly Evide
 /** Words near a quote can turn its meaning, so any new sentence of its passage counts too. */
 function hasNews({ query, seen }: SearchRecord, hits: readonly Hit[], quotes: readonly Evidence[]) {
   const terms = queryTermsOf(query);
-  const bearsOnIt = (sentence: string) =>
-    matchesIn(terms, sentence).filter(Boolean).length >= Math.min(SHARED_TERMS, terms.length);
+  const needed = Math.max(Math.min(SHARED_TERMS.least, terms.length), SHARED_TERMS.share * terms.length);
+  const bearsOnIt = (sentence: string) => matchesIn(terms, sentence).filter(Boolean).length >= needed;
   return hits.some((hit, rank) => {
     const isQuoted = quotes.some((quote) => quote.snapshot === hit.snapshot && overlap(quote, hit));
     return markedSentencesOf(hit)

@@ -7,7 +7,7 @@ const YES_OR_NO =
 /** "Can you describe…" is a polite order. */
 const ORDER =
   /^(?:(?:can|could|would|will) you |(?:puede|podria)n? )?(?:please |por favor,? )?(describ|explain|expli(?:que|car)|list|enumer|name|nombr|state|specify|especifi|indi[cq]|detail|detall|provide (?:a )?(?:list|details))/;
-const ASKS_ENGLISH = /\b(?:who|whom|whose|what|when|where|which|why|how)\b/;
+const ASKS_ENGLISH = /\b(?:who|whom|whose|what|when(?:ce)?|where|which|why|how)\b/;
 /** Only the accent tells "cuándo" from "cuando", except as the first words. */
 const ASKS_SPANISH =
   /(?<!\p{L})(?:qué|quién(?:es)?|cuál(?:es)?|cuándo|cuánt[oa]s?|cómo|a?dónde)(?!\p{L})|^(?:(?:a|de|en|con|por|para|cada|desde|hasta|durante) )?(?:que|quien(?:es)?|cual(?:es)?|cuando|cuant[oa]s?|como|donde)\b/u;
