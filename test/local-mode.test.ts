@@ -29,7 +29,7 @@ it("runs a model from the hub under leases, at no price, and lets no unchecked v
     mode: "extractive",
     runMode: "local",
     models: ["tiny"],
-    prompts: ["local@1"],
+    prompts: ["local@2"],
     status: "insufficient_evidence",
     findings: [],
     cost: { usd: 0 },

@@ -21,6 +21,7 @@ import { addMemory } from "./commands/memory.ts";
 import { addPermissions } from "./commands/permissions.ts";
 import { addReview } from "./commands/review.ts";
 import { addRuns } from "./commands/runs.ts";
+import { addSamples } from "./commands/samples.ts";
 import { addSearch } from "./commands/search.ts";
 import { addServe, addUp } from "./commands/serve.ts";
 import { addStats } from "./commands/stats.ts";
@@ -89,6 +90,7 @@ for (const add of [
   addTokens,
   addPermissions,
   addDoctor,
+  addSamples,
 ]) {
   add(program, contextWith(interruption.signal));
 }

@@ -4,7 +4,7 @@ import type { Completion, LocalPrompt } from "#contracts";
 import { invalid, outage, whenAborted, workerPath } from "#runtime";
 import { answerModelDownload, answerModelVersion } from "./files.ts";
 import type { Order, Report } from "./protocol.ts";
-import type { AnswerModelSettings } from "./settings.ts";
+import { DEFAULT_ANSWER_MODEL, type AnswerModelSettings } from "./settings.ts";
 
 /** A batch's rows then fail at once, and do not each try a damaged file again. */
 const FAILURE_KEPT_MS = 10_000;
@@ -124,7 +124,7 @@ export class LanguageModel {
     const reason = report instanceof Error ? report.message : "reason" in report && report.reason;
     const hint =
       !this.#settings.origin && this.download
-        ? " In a checkout, `npm run model:build` makes it from its maker's safetensors."
+        ? ` To make it from its maker's safetensors (5 GB), set COTEJO_ANSWER_MODEL=${DEFAULT_ANSWER_MODEL.weights}, or in a clone run \`npm run model:build\`.`
         : "";
     return invalid(`The answer model ${this.name} cannot be used. ${reason || ""}${hint}`);
   }

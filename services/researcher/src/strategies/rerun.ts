@@ -37,8 +37,12 @@ export async function relocated(bus: Bus, tenant: string, quotes: readonly Evide
 /** Words near a quote can turn its meaning, so any new sentence of its passage counts too. */
 function hasNews({ query, seen }: SearchRecord, hits: readonly Hit[], quotes: readonly Evidence[]) {
   const terms = queryTermsOf(query);
-  const needed = Math.max(Math.min(SHARED_TERMS.least, terms.length), SHARED_TERMS.share * terms.length);
-  const bearsOnIt = (sentence: string) => matchesIn(terms, sentence).filter(Boolean).length >= needed;
+  const needed = Math.max(
+    Math.min(SHARED_TERMS.least, terms.length),
+    SHARED_TERMS.share * terms.length,
+  );
+  const bearsOnIt = (sentence: string) =>
+    matchesIn(terms, sentence).filter(Boolean).length >= needed;
   return hits.some((hit, rank) => {
     const isQuoted = quotes.some((quote) => quote.snapshot === hit.snapshot && overlap(quote, hit));
     return markedSentencesOf(hit)
