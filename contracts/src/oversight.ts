@@ -130,6 +130,7 @@ export const LetterSummary = z.object({
   reason: z.string(),
   body: z.string().describe("The start of the message"),
   replayedAs: Name.optional(),
+  expiresAt: z.iso.datetime().optional().describe("It is deleted within an hour of this"),
 });
 export type LetterSummary = z.infer<typeof LetterSummary>;
 
@@ -145,6 +146,13 @@ export const ReplayDeadLetter = defineCall(
   "Handle a dead letter again. A run that it failed is asked again, under a new id.",
   z.object({ id: Name }),
   z.object({ runId: Name }),
+);
+
+export const DismissDeadLetter = defineCall(
+  "admin.dead.dismiss",
+  "Delete a dead letter.",
+  z.object({ id: Name }),
+  z.object({ dismissed: z.boolean().describe("False if there was none, as when this is repeated") }),
 );
 
 export const Dimension = z.enum(["tenant", "label", "language", "sourceType", "sourceSize", "day"]);

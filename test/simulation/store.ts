@@ -154,6 +154,8 @@ export class SimulatedStore {
         ),
       };
     };
+    const amend = (table, key, update) =>
+      this.tables[table].has(key) && this.#set(table, key, patched(this.tables[table].get(key), update));
     const among = (table, test) => [...table.values()].filter(test);
     const openAt = (...stages) => among(this.#open, ({ stage }) => stages.includes(stage));
     const ofTenant = (tenant, test) => among(runs, (run) => run.tenant === tenant && test(run));
@@ -264,13 +266,23 @@ export class SimulatedStore {
         }),
       },
       batchParts: {
-        put: act(({ tenant, runId }, hash, rows) =>
-          this.#set("parts", keyOf(tenant, runId, hash), { tenant, runId, hash, rows }),
+        put: act(({ tenant, runId }, hash, rows, looseSince) =>
+          this.#set("parts", keyOf(tenant, runId, hash), { tenant, runId, hash, rows, looseSince }),
         ),
         get: read(({ tenant, runId }, hash) => parts.get(keyOf(tenant, runId, hash))?.rows),
         sizes: read((batch) =>
-          partsOf(batch).map(({ hash, rows }) => ({ hash, rows: rows.length })),
+          partsOf(batch).map((part) => ({ ...only(["hash", "looseSince"])(part), rows: part.rows.length })),
         ),
+        looseBefore: read((time, limit) =>
+          among(parts, ({ looseSince }) => looseSince < time)
+            .slice(0, limit)
+            .map(only(["tenant", "runId", "hash", "looseSince"])),
+        ),
+        keep: act(({ tenant, runId, hash }) => amend("parts", keyOf(tenant, runId, hash), { $unset: { looseSince: "" } })),
+        removeLoose: act(({ tenant, runId, hash, looseSince }) => {
+          const key = keyOf(tenant, runId, hash);
+          if (parts.get(key)?.looseSince === looseSince) this.#set("parts", key, undefined);
+        }),
         remove: act((batch) => {
           for (const { tenant, runId, hash } of partsOf(batch))
             this.#set("parts", keyOf(tenant, runId, hash), undefined);
@@ -323,10 +335,14 @@ export class SimulatedStore {
             page,
           ),
         ),
-        markReplayed: act((tenant, id, replayedAs) => {
-          const key = keyOf(tenant, id);
-          if (letters.has(key)) this.#set("letters", key, { ...letters.get(key), replayedAs });
-        }),
+        markReplayed: act((tenant, id, replayedAs) => amend("letters", keyOf(tenant, id), { $set: { replayedAs } })),
+        setExpiry: act((tenant, id, expiresAt) => amend("letters", keyOf(tenant, id), { $set: { expiresAt } })),
+        remove: write((tenant, id) => letters.has(keyOf(tenant, id)) && this.#set("letters", keyOf(tenant, id), undefined)),
+        due: read((now, limit) =>
+          among(letters, ({ expiresAt }) => !(expiresAt > now))
+            .slice(0, limit)
+            .map(only(["tenant", "id", "expiresAt"])),
+        ),
       },
     };
   }

@@ -59,7 +59,7 @@ export async function startReplica(gatekeeper: Gatekeeper): Promise<Stop> {
     ...serveDecisions(gatekeeper),
     ...serveSpending(gatekeeper),
     every(SWEEP_MS, createSweeper(gatekeeper, census), "a sweep failed"),
-    every(RETENTION_MS, () => applyRetention(gatekeeper), "could not delete old runs"),
+    every(RETENTION_MS, () => applyRetention(gatekeeper), "could not delete what has expired"),
   ];
   return () => stopAll(stops).then(() => runs.offers.drain());
 }

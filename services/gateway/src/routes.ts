@@ -187,4 +187,5 @@ export const ROUTES: readonly Route[] = [
   route("operator", "GET", "/breakers", forward(api.ListBreakers)),
   route("operator", "GET", "/dead-letters", forward(api.ListDeadLetters)),
   route("operator", "POST", "/dead-letters/{id}/replay", forward(api.ReplayDeadLetter)),
+  route("operator", "DELETE", "/dead-letters/{id}", forward(api.DismissDeadLetter)),
 ];

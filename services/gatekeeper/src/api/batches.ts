@@ -6,10 +6,10 @@ import type { Gatekeeper } from "../dispatch/runs.ts";
 import { rowsAt, storePart } from "../store/batch-rows.ts";
 
 export function serveBatches(gatekeeper: Gatekeeper): Stop[] {
-  const { bus, store, runs } = gatekeeper;
+  const { bus, store, runs, clock } = gatekeeper;
   return [
     bus.serve(AddBatchPart, async ({ id: runId, rows }, tenant) => ({
-      part: (await storePart(store, { tenant, runId }, rows)).hash,
+      part: (await storePart(store, { tenant, runId }, rows, clock.now())).hash,
     })),
 
     bus.serve(ListBatchRows, async ({ id: runId, skip, limit }, tenant, access) => {

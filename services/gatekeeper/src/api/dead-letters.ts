@@ -1,18 +1,9 @@
 import type { z } from "zod";
-import {
-  Closed,
-  Conflict,
-  Dead,
-  ListDeadLetters,
-  Passed,
-  Refused,
-  ReplayDeadLetter,
-  subjectOf,
-  type DeadLetter,
-} from "#contracts";
+import { Closed, Conflict, Dead, DismissDeadLetter, ListDeadLetters, Passed, Refused, ReplayDeadLetter, subjectOf, type DeadLetter } from "#contracts";
 import { clip, CotejoError, invalid, parseJson, type Stop } from "#runtime";
 import { unlessGone, type Gatekeeper } from "../dispatch/runs.ts";
 import { kindOf } from "../kinds/table.ts";
+import { expiryOfLetter } from "../recovery/retention.ts";
 import type { Letter } from "../store/port.ts";
 import { REQUEST_QUEUES, submit, type Request } from "./intake.ts";
 
@@ -24,7 +15,7 @@ const bodyOf = ({ base64 }: DeadLetter) => Buffer.from(base64, "base64").toStrin
 const requestQueueOf = ({ subject, tenant }: Letter) =>
   REQUEST_QUEUES.find((queue) => subject === subjectOf(queue, tenant));
 
-/** Stores dead letters, ends the runs that they belonged to, and replays them on request. */
+/** Stores dead letters, ends the runs that they belonged to, and replays or deletes them on request. */
 export async function startDeadLetters(gatekeeper: Gatekeeper): Promise<Stop[]> {
   const { bus, store, runs, clock } = gatekeeper;
   const { letters } = store;
@@ -71,7 +62,7 @@ export async function startDeadLetters(gatekeeper: Gatekeeper): Promise<Stop[]> 
 
   return [
     await bus.consume(Dead, async (dead, { tenant, runId, messageKey: id }) => {
-      const letter = { ...dead, tenant, runId, id, at: clock.now() };
+      const letter = { ...dead, tenant, runId, id, at: clock.now(), expiresAt: expiryOfLetter(gatekeeper, tenant) };
       await letters.add(letter);
       if (requestQueueOf(letter)) return refuse(letter);
       await runs.send(letter, { type: "jobDied", reason: dead.reason }).catch(unlessGone);
@@ -79,16 +70,21 @@ export async function startDeadLetters(gatekeeper: Gatekeeper): Promise<Stop[]> 
 
     bus.serve(ListDeadLetters, async ({ skip }, tenant) => {
       const page = await letters.list(tenant, { skip, limit: PAGE });
-      const summaries = page.map(({ id, at, subject, reason, replayedAs, ...letter }) => ({
+      const summaries = page.map(({ id, at, subject, reason, replayedAs, expiresAt, ...letter }) => ({
         id,
         at: new Date(at).toISOString(),
         subject,
         reason,
         replayedAs,
+        expiresAt: expiresAt === undefined ? undefined : new Date(expiresAt).toISOString(),
         body: clip(bodyOf({ ...letter, subject, reason }), SHOWN_CHARS),
       }));
       return { letters: summaries };
     }),
+
+    bus.serve(DismissDeadLetter, async ({ id }, tenant) => ({
+      dismissed: await letters.remove(tenant, id),
+    })),
 
     bus.serve(ReplayDeadLetter, async ({ id }, tenant) => {
       const letter = await letters.get(tenant, id);

@@ -89,7 +89,7 @@ async function runFor(
     request: settings,
     rowLimits: given.limits,
     rowsAtOnce: policy.queue(tenant).rowsAtOnce,
-    parts: await partsOf(store, address, hashes, rows),
+    parts: await partsOf(store, address, { parts: hashes, rows }, clock.now()),
   };
   const total = totalBudgetUsd === undefined ? undefined : toMicroUsd(totalBudgetUsd);
   return newBatch(batch, total, clock.now());

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, it } from "vitest";
+import { describe, expect, it } from "vitest";
 import { newCheck } from "../kinds/check.ts";
 import { newResearch } from "../kinds/research.ts";
 import { Policy, PolicyFile } from "../policy/policy.ts";
@@ -130,4 +130,34 @@ it("gives findings ids that are distinct and lasting, keeps no more than the lim
     },
   );
   fc.assert(property, { seed: 1, numRuns: 1_000 });
+});
+
+describe("a run of 20 seconds", () => {
+  const asked = question({ seconds: 20 });
+  const { run } = decideAll(asked, take(asked), 0);
+  const terms = { amounts: {}, grant: {}, forCritic: {}, shared: [], circuits: [], reserved: true };
+  function leaseFor(role, now, state = run) {
+    const holder = { role, round: 0, fence: 1 };
+    const request = { leaseId: "l", holder, call: { kind: "model", purpose: "judge" } };
+    return decide(state, { type: "lease", request, terms }, now).reply;
+  }
+  const sweep = (now, state = run) => decide(state, { type: "endIfOverdue" }, now).run;
+
+  it("keeps its last five for the critic, and lets no call outlast them", () => {
+    expect(leaseFor("researcher", 1_000).timeoutMs).toBe(14_000);
+    expect(leaseFor("researcher", 15_000).cause).toBe("deadline");
+    expect(leaseFor("critic", 1_000).timeoutMs).toBe(19_000);
+    expect(leaseFor("critic", 20_000).cause).toBe("deadline");
+  });
+
+  it("ends without a worker that hangs", () => {
+    expect(sweep(22_000).result).toBeUndefined();
+    expect(sweep(24_000).result.gaps[0].reason).toContain("limit of 20 seconds");
+  });
+
+  it("still has its findings checked, once, if its limit passed while nothing ran", () => {
+    const woken = sweep(3_600_000);
+    expect(leaseFor("critic", 3_610_000, woken).timeoutMs).toBe(50_000);
+    expect(sweep(7_200_000, woken).result).toBeDefined();
+  });
 });

@@ -9,7 +9,7 @@ import {
   subjectOf,
 } from "#contracts";
 import type { Gatekeeper } from "../dispatch/runs.ts";
-import { isOverdue } from "../run/jobs.ts";
+import { mayBeOverdue } from "../run/jobs.ts";
 import { addressOf } from "../run/run.ts";
 
 /** A run in flight always has a message in one of these: each is sent before the last is acknowledged. */
@@ -36,9 +36,9 @@ export function createLostJobFinder({ bus, store, runs, clock }: Gatekeeper, cen
     const rescues = inFlight.map(async (row) => {
       const { tenant, id, job, version } = row;
       const address = addressOf(row);
-      if (isOverdue(row, clock.now())) {
-        await runs.send(address, { type: "endIfOverdue" });
-        return;
+      if (mayBeOverdue(row, clock.now())) {
+        const { run } = await runs.send(address, { type: "endIfOverdue" });
+        if (run.result ?? run.ending) return;
       }
       const requeue = (reason: string) => runs.send(address, { type: "requeue", job, reason });
       const messages = CARRIERS.flatMap((queue) => {

@@ -1,9 +1,52 @@
 import type { RunAddress } from "#contracts";
+import { allSettled } from "#runtime";
 import type { Gatekeeper } from "../dispatch/runs.ts";
 import type { Run } from "../kinds/table.ts";
+import { PART_WAITS_MS } from "../store/batch-rows.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1_000;
 const PAGE = 500;
+const DEAD_LETTER_DAYS = 30;
+
+export const expiryOfLetter = ({ policy, clock }: Gatekeeper, tenant: string) =>
+  clock.now() + (policy.retention(tenant).deadLetterDays ?? DEAD_LETTER_DAYS) * DAY_MS;
+
+/** `apply` must take each item out of what `find` gives. */
+async function eachFound<T>(find: () => Promise<T[]>, apply: (item: T) => Promise<unknown>) {
+  for (let full = true; full;) {
+    const page = await find();
+    await Promise.all(page.map(apply));
+    full = page.length === PAGE;
+  }
+}
+
+/** Deletes what has had its time. */
+export async function applyRetention(gatekeeper: Gatekeeper): Promise<void> {
+  await allSettled([expireLetters, removeUnusedParts, expireRuns].map((task) => task(gatekeeper)));
+}
+
+function expireLetters(gatekeeper: Gatekeeper) {
+  const { letters } = gatekeeper.store;
+  return eachFound(
+    () => letters.due(gatekeeper.clock.now(), PAGE),
+    ({ tenant, id, expiresAt }) =>
+      expiresAt === undefined
+        ? letters.setExpiry(tenant, id, expiryOfLetter(gatekeeper, tenant))
+        : letters.remove(tenant, id),
+  );
+}
+
+/** Parts are stored before their batch is, which may then be refused or never sent. */
+function removeUnusedParts({ store: { batchParts }, runs, clock }: Gatekeeper) {
+  return eachFound(
+    () => batchParts.looseBefore(clock.now() - 2 * PART_WAITS_MS, PAGE),
+    async (part) => {
+      const run = await runs.read(part);
+      const isUsed = run?.kind === "batch" && run.parts.some(({ hash }) => hash === part.hash);
+      return isUsed ? batchParts.keep(part) : batchParts.removeLoose(part);
+    },
+  );
+}
 
 /** The days' ledgers go on counting what it spent. */
 export async function removeRun(
@@ -20,7 +63,7 @@ export async function removeRun(
 }
 
 /** Deletes finished runs, and empties their trails, once they are older than the policy allows. */
-export async function applyRetention(gatekeeper: Gatekeeper) {
+async function expireRuns(gatekeeper: Gatekeeper) {
   const { store, runs, policy, clock } = gatekeeper;
   if (!policy.hasRetention) return;
 
@@ -32,11 +75,10 @@ export async function applyRetention(gatekeeper: Gatekeeper) {
   ) {
     if (days === undefined) return;
     const cutoff = clock.now() - days * DAY_MS;
-    for (let full = true; full;) {
-      const page = await store.runs.finishedBefore(tenant, cutoff, { withTrail, limit: PAGE });
-      await Promise.all(page.map((run) => apply({ tenant, runId: run.id }, run)));
-      full = page.length === PAGE;
-    }
+    await eachFound(
+      () => store.runs.finishedBefore(tenant, cutoff, { withTrail, limit: PAGE }),
+      (run) => apply({ tenant, runId: run.id }, run),
+    );
   }
 
   for (const tenant of await store.runs.tenants()) {

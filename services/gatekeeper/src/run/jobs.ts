@@ -3,12 +3,26 @@ import type { BodyOf, ClaimJob, Interruption, RunMode } from "#contracts";
 import { appendTrail, end, type BaseRun, type Context } from "./run.ts";
 
 const PARKED_MS = 3_000;
-/** After a run's deadline, the critic has this long to check what was found. */
-export const GRACE_MS = 60_000;
+/** The last part of a run's time is the critic's, to check what was found. */
+const CRITIC_TIME = { share: 0.25, leastMs: 5_000, mostMs: 60_000 };
+/** After that, a critic has this long to say what it has checked, before the run ends without it. */
+const REPORT_MS = 3_000;
+/** A limit that passed this long ago and ended nothing passed while nothing ran. */
+const UNATTENDED_MS = 30_000;
 
 export type JobRequest = BodyOf<typeof ClaimJob>;
 
 const isInFlight = ({ stage }: BaseRun) => stage === "offered" || stage === "running";
+
+const keptBackMs = ({ limits }: BaseRun) =>
+  Math.min(CRITIC_TIME.share * limits.seconds * 1_000, CRITIC_TIME.mostMs);
+
+const researchMs = (run: BaseRun) => Math.round(run.limits.seconds * 1_000 - keptBackMs(run));
+
+/** When the critic's time is over too. */
+export const endOf = (run: BaseRun) =>
+  (run.deadline ?? Infinity) +
+  (run.overtime ? CRITIC_TIME.mostMs : Math.max(keptBackMs(run), CRITIC_TIME.leastMs));
 
 export const offer = <R extends BaseRun>(run: R): R =>
   run.stage === "queued"
@@ -28,7 +42,7 @@ export function take<R extends BaseRun>(
   effects.push({ type: "offerNext" });
   return {
     ...withOvertime(run, now),
-    ...(run.fence === 0 && { deadline: run.deadline ?? now + run.limits.seconds * 1_000 }),
+    ...(run.fence === 0 && { deadline: run.deadline ?? now + researchMs(run) }),
     mode: run.mode ?? run.request.mode ?? defaultMode,
     stage: "running",
     claimedBy: messageKey,
@@ -77,16 +91,17 @@ export const pastDeadline = ({ limits }: BaseRun): Interruption => ({
   reason: `The run reached its limit of ${limits.seconds} seconds.`,
 });
 
-export const isOverdue = ({ deadline = Infinity }: Pick<BaseRun, "deadline">, now: number) =>
-  now > deadline + GRACE_MS;
+/** From the deadline alone. No run can be overdue before this. */
+export const mayBeOverdue = ({ deadline = Infinity }: Pick<BaseRun, "deadline">, now: number) =>
+  now > deadline + CRITIC_TIME.leastMs + REPORT_MS;
 
-export function endIfOverdue<R extends BaseRun>(run: R, _: unknown, { now }: Context): R {
-  if (!isOverdue(run, now)) return run;
-  return run.overtime ? end(run, pastDeadline(run)) : withOvertime(run, now);
+export function endIfOverdue<R extends BaseRun>(before: R, _: unknown, { now }: Context): R {
+  const run = withOvertime(before, now);
+  return now > endOf(run) + REPORT_MS ? end(run, pastDeadline(run)) : run;
 }
 
-/** The deadline passed while nothing ran. Research is over, but the critic still gets its time. */
+/** The limit passed while nothing ran. Research is over, but the critic still gets its time. */
 const withOvertime = <R extends BaseRun>(run: R, now: number): R =>
-  now > (run.deadline ?? Infinity) && !run.overtime
+  now > endOf(run) + UNATTENDED_MS && !run.overtime
     ? { ...run, deadline: now, overtime: true }
     : run;

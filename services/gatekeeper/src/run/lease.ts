@@ -12,7 +12,7 @@ import {
 } from "../money/amounts.ts";
 import type { LedgerRef } from "../money/ledger.ts";
 import { lesserEffort } from "../policy/policy.ts";
-import { GRACE_MS, pastDeadline } from "./jobs.ts";
+import { endOf, pastDeadline } from "./jobs.ts";
 import { appendTrail, type BaseRun, type Context, type RunHold } from "./run.ts";
 import { abandonHolds, settlementOf } from "./settle.ts";
 import { gate } from "./tool-gate.ts";
@@ -95,7 +95,7 @@ export function lease<R extends BaseRun>(
       : asking.role === "critic" && holder.delivery !== asking.delivery;
   const marked = request.private && !before.private ? { ...before, private: true } : before;
   const run = abandonHolds(marked, context, isLost);
-  const timeLeft = (run.deadline ?? Infinity) + (asking.role === "critic" ? GRACE_MS : 0) - now;
+  const timeLeft = (asking.role === "critic" ? endOf(run) : (run.deadline ?? Infinity)) - now;
   if (timeLeft <= 0) return refuse(run, request, pastDeadline(run), now);
   return (
     guarded(run, request, terms, now) ??

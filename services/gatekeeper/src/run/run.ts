@@ -88,7 +88,7 @@ interface JobState {
   /** The message that took this job. A copy of it must not take the job away. */
   readonly claimedBy?: string | undefined;
   readonly mode?: RunMode | undefined;
-  /** Set when a worker first takes it, since time in the queue is not the run's doing. */
+  /** When research ends. Set when a worker first takes it, since time in the queue is not the run's doing. */
   readonly deadline?: number | undefined;
   /** By how much the latest job has moved the deadline. */
   readonly waited?: { readonly fence: number; readonly ms: number };

@@ -7,7 +7,7 @@ import type { StoredWatch } from "../research/watch.ts";
 import { ONCE_ANNOUNCED, type WorkerRole } from "../run/run.ts";
 import { decisionsIn, openDecisions } from "./decisions.ts";
 import { RUN_MIGRATIONS } from "./migrations.ts";
-import type { GatekeeperStore, Letter, ResultPage, RunQueries, StoredLedger } from "./port.ts";
+import type { GatekeeperStore, Letter, LoosePart, ResultPage, RunQueries, StoredLedger } from "./port.ts";
 
 type WithVersion<T> = T & { version: number };
 
@@ -65,7 +65,9 @@ export async function openCollections(store: Store) {
       store.collection<WithVersion<Breaker>>({ name: "gatekeeper_breakers" }),
       store.collection<{ microUsd: number }>({ name: "gatekeeper_budgets" }),
       store.collection<ResultPage>({ name: "gatekeeper_result_pages" }),
-      store.collection<{ hash: string; rows: readonly Row[] }>({ name: "gatekeeper_batch_parts" }),
+      store.collection<LoosePart & { rows: readonly Row[] }>({
+ name: "gatekeeper_batch_parts",
+ indexes: [{ key: { looseSince: 1 }, sparse: true }] }),
       store.collection<WithVersion<StoredWatch>>({ name: "gatekeeper_watches" }),
       store.collection<Letter>({
         name: "gatekeeper_dead_letters",
@@ -111,15 +113,21 @@ export function mongoStore(collections: Collections): GatekeeperStore {
       },
     },
     batchParts: {
-      put: ({ tenant, runId }, hash, rows) =>
-        parts.replace(keyOf(tenant, runId, hash), { hash, rows }),
+      put: ({ tenant, runId }, hash, rows, looseSince) =>
+        parts.replace(keyOf(tenant, runId, hash), { tenant, runId, hash, rows, looseSince }),
       get: async ({ tenant, runId }, hash) => (await parts.get(keyOf(tenant, runId, hash)))?.rows,
       sizes: ({ tenant, runId }) =>
         parts.aggregate([
           { $match: keysOf(keyOf(tenant, runId)) },
-          { $project: { _id: 0, hash: 1, rows: { $size: "$rows" } } },
+          { $project: { _id: 0, hash: 1, looseSince: 1, rows: { $size: "$rows" } } },
         ]),
       remove: ({ tenant, runId }) => parts.removeAll(keysOf(keyOf(tenant, runId))),
+      looseBefore: (time, limit) =>
+        parts.find({ looseSince: { $lt: time } }, { fields: ["tenant", "runId", "hash", "looseSince"], limit }),
+      keep: ({ tenant, runId, hash }) =>
+        parts.patch(keyOf(tenant, runId, hash), { $unset: { looseSince: "" } }, {}),
+      removeLoose: ({ tenant, runId, hash, looseSince }) =>
+        parts.removeAll({ _id: keyOf(tenant, runId, hash), looseSince }),
     },
     watches: {
       rows: watches,
@@ -133,6 +141,10 @@ export function mongoStore(collections: Collections): GatekeeperStore {
       async markReplayed(tenant, id, replayedAs) {
         await letters.patch(keyOf(tenant, id), { $set: { replayedAs } }, {});
       },
+      remove: (tenant, id) => letters.remove(keyOf(tenant, id)),
+      due: (now, limit) =>
+        letters.find({ expiresAt: { $not: { $gt: now } } }, { fields: ["tenant", "id", "expiresAt"], limit }),
+      setExpiry: (tenant, id, expiresAt) => letters.patch(keyOf(tenant, id), { $set: { expiresAt } }, {}),
     },
   };
 }

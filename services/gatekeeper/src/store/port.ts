@@ -14,7 +14,10 @@ import type { WorkerRole } from "../run/run.ts";
 /** An owner is a tenant or the installation, and a tenant's pool is kept as if it were a day. */
 export type StoredLedger = Ledger & { readonly owner: string; readonly day: string };
 
-export type Letter = DeadLetter & RunAddress & { id: string; at: number; replayedAs?: string };
+export type Letter = DeadLetter & RunAddress & { id: string; at: number; replayedAs?: string; expiresAt?: number };
+
+/** A part of a batch that nobody has yet found to belong to an accepted one. */
+export type LoosePart = RunAddress & { readonly hash: string; readonly looseSince: number };
 
 export interface Page {
   readonly skip: number;
@@ -99,10 +102,15 @@ export interface GatekeeperStore {
     remove(run: RunAddress, version?: number): Promise<void>;
   };
   readonly batchParts: {
-    put(batch: RunAddress, hash: string, rows: readonly Row[]): Promise<unknown>;
+    /** It is loose until it is kept or removed. */
+    put(batch: RunAddress, hash: string, rows: readonly Row[], now: number): Promise<unknown>;
     get(batch: RunAddress, hash: string): Promise<readonly Row[] | undefined>;
-    sizes(batch: RunAddress): Promise<Part[]>;
+    sizes(batch: RunAddress): Promise<(Part & { looseSince?: number })[]>;
     remove(batch: RunAddress): Promise<unknown>;
+    looseBefore(time: number, limit: number): Promise<LoosePart[]>;
+    keep(part: LoosePart): Promise<unknown>;
+    /** Unless it has been stored again since. */
+    removeLoose(part: LoosePart): Promise<unknown>;
   };
   readonly watches: {
     readonly rows: Rows<StoredWatch>;
@@ -130,5 +138,9 @@ export interface GatekeeperStore {
     /** Oldest first. */
     list(tenant: string, page: Page): Promise<Letter[]>;
     markReplayed(tenant: string, id: string, runId: string): Promise<void>;
+    remove(tenant: string, id: string): Promise<boolean>;
+    /** Those that have expired, and those of the first version, which have no expiry yet. */
+    due(now: number, limit: number): Promise<Pick<Letter, "tenant" | "id" | "expiresAt">[]>;
+    setExpiry(tenant: string, id: string, expiresAt: number): Promise<unknown>;
   };
 }
