@@ -1,5 +1,13 @@
 import { expect, it } from "vitest";
-import { AddBatchPart, DismissDeadLetter, GetRun, GetTrace, ListDeadLetters, Role, SubmitBatch } from "#contracts";
+import {
+  AddBatchPart,
+  DismissDeadLetter,
+  GetRun,
+  GetTrace,
+  ListDeadLetters,
+  Role,
+  SubmitBatch,
+} from "#contracts";
 import { INVOICES } from "./fakes/scripts.ts";
 import { addReplica } from "./support/replica.ts";
 import { eventually, startSystem } from "./support/system.ts";
@@ -77,7 +85,10 @@ it("deletes dead letters that are dismissed or expired, and parts that no batch 
   await eventually(async () => {
     expect(await parts.distinct("runId")).toEqual(["coming", "sent"]);
     expect((await system.call(ListDeadLetters)).letters).toMatchObject(
-      ["older", "recent"].map((name) => ({ body: `{"id":"${name}"}`, expiresAt: expect.any(String) })),
+      ["older", "recent"].map((name) => ({
+        body: `{"id":"${name}"}`,
+        expiresAt: expect.any(String),
+      })),
     );
   });
 });

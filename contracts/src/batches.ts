@@ -3,7 +3,7 @@ import { z } from "zod";
 import { Usd } from "./budgets.ts";
 import { defineCall, defineEvent, defineQueue } from "./define.ts";
 import { LIMITS } from "./limits.ts";
-import { Result, RowCounts, Status } from "./result.ts";
+import { Result, RowCounts, Status, Submitted } from "./result.ts";
 import { ResearchRequest, Workbook } from "./runs.ts";
 import { Name } from "./subjects.ts";
 
@@ -46,7 +46,7 @@ export const SubmitBatch = defineCall(
   "api.batch.submit",
   "Ask many questions as one run. The reply means that all of them are journaled.",
   BatchRequest,
-  z.object({ id: Name }),
+  Submitted,
 );
 
 export const AddBatchPart = defineCall(

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { Usd } from "./budgets.ts";
 import { defineCall, defineQueue } from "./define.ts";
-import { Scope } from "./documents.ts";
+import { CollectionName, Scope } from "./documents.ts";
 import { jsonBytes } from "./large-results.ts";
 import { Passage } from "./passages.ts";
 import { SnapshotId } from "./evidence.ts";
-import { CheckedClaim, Mode } from "./result.ts";
+import { CheckedClaim, Mode, Submitted } from "./result.ts";
 import { Name } from "./subjects.ts";
 import { Interruption } from "./work.ts";
 
@@ -74,6 +74,7 @@ export const CheckRequest = z.object({
       `is over ${CHECK_LIMITS.requestBytes} bytes. Add long texts as documents, and name them in "source"`,
     ),
   documentSets: Scope,
+  collection: CollectionName,
   budgetUsd: Usd.optional().describe("Lowers the run's budget. It cannot raise it"),
   mode: Mode.optional().describe("extractive keeps the text from any remote judge"),
   strict: z
@@ -94,7 +95,7 @@ export const SubmitCheck = defineCall(
   "api.check",
   "Check claims against sources. The reply means that the request is journaled.",
   CheckRequest,
-  z.object({ id: Name }),
+  Submitted,
 );
 
 export const GetCheckMode = defineCall(

@@ -13,6 +13,10 @@ export const Scope = z
   .describe("Sets from api.documents.add. When absent, all of the tenant's documents");
 export type Scope = z.infer<typeof Scope>;
 
+export const CollectionName = Name.optional().describe(
+  "Only this collection's files as they are now, in place of `documentSets`",
+);
+
 const MAX_CHUNKS = LIMITS.fileBytes / LIMITS.chunkBytes;
 
 export const UploadChunk = defineCall(

@@ -11,6 +11,7 @@ export * from "./documents.ts";
 export * from "./drafts.ts";
 export * from "./erasure.ts";
 export * from "./evidence.ts";
+export * from "./feed.ts";
 export * from "./health.ts";
 export * from "./large-results.ts";
 export * from "./leases.ts";

@@ -21,6 +21,7 @@ import {
   SplitDocuments,
   UploadChunk,
 } from "./documents.ts";
+import { ReadFeed } from "./feed.ts";
 import { GetResult } from "./large-results.ts";
 import {
   AddMemory,
@@ -48,7 +49,16 @@ import { SubmitTexts } from "./texts.ts";
 
 const SHOW_NO_TEXT = [AddBatchPart, GetBudget, GetCheckMode, GetMode, UploadChunk];
 const START_RUNS = [Rerun, Submit, SubmitBatch, SubmitCheck, SubmitReport, SubmitTexts];
-const READ_RUNS = [GetDiff, GetResult, GetRun, GetStats, GetTrace, ListBatchRows, ListRuns];
+const READ_RUNS = [
+  GetDiff,
+  GetResult,
+  GetRun,
+  GetStats,
+  GetTrace,
+  ListBatchRows,
+  ListRuns,
+  ReadFeed,
+];
 const CHANGE_RUNS = [AddWatch, CancelRun, ListWatches, RemoveWatch];
 const REVIEW = [Approve, DecideAnswer, GetReview, ListAnswers, ListReviews, Overrule, Reject];
 const CHANGE_DOCUMENTS = [AddDocuments, FindMissingDocuments, RemoveDocument, RereadDocuments];

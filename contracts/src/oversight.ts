@@ -152,7 +152,9 @@ export const DismissDeadLetter = defineCall(
   "admin.dead.dismiss",
   "Delete a dead letter.",
   z.object({ id: Name }),
-  z.object({ dismissed: z.boolean().describe("False if there was none, as when this is repeated") }),
+  z.object({
+    dismissed: z.boolean().describe("False if there was none, as when this is repeated"),
+  }),
 );
 
 export const Dimension = z.enum(["tenant", "label", "language", "sourceType", "sourceSize", "day"]);

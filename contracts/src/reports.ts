@@ -1,5 +1,6 @@
 // Asking for a report, and what its workers are told of it.
 import { z } from "zod";
+import { Submitted } from "./result.ts";
 import { defineCall } from "./define.ts";
 import { Outline } from "./report-parts.ts";
 import { Question, ResearchRequest } from "./runs.ts";
@@ -13,6 +14,7 @@ export const ReportRequest = ResearchRequest.pick({
   label: true,
   mode: true,
   documentSets: true,
+  collection: true,
   web: true,
   user: true,
   memory: true,
@@ -31,7 +33,7 @@ export const SubmitReport = defineCall(
   "api.report",
   "Ask for a report. The reply means that the request is journaled.",
   ReportRequest,
-  z.object({ id: Name }),
+  Submitted,
 );
 
 const Noted = z.object({

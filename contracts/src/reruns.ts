@@ -4,7 +4,7 @@ import { Usd } from "./budgets.ts";
 import { defineCall, defineEvent } from "./define.ts";
 import { Scope } from "./documents.ts";
 import { Evidence } from "./evidence.ts";
-import { Status } from "./result.ts";
+import { Status, Submitted } from "./result.ts";
 import { ShortAnswer } from "./short-answer.ts";
 import { Name } from "./subjects.ts";
 
@@ -18,7 +18,7 @@ export const Rerun = defineCall(
     totalBudgetUsd: Usd.optional().describe("In place of the earlier run's"),
     user: Name.optional(),
   }),
-  z.object({ id: Name }),
+  Submitted,
 );
 
 export const BriefAnswer = z.object({

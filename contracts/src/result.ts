@@ -164,6 +164,14 @@ export const Approval = z.object({
 });
 export type Approval = z.infer<typeof Approval>;
 
+export const UnknownFields = z
+  .array(z.string())
+  .optional()
+  .describe("Fields of the request that Cotejo does not know and has ignored, up to ten");
+
+/** The reply to a request, which means that it is journaled. */
+export const Submitted = z.object({ id: Name, unknownFields: UnknownFields });
+
 export const Result = z.object({
   id: Name,
   ref: z.string().optional(),
@@ -198,6 +206,7 @@ export const Result = z.object({
   privateTo: Name.optional().describe(
     "Present if the model read a private memory of this user. Others get only what passed",
   ),
+  unknownFields: UnknownFields,
   models: z.array(z.string()).describe("The models that were called"),
   prompts: z.array(z.string()).describe("The prompts that were used, as name@version"),
   abridged: z

@@ -1,9 +1,19 @@
 import { z } from "zod";
 import { RunAllowances, Usd } from "./budgets.ts";
 import { defineCall, defineEvent, defineQueue } from "./define.ts";
-import { Scope } from "./documents.ts";
+import { CollectionName, Scope } from "./documents.ts";
 import { LIMITS } from "./limits.ts";
-import { Cost, Mode, Result, RowCounts, RunMode, Status, Step, Strategy } from "./result.ts";
+import {
+  Cost,
+  Mode,
+  Result,
+  RowCounts,
+  RunMode,
+  Status,
+  Step,
+  Strategy,
+  Submitted,
+} from "./result.ts";
 import { AnswerType, Choices } from "./short-answer.ts";
 import { Name } from "./subjects.ts";
 
@@ -25,6 +35,7 @@ export const ResearchRequest = z.object({
   answerType: AnswerType.optional().describe("When absent, it is inferred from the question"),
   choices: Choices.optional().describe("What the short answer must be one of, or a list of"),
   documentSets: Scope,
+  collection: CollectionName,
   web: z.boolean().optional().describe("Whether the run may also search the web"),
   strategy: Strategy.optional().describe("For agent mode. When absent, the cheapest that fits"),
   follows: Name.optional().describe("A finished run that this question goes on from"),
@@ -43,7 +54,7 @@ const OfRun = z.object({ id: Name });
 export const Accepted = defineEvent(
   "event.{id}.accepted",
   "The request is journaled, and will end in exactly one result.",
-  OfRun.extend({ question: z.string(), budgetUsd: z.number() }),
+  Submitted.extend({ question: z.string(), budgetUsd: z.number() }),
 );
 
 export const Progress = defineEvent(
@@ -68,6 +79,13 @@ export const Refused = defineEvent(
   "The request was not accepted.",
   OfRun.extend({ reason: z.string(), ...Overload.partial().shape }),
 );
+
+/** What `not_found` adds when the id was that of an invalid request. */
+export const RefusedEarlier = z.object({
+  refused: z
+    .string()
+    .describe("Why a request with this id was refused. Sending it again is no use"),
+});
 
 export const Conflict = defineEvent(
   "event.{id}.conflict",
@@ -129,7 +147,7 @@ export const Submit = defineCall(
   "api.submit",
   "Ask a question. The reply means that the request is journaled.",
   ResearchRequest,
-  OfRun,
+  Submitted,
 );
 
 export const GetRun = defineCall(
@@ -180,6 +198,11 @@ export type ErrorCode = z.infer<typeof ErrorCode>;
 
 /** What any call answers when it fails. Only `unavailable` is worth sending again. */
 export const ErrorReply = z.object({
-  error: z.object({ code: ErrorCode, message: z.string(), ...Overload.partial().shape }),
+  error: z.object({
+    code: ErrorCode,
+    message: z.string(),
+    ...Overload.partial().shape,
+    ...RefusedEarlier.partial().shape,
+  }),
 });
 export type ErrorReply = z.infer<typeof ErrorReply>;

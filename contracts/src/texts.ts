@@ -5,7 +5,7 @@ import { defineCall } from "./define.ts";
 import { jsonBytes } from "./large-results.ts";
 import { TEXT_LIMITS } from "./limits.ts";
 import { Name } from "./subjects.ts";
-import { Mode, type CheckedClaim, type CheckedText } from "./result.ts";
+import { Mode, Submitted, type CheckedClaim, type CheckedText } from "./result.ts";
 
 const TextSource = z.union([z.string(), Cited.omit({ quote: true, set: true })]);
 
@@ -54,7 +54,7 @@ export const SubmitTexts = defineCall(
   "api.check-texts",
   "Check whole texts against their sources. The reply means that the request is journaled.",
   TextsRequest,
-  z.object({ id: Name }),
+  Submitted,
 );
 
 export const ClaimCheck = defineCall(

@@ -58,6 +58,14 @@ export class Audit {
       this.#violate("duplicated", `${key} reports $${cost.usd}, and its rows $${usd}`);
   }
 
+  fed(tenant, given, finished) {
+    const distinct = new Set(given);
+    if (distinct.size < given.length)
+      this.#violate("duplicated", `The feed of ${tenant} repeats a run`);
+    for (const id of finished.filter((one) => !distinct.has(one)))
+      this.#violate("lost", `The feed of ${tenant} lacks ${id}`);
+  }
+
   /** Of the approvals that are sent for one pause, at most one may count. */
   approving(run, pause, usd) {
     const { added } = this.#of(run);

@@ -4,12 +4,12 @@ import { NoResponder, Superseded } from "#bus";
 import { Dead, LIMITS, subjectOf } from "#contracts";
 import {
   CotejoError,
+  detailsOf,
   errorIn,
   invalid,
   isOutage,
   messageOf,
   outage,
-  overloadOf,
   parseJson,
 } from "#runtime";
 import { answerCensus } from "../../packages/bus/src/job-census.ts";
@@ -221,7 +221,7 @@ export class SimulatedBus {
       const known = error instanceof CotejoError;
       if (!known) this.onBug(error);
       const code = known ? error.code : "internal";
-      reply = JSON.stringify({ error: { code, message: messageOf(error), ...overloadOf(error) } });
+      reply = JSON.stringify({ error: { code, message: messageOf(error), ...detailsOf(error) } });
     }
     if (!host.dead && !this.#world.faults.crashes(host) && !host.isCutFrom("bus")) answer(reply);
   }

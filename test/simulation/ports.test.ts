@@ -244,7 +244,9 @@ describe.each(Object.entries(ADAPTERS))("the %s adapter", (_, withPorts) => {
         expect(await batchParts.sizes(batch)).toEqual([{ hash: "h", rows: 2, looseSince: 5 }]);
         await batchParts.keep({ ...batch, hash: "h" });
         await batchParts.removeLoose({ ...longer, hash: "h", looseSince: 4 });
-        expect(await batchParts.looseBefore(6, 9)).toEqual([{ ...longer, hash: "h", looseSince: 5 }]);
+        expect(await batchParts.looseBefore(6, 9)).toEqual([
+          { ...longer, hash: "h", looseSince: 5 },
+        ]);
         await batchParts.remove(batch);
         const kept = await Promise.all([batch, longer].map((one) => batchParts.get(one, "h")));
         expect(kept).toEqual([undefined, rows]);

@@ -23,6 +23,7 @@ export class SimulatedStore {
   tables = Object.fromEntries(
     [
       "runs",
+      "feeds",
       "ledgers",
       "breakers",
       "budgets",
@@ -155,7 +156,8 @@ export class SimulatedStore {
       };
     };
     const amend = (table, key, update) =>
-      this.tables[table].has(key) && this.#set(table, key, patched(this.tables[table].get(key), update));
+      this.tables[table].has(key) &&
+      this.#set(table, key, patched(this.tables[table].get(key), update));
     const among = (table, test) => [...table.values()].filter(test);
     const openAt = (...stages) => among(this.#open, ({ stage }) => stages.includes(stage));
     const ofTenant = (tenant, test) => among(runs, (run) => run.tenant === tenant && test(run));
@@ -234,6 +236,20 @@ export class SimulatedStore {
         ),
         remove: act(({ tenant, runId }) => this.#set("runs", keyOf(tenant, runId), undefined)),
       },
+      feeds: {
+        rows: rows("feeds"),
+        unplaced: read((tenant, limit) =>
+          ofTenant(tenant, (run) => run.finishedAt > 0 && !run.parent && !run.feedPlace)
+            .sort((a, b) => a.finishedAt - b.finishedAt)
+            .slice(0, limit)
+            .map(only(["id", "finishedAt"])),
+        ),
+        placed: read((tenant, { after, last, limit }) =>
+          ofTenant(tenant, ({ feedPlace }) => feedPlace > after && feedPlace <= last)
+            .sort((a, b) => a.feedPlace - b.feedPlace)
+            .slice(0, limit),
+        ),
+      },
       ledgers: {
         rows: rows("ledgers"),
         withHolds: read(() => among(ledgers, ({ holds }) => holds.length > 0)),
@@ -271,14 +287,19 @@ export class SimulatedStore {
         ),
         get: read(({ tenant, runId }, hash) => parts.get(keyOf(tenant, runId, hash))?.rows),
         sizes: read((batch) =>
-          partsOf(batch).map((part) => ({ ...only(["hash", "looseSince"])(part), rows: part.rows.length })),
+          partsOf(batch).map((part) => ({
+            ...only(["hash", "looseSince"])(part),
+            rows: part.rows.length,
+          })),
         ),
         looseBefore: read((time, limit) =>
           among(parts, ({ looseSince }) => looseSince < time)
             .slice(0, limit)
             .map(only(["tenant", "runId", "hash", "looseSince"])),
         ),
-        keep: act(({ tenant, runId, hash }) => amend("parts", keyOf(tenant, runId, hash), { $unset: { looseSince: "" } })),
+        keep: act(({ tenant, runId, hash }) =>
+          amend("parts", keyOf(tenant, runId, hash), { $unset: { looseSince: "" } }),
+        ),
         removeLoose: act(({ tenant, runId, hash, looseSince }) => {
           const key = keyOf(tenant, runId, hash);
           if (parts.get(key)?.looseSince === looseSince) this.#set("parts", key, undefined);
@@ -335,9 +356,19 @@ export class SimulatedStore {
             page,
           ),
         ),
-        markReplayed: act((tenant, id, replayedAs) => amend("letters", keyOf(tenant, id), { $set: { replayedAs } })),
-        setExpiry: act((tenant, id, expiresAt) => amend("letters", keyOf(tenant, id), { $set: { expiresAt } })),
-        remove: write((tenant, id) => letters.has(keyOf(tenant, id)) && this.#set("letters", keyOf(tenant, id), undefined)),
+        ofRequest: read((tenant, id) =>
+          among(letters, (one) => one.tenant === tenant && one.requestId === id).at(-1),
+        ),
+        markReplayed: act((tenant, id, replayedAs) =>
+          amend("letters", keyOf(tenant, id), { $set: { replayedAs } }),
+        ),
+        setExpiry: act((tenant, id, expiresAt) =>
+          amend("letters", keyOf(tenant, id), { $set: { expiresAt } }),
+        ),
+        remove: write(
+          (tenant, id) =>
+            letters.has(keyOf(tenant, id)) && this.#set("letters", keyOf(tenant, id), undefined),
+        ),
         due: read((now, limit) =>
           among(letters, ({ expiresAt }) => !(expiresAt > now))
             .slice(0, limit)

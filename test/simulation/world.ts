@@ -10,6 +10,7 @@ import { Audit } from "./audit.ts";
 import { persistently, SimulatedBus } from "./bus.ts";
 import { createClients } from "./clients.ts";
 import { Faults } from "./faults.ts";
+import { startFeedReaders } from "./feeds.ts";
 import { PAID_TOOL_MICRO_USD, PRICES, Provider } from "./provider.ts";
 import { SABOTAGES } from "./sabotage.ts";
 import { Scheduler, seededRandom } from "./scheduler.ts";
@@ -135,6 +136,7 @@ export async function simulateWorld({ seed, runs, sabotage }) {
   await scheduler.run(async () => {
     startProcesses(world, limits, sabotage);
     const stopFaults = faults.start();
+    const concludeFeeds = startFeedReaders(world, ["first", "poor"]);
     clients.ask(runs, runs * MS_PER_RUN);
     await clock.sleep(runs * MS_PER_RUN + 30_000);
     stopFaults();
@@ -147,7 +149,7 @@ export async function simulateWorld({ seed, runs, sabotage }) {
     const reads = audit.acceptedRuns.map((run) =>
       clients.read(run).catch((error) => audit.bug(error)),
     );
-    await Promise.race([Promise.all(reads), clock.sleep(TIME_TO_MEND_MS)]);
+    await Promise.race([Promise.all([...reads, concludeFeeds()]), clock.sleep(TIME_TO_MEND_MS)]);
   });
 
   for (const { name, duty } of world.hosts.values())

@@ -1,5 +1,11 @@
 import type { Command } from "commander";
-import { DismissDeadLetter, ListDeadLetters, ReplayDeadLetter, SERVICES, type LetterSummary } from "#contracts";
+import {
+  DismissDeadLetter,
+  ListDeadLetters,
+  ReplayDeadLetter,
+  SERVICES,
+  type LetterSummary,
+} from "#contracts";
 import { clip, CotejoError, oneLine } from "#runtime";
 import { parseId } from "../arguments.ts";
 import { show, showAll, withClient, type ContextOf } from "../command.ts";

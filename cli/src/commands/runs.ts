@@ -37,6 +37,23 @@ export function addRuns(program: Command, contextOf: ContextOf): void {
     });
 
   runs
+    .command("feed")
+    .description("print finished runs, each once, from where you left off")
+    .option("--cursor <cursor>", "the cursor of the last run that you have handled")
+    .option("--follow", "wait for more until stopped")
+    .action(({ cursor, follow }: { cursor?: string; follow?: boolean }, command: Command) => {
+      const context = contextOf(command);
+      return withClient(context, ["gatekeeper"], (client) =>
+        showAll(
+          context,
+          client.feed({ cursor, follow }),
+          (run) => `${run.cursor}  ${renderSummary(run)}`,
+          "No more runs have finished.",
+        ),
+      );
+    });
+
+  runs
     .command("show")
     .description("print a run's stored result, or its state if it has none yet")
     .argument("<id>", "the run's id", parseId)

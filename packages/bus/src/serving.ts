@@ -14,10 +14,10 @@ import {
 } from "#contracts";
 import {
   CotejoError,
+  detailsOf,
   invalid,
   messageOf,
   outage,
-  overloadOf,
   parseInput,
   parseJson,
   within,
@@ -122,7 +122,7 @@ export function serveCalls<C extends CallContract>(
       const known = error instanceof CotejoError;
       if (!known) log.error({ tenant, call, err: error }, "a call failed");
       outcome = known ? error.code : "internal";
-      const reply = { code: outcome, message: messageOf(error), ...overloadOf(error) };
+      const reply = { code: outcome, message: messageOf(error), ...detailsOf(error) };
       if (!nats.isClosed()) message.respond(JSON.stringify({ error: reply }));
     }
     countCall({ call, outcome });

@@ -12,6 +12,7 @@ import type {
   DiffRow,
   Draft,
   ErasedUser,
+  FeedEntry,
   Paused,
   Progress,
   PurgedDocument,
@@ -51,6 +52,13 @@ export interface WaitOptions {
 export interface EventOptions extends WaitOptions {
   /** The `position` of the last event that you have handled. */
   after?: number | undefined;
+}
+
+export interface FeedOptions extends WaitOptions {
+  /** The `cursor` of the last run that you have handled. With none, the feed starts at its first. */
+  cursor?: string | undefined;
+  /** Wait for more runs, through any outage, and do not end with the last that has finished. */
+  follow?: boolean | undefined;
 }
 
 /** Events with a `position`, and `finished`, are stored. The others reach only those listening. */
@@ -109,6 +117,8 @@ export interface Cotejo {
   withdrawAnswer(id: string): Promise<void>;
   /** A run's events, from its start or from `after`. The last is `finished`. */
   events(id: string, options?: EventOptions): AsyncIterable<RunEvent>;
+  /** The tenant's finished runs, each once, also those that finished while you were away. */
+  feed(options?: FeedOptions): AsyncIterable<FeedEntry>;
   /** Waits for a run's result, whichever process submitted it, and whenever. */
   result(id: string, options?: WaitOptions): Promise<Result>;
   /** Checks claims against sources. The result's `claims` has a verdict for each, in order. */

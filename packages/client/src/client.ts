@@ -28,9 +28,10 @@ import {
   type Scope,
 } from "#contracts";
 import { isOutage, newId, retryOnOutage, sleep } from "#runtime";
-import type { RunEvent } from "./api.ts";
+import type { FeedOptions, RunEvent } from "./api.ts";
 import { endedRows, submitBatch, type EndedRow } from "./batches.ts";
 import type { Caller } from "./caller.ts";
+import { feedOf } from "./feed.ts";
 import { runEvents } from "./run-events.ts";
 import { addFiles, type Added, type AddOptions, type LocalFiles } from "./upload.ts";
 import { wholeResult } from "./whole-result.ts";
@@ -140,6 +141,10 @@ export class Client implements Caller {
   events(runId: string, after?: number): AsyncGenerator<RunEvent, void> {
     const address = { tenant: this.#tenant, runId };
     return runEvents(this.#bus, this, address, { after, signal: this.#signal });
+  }
+
+  feed(options: Omit<FeedOptions, "signal">) {
+    return feedOf(this.#bus, this, this.#tenant, { ...options, signal: this.#signal });
   }
 
   /** Uploads the files that are new, and returns the sets that limit a run to all of them. */

@@ -39,6 +39,12 @@ const Document = z.object({
 
 const parseId = (id: string) => parseInput(Name, id, "run id");
 
+/** As it was given and not as it was parsed, so that its result can name any unknown fields. */
+function valid<Schema extends z.ZodType>(schema: Schema, request: z.input<Schema>) {
+  parseInput(schema, request, "request");
+  return request;
+}
+
 async function* filesOf(documents: Iterable<NewDocument> | AsyncIterable<NewDocument>) {
   for await (const document of documents) {
     const { name, origin, replaces, content } = parseInput(Document, document, "document");
@@ -114,22 +120,21 @@ export async function connect(options: ConnectOptions): Promise<Cotejo> {
   return {
     submit: (request) =>
       withClient(async (client) => {
-        const parsed = parseInput(ResearchRequest, request, "request");
-        return (await client.call(Submit, { ...parsed, id: parsed.id ?? newId() })).id;
+        const asked = valid(ResearchRequest, request);
+        return (await client.call(Submit, { ...asked, id: asked.id ?? newId() })).id;
       }),
     submitBatch: (request) =>
       withClient(async (client) => {
-        const parsed = parseInput(BatchRequest, request, "request");
-        return (await client.submitBatch({ ...parsed, id: parsed.id ?? newId() })).id;
+        const asked = valid(BatchRequest, request);
+        return (await client.submitBatch({ ...asked, id: asked.id ?? newId() })).id;
       }),
     submitReport: (request) =>
       withClient(async (client) => {
-        const parsed = parseInput(ReportRequest, request, "request");
-        return (await client.call(SubmitReport, { ...parsed, id: parsed.id ?? newId() })).id;
+        const asked = valid(ReportRequest, request);
+        return (await client.call(SubmitReport, { ...asked, id: asked.id ?? newId() })).id;
       }),
     rows: (id, { signal } = {}) => readWithClient((client) => client.rows(parseId(id)), signal),
-    rerun: (request) =>
-      withClient((client) => client.rerun(parseInput(Rerun.body, request, "request"))),
+    rerun: (request) => withClient((client) => client.rerun(valid(Rerun.body, request))),
     diff: (earlier, later) =>
       readWithClient((client) => client.diff(parseId(earlier), parseId(later))),
     async watch(request) {
@@ -160,17 +165,15 @@ export async function connect(options: ConnectOptions): Promise<Cotejo> {
         (client) => client.events(parseId(id), parseInput(Position, after, "position")),
         signal,
       ),
+    feed: ({ signal, ...options } = {}) => readWithClient((client) => client.feed(options), signal),
     result: (id, { signal } = {}) => withClient((client) => client.result(parseId(id)), signal),
     check: (request, { signal } = {}) =>
       withClient(async (client) => {
-        const result = await client.check(parseInput(CheckRequest, request, "request"));
+        const result = await client.check(valid(CheckRequest, request));
         return { ...result, claims: result.claims ?? [] };
       }, signal),
     checkTexts: (request, { signal } = {}) =>
-      withClient(
-        (client) => client.checkTexts(parseInput(TextsRequest, request, "request")),
-        signal,
-      ),
+      withClient((client) => client.checkTexts(valid(TextsRequest, request)), signal),
     cancel: (id) => withClient((client) => client.call(CancelRun, { id: parseId(id) })),
     addDocuments: (documents, { collection } = {}) =>
       withClient(async (client) => {

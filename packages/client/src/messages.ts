@@ -18,6 +18,7 @@ export const REPLIES = {
   Result: contracts.Result,
   BatchRow: contracts.BatchRow,
   DiffRow: contracts.DiffRow,
+  FeedEntry: contracts.FeedEntry,
   ApprovedAnswer: contracts.ApprovedAnswer,
   Finding: contracts.Finding,
   CheckedClaim: contracts.CheckedClaim,
@@ -49,7 +50,7 @@ export type ReportRequest = z.input<typeof REQUESTS.ReportRequest>;
 export type RerunRequest = z.input<typeof REQUESTS.RerunRequest>;
 export type WatchRequest = z.input<typeof REQUESTS.WatchRequest>;
 export type Decision = z.input<typeof REQUESTS.Decision>;
-export type { ApprovedAnswer, DiffRow } from "#contracts";
+export type { ApprovedAnswer, DiffRow, FeedEntry } from "#contracts";
 export type ErasedUser = z.output<typeof REPLIES.ErasedUser>;
 export type PurgedDocument = z.output<typeof REPLIES.PurgedDocument>;
 export type Progress = z.output<typeof REPLIES.Progress>;

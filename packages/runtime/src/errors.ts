@@ -33,8 +33,25 @@ export const overloadOf = (error: unknown): Overload | undefined =>
     ? { limit: error.limit, retryAfterSeconds: error.retryAfterSeconds }
     : undefined;
 
+/** There is no such run, because its request was invalid. */
+export class WasRefused extends CotejoError {
+  override readonly name = "WasRefused";
+  readonly refused: string;
+
+  constructor(message: string, refused: string) {
+    super("not_found", message);
+    this.refused = refused;
+  }
+}
+
+/** The fields that an error has in a reply, beside its code and its message. */
+export const detailsOf = (error: unknown) =>
+  error instanceof WasRefused ? { refused: error.refused } : overloadOf(error);
+
 /** The error that a failed call's reply stands for. */
-export function errorIn({ error: { code, message, limit, retryAfterSeconds = 1 } }: ErrorReply) {
+export function errorIn({ error }: ErrorReply) {
+  const { code, message, limit, retryAfterSeconds = 1, refused } = error;
+  if (refused !== undefined) return new WasRefused(message, refused);
   return limit
     ? new Overloaded(message, { limit, retryAfterSeconds })
     : new CotejoError(code, message);
@@ -98,4 +115,25 @@ export function parseJson<Schema extends z.ZodType>(
     throw invalid(`Invalid ${what}: malformed JSON${position ? ` ${position}` : ""}.`);
   }
   return parseInput(schema, value, what, text.length);
+}
+
+const UNKNOWN_FIELDS = { most: 10, chars: 100 };
+
+const isObject = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null;
+
+/** The fields of some JSON that parsing left out, such as `colection` and `rows[].qeustion`. */
+export function unknownFieldsOf(json: string, parsed: unknown): string[] | undefined {
+  const names = new Set<string>();
+  function compare(given: unknown, kept: unknown, path: string) {
+    if (!isObject(given) || !isObject(kept)) return;
+    for (const key in given) {
+      if (names.size === UNKNOWN_FIELDS.most) return;
+      const name = Array.isArray(given) ? `${path}[]` : path ? `${path}.${key}` : key;
+      if (Object.hasOwn(kept, key)) compare(given[key], kept[key], name);
+      else names.add(clip(name.toWellFormed(), UNKNOWN_FIELDS.chars));
+    }
+  }
+  compare(JSON.parse(json), parsed, "");
+  return names.size > 0 ? [...names] : undefined;
 }

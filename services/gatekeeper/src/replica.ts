@@ -4,6 +4,7 @@ import { messageOf, repeat, stopAll, type Stop } from "#runtime";
 import { serveBatches } from "./api/batches.ts";
 import { startDeadLetters } from "./api/dead-letters.ts";
 import { serveDecisions } from "./api/decisions.ts";
+import { serveFeed } from "./api/feed.ts";
 import { startIntake } from "./api/intake.ts";
 import { serveReruns } from "./api/reruns.ts";
 import { serveReviews } from "./api/reviews.ts";
@@ -51,6 +52,7 @@ export async function startReplica(gatekeeper: Gatekeeper): Promise<Stop> {
     ...started.flat(),
     async () => census.stop(),
     ...serveRuns(gatekeeper),
+    serveFeed(gatekeeper),
     ...serveBatches(gatekeeper),
     ...serveReruns(gatekeeper),
     ...watches.stops,

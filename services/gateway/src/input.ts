@@ -29,7 +29,9 @@ export function inputOf(route: Route, received: Received, bearer: Bearer): Field
   }
   // With an id of its own, the gateway can send the call again through an outage.
   if (route.creates) fields.id ??= idFor(idempotencyKey, bearer);
-  return parseInput(route.input, fields, "request", json.length) as Fields;
+  const input = parseInput(route.input, fields, "request", json.length) as Fields;
+  // The gatekeeper names a request's unknown fields, so it must be sent them.
+  return route.namesUnknownFields ? fields : input;
 }
 
 /** Two users who pick the same key get different ids. */

@@ -1,8 +1,8 @@
 import { STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import { z } from "zod";
-import { Overload } from "#contracts";
-import { CotejoError, invalid, messageOf, overloadOf } from "#runtime";
+import { Overload, RefusedEarlier } from "#contracts";
+import { CotejoError, detailsOf, invalid, messageOf, overloadOf } from "#runtime";
 
 const STATUS_OF = {
   invalid: 400,
@@ -28,6 +28,7 @@ export const Problem = z.object({
   detail: z.string(),
   code: z.enum(Object.keys(STATUS_OF)),
   ...Overload.partial().shape,
+  ...RefusedEarlier.partial().shape,
 });
 
 /** A request that the gateway itself turns down. */
@@ -57,7 +58,7 @@ export function problemOf(error: unknown): z.infer<typeof Problem> {
   const code = overload ? "rate_limited" : cause;
   const status = STATUS_OF[code];
   const title = STATUS_CODES[status] ?? "";
-  return { type: "about:blank", title, status, detail: message, code, ...overload };
+  return { type: "about:blank", title, status, detail: message, code, ...detailsOf(error) };
 }
 
 export function problemResponse(error: unknown): Response {

@@ -35,6 +35,8 @@ interface Description<Input extends z.ZodType> {
   readonly creates?: boolean;
   /** Whether it answers with a run's id, before the run has ended. */
   readonly startsRun?: boolean;
+  /** Whether its input is handed on as it came, and not as it was parsed. */
+  readonly namesUnknownFields?: boolean;
   /** Without this, a token with limits is refused. All it reads must come through `client`. */
   readonly honoursLimits?: boolean;
 }

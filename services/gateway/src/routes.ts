@@ -18,7 +18,7 @@ import { downloadWorkbook } from "./workbooks.ts";
 
 const CHECKLIST_BYTES = 2 * 2 ** 20;
 
-const startsRun = { creates: true, startsRun: true };
+const startsRun = { creates: true, startsRun: true, namesUnknownFields: true };
 const signed = { userField: "by" };
 
 const whoAmI = operation({
@@ -95,6 +95,7 @@ const checkTexts = operation({
   summary: "Check whole texts against their sources, and wait for the result.",
   input: api.TextsRequest,
   creates: true,
+  namesUnknownFields: true,
   reply: api.Result,
   answer: (request, { client }) => client.checkTexts(request),
 });
@@ -140,6 +141,7 @@ export const ROUTES: readonly Route[] = [
   route("reviewer", "PUT", "/watches/{id}", forward(api.AddWatch)),
   route("reader", "GET", "/watches", forward(api.ListWatches)),
   route("reviewer", "DELETE", "/watches/{id}", forward(api.RemoveWatch)),
+  route("reader", "GET", "/feed", forward(api.ReadFeed)),
   route("reader", "GET", "/events", followTenant),
   route("asker", "POST", "/checklists", readChecklist),
 

@@ -1,5 +1,16 @@
 import type { z } from "zod";
-import { Closed, Conflict, Dead, DismissDeadLetter, ListDeadLetters, Passed, Refused, ReplayDeadLetter, subjectOf, type DeadLetter } from "#contracts";
+import {
+  Closed,
+  Conflict,
+  Dead,
+  DismissDeadLetter,
+  ListDeadLetters,
+  Passed,
+  Refused,
+  ReplayDeadLetter,
+  subjectOf,
+  type DeadLetter,
+} from "#contracts";
 import { clip, CotejoError, invalid, parseJson, type Stop } from "#runtime";
 import { unlessGone, type Gatekeeper } from "../dispatch/runs.ts";
 import { kindOf } from "../kinds/table.ts";
@@ -62,7 +73,14 @@ export async function startDeadLetters(gatekeeper: Gatekeeper): Promise<Stop[]> 
 
   return [
     await bus.consume(Dead, async (dead, { tenant, runId, messageKey: id }) => {
-      const letter = { ...dead, tenant, runId, id, at: clock.now(), expiresAt: expiryOfLetter(gatekeeper, tenant) };
+      const letter = {
+        ...dead,
+        tenant,
+        runId,
+        id,
+        at: clock.now(),
+        expiresAt: expiryOfLetter(gatekeeper, tenant),
+      };
       await letters.add(letter);
       if (requestQueueOf(letter)) return refuse(letter);
       await runs.send(letter, { type: "jobDied", reason: dead.reason }).catch(unlessGone);
@@ -70,15 +88,17 @@ export async function startDeadLetters(gatekeeper: Gatekeeper): Promise<Stop[]> 
 
     bus.serve(ListDeadLetters, async ({ skip }, tenant) => {
       const page = await letters.list(tenant, { skip, limit: PAGE });
-      const summaries = page.map(({ id, at, subject, reason, replayedAs, expiresAt, ...letter }) => ({
-        id,
-        at: new Date(at).toISOString(),
-        subject,
-        reason,
-        replayedAs,
-        expiresAt: expiresAt === undefined ? undefined : new Date(expiresAt).toISOString(),
-        body: clip(bodyOf({ ...letter, subject, reason }), SHOWN_CHARS),
-      }));
+      const summaries = page.map(
+        ({ id, at, subject, reason, replayedAs, expiresAt, ...letter }) => ({
+          id,
+          at: new Date(at).toISOString(),
+          subject,
+          reason,
+          replayedAs,
+          expiresAt: expiresAt === undefined ? undefined : new Date(expiresAt).toISOString(),
+          body: clip(bodyOf({ ...letter, subject, reason }), SHOWN_CHARS),
+        }),
+      );
       return { letters: summaries };
     }),
 

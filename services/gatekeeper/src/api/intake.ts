@@ -20,7 +20,15 @@ import {
   type TextsRequest,
 } from "#contracts";
 import { toMicroUsd } from "#model";
-import { CotejoError, invalid, messageOf, Overloaded, overloadOf, type Stop } from "#runtime";
+import {
+  CotejoError,
+  invalid,
+  messageOf,
+  Overloaded,
+  overloadOf,
+  unknownFieldsOf,
+  type Stop,
+} from "#runtime";
 import { keyOf } from "#store";
 import { annotate, counter, currentTrace } from "#telemetry";
 import type { Gatekeeper } from "../dispatch/runs.ts";
@@ -33,11 +41,11 @@ import { mayRead } from "../machine/access.ts";
 import { conflictOver, type Admission } from "../machine/decide.ts";
 import { rerunRequestOf } from "../reruns/rerun.ts";
 import { scopeOf, type Earlier } from "../research/question.ts";
-import { accessOf, type Limited } from "../run/run.ts";
+import { accessOf, type Limited, type Noted } from "../run/run.ts";
 import { partsOf } from "../store/batch-rows.ts";
 import { wholeResult } from "../store/large-results.ts";
-import { withinLimits } from "./limits.ts";
 import { QueueLimits } from "./queue-limits.ts";
+import { received } from "./received.ts";
 
 export type Request =
   | { id?: string | undefined; report: ReportRequest }
@@ -118,9 +126,9 @@ async function earlierOf(
   };
 }
 
-async function admit(gatekeeper: Gatekeeper, address: RunAddress, request: Request) {
+async function admit(gatekeeper: Gatekeeper, address: RunAddress, request: Request, noted: Noted) {
   annotate({ "cotejo.run": address.runId });
-  const run = await runFor(gatekeeper, address, request);
+  const run = { ...(await runFor(gatekeeper, address, request)), ...noted };
   return (await gatekeeper.runs.send(address, { type: "admit", run })).reply;
 }
 
@@ -136,11 +144,11 @@ export async function submit(
   request: Request,
 ): Promise<string> {
   // The limits of the caller who first asked still hold.
-  const limited =
+  const { request: limited, noted } =
     "report" in request
-      ? request
-      : await withinLimits(gatekeeper, address, request, accessOf(request));
-  return acceptedId(await admit(gatekeeper, address, limited), address);
+      ? { request, noted: {} }
+      : await received(gatekeeper, { address, access: accessOf(request) }, request);
+  return acceptedId(await admit(gatekeeper, address, limited, noted), address);
 }
 
 /** Admits requests while there is room for them. */
@@ -157,17 +165,17 @@ export async function startIntake(gatekeeper: Gatekeeper): Promise<Stop[]> {
   /** A copy of a request that has just taken the last place must not be refused beside it. */
   const inHand = new Map<string, Promise<unknown>>();
 
-  async function admitIfRoom(address: RunAddress, body: Request) {
+  async function admitIfRoom(address: RunAddress, body: Request, noted: Noted) {
     const key = keyOf(address.tenant, address.runId);
     const place = await limits.enter(address.tenant);
     if (place instanceof Overloaded) {
       await inHand.get(key)?.catch(() => {});
       // A resend needs no room, and must get its answer.
-      if (await runs.read(address)) return admit(gatekeeper, address, body);
+      if (await runs.read(address)) return admit(gatekeeper, address, body, noted);
       countRefusal({ limit: place.limit });
       throw place;
     }
-    const admitting = admit(gatekeeper, address, body);
+    const admitting = admit(gatekeeper, address, body, noted);
     inHand.set(key, admitting);
     let answer: Admission | undefined;
     try {
@@ -178,11 +186,17 @@ export async function startIntake(gatekeeper: Gatekeeper): Promise<Stop[]> {
     }
   }
 
+  async function reply(address: RunAddress, request: Request, noted: Noted) {
+    const id = acceptedId(await admitIfRoom(address, request, noted), address);
+    return { id, unknownFields: noted.unknownFields };
+  }
+
   const consumers = REQUEST_QUEUES.map((queue) =>
-    bus.consume(queue, async (request, { tenant, messageKey }) => {
-      const address = { tenant, runId: request.id ?? messageKey };
+    bus.consume(queue, async (asked, { tenant, messageKey, json }) => {
+      const address = { tenant, runId: asked.id ?? messageKey };
+      const { request, noted } = await received(gatekeeper, { address, json }, asked);
       try {
-        await admitIfRoom(address, request);
+        await admitIfRoom(address, request, noted);
       } catch (error) {
         if (!(error instanceof Overloaded)) throw error;
         // The job is done: the sender has the request, so a dead letter would keep nothing of use.
@@ -192,26 +206,27 @@ export async function startIntake(gatekeeper: Gatekeeper): Promise<Stop[]> {
     }),
   );
   const calls = [Submit, SubmitCheck, SubmitTexts, SubmitBatch].map((call) =>
-    bus.serve(call, async (asked, tenant, access) => {
+    bus.serve(call, async (asked, tenant, access, json) => {
       const address = { tenant, runId: asked.id ?? random.id() };
-      const request = await withinLimits(gatekeeper, address, asked, access);
-      return { id: acceptedId(await admitIfRoom(address, request), address) };
+      const { request, noted } = await received(gatekeeper, { address, access, json }, asked);
+      return reply(address, request, noted);
     }),
   );
-  const reports = bus.serve(SubmitReport, async (asked, tenant, access) => {
+  const reports = bus.serve(SubmitReport, async (asked, tenant, access, json) => {
     const address = { tenant, runId: asked.id ?? random.id() };
-    const report = await withinLimits(gatekeeper, address, asked, access);
-    return { id: acceptedId(await admitIfRoom(address, { report }), address) };
+    const { request: report, noted } = await received(gatekeeper, { address, access, json }, asked);
+    return reply(address, { report }, noted);
   });
-  const reruns = bus.serve(Rerun, async (asked, tenant, access) => {
+  const reruns = bus.serve(Rerun, async (asked, tenant, access, json) => {
     const address = { tenant, runId: asked.id ?? random.id() };
+    const unknownFields = unknownFieldsOf(json, asked);
     // The documents may have changed again since it was first sent.
     const existing = await runs.read(address);
     if (existing?.request.rerunOf === asked.of && mayRead(existing.request, access))
-      return { id: (await runs.send(address, { type: "confirm" })).run.id };
+      return { id: (await runs.send(address, { type: "confirm" })).run.id, unknownFields };
     const again = await rerunRequestOf(gatekeeper, tenant, asked, access);
-    const request = await withinLimits(gatekeeper, address, again, access);
-    return { id: acceptedId(await admitIfRoom(address, request), address) };
+    const { request } = await received(gatekeeper, { address, access }, again);
+    return reply(address, request, { ...(unknownFields && { unknownFields }) });
   });
   return [...(await Promise.all(consumers)), ...calls, reports, reruns];
 }

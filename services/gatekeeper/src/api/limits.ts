@@ -22,7 +22,7 @@ import type { Limited } from "../run/run.ts";
 const ANSWERS_PER_READ = 500;
 
 /** Every field in which any kind of request can name documents or another run. */
-interface Naming extends Limited {
+export interface Naming extends Limited {
   readonly user?: string | undefined;
   readonly documentSets?: Scope;
   readonly follows?: string | undefined;

@@ -7,10 +7,11 @@ import {
   GetTrace,
   ListRuns,
   type Access,
+  type RunAddress,
 } from "#contracts";
 import { withChangedSources } from "#exports";
-import { CotejoError, invalid, isOutage, outage, type Stop } from "#runtime";
-import type { Gatekeeper } from "../dispatch/runs.ts";
+import { CotejoError, invalid, isOutage, outage, WasRefused, type Stop } from "#runtime";
+import { noSuchRun, unlessGone, type Gatekeeper } from "../dispatch/runs.ts";
 import { kindOf, type Run } from "../kinds/table.ts";
 import { readsWhole, resultFor, trailFor } from "../machine/access.ts";
 import { forMessage, summaryOf } from "../machine/result.ts";
@@ -32,17 +33,26 @@ export function serveRuns({ bus, store, runs }: Gatekeeper): Stop[] {
     return whole && pagesOf(resultFor(run, whole, access))[index];
   }
 
+  /** If there is no such run because its request was invalid, the error says why. */
+  async function runOrRefusal(address: RunAddress, access: Access | undefined): Promise<Run> {
+    await runs.checkAccess(address, access);
+    const run = await runs.getConfirmed(address).catch(unlessGone);
+    if (run) return run;
+    const { tenant, runId } = address;
+    const { reason } = (await store.letters.ofRequest(tenant, runId)) ?? {};
+    if (reason === undefined) throw noSuchRun(address);
+    throw new WasRefused(`Request ${runId} was refused. ${reason}`, reason);
+  }
+
   return [
     bus.serve(GetRun, async ({ id: runId }, tenant, access) => {
-      await runs.checkAccess({ tenant, runId }, access);
-      const run = await runs.getConfirmed({ tenant, runId });
+      const run = await runOrRefusal({ tenant, runId }, access);
       const result = run.result && resultFor(run, forMessage(run, run.result), access);
       return { ...summaryOf(run), ...kindOf(run).detailsOf?.(run), result };
     }),
 
     bus.serve(GetResult, async ({ id: runId, cursor }, tenant, access) => {
-      await runs.checkAccess({ tenant, runId }, access);
-      const run = await runs.getConfirmed({ tenant, runId });
+      const run = await runOrRefusal({ tenant, runId }, access);
       const { amendments = 0 } = run;
       if (!run.result) throw new CotejoError("conflict", `Run ${runId} has no result yet.`);
       const [, version, index] = CURSOR.exec(cursor ?? `${amendments}.0`)?.map(Number) ?? [];

@@ -47,6 +47,11 @@ const RULES = {
   announceAgain: (run: Run) => run,
   /** A read can see what a crash then undoes. Even an unchanged write proves that it is journaled. */
   confirm: (run: Run) => run,
+  /** The run that was given the place may since have been deleted, and its id used again. */
+  placeInFeed: (
+    run: Run,
+    { finishedAt, feedPlace }: { finishedAt: number | undefined; feedPlace: number },
+  ): Run => (run.finishedAt === finishedAt && !run.feedPlace ? { ...run, feedPlace } : run),
   forgetTrail: (run: Run): Run => ({ ...run, trail: [] }),
   /** Takes erased words out of a run, which tells nobody. */
   rewrite: (run: Run, { change }: { change: (run: Run) => Run }) => change(run),
@@ -165,7 +170,12 @@ function acceptanceOf(run: Run): Effect[] {
   if (run.parent) return [];
   if (run.result) return [finishedEvent(run, run.result)];
   const budgetUsd = toUsd(run.limits.amounts.microUsd ?? 0);
-  const body = { id: run.id, question: kindOf(run).titleOf(run), budgetUsd };
+  const body = {
+    id: run.id,
+    question: kindOf(run).titleOf(run),
+    budgetUsd,
+    unknownFields: run.unknownFields,
+  };
   const accepted = publish(Accepted, addressOf(run), body, "request");
   return run.review ? [accepted, pausedEvent(run)] : [accepted];
 }

@@ -45,17 +45,20 @@ export function resultOf(run: Run, ending: Ending): Result {
   const { ref } = run.request;
   const mode = run.mode ?? run.request.mode ?? "extractive";
   const kind = kindOf(run);
+  // A reused answer comes with those of the request that it was first given to.
+  const { unknownFields: _earlier, ...answer } = kind.answerOf(run, ending);
   return {
     id: run.id,
     ...(ref !== undefined && { ref }),
     question: kind.titleOf(run),
     mode: reportedMode(mode),
     runMode: mode,
-    ...kind.answerOf(run, ending),
+    ...answer,
     date: new Date(run.acceptedAt).toISOString(),
     cost: costOf(run),
     ...(run.private && { privateTo: privateTo(run) }),
     models: [...run.models],
+    ...(run.unknownFields && { unknownFields: run.unknownFields }),
   };
 }
 

@@ -18,7 +18,9 @@ const DayPolicy = Allowances.extend({ usd: Usd.optional() });
 
 /** At least a day, since a crashed call is charged from its run's trail. */
 const Days = z.number().min(1).max(36_500);
-const Retention = z.strictObject({ runDays: Days, traceDays: Days, deadLetterDays: Days }).partial();
+const Retention = z
+  .strictObject({ runDays: Days, traceDays: Days, deadLetterDays: Days })
+  .partial();
 export type Retention = z.infer<typeof Retention>;
 
 const QueuePolicy = z

@@ -130,9 +130,18 @@ interface Ended {
   readonly purged?: readonly string[] | undefined;
   /** How many times people have changed the result. */
   readonly amendments?: number;
+  /** From 1, once the tenant's feed has been read this far. */
+  readonly feedPlace?: number;
 }
 
-export interface BaseRun extends Admitted, JobState, Spending, Guarded, Ended {
+/** What its request said beside what the run goes by. */
+export interface Noted {
+  /** With the sets that it stood for at first, which a resend must get too. */
+  readonly collection?: { readonly name: string; readonly documentSets: string[] };
+  readonly unknownFields?: string[];
+}
+
+export interface BaseRun extends Admitted, Noted, JobState, Spending, Guarded, Ended {
   readonly kind: string;
   readonly acceptedAt: number;
   readonly trail: readonly TrailEntry[];

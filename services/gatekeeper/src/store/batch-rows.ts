@@ -9,7 +9,12 @@ import type { GatekeeperStore } from "./port.ts";
 /** How long a part waits for its batch to be submitted. */
 export const PART_WAITS_MS = 24 * 60 * 60 * 1_000;
 
-export async function storePart(store: GatekeeperStore, batch: RunAddress, rows: readonly Row[], now: number) {
+export async function storePart(
+  store: GatekeeperStore,
+  batch: RunAddress,
+  rows: readonly Row[],
+  now: number,
+) {
   const hash = digest(rows);
   await store.batchParts.put(batch, hash, rows, now);
   return { hash, rows: rows.length };
@@ -29,7 +34,9 @@ export async function partsOf(
     throw invalid(`No part ${hash} was stored for batch ${batch.runId}.`);
   });
   // It could be deleted just as its batch is accepted.
-  const old = sizes.find(({ hash, looseSince = now }) => hashes.includes(hash) && now - looseSince > PART_WAITS_MS);
+  const old = sizes.find(
+    ({ hash, looseSince = now }) => hashes.includes(hash) && now - looseSince > PART_WAITS_MS,
+  );
   if (old && !(await store.runs.rows.getWithFormat(keyOf(batch.tenant, batch.runId))))
     throw invalid(`Part ${old.hash} of batch ${batch.runId} is over a day old. Store it again.`);
   const total = named.reduce((sum, part) => sum + part.rows, rows.length);

@@ -6,8 +6,16 @@ import type { Run } from "../kinds/table.ts";
 import type { StoredWatch } from "../research/watch.ts";
 import { ONCE_ANNOUNCED, type WorkerRole } from "../run/run.ts";
 import { decisionsIn, openDecisions } from "./decisions.ts";
+import { FEED_INDEX, feedsOf, openFeedEnds } from "./feeds.ts";
 import { RUN_MIGRATIONS } from "./migrations.ts";
-import type { GatekeeperStore, Letter, LoosePart, ResultPage, RunQueries, StoredLedger } from "./port.ts";
+import type {
+  GatekeeperStore,
+  Letter,
+  LoosePart,
+  ResultPage,
+  RunQueries,
+  StoredLedger,
+} from "./port.ts";
 
 type WithVersion<T> = T & { version: number };
 
@@ -33,7 +41,7 @@ export const readableBy = (access: Access | undefined) => ({
 const HAS_HOLDS = having("holds.0");
 
 export async function openCollections(store: Store) {
-  const [runs, ledgers, breakers, budgets, pages, parts, watches, letters, decisions] =
+  const [runs, ledgers, breakers, budgets, pages, parts, watches, letters, feedEnds, decisions] =
     await Promise.all([
       store.collection<WithVersion<Run>>({
         name: "gatekeeper_runs",
@@ -55,6 +63,7 @@ export async function openCollections(store: Store) {
             key: { tenant: 1, strategy: 1, finishedAt: -1 },
             partialFilterExpression: { finishedAt: { $gt: 0 } },
           },
+          FEED_INDEX,
         ],
       }),
       store.collection<WithVersion<StoredLedger>>({
@@ -66,16 +75,18 @@ export async function openCollections(store: Store) {
       store.collection<{ microUsd: number }>({ name: "gatekeeper_budgets" }),
       store.collection<ResultPage>({ name: "gatekeeper_result_pages" }),
       store.collection<LoosePart & { rows: readonly Row[] }>({
- name: "gatekeeper_batch_parts",
- indexes: [{ key: { looseSince: 1 }, sparse: true }] }),
+        name: "gatekeeper_batch_parts",
+        indexes: [{ key: { looseSince: 1 }, sparse: true }],
+      }),
       store.collection<WithVersion<StoredWatch>>({ name: "gatekeeper_watches" }),
       store.collection<Letter>({
         name: "gatekeeper_dead_letters",
-        indexes: [{ key: { tenant: 1, at: 1 } }],
+        indexes: [{ key: { tenant: 1, at: 1 } }, { key: { tenant: 1, requestId: 1, at: -1 } }],
       }),
+      openFeedEnds(store),
       openDecisions(store),
     ]);
-  return { runs, ledgers, breakers, budgets, pages, parts, watches, letters, decisions };
+  return { runs, ledgers, breakers, budgets, pages, parts, watches, letters, feedEnds, decisions };
 }
 export type Collections = Awaited<ReturnType<typeof openCollections>>;
 
@@ -84,6 +95,7 @@ export function mongoStore(collections: Collections): GatekeeperStore {
   return {
     ...decisionsIn(collections.decisions),
     runs: { rows: runs, ...runQueries(runs) },
+    feeds: feedsOf(runs, collections.feedEnds),
     ledgers: {
       rows: ledgers,
       withHolds: () => ledgers.find({ ...HAS_HOLDS, day: { $gt: "" } }),
@@ -123,7 +135,10 @@ export function mongoStore(collections: Collections): GatekeeperStore {
         ]),
       remove: ({ tenant, runId }) => parts.removeAll(keysOf(keyOf(tenant, runId))),
       looseBefore: (time, limit) =>
-        parts.find({ looseSince: { $lt: time } }, { fields: ["tenant", "runId", "hash", "looseSince"], limit }),
+        parts.find(
+          { looseSince: { $lt: time } },
+          { fields: ["tenant", "runId", "hash", "looseSince"], limit },
+        ),
       keep: ({ tenant, runId, hash }) =>
         parts.patch(keyOf(tenant, runId, hash), { $unset: { looseSince: "" } }, {}),
       removeLoose: ({ tenant, runId, hash, looseSince }) =>
@@ -138,13 +153,19 @@ export function mongoStore(collections: Collections): GatekeeperStore {
       add: (letter) => letters.insert(keyOf(letter.tenant, letter.id), letter),
       get: (tenant, id) => letters.get(keyOf(tenant, id)),
       list: (tenant, page) => letters.find({ tenant }, { sort: { at: 1, id: 1 }, ...page }),
+      ofRequest: async (tenant, requestId) =>
+        (await letters.find({ tenant, requestId }, { sort: { at: -1 }, limit: 1 }))[0],
       async markReplayed(tenant, id, replayedAs) {
         await letters.patch(keyOf(tenant, id), { $set: { replayedAs } }, {});
       },
       remove: (tenant, id) => letters.remove(keyOf(tenant, id)),
       due: (now, limit) =>
-        letters.find({ expiresAt: { $not: { $gt: now } } }, { fields: ["tenant", "id", "expiresAt"], limit }),
-      setExpiry: (tenant, id, expiresAt) => letters.patch(keyOf(tenant, id), { $set: { expiresAt } }, {}),
+        letters.find(
+          { expiresAt: { $not: { $gt: now } } },
+          { fields: ["tenant", "id", "expiresAt"], limit },
+        ),
+      setExpiry: (tenant, id, expiresAt) =>
+        letters.patch(keyOf(tenant, id), { $set: { expiresAt } }, {}),
     },
   };
 }

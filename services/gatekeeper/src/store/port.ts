@@ -14,7 +14,8 @@ import type { WorkerRole } from "../run/run.ts";
 /** An owner is a tenant or the installation, and a tenant's pool is kept as if it were a day. */
 export type StoredLedger = Ledger & { readonly owner: string; readonly day: string };
 
-export type Letter = DeadLetter & RunAddress & { id: string; at: number; replayedAs?: string; expiresAt?: number };
+export type Letter = DeadLetter &
+  RunAddress & { id: string; at: number; replayedAs?: string; expiresAt?: number };
 
 /** A part of a batch that nobody has yet found to belong to an accepted one. */
 export type LoosePart = RunAddress & { readonly hash: string; readonly looseSince: number };
@@ -72,6 +73,12 @@ export interface RunQueries {
   remove(address: RunAddress): Promise<unknown>;
 }
 
+/** The end of a tenant's feed. `placing` has the last places, and may not know it yet. */
+export interface FeedEnd {
+  readonly last: number;
+  readonly placing: readonly Pick<Run, "id" | "finishedAt">[];
+}
+
 /** One page of the JSON of a large result. */
 export interface ResultPage {
   readonly json: string;
@@ -81,6 +88,13 @@ export interface ResultPage {
 /** `rows` are changed by compare-and-set. Every write is journaled before it is acknowledged. */
 export interface GatekeeperStore {
   readonly runs: RunQueries & { readonly rows: Rows<Run> };
+  /** Of finished runs that are no step of another. */
+  readonly feeds: {
+    readonly rows: Rows<FeedEnd>;
+    /** In the order in which they finished. */
+    unplaced(tenant: string, limit: number): Promise<FeedEnd["placing"]>;
+    placed(tenant: string, range: { after: number; last: number; limit: number }): Promise<Run[]>;
+  };
   readonly ledgers: {
     readonly rows: Rows<StoredLedger>;
     withHolds(): Promise<StoredLedger[]>;
@@ -137,6 +151,8 @@ export interface GatekeeperStore {
     get(tenant: string, id: string): Promise<Letter | undefined>;
     /** Oldest first. */
     list(tenant: string, page: Page): Promise<Letter[]>;
+    /** The latest whose message had this id. */
+    ofRequest(tenant: string, requestId: string): Promise<Letter | undefined>;
     markReplayed(tenant: string, id: string, runId: string): Promise<void>;
     remove(tenant: string, id: string): Promise<boolean>;
     /** Those that have expired, and those of the first version, which have no expiry yet. */
