@@ -1,11 +1,12 @@
 // Whether a process can do its work, for `/readyz` and for `doctor`.
 import { checkStreams, type Bus } from "#bus";
-import { within } from "#runtime";
+import { inTime } from "#runtime";
 import type { Store } from "#store";
 import type { Readiness } from "#telemetry";
 
 /** Under the second that Kubernetes gives a probe by default. */
 const PROBE_MS = 900;
+const STEP_MS = 100;
 /** The others need no queue, and must stay in a load balancer for reads to go on. */
 const WITH_QUEUES = new Set(["gatekeeper", "researcher", "critic", "memory"]);
 
@@ -16,11 +17,14 @@ interface Process {
   readonly accepting: boolean;
 }
 
-const answers = (probe: Promise<unknown>) =>
-  within(PROBE_MS, probe).then(
-    () => true,
-    () => false,
-  );
+/** The wait is in steps, so that a process that was busy through it has not used it up. */
+async function answers(probe: Promise<unknown>): Promise<boolean> {
+  for (let waitedMs = 0; waitedMs < PROBE_MS; waitedMs += STEP_MS) {
+    const hasAnswered = await inTime(STEP_MS, probe).catch(() => undefined);
+    if (hasAnswered !== false) return hasAnswered === true;
+  }
+  return false;
+}
 
 export async function readinessOf({ bus, store, roles, accepting }: Process): Promise<Readiness> {
   const [nats, mongodb, queues] = await Promise.all([
