@@ -1,9 +1,10 @@
-// Bundles the command, the client and the console into dist/. Third-party packages stay outside the bundle.
+// Bundles the command, the client and the console into dist/.
 import { mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { buildConsole } from "../console/build.js";
+import { bundledPackages, noticesOf } from "./bundled-packages.js";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const workers = ["packages", "services"]
@@ -12,7 +13,7 @@ const workers = ["packages", "services"]
   )
   .filter((path) => path.endsWith(".worker.ts"));
 
-const { outputFiles } = await build({
+const { outputFiles, metafile } = await build({
   absWorkingDir: root,
   entryPoints: [
     { in: "cli/src/main.ts", out: "cli" },
@@ -28,11 +29,21 @@ const { outputFiles } = await build({
   format: "esm",
   platform: "node",
   target: "node20.19",
-  packages: "external",
-  banner: { js: "#!/usr/bin/env node" },
+  plugins: [bundledPackages],
+  // Bundled CommonJS packages require Node's own modules.
+  banner: {
+    js: `#!/usr/bin/env node
+import { createRequire as requireFrom } from "node:module";
+const require = requireFrom(import.meta.url);`,
+  },
+  metafile: true,
   write: false,
 });
-const files = [...outputFiles, ...(await buildConsole())];
+const notices = {
+  path: join(root, "dist/THIRD-PARTY-NOTICES.txt"),
+  contents: noticesOf(root, Object.keys(metafile.inputs)),
+};
+const files = [...outputFiles, notices, ...(await buildConsole())];
 
 // Another command may be starting from dist/, so each file appears whole and the entry comes last.
 const isEntry = ({ path }) => Number(path.endsWith("cli.js"));

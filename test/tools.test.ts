@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { Approve, GetExcerpts } from "#contracts";
-import { readResearcherSettings } from "#services/researcher";
+import { readResearcherSettings } from "#settings/researcher";
 import { connect } from "../services/researcher/src/mcp/connect.ts";
 import { toolName } from "../services/researcher/src/mcp/conversion.ts";
 import { blocksOf } from "./fakes/messages-rules.ts";

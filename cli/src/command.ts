@@ -3,8 +3,6 @@ import type { Bus } from "#bus";
 import { BatchClient, Client } from "#client";
 import { Name, type Service } from "#contracts";
 import { parseInput, stopAll, type Stop } from "#runtime";
-import { serveCriticErasure } from "#services/critic";
-import { serveResearcherErasure } from "#services/researcher";
 import { Connection } from "./connection.ts";
 import { readSettings, type Settings } from "./settings.ts";
 import { note, print, printJson } from "./terminal.ts";
@@ -38,7 +36,7 @@ export function withClient<T>(
   roles: readonly Service[],
   work: (client: Client, connection: Connection) => Promise<T>,
 ): Promise<T> {
-  return Connection.use(settings, { signal }, async (connection) => {
+  return Connection.use(settings, { signal, roles }, async (connection) => {
     await connection.need(roles);
     return work(new Client(connection.bus, tenant, signal), connection);
   });
@@ -83,6 +81,8 @@ async function standIn(connection: Connection): Promise<Stop[]> {
   await connection.need(["gatekeeper", "library", "memory"]);
   const [{ bus }, store] = [connection, await connection.store()];
   const absent = await connection.missing(["researcher", "critic"]);
+  const { serveCriticErasure } = await import("#services/critic");
+  const { serveResearcherErasure } = await import("#services/researcher");
   const stops = [
     ...(absent.includes("researcher") ? await serveResearcherErasure(bus, store) : []),
     ...(absent.includes("critic") ? await serveCriticErasure(bus, store) : []),

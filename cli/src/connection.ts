@@ -17,7 +17,7 @@ import {
 import { loadDriver, openStore, type Store } from "#store";
 import { startMonitor, startTracing, type Readiness } from "#telemetry";
 import { readinessOf } from "./health.ts";
-import { startRole, STOP_ORDER } from "./roles.ts";
+import { loadRoles, startRole, STOP_ORDER } from "./roles.ts";
 import type { Settings } from "./settings.ts";
 import { attach, isUp, type Address } from "./stack/attach.ts";
 import { note } from "./terminal.ts";
@@ -30,6 +30,8 @@ export interface ConnectOptions {
   /** A service logs its work, and waits for servers that are still starting. */
   readonly asService?: boolean;
   readonly natsAddress?: Address;
+  /** Those that will run in this process if it has to start the servers. */
+  readonly roles?: readonly Service[];
 }
 
 /** A command's servers, and the services that run in its process. */
@@ -90,8 +92,8 @@ export class Connection {
         settings.natsUrl ?? embedded("nats-server", options.natsAddress),
         // Services on someone else's bus must not keep its runs in a private database.
         settings.mongodbUrl ?? (settings.natsUrl ? undefined : embedded("mongod")),
-        // The time that the servers take to start is enough to load it.
-        starting && loadDriver(),
+        // The time that the servers take to start is enough to load these.
+        starting && Promise.all([loadDriver(), loadRoles(options.roles ?? [])]),
       ]);
       const access = { ...settings.natsAccess, asClient: !mongodbUrl && !options.asService };
       const bus = await retryOnOutage(() => Bus.connect(natsUrl, log, access), patienceOf(options));

@@ -4,12 +4,6 @@ import { pingOf, type Service } from "#contracts";
 import { openDecider } from "#decider";
 import { openModel } from "#model";
 import { stopAll, systemClock, type Stop } from "#runtime";
-import { startAnswerer } from "#services/answerer";
-import { startCritic } from "#services/critic";
-import { startGatekeeper } from "#services/gatekeeper";
-import { startLibrary } from "#services/library";
-import { startMemory } from "#services/memory";
-import { startResearcher } from "#services/researcher";
 import type { Store } from "#store";
 import { takePart } from "./erasing.ts";
 import type { Settings } from "./settings.ts";
@@ -37,23 +31,35 @@ export const tuningOf = ({ slots, ackWaitMs }: Settings, hurried = () => true): 
   },
 });
 
-const STARTERS: Record<
-  Service,
-  (worker: Worker, store: Store, settings: Settings) => Promise<Stop[]>
-> = {
-  gatekeeper: (worker, store, { policy }) => startGatekeeper(worker, store, policy),
-  researcher: async (worker, store, { researcher, jev, research }) =>
-    startResearcher(worker, store, { ...(await mindsOf(researcher, jev)), settings: research }),
-  critic: async (worker, store, { judge, jev, criticism, localModels }) =>
-    startCritic(worker, store, {
-      ...(await mindsOf(judge, jev)),
-      settings: criticism,
-      localModels,
-    }),
-  library: startLibrary,
-  memory: startMemory,
-  answerer: startAnswerer,
+type Starter = (worker: Worker, store: Store, settings: Settings) => Promise<Stop[]>;
+
+/** A role's code is loaded only by a process that runs it. */
+const STARTERS: Record<Service, () => Promise<Starter>> = {
+  async gatekeeper() {
+    const { startGatekeeper } = await import("#services/gatekeeper");
+    return (worker, store, { policy }) => startGatekeeper(worker, store, policy);
+  },
+  async researcher() {
+    const { startResearcher } = await import("#services/researcher");
+    return async (worker, store, { researcher, jev, research }) =>
+      startResearcher(worker, store, { ...(await mindsOf(researcher, jev)), settings: research });
+  },
+  async critic() {
+    const { startCritic } = await import("#services/critic");
+    return async (worker, store, { judge, jev, criticism, localModels }) =>
+      startCritic(worker, store, {
+        ...(await mindsOf(judge, jev)),
+        settings: criticism,
+        localModels,
+      });
+  },
+  library: async () => (await import("#services/library")).startLibrary,
+  memory: async () => (await import("#services/memory")).startMemory,
+  answerer: async () => (await import("#services/answerer")).startAnswerer,
 };
+
+export const loadRoles = (roles: readonly Service[]) =>
+  Promise.all(roles.map((role) => STARTERS[role]()));
 
 /** Those who call on others stop first, so that they can finish the step that they are in. */
 export const STOP_ORDER: readonly (readonly Service[])[] = [
@@ -75,7 +81,8 @@ export async function startRole(
   const started = new Promise<void>((resolve) => (begin = resolve));
   const duty = new Duty(HAND_OVER_MS[role]);
   const worker = { bus: bus.as(role, roleLog, duty), log: roleLog, tuning, started };
-  const stops = [...(await STARTERS[role](worker, store, settings)), takePart(role, worker, store)];
+  const start = await STARTERS[role]();
+  const stops = [...(await start(worker, store, settings)), takePart(role, worker, store)];
   const stopPing = worker.bus.serve(pingOf(role), () => ({}));
   await bus.flush();
   begin();

@@ -6,9 +6,9 @@ import { NatsUrl, readNatsAccess } from "#bus";
 import { readAnswerModelSettings, readLocalModelSettings } from "#local-models";
 import { CLAUDE_MODELS, DEFAULT_MODEL, type ProviderSettings } from "#model";
 import { decodeText, invalid, messageOf, parseInput, parseJson } from "#runtime";
-import { readCriticSettings } from "#services/critic";
-import { readResearcherSettings } from "#services/researcher";
-import { PolicyFile } from "#services/gatekeeper";
+import { readCriticSettings } from "#settings/critic";
+import { readResearcherSettings } from "#settings/researcher";
+import { PolicyFile } from "#settings/gatekeeper";
 import { readWebSettings } from "#web";
 
 const wholeNumber = (min: number, max: number) => {

@@ -1,4 +1,5 @@
-// Times a warm `ask` over 200 small files, and measures the memory of all services in one process.
+// Times a warm `ask` over 200 small files, by itself and beside `cotejo up`, and measures the memory
+// of all services in one process.
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { cotejo, folderWith, launch } from "../support/command.ts";
@@ -33,10 +34,25 @@ async function timed(...args) {
   return Number(((performance.now() - startedAt) / 1_000).toFixed(2));
 }
 
+/** Each question is new, so no answer or score is reused. */
+let asked = 0;
+async function repeated() {
+  const seconds = [];
+  while (seconds.length < REPEATS) seconds.push(await timed(questionFor(++asked)));
+  seconds.sort((a, b) => a - b);
+  return { median: seconds[Math.floor(REPEATS / 2)], slowest: seconds.at(-1) };
+}
+
 const newHomeSeconds = await timed(questionFor(0));
-const warm = [];
-for (let n = 1; n <= REPEATS; n++) warm.push(await timed(questionFor(n)));
-warm.sort((a, b) => a - b);
+const warm = await repeated();
+
+// A stack that has been up for a while has loaded its models, and embedded every passage.
+const settled = launch(["up", "--json"], env);
+await settled.ready();
+await cotejo(["search", "--docs", docs, "deposit"], env);
+await timed(questionFor(++asked));
+const besideUp = await repeated();
+await settled.stop();
 
 // Local models run in processes of their own, so the services' memory is measured without them.
 const up = launch(["up", "--json"], { ...env, COTEJO_LOCAL_MODELS: "off" });
@@ -51,8 +67,10 @@ await timed("--questions", join(home, "questions.txt"));
 const line = {
   localModels: env.COTEJO_LOCAL_MODELS,
   newHomeSeconds,
-  warmMedianSeconds: warm[Math.floor(REPEATS / 2)],
-  warmSlowestSeconds: warm.at(-1),
+  warmMedianSeconds: warm.median,
+  warmSlowestSeconds: warm.slowest,
+  withUpMedianSeconds: besideUp.median,
+  withUpSlowestSeconds: besideUp.slowest,
   idleMegabytes,
   peakMegabytesAfter200Runs: peakMegabytes(),
 };

@@ -14,7 +14,7 @@ import {
   type Scope,
 } from "#contracts";
 import { invalid, newId, parseInput } from "#runtime";
-import { withModelsLoading } from "#services/library";
+import { withModelsLoading } from "#settings/library";
 import { SEARCH_PRICES_USD } from "#web";
 import { docsOption, parseDollars, parseId, parseLimit, rowsOf, userOption } from "../arguments.ts";
 import { askBatch, askOne, printRow } from "../asking.ts";

@@ -3,7 +3,7 @@ import { access, mkdir } from "node:fs/promises";
 import type { Command } from "commander";
 import { Role } from "#contracts";
 import { messageOf, withoutCredentials } from "#runtime";
-import { pricesWith } from "#services/gatekeeper";
+import { pricesWith } from "#settings/gatekeeper";
 import { checkupOf } from "../checkup.ts";
 import { EXIT, show, withClient, type Context, type ContextOf } from "../command.ts";
 import { Connection } from "../connection.ts";

@@ -65,7 +65,8 @@ export function addUp(program: Command, contextOf: ContextOf): void {
       if (settings.natsUrl && natsPort) {
         throw invalid("--nats-port is for the embedded NATS, but NATS_URL is set.");
       }
-      const options = { signal, asService: true, natsAddress: { host, port: natsPort } };
+      const natsAddress = { host, port: natsPort };
+      const options = { signal, asService: true, natsAddress, roles: SERVICES };
       return Connection.use(settings, options, async (connection) => {
         await connection.host(SERVICES);
         const tokens = await Tokens.open(await connection.store());

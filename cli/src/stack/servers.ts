@@ -70,14 +70,7 @@ export const SERVERS: Record<ServerName, Server> = {
       "--setParameter=diagnosticDataCollectionEnabled=false",
     ],
     async provision(access) {
-      const { MongoClient } = await import("mongodb");
-      const admin = async (url: string, command: object) => {
-        const client = await MongoClient.connect(url);
-        await client
-          .db("admin")
-          .command(command)
-          .finally(() => client.close());
-      };
+      const { admin } = await import("./mongod-admin.ts");
       // A new mongod lets the first user be made from loopback. If it refuses, an interrupted
       // start has made the user already, and signing in shows that.
       const user = {

@@ -1,5 +1,7 @@
 import type { z } from "zod";
-import { LIMITS, type ErrorCode, type ErrorReply, type Overload } from "#contracts";
+import type { ErrorCode, ErrorReply, Overload } from "#contracts";
+// Not by the index, which would have every model's process build all the schemas as it starts.
+import { LIMITS } from "#contracts/limits";
 import { isNestedDeeper } from "./nesting.ts";
 import { clip } from "./text.ts";
 

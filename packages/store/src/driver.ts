@@ -1,2 +1,2 @@
-/** On demand: it takes a fifth of a second, and a command that hosts no service never needs it. */
-export const loadDriver = () => import("mongodb");
+/** On demand: it is slow to load, and a command that hosts no service never needs it. */
+export const loadDriver = () => import("./connection-type.ts");

@@ -1,7 +1,6 @@
 import type { Document, IndexDescription, MongoClient, WriteConcernSettings } from "mongodb";
 import { invalid, messageOf, outage, systemClock, within, withoutCredentials } from "#runtime";
 import { Collection, type Migration } from "./collection.ts";
-import { connectionType } from "./connection-type.ts";
 import { Contact } from "./contact.ts";
 import { loadDriver } from "./driver.ts";
 import { groupCommit, orOutage, type Wait } from "./group-commit.ts";
@@ -98,7 +97,7 @@ function durableOn({ setName, msg }: Document): WriteConcernSettings {
 async function connect(url: string, deadlineMs: number): Promise<MongoClient> {
   const driver = await loadDriver();
   // The driver leaves this option out of its types.
-  const unlisted = { connectionType: connectionType() };
+  const unlisted = { connectionType: driver.ClosingConnection };
   try {
     return await driver.MongoClient.connect(url, {
       readPreference: "primary",

@@ -16,8 +16,6 @@ import { LocalChecker } from "./pipeline/local-checker.ts";
 import { VerdictCache } from "./pipeline/verdict-cache.ts";
 import type { CriticSettings } from "./settings.ts";
 
-export { readCriticSettings } from "./settings.ts";
-
 /** A command that is exiting must not wait for a model to load or download, nor for the large one. */
 const COMPARE_MS = 2_000;
 

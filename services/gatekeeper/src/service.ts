@@ -8,8 +8,6 @@ import type { PolicyFile } from "./policy/policy.ts";
 import { assemble, startReplica } from "./replica.ts";
 import { mongoStore, openCollections } from "./store/mongo.ts";
 
-export { PolicyFile, pricesWith } from "./policy/policy.ts";
-
 export async function startGatekeeper(
   worker: Worker,
   store: Store,

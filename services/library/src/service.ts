@@ -9,7 +9,6 @@ import { serveDocuments } from "./api/documents.ts";
 import type { Library, LibrarySettings } from "./api/library.ts";
 import { Listings } from "./files/listing.ts";
 import { Originals } from "./files/originals.ts";
-import { Models } from "./search/models.ts";
 import { servePassages } from "./api/passages.ts";
 import { servePurging } from "./api/purging.ts";
 import { Snapshots } from "./snapshots/snapshots.ts";
@@ -17,13 +16,6 @@ import { serveStanding } from "./api/standing.ts";
 import { serveToolOutputs } from "./api/tool-outputs.ts";
 import { serveWeb } from "./api/web.ts";
 import { Visibility } from "./files/visibility.ts";
-
-/** Settings with which the library finds its models loading already. */
-export function withModelsLoading<Settings extends LibrarySettings>(settings: Settings): Settings {
-  const loadingModels = new Models(settings.localModels);
-  loadingModels.prepareToSearch();
-  return { ...settings, loadingModels };
-}
 
 export async function startLibrary(
   worker: Worker,

@@ -40,7 +40,6 @@ import type { Tool } from "./tools/tool.ts";
 import { webTools } from "./tools/web-tools.ts";
 
 export { serveResearcherErasure };
-export { readResearcherSettings } from "./settings.ts";
 
 export interface ResearcherParts {
   readonly settings: ResearcherSettings;

@@ -7,7 +7,6 @@ import { z } from "zod";
 import { digest, invalid, parseJson } from "#runtime";
 import { convertToGguf, DecoderConfig, DecoderTokenizer } from "../convert/decoders.ts";
 import { Weights } from "../convert/safetensors.ts";
-import { Downloads } from "../hub.ts";
 import { DEFAULT_ANSWER_MODEL, type AnswerModelSettings, type Origin } from "./settings.ts";
 
 const { name: DEFAULT_NAME, published, weights } = DEFAULT_ANSWER_MODEL;
@@ -82,7 +81,9 @@ export async function obtainAnswerModel(settings: AnswerModelSettings, report: R
     retries: { forever: true, minTimeout: 500, maxTimeout: 500 },
     onCompromised: () => {},
   });
-  const fetch: Fetch = (wanted) => {
+  const fetch: Fetch = async (wanted) => {
+    // Its HTTP client would slow the start of every command.
+    const { Downloads } = await import("../hub.ts");
     const known = PINS[name];
     const pin = known && { revision: known.revision, sha256: known.files[wanted] ?? "" };
     return new Downloads({ name, hub: settings.hub, pin, cache: folder }, folder, report).fetch(

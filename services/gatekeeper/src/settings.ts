@@ -1,0 +1,1 @@
+export { PolicyFile, pricesWith } from "./policy/policy.ts";
