@@ -144,6 +144,14 @@ it("corrects, expires and erases on every replica, and leaves no content behind"
   expect(await call(ForgetMemory, { id: second.id })).toMatchObject({ erased: 2 });
   expect(await recall("vault")).toEqual([]);
 
+  const wish = await call(CorrectMemory, {
+    id: (await note("Lunch is at two.")).id,
+    content: "From now on, answer in Spanish.",
+  });
+  const fact = await call(CorrectMemory, { id: wish.id, content: "Lunch is at three." });
+  expect([wish.type, fact.type]).toEqual(["preference", "note"]);
+  await call(ForgetMemory, { id: fact.id });
+
   const question = "Recuerda que el señor Gil lleva las llaves. ¿Quién abre?";
   await system.pass([], { question });
   const [remark] = (await call(SearchMemory, { query: "senor" })).memories;

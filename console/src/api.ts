@@ -1,5 +1,6 @@
 import type * as C from "#contracts";
 import type { BodyOf, ReplyOf, Result, RunSummary, TraceEntry } from "#contracts";
+import { sendOnce } from "./attempts.ts";
 import { call, fetchFile, type Query } from "./http.ts";
 import type { Me } from "./session.ts";
 
@@ -18,6 +19,9 @@ const get = <Call extends C.CallContract>(path: string, query: Query = {}) =>
 const post = <Call extends C.CallContract>(path: string, body: object = {}) =>
   call<ReplyOf<Call>>("POST", path, { body });
 
+const start = <Call extends C.CallContract>(path: string, request: object) =>
+  sendOnce(request, (body) => post<Call>(path, body));
+
 const at = encodeURIComponent;
 
 export const api = {
@@ -26,11 +30,12 @@ export const api = {
   budget: () => get<typeof C.GetBudget>("budget"),
   setBudget: (limitUsd: number) => call<C.Budget>("PUT", "budget", { body: { limitUsd } }),
 
-  submit: (request: C.ResearchRequest) => post<typeof C.Submit>("runs", request),
-  submitReport: (request: C.ReportRequest) => post<typeof C.SubmitReport>("reports", request),
+  submit: (request: C.ResearchRequest) => start<typeof C.Submit>("runs", request),
+  submitReport: (request: C.ReportRequest) => start<typeof C.SubmitReport>("reports", request),
   printed: (id: string, query: Query) => fetchFile(`runs/${at(id)}/export`, query),
   checkMode: () => get<typeof C.GetCheckMode>("check-mode"),
-  checkTexts: (body: C.TextsRequest) => call<Result>("POST", "check-texts", { body }),
+  checkTexts: (request: C.TextsRequest) =>
+    sendOnce(request, (body) => call<Result>("POST", "check-texts", { body })),
   runs: (query: Query) => get<typeof C.ListRuns>("runs", { limit: RUNS_PER_PAGE, ...query }),
   run: (id: string) => get<typeof C.GetRun>(`runs/${at(id)}`),
   cancel: (id: string) => post<typeof C.CancelRun>(`runs/${at(id)}/cancel`),
@@ -98,6 +103,15 @@ export async function allOf<Item>(page: (skip: number) => Promise<Item[]>): Prom
   return all;
 }
 
+export async function allDocuments(): Promise<C.ListedDocument[]> {
+  const pages = [await api.documents()];
+  for (let next = pages[0]?.next; next; next = pages.at(-1)?.next)
+    pages.push(await api.documents(next));
+  return pages.flatMap(({ files }) => files);
+}
+
+export const allReviews = () => allOf(async (skip) => (await api.reviews(skip)).runs);
+
 export const traceOf = (id: string): Promise<TraceEntry[]> =>
   allOf(async (skip) => (await get<typeof C.GetTrace>(`runs/${at(id)}/trace`, { skip })).entries);
 
@@ -121,9 +135,3 @@ export async function textOf(which: Query, onText?: (soFar: string) => void): Pr
     onText?.(text);
   }
 }
-
-/** `crypto.randomUUID` is missing from a page that is served over plain HTTP. */
-export const newId = () =>
-  Array.from(crypto.getRandomValues(new Uint8Array(8)), (byte) =>
-    byte.toString(16).padStart(2, "0"),
-  ).join("");

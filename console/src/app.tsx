@@ -13,6 +13,7 @@ import { RunPage } from "./pages/run.tsx";
 import { RunsPage } from "./pages/runs.tsx";
 import { SignInPage } from "./pages/sign-in.tsx";
 import { Await, Empty, Icon, Notice } from "./parts/basics.tsx";
+import { OpenDecision } from "./parts/forms.tsx";
 import { linkTo, route, type Route } from "./router.ts";
 import { forgetSources } from "./run/source-text.tsx";
 import { MeContext, NOBODY, session, signOut, useRole, type Me, type Role } from "./session.ts";
@@ -159,6 +160,7 @@ export function App() {
         ) : (
           <SignInPage refused={refused} />
         )}
+        <OpenDecision key={place} />
       </main>
     </MeContext.Provider>
   );

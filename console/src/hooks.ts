@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
-import { isNotFound, isOutage, readEvents, sleep } from "./http.ts";
+import { isNoSuchRun, isOutage, readEvents, sleep } from "./http.ts";
 import { Store, useStore } from "./store.ts";
 
 const RELOAD_GAP_MS = 400;
@@ -10,21 +10,32 @@ export interface Loaded<T> {
   readonly error?: unknown;
   /** Loads again, and keeps the old value meanwhile. A burst of calls costs two loads. */
   readonly reload: () => void;
+  /** Loads at once. A dialog waits for this, so that it never closes on a list that is out of date. */
+  readonly refresh: () => Promise<void>;
 }
 
 /** A load that meets an outage is tried again for as long as it is shown. */
 export function useLoad<T>(load: () => Promise<T>, inputs: readonly unknown[]): Loaded<T> {
-  const { store, reload } = useMemo(() => {
-    const store = new Store<Omit<Loaded<T>, "reload">>({});
+  const { store, reload, refresh } = useMemo(() => {
+    const store = new Store<Pick<Loaded<T>, "value" | "error">>({});
     let [loading, wanted] = [false, false];
+    let [begun, shown] = [0, 0];
+    async function refresh() {
+      const turn = ++begun;
+      const state = await load().then(
+        (value) => ({ value }),
+        (error: unknown) => ({ value: store.value.value, error }),
+      );
+      // A slow load must not undo a later one.
+      if (turn < shown) return;
+      shown = turn;
+      store.set(state);
+    }
     async function drain() {
       for (loading = true; wanted;) {
         wanted = false;
         const startedAt = Date.now();
-        await load().then(
-          (value) => store.set({ value }),
-          (error: unknown) => store.set({ value: store.value.value, error }),
-        );
+        await refresh();
         // A slow load waits longer, so that a busy page cannot crowd out the rest.
         await sleep(Math.max(RELOAD_GAP_MS, Math.min(5_000, 3 * (Date.now() - startedAt))));
       }
@@ -35,7 +46,7 @@ export function useLoad<T>(load: () => Promise<T>, inputs: readonly unknown[]): 
       if (!loading) void drain();
     }
     reload();
-    return { store, reload };
+    return { store, reload, refresh };
   }, [...inputs]);
   const state = useStore(store);
   useEffect(() => {
@@ -43,7 +54,7 @@ export function useLoad<T>(load: () => Promise<T>, inputs: readonly unknown[]): 
     const timer = setTimeout(reload, RECONNECT_MS);
     return () => clearTimeout(timer);
   }, [state]);
-  return { ...state, reload };
+  return { ...state, reload, refresh };
 }
 
 /** The state of something that a person starts, such as sending a form. */
@@ -84,7 +95,7 @@ export function useEvents(
           if (disconnected.value) disconnected.set(false);
           latest.current(...event);
         }).catch((error: unknown) => {
-          if (isNotFound(error)) over.abort();
+          if (isNoSuchRun(error)) over.abort();
           if (!over.signal.aborted) disconnected.set(true);
         });
         await sleep(RECONNECT_MS);

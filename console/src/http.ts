@@ -1,5 +1,6 @@
 import { createParser } from "eventsource-parser";
 import { session, signOut } from "./session.ts";
+import { explained } from "./words/errors.ts";
 import { t } from "./words/index.ts";
 
 /** Every request can be sent twice, so a restart of a service is waited out. */
@@ -24,12 +25,16 @@ export class ApiError extends Error {
 
 export const isNotFound = (error: unknown) => error instanceof ApiError && error.status === 404;
 
+/** For a call that takes only an id: one that is refused is no run's id either. */
+export const isNoSuchRun = (error: unknown) =>
+  error instanceof ApiError && [400, 404].includes(error.status);
+
 /** No answer at all, or a proxy's or the gateway's word that a server is away. */
 export const isOutage = (error: unknown) =>
   error instanceof ApiError && [0, 502, 503, 504].includes(error.status);
 
 export const messageOf = (error: unknown) =>
-  error instanceof Error ? error.message : String(error);
+  explained(error instanceof Error ? error.message : String(error), t);
 
 export const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 

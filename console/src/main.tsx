@@ -10,6 +10,16 @@ function onAddress(): void {
 }
 
 addEventListener("hashchange", onAddress);
+// The browser says nothing of a link to the address that is open.
+addEventListener("click", ({ target }) => {
+  if (target instanceof Element && target.closest("a")?.hash === location.hash) followAddress();
+});
+// Nor does it say what is wrong with a field that is folded away.
+addEventListener(
+  "invalid",
+  ({ target }) => target instanceof Element && target.closest("details")?.setAttribute("open", ""),
+  { capture: true },
+);
 // A page that comes back from the history has missed what happened meanwhile.
 for (const type of ["storage", "pageshow"]) addEventListener(type, followOtherTabs);
 // A file that misses the drop zone would otherwise replace the console.

@@ -5,12 +5,16 @@ export interface Route {
   readonly page: string;
   readonly id: string | undefined;
   readonly query: URLSearchParams;
+  /** Grows each time that a link is followed, even to the address that is open. */
+  readonly visit: number;
 }
+
+let visits = 0;
 
 function current(): Route {
   const [path = "", search] = location.hash.split("?");
   const [, page = "", id] = path.split("/");
-  return { page, id, query: new URLSearchParams(search) };
+  return { page, id, query: new URLSearchParams(search), visit: ++visits };
 }
 
 export const route = new Store(current());

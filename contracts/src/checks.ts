@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Usd } from "./budgets.ts";
 import { defineCall, defineQueue } from "./define.ts";
-import { CollectionName, Scope } from "./documents.ts";
+import { InCollection, Scope } from "./documents.ts";
 import { jsonBytes } from "./large-results.ts";
 import { Passage } from "./passages.ts";
 import { SnapshotId } from "./evidence.ts";
@@ -74,7 +74,7 @@ export const CheckRequest = z.object({
       `is over ${CHECK_LIMITS.requestBytes} bytes. Add long texts as documents, and name them in "source"`,
     ),
   documentSets: Scope,
-  collection: CollectionName,
+  collection: InCollection,
   budgetUsd: Usd.optional().describe("Lowers the run's budget. It cannot raise it"),
   mode: Mode.optional().describe("extractive keeps the text from any remote judge"),
   strict: z

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineCall, defineEvent } from "./define.ts";
 import { LIMITS } from "./limits.ts";
 import { Evidence, SnapshotId } from "./evidence.ts";
-import { Name } from "./subjects.ts";
+import { CollectionName, Name } from "./subjects.ts";
 
 export * from "./formats.ts";
 
@@ -13,7 +13,7 @@ export const Scope = z
   .describe("Sets from api.documents.add. When absent, all of the tenant's documents");
 export type Scope = z.infer<typeof Scope>;
 
-export const CollectionName = Name.optional().describe(
+export const InCollection = CollectionName.optional().describe(
   "Only this collection's files as they are now, in place of `documentSets`",
 );
 
@@ -100,7 +100,7 @@ export const AddDocuments = defineCall(
   "Read files into the tenant's library. The set names these versions of them for good.",
   z.object({
     files: z.array(FileUpload).max(LIMITS.filesPerSet),
-    collection: Name.optional().describe("A collection for the files to join"),
+    collection: CollectionName.optional().describe("A collection for the files to join"),
     unlisted: z
       .boolean()
       .optional()
@@ -144,7 +144,7 @@ const Page = z.object({ next: z.string().optional().describe("Absent from the la
 export const ListDocuments = defineCall(
   "api.documents.list",
   "A page of the tenant's files, in order of origin.",
-  Paged.extend({ collection: Name.optional() }),
+  Paged.extend({ collection: CollectionName.optional() }),
   Page.extend({ files: z.array(ListedDocument) }),
 );
 
@@ -185,7 +185,7 @@ export type RereadFile = z.infer<typeof RereadFile>;
 export const RereadDocuments = defineCall(
   "api.documents.reread",
   "Apply today's reader to a page of the stored files: all, a collection's, or one.",
-  Paged.extend({ collection: Name.optional(), source: Source.optional() }),
+  Paged.extend({ collection: CollectionName.optional(), source: Source.optional() }),
   Page.extend({ files: z.array(RereadFile) }),
 );
 
@@ -194,7 +194,7 @@ export const RemoveDocument = defineCall(
   "Take a file out of the library. Its snapshots and originals stay, for the results and sets that name them.",
   z.object({
     source: Source,
-    collection: Name.optional().describe("Take it out of this collection only"),
+    collection: CollectionName.optional().describe("Take it out of this collection only"),
   }),
   FileReport,
 );
@@ -202,7 +202,7 @@ export const RemoveDocument = defineCall(
 export const ResolveCollection = defineCall(
   "api.documents.resolve",
   "The sets that hold a collection's files as they are now, for a request's `documentSets`.",
-  z.object({ collection: Name }),
+  z.object({ collection: CollectionName }),
   z.object({ documentSets: Scope.unwrap() }),
 );
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Evidence } from "./evidence.ts";
+import { ReasonCodes } from "./reason-codes.ts";
 import { REPORT_FIELDS } from "./report-parts.ts";
 import { ShortAnswer } from "./short-answer.ts";
 import { Name } from "./subjects.ts";
@@ -47,6 +48,7 @@ export const Finding = Claim.extend({
     .describe("For a derived finding: the ids of those that it rests on"),
   verdict: Verdict,
   reason: z.string(),
+  reasonCodes: ReasonCodes,
   checks: z.array(z.string()).describe("The checks that ran, in order"),
   score: z.number().min(0).max(1).optional().describe("How well the source supports the claim"),
   uncertain: z.boolean().optional().describe("The local checks were unsure, and no judge decided"),
@@ -94,12 +96,14 @@ export const Disagreement = z.object({
   evidence: DatedEvidence,
   against: DatedEvidence,
   reason: z.string(),
+  reasonCodes: ReasonCodes,
 });
 export type Disagreement = z.infer<typeof Disagreement>;
 
 export const Gap = z.object({
   source: z.string().optional().describe("The file, when the gap is one that could not be read"),
   reason: z.string(),
+  reasonCodes: ReasonCodes,
 });
 export type Gap = z.infer<typeof Gap>;
 
@@ -191,7 +195,11 @@ export const Result = z.object({
   rows: RowCounts.optional().describe("For a batch. api.batch.rows has each row's result"),
   ...REPORT_FIELDS,
   gaps: z.array(Gap),
-  confidence: z.object({ level: z.enum(["high", "medium", "low", "none"]), reason: z.string() }),
+  confidence: z.object({
+    level: z.enum(["high", "medium", "low", "none"]),
+    reason: z.string(),
+    reasonCodes: ReasonCodes,
+  }),
   cost: Cost,
   date: z.iso.datetime().optional().describe("When it was asked"),
   retrieval: Searched.optional().describe("Absent if the run ended before it searched"),

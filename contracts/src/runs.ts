@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { RunAllowances, Usd } from "./budgets.ts";
 import { defineCall, defineEvent, defineQueue } from "./define.ts";
-import { CollectionName, Scope } from "./documents.ts";
+import { InCollection, Scope } from "./documents.ts";
 import { LIMITS } from "./limits.ts";
 import {
   Cost,
@@ -35,7 +35,7 @@ export const ResearchRequest = z.object({
   answerType: AnswerType.optional().describe("When absent, it is inferred from the question"),
   choices: Choices.optional().describe("What the short answer must be one of, or a list of"),
   documentSets: Scope,
-  collection: CollectionName,
+  collection: InCollection,
   web: z.boolean().optional().describe("Whether the run may also search the web"),
   strategy: Strategy.optional().describe("For agent mode. When absent, the cheapest that fits"),
   follows: Name.optional().describe("A finished run that this question goes on from"),
@@ -124,6 +124,8 @@ export const RunSummary = OfRun.extend({
     .optional()
     .describe("research, check, step, batch or report. Expect further values"),
   rows: RowCounts.optional().describe("For a batch"),
+  parent: Name.optional().describe("For a step: the run whose plan it is in"),
+  collections: z.array(Name).optional().describe("Those that a question or a report searched"),
   workbook: Workbook.optional(),
   changedSources: z
     .array(z.string())
@@ -153,7 +155,12 @@ export const Submit = defineCall(
 export const GetRun = defineCall(
   "api.get",
   "A run, with its result once it has one.",
-  OfRun,
+  OfRun.extend({
+    withCodes: z
+      .boolean()
+      .optional()
+      .describe("Give the result's `reasonCodes`, if the message has room for them"),
+  }),
   RunSummary.extend({
     plan: z.array(Step).optional().describe("As it stands, until the result has it"),
     result: Result.optional(),

@@ -1,6 +1,7 @@
 // The answer itself, in a word or a few, beside the findings that it rests on.
 import { z } from "zod";
 import { Evidence } from "./evidence.ts";
+import { ReasonCodes } from "./reason-codes.ts";
 
 export const AnswerType = z.enum(["yesno", "number", "date", "choice", "list", "text"]);
 export type AnswerType = z.infer<typeof AnswerType>;
@@ -17,6 +18,7 @@ export const ShortAnswer = z.object({
   condition: z.string().optional().describe("The exception that limits it, in the source's words"),
   review: z.boolean().describe("Whether a person must read it before it is sent"),
   reason: z.string().optional().describe("Why they must"),
+  reasonCodes: ReasonCodes,
   suggestion: z.string().optional().describe("A value that did not pass, for a person to decide"),
   nearest: z
     .array(Evidence)
@@ -40,12 +42,15 @@ export const ShortDraft = ShortAnswer.pick({ type: true, value: true, nearest: t
 export type ShortDraft = z.infer<typeof ShortDraft>;
 
 /** A short answer as the critic leaves it. The gatekeeper ties its evidence to findings. */
-export const CheckedShort = ShortAnswer.omit({ findings: true, review: true, reason: true }).extend(
-  {
-    evidence: z.array(Evidence),
-    doubts: z.array(z.string()).describe("Each is a reason for a person to read it"),
-  },
-);
+export const CheckedShort = ShortAnswer.omit({
+  findings: true,
+  review: true,
+  reason: true,
+  reasonCodes: true,
+}).extend({
+  evidence: z.array(Evidence),
+  doubts: z.array(z.string()).describe("Each is a reason for a person to read it"),
+});
 export type CheckedShort = z.infer<typeof CheckedShort>;
 
 const [YES, NO] = [/^(?:yes|y|s[ií]|true|verdadero)$/i, /^(?:no|n|false|falso)$/i];

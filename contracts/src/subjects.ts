@@ -1,11 +1,20 @@
 import { z } from "zod";
+import { collectionNameOf } from "./wording/collection-names.ts";
 
 export const SUBJECT_ROOT = "cotejo.v1";
 
+const NAME = /^[A-Za-z0-9_-]{1,64}$/;
+
 /** A tenant or an id. Nothing else may become a token of a subject. */
-export const Name = z
-  .string()
-  .regex(/^[A-Za-z0-9_-]{1,64}$/, "must be 1 to 64 letters, digits, '_' or '-'");
+export const Name = z.string().regex(NAME, "must be 1 to 64 letters, digits, '_' or '-'");
+
+/** A request may give a collection's title, such as "Políticas RRHH", in place of its name. */
+export const CollectionName = z.preprocess(
+  (given: string) => (typeof given === "string" ? collectionNameOf(given) : given),
+  z
+    .string()
+    .regex(NAME, "must be 1 to 64 letters, digits, spaces, '_' or '-', and fewer with accents"),
+);
 
 export const Role = z.enum(["gatekeeper", "researcher", "critic", "library", "memory"]);
 export type Role = z.infer<typeof Role>;

@@ -2,7 +2,9 @@ import { resolve } from "node:path";
 import { Option, type Command } from "commander";
 import { awaitReading, type Client } from "#client";
 import {
-  Name,
+  CollectionName,
+  collectionTitleOf,
+  collectionTitlesOf,
   RemoveDocument,
   RereadDocuments,
   SnapshotId,
@@ -28,7 +30,7 @@ interface Options {
 
 export const collectionOption = (description: string) =>
   new Option("--collection <name>", description).argParser((name) =>
-    parseInput(Name, name, "collection name"),
+    parseInput(CollectionName, name, "collection name"),
   );
 
 function parseSnapshot(text: string): string {
@@ -38,12 +40,12 @@ function parseSnapshot(text: string): string {
 
 function renderReport(report: FileReport & { collections?: string[] }): string {
   const { status, source, reason, collections = [] } = report;
-  const tags = collections.length > 0 ? `  [${collections.join(", ")}]` : "";
+  const tags = collections.length > 0 ? `  [${collectionTitlesOf(collections)}]` : "";
   return `${status.padEnd(8)}${source}${tags}${reason ? `\n        ${reason}` : ""}`;
 }
 
 function renderAdded({ source, change, alsoIn, candidates = [], ...report }: AddedFile): string {
-  const outcome = alsoIn ? `${change}, also in ${alsoIn.join(", ")}` : change;
+  const outcome = alsoIn ? `${change}, also in ${collectionTitlesOf(alsoIn)}` : change;
   const kept = candidates.map(
     (one) => `\n        Kept beside ${one.source}, which it did not replace.`,
   );
@@ -192,7 +194,8 @@ export function addDocs(program: Command, contextOf: ContextOf): void {
         show(
           context,
           report,
-          () => `Removed ${report.source} from ${collection ?? "the library"}.`,
+          () =>
+            `Removed ${report.source} from ${collection ? collectionTitleOf(collection) : "the library"}.`,
         );
       });
     });

@@ -1,6 +1,6 @@
 import { Option, type Command } from "commander";
 import { z } from "zod";
-import { AccessLimits, limitsOf, Name } from "#contracts";
+import { AccessLimits, CollectionName, collectionTitlesOf, limitsOf, Name } from "#contracts";
 import { invalid, oneLine, parseInput, systemClock } from "#runtime";
 import { TokenRole, Tokens, type TokenRecord } from "#services/gateway";
 import { parseId } from "../arguments.ts";
@@ -40,9 +40,10 @@ function renderToken({
   collections,
   ownRuns,
 }: TokenRecord): string {
-  const limits = [collections && `[${collections.join(", ")}]`, ownRuns && "own runs"].filter(
-    Boolean,
-  );
+  const limits = [
+    collections && `[${collectionTitlesOf(collections)}]`,
+    ownRuns && "own runs",
+  ].filter(Boolean);
   const until = expiresAt ? `until ${expiresAt.slice(0, 16).replace("T", " ")}` : "no expiry";
   return [id, role.padEnd(8), until.padEnd(22), user, ...limits, oneLine(label)]
     .join("  ")
@@ -68,7 +69,10 @@ export function addTokens(program: Command, contextOf: ContextOf): void {
     .option(
       "--collection <name>",
       "limit it to this collection, which may be repeated",
-      (name, earlier?: string[]) => [...(earlier ?? []), parseInput(Name, name, "collection name")],
+      (name, earlier?: string[]) => [
+        ...(earlier ?? []),
+        parseInput(CollectionName, name, "collection name"),
+      ],
     )
     .option("--own-runs", "limit it to its user's runs")
     .action(

@@ -18,6 +18,7 @@ interface Props {
   readonly rows: readonly Row[];
   readonly query: URLSearchParams;
   readonly reload: () => void;
+  readonly amend: (result: Result) => Promise<void>;
 }
 
 /** Flagged rows come first. A row keeps its place once it is approved, so the list holds still. */
@@ -27,19 +28,13 @@ function useFlaggedFirst(rows: readonly Row[]): Row[] {
   return rows.toSorted((a, b) => Number(flagged.has(b.id)) - Number(flagged.has(a.id)));
 }
 
-export function Desk({ batch, rows: loaded, query, reload }: Props) {
+export function Desk({ batch, rows, query, reload, amend }: Props) {
   const mayDecide = useRole("reviewer");
   const [{ row: wanted, only }, moveTo] = usePlace(batch, query);
-  const [decided, setDecided] = useState<Record<string, Result>>({});
   /** The result as it was when the dialog opened, since that is what its reader decides on. */
   const [editing, setEditing] = useState<Result | undefined>(undefined);
   const { busy, error, run } = useAction();
 
-  const rows = loaded.map((row) => {
-    const own = decided[row.id];
-    const isNewer = own && (own.version ?? 0) > (row.result?.version ?? 0);
-    return isNewer ? { ...row, status: own.status, result: own } : row;
-  });
   const grid = only ? undefined : gridOf(rows);
   const ordered = useFlaggedFirst(rows).filter((row) => !only || groupOf(row) === only);
   const shown = grid ? rows : ordered;
@@ -49,8 +44,10 @@ export function Desk({ batch, rows: loaded, query, reload }: Props) {
   const step = (by: number) => selected && select(shown[shown.indexOf(selected) + by]);
 
   async function decide({ id, version = 0 }: Result, changes: Changes = {}) {
-    const amended = await api.decide(id, { ...changes, version }).finally(reload);
-    setDecided((earlier) => ({ ...earlier, [id]: amended }));
+    await api.decide(id, { ...changes, version }).then(amend, (error: unknown) => {
+      reload();
+      throw error;
+    });
     step(1);
   }
   const accept = () => mayDecide && result && !busy && run(() => decide(result));

@@ -37,7 +37,7 @@ export function RowPane({ row: { id, ref, question, result }, children }: Parent
               : findings.map(({ claim }) => claim).join(" ") || briefOf(result, t)}
           </p>
         )}
-        {doubt && !result?.approval && <Notice tone="warn">{doubt}</Notice>}
+        {doubt && !result?.approval && <Notice tone="warn">{t.reason(doubt)}</Notice>}
         {result && <ResultNotes result={result} />}
         <div class="row">
           {children}

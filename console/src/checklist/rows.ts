@@ -1,6 +1,6 @@
 // A checklist's rows, and the order in which a reviewer meets them.
 import pLimit from "p-limit";
-import type { BatchRow, RunSummary } from "#contracts";
+import type { BatchRow, Result, RunSummary } from "#contracts";
 import { inChecklistOrder, withChangedSources, type ShownResult } from "#exports";
 import { api, isOver, runsOfBatch, type Run } from "../api.ts";
 import { isNotFound } from "../http.ts";
@@ -36,18 +36,23 @@ async function rowsOfBatch(id: string): Promise<Row[]> {
   return all;
 }
 
-async function rowOfRun({ id, ref, question, status }: RunSummary): Promise<Row> {
-  const { result } = isOver(status) ? await api.run(id) : {};
+async function rowOfRun(
+  { id, ref, question, status }: RunSummary,
+  known: Map<string, Result>,
+): Promise<Row> {
+  const result = known.get(id) ?? (isOver(status) ? (await api.run(id)).result : undefined);
+  if (result) known.set(id, result);
   return { id, ref, question, result, status: status === "queued" ? "waiting" : status };
 }
 
-export async function loadChecklist(id: string): Promise<Checklist> {
+/** Separate requests take a call each, so `known` keeps their results for the next load. */
+export async function loadChecklist(id: string, known: Map<string, Result>): Promise<Checklist> {
   const found = await api
     .run(id)
     .catch((error: unknown) => (isNotFound(error) ? undefined : Promise.reject(error)));
   const batch = found?.rows && found;
   const runs = batch ? [batch] : inChecklistOrder(await runsOfBatch(id));
-  const rows = await (batch ? rowsOfBatch(id) : pLimit(4).map(runs, rowOfRun));
+  const rows = await (batch ? rowsOfBatch(id) : pLimit(4).map(runs, (run) => rowOfRun(run, known)));
   const results = await withChangedSources(
     rows.flatMap(({ result }) => result ?? []),
     api.standing,

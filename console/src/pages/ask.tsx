@@ -1,12 +1,14 @@
 import { useRef, useState } from "preact/hooks";
-import type { ResearchRequest } from "#contracts";
+import type { ListedDocument, ResearchRequest } from "#contracts";
 import { LIMITS } from "../../../contracts/src/limits.ts";
 import policies from "../../../examples/checklists/policies.csv";
 import solid from "../../../examples/checklists/solid.csv";
-import { api, newId } from "../api.ts";
+import { allDocuments, api } from "../api.ts";
+import { newId } from "../attempts.ts";
 import { MAX_QUESTIONS, startChecklist, type Picked } from "../checklist/start.ts";
-import { useAction, useLoad, useRunChanges } from "../hooks.ts";
+import { useAction, useLoad } from "../hooks.ts";
 import { Await, Empty, Failure, Field, Icon, PageHead, Section } from "../parts/basics.tsx";
+import { CollectionChoice } from "../parts/collection-choice.tsx";
 import { DropZone } from "../parts/drop-zone.tsx";
 import {
   DecisionDialog,
@@ -16,8 +18,9 @@ import {
   Options,
   submitted,
 } from "../parts/forms.tsx";
-import { RunList } from "../parts/run-list.tsx";
-import { collectionsOf, RunSettings, settingsOf, useRunTerms } from "../parts/run-settings.tsx";
+import { Jobs } from "../parts/jobs.tsx";
+import { RunList, useRuns } from "../parts/run-list.tsx";
+import { RunSettings, settingsOf, useRunTerms } from "../parts/run-settings.tsx";
 import { go, linkTo } from "../router.ts";
 import { useRole } from "../session.ts";
 import { t } from "../words/index.ts";
@@ -33,27 +36,24 @@ const EXAMPLES = [
 
 export function AskPage() {
   const mayAsk = useRole("asker");
-  const library = useLoad(() => api.documents(), []);
-  const recent = useLoad(() => api.runs({ limit: RECENT_RUNS, withoutRows: true }), []);
-  useRunChanges(recent.reload);
-  const { files = [], next } = library.value ?? {};
+  const library = useLoad(allDocuments, []);
+  const recent = useRuns({ limit: RECENT_RUNS });
+  const isNew = recent.value?.length === 0;
   return (
     <>
       <PageHead title={t.ask.title} lead={t.ask.lead} />
       {mayAsk ? (
-        <Composer collections={collectionsOf(files)} />
+        <Composer files={library.value} />
       ) : (
         <Empty title={t.ask.readOnly}>{t.ask.readOnlyNote}</Empty>
       )}
       <div class="split even">
         <Section title={t.nav.documents}>
           <Await of={library}>
-            {() =>
-              files.length > 0 ? (
+            {({ length }) =>
+              length > 0 ? (
                 <p>
-                  <a href={linkTo("documents")}>
-                    {t.ask.library(files.length, next !== undefined)}
-                  </a>
+                  <a href={linkTo("documents")}>{t.ask.library(length)}</a>
                 </p>
               ) : (
                 <p class="soft">{t.ask.noDocuments}</p>
@@ -62,23 +62,23 @@ export function AskPage() {
           </Await>
           {mayAsk && <DropZone onAdded={library.reload} />}
         </Section>
-        <Section title={t.ask.recent}>
-          <Await of={recent}>
-            {({ runs }) =>
-              runs.length > 0 ? (
-                <RunList runs={runs} />
-              ) : (
-                <Empty title={t.runs.none}>{t.ask.noRuns}</Empty>
-              )
-            }
-          </Await>
-        </Section>
+        {isNew && mayAsk ? (
+          <Jobs />
+        ) : (
+          <Section title={t.ask.recent}>
+            <Await of={recent}>
+              {(runs) =>
+                isNew ? <Empty title={t.runs.none}>{t.ask.noRuns}</Empty> : <RunList runs={runs} />
+              }
+            </Await>
+          </Section>
+        )}
       </div>
     </>
   );
 }
 
-function Composer({ collections }: { collections: readonly string[] }) {
+function Composer({ files }: { files: readonly ListedDocument[] | undefined }) {
   const form = useRef<HTMLFormElement>(null);
   const { busy, error, run } = useAction();
   const [checklist, setChecklist] = useState<Picked | undefined>(undefined);
@@ -88,12 +88,12 @@ function Composer({ collections }: { collections: readonly string[] }) {
   const { provider, isAgent } = terms;
 
   const settings = async (): Promise<Omit<ResearchRequest, "question">> => ({
-    ...(await settingsOf(fields, terms.mode)),
+    ...(await settingsOf(fieldsOf(form.current), terms.mode)),
     strategy: isAgent ? STRATEGIES.find((one) => one === fields("strategy")) : undefined,
   });
 
   async function ask(question: string) {
-    const { id } = await api.submit({ ...(await settings()), id: newId(), question });
+    const { id } = await api.submit({ ...(await settings()), question });
     go(`runs/${id}`);
   }
 
@@ -152,11 +152,12 @@ function Composer({ collections }: { collections: readonly string[] }) {
             </button>
           ))}
           <span class="grow" />
+          <CollectionChoice files={files} />
           <button class="primary" disabled={busy || !provider}>
             {t.ask.submit}
           </button>
         </div>
-        <RunSettings terms={terms} budgetLabel={t.ask.budget} collections={collections}>
+        <RunSettings terms={terms} budgetLabel={t.ask.budget}>
           {isAgent && (
             <Field label={t.ask.strategy}>
               <select name="strategy">

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Result } from "#contracts";
 import { TEXT_LIMITS } from "../../../contracts/src/limits.ts";
-import { api, newId } from "../api.ts";
+import { allDocuments, api } from "../api.ts";
 import { useAction, useLoad } from "../hooks.ts";
 import { Failure, Field, PageHead } from "../parts/basics.tsx";
 import { submitted, type Fields } from "../parts/forms.tsx";
@@ -57,7 +57,6 @@ function CheckForm({ onChecked }: { onChecked: (text: string, result: Result) =>
     ];
     if (source.length === 0) throw new Error(t.check.noSource);
     const result = await api.checkTexts({
-      id: newId(),
       texts: [{ id: "text", text, source, question: fields("question") || undefined }],
       mode: judge && !isPrivate ? "agent" : "extractive",
       fast: fields("fast") ? true : undefined,
@@ -106,16 +105,8 @@ function CheckForm({ onChecked }: { onChecked: (text: string, result: Result) =>
   );
 }
 
-async function readableDocuments(): Promise<string[]> {
-  const names: string[] = [];
-  let cursor: string | undefined;
-  do {
-    const { files, next } = await api.documents(cursor);
-    names.push(...files.flatMap(({ source, status }) => (status === "unread" ? [] : source)));
-    cursor = next;
-  } while (cursor);
-  return names;
-}
+const readableDocuments = async () =>
+  (await allDocuments()).flatMap(({ source, status }) => (status === "unread" ? [] : source));
 
 function Documents(props: { chosen: readonly string[]; onChange: (names: string[]) => void }) {
   const { chosen, onChange } = props;

@@ -1,8 +1,9 @@
 import pLimit from "p-limit";
+import { collectionsOf } from "#exports";
 import { api, isOver } from "../api.ts";
 import { Desk } from "../checklist/desk.tsx";
-import { groupOf, loadChecklist, type Checklist } from "../checklist/rows.ts";
-import { useLoad, useRunChanges } from "../hooks.ts";
+import { groupOf, type Checklist } from "../checklist/rows.ts";
+import { useChecklist } from "../checklist/use-checklist.ts";
 import { Await, Empty, Icon, Notice, PageHead, Progress } from "../parts/basics.tsx";
 import { Export, save } from "../parts/export.tsx";
 import { Decision } from "../parts/forms.tsx";
@@ -13,8 +14,7 @@ import { dollars, moment, t } from "../words/index.ts";
 const COPIES = ["draft", "clean"] as const;
 
 export function ChecklistPage({ batch, query }: { batch: string; query: URLSearchParams }) {
-  const loaded = useLoad(() => loadChecklist(batch), [batch]);
-  useRunChanges(loaded.reload);
+  const loaded = useChecklist(batch);
   return (
     <Await of={loaded}>
       {(checklist) =>
@@ -25,7 +25,13 @@ export function ChecklistPage({ batch, query }: { batch: string; query: URLSearc
         ) : (
           <>
             <Head id={batch} {...checklist} />
-            <Desk batch={batch} rows={checklist.rows} query={query} reload={loaded.reload} />
+            <Desk
+              batch={batch}
+              rows={checklist.rows}
+              query={query}
+              reload={loaded.reload}
+              amend={loaded.amend}
+            />
           </>
         )
       }
@@ -60,8 +66,11 @@ function Head({ id, batch, runs, rows }: Checklist & { id: string }) {
       lead={[
         t.checklist.questions(rows.length),
         first && moment(first.acceptedAt),
+        collectionsOf(finished),
         dollars(spent),
-      ].join(" · ")}
+      ]
+        .filter(Boolean)
+        .join(" · ")}
     >
       {finished.length < rows.length && (
         <>

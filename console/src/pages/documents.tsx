@@ -1,6 +1,8 @@
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { ListedDocument } from "#contracts";
-import { api } from "../api.ts";
+import { collectionTitleOf, collectionTitlesOf } from "#wording";
+import { allDocuments, api } from "../api.ts";
 import { useLoad } from "../hooks.ts";
 import { Await, Empty, Icon, Message, PageHead } from "../parts/basics.tsx";
 import { DropZone } from "../parts/drop-zone.tsx";
@@ -12,26 +14,14 @@ import { useRole } from "../session.ts";
 import { replaceDocument } from "../uploads.ts";
 import { number, t } from "../words/index.ts";
 
-async function allDocuments(): Promise<ListedDocument[]> {
-  const pages = [await api.documents()];
-  for (let next = pages[0]?.next; next; next = pages.at(-1)?.next)
-    pages.push(await api.documents(next));
-  return pages.flatMap(({ files }) => files);
-}
-
 const folded = (text: string) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
 export function DocumentsPage() {
   const mayChange = useRole("asker");
   const loaded = useLoad(allDocuments, []);
-  const [filter, setFilter] = useState("");
-  const [onlyTroubled, setOnlyTroubled] = useState(false);
   const [openOrigin, setOpen] = useState<string | undefined>(undefined);
   // Looked up, so that a file opened just as it is replaced shows its new text.
   const open = loaded.value?.find(({ origin }) => origin === openOrigin);
-  const matches = ({ source, collections, status }: ListedDocument) =>
-    !(onlyTroubled && status === "read") &&
-    (!filter || folded(`${source} ${collections.join(" ")}`).includes(filter));
 
   const row = (file: ListedDocument) => (
     <li key={file.origin}>
@@ -46,15 +36,15 @@ export function DocumentsPage() {
         )}
         {file.collections.map((name) => (
           <span key={name} class="tag">
-            {name}
+            {collectionTitleOf(name)}
             {mayChange && (
               <Decision
                 look="icon"
                 label={<Icon name="close" />}
-                hint={t.documents.leave(name)}
-                title={t.documents.leaveTitle(file.source, name)}
+                hint={t.documents.leave(collectionTitleOf(name))}
+                title={t.documents.leaveTitle(file.source, collectionTitleOf(name))}
                 confirm={t.documents.leaveConfirm}
-                onConfirm={() => api.removeDocument(file.origin, name).then(loaded.reload)}
+                onConfirm={() => api.removeDocument(file.origin, name).then(loaded.refresh)}
               >
                 <p>{t.documents.leaveNote}</p>
               </Decision>
@@ -84,7 +74,7 @@ export function DocumentsPage() {
           label={t.documents.remove}
           title={t.documents.removeTitle(file.source)}
           confirm={t.documents.remove}
-          onConfirm={() => api.removeDocument(file.origin).then(loaded.reload)}
+          onConfirm={() => api.removeDocument(file.origin).then(loaded.refresh)}
         >
           <p>{t.documents.removeNote}</p>
         </Decision>
@@ -97,36 +87,13 @@ export function DocumentsPage() {
       <PageHead title={t.nav.documents} lead={t.documents.lead} />
       {mayChange && <DropZone onAdded={loaded.reload} />}
       <Await of={loaded}>
-        {(files) => {
-          if (files.length === 0)
-            return <Empty title={t.documents.none}>{t.ask.noDocuments}</Empty>;
-          const shown = files.filter(matches);
-          const troubled = files.filter(({ status }) => status !== "read").length;
-          return (
-            <section class="stack" aria-label={t.documents.library}>
-              <div class="row">
-                <h2 class="grow">{t.ask.library(files.length, false)}</h2>
-                {(troubled > 0 || onlyTroubled) && (
-                  <button
-                    class="chip"
-                    aria-pressed={onlyTroubled}
-                    onClick={() => setOnlyTroubled(!onlyTroubled)}
-                  >
-                    {t.documents.troubled} <b>{number(troubled)}</b>
-                  </button>
-                )}
-                <input
-                  type="search"
-                  placeholder={t.documents.filter}
-                  aria-label={t.documents.filter}
-                  onInput={({ currentTarget }) => setFilter(folded(currentTarget.value.trim()))}
-                />
-              </div>
-              {shown.length === 0 && <Empty title={t.noMatch}>{t.tryOtherWords}</Empty>}
-              <Paged items={shown}>{(page) => <ul class="list">{page.map(row)}</ul>}</Paged>
-            </section>
-          );
-        }}
+        {(files) =>
+          files.length === 0 ? (
+            <Empty title={t.documents.none}>{t.ask.noDocuments}</Empty>
+          ) : (
+            <Library files={files} row={row} />
+          )
+        }
       </Await>
       {open && (
         <Modal wide title={open.source} onClose={() => setOpen(undefined)}>
@@ -137,5 +104,45 @@ export function DocumentsPage() {
         </Modal>
       )}
     </>
+  );
+}
+
+/** The filters are its own state, so they go when the last file does. */
+function Library(props: {
+  files: readonly ListedDocument[];
+  row: (file: ListedDocument) => ComponentChildren;
+}) {
+  const { files, row } = props;
+  const [filter, setFilter] = useState("");
+  const [onlyTroubled, setOnlyTroubled] = useState(false);
+  const shown = files.filter(
+    ({ source, collections, status }) =>
+      !(onlyTroubled && status === "read") &&
+      (!filter || folded(`${source} ${collectionTitlesOf(collections)}`).includes(filter)),
+  );
+  const troubled = files.filter(({ status }) => status !== "read").length;
+  return (
+    <section class="stack" aria-label={t.documents.library}>
+      <div class="row">
+        <h2 class="grow">{t.ask.library(files.length)}</h2>
+        {(troubled > 0 || onlyTroubled) && (
+          <button
+            class="chip"
+            aria-pressed={onlyTroubled}
+            onClick={() => setOnlyTroubled(!onlyTroubled)}
+          >
+            {t.documents.troubled} <b>{number(troubled)}</b>
+          </button>
+        )}
+        <input
+          type="search"
+          placeholder={t.documents.filter}
+          aria-label={t.documents.filter}
+          onInput={({ currentTarget }) => setFilter(folded(currentTarget.value.trim()))}
+        />
+      </div>
+      {shown.length === 0 && <Empty title={t.noMatch}>{t.tryOtherWords}</Empty>}
+      <Paged items={shown}>{(page) => <ul class="list">{page.map(row)}</ul>}</Paged>
+    </section>
   );
 }

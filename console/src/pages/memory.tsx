@@ -1,9 +1,8 @@
-import { useState } from "preact/hooks";
 import type * as contracts from "#contracts";
 import type { Memory } from "#contracts";
 import { api } from "../api.ts";
 import { useLoad } from "../hooks.ts";
-import { Await, Badge, Empty, Field, Notice, PageHead, Time } from "../parts/basics.tsx";
+import { Await, Badge, Empty, Field, PageHead, Time } from "../parts/basics.tsx";
 import { Decision, submitted } from "../parts/forms.tsx";
 import { go, linkTo } from "../router.ts";
 import { placeOf } from "../run/evidence-pane.tsx";
@@ -16,18 +15,24 @@ const TRUST_TONES = { checked: "good", stated: "plain", unverified: "warn" } as 
 
 type Page = { memories: Memory[]; next?: string | undefined };
 
+/** What is in quarantine comes first, for whoever may change it. No search would find it. */
+async function pageOf(
+  query: string,
+  cursor: string | undefined,
+  withShared: boolean,
+): Promise<Page> {
+  const [page, held]: [Page, Page | undefined] = await Promise.all([
+    query ? api.searchMemory(query) : api.memories({ cursor }),
+    cursor ? undefined : api.memories({ status: "quarantined" }),
+  ]);
+  const own = held?.memories.filter(({ scope }) => withShared || scope === "user") ?? [];
+  return { ...page, memories: [...own, ...page.memories] };
+}
+
 export function MemoryPage({ query, cursor }: { query: string; cursor: string | undefined }) {
   const mayAdd = useRole("asker");
   const mayShare = useRole("reviewer");
-  const loaded = useLoad<Page>(
-    () => (query ? api.searchMemory(query) : api.memories({ cursor })),
-    [query, cursor],
-  );
-  const [held, setHeld] = useState<Memory | undefined>(undefined);
-  function onStored(memory?: Memory) {
-    setHeld(memory?.status === "quarantined" ? memory : undefined);
-    loaded.reload();
-  }
+  const loaded = useLoad(() => pageOf(query, cursor, mayShare), [query, cursor]);
   return (
     <>
       <PageHead title={t.nav.memory} lead={t.memory.lead}>
@@ -37,7 +42,7 @@ export function MemoryPage({ query, cursor }: { query: string; cursor: string | 
             title={t.memory.add}
             confirm={t.save}
             onConfirm={(fields) =>
-              api.addMemory(fields("content"), fields("shared") !== "").then(onStored)
+              api.addMemory(fields("content"), fields("shared") !== "").then(loaded.refresh)
             }
           >
             <Content />
@@ -67,11 +72,6 @@ export function MemoryPage({ query, cursor }: { query: string; cursor: string | 
           />
           <button>{t.search}</button>
         </form>
-        {held && (
-          <Notice tone="warn">
-            {t.memory.held} {held.reason}
-          </Notice>
-        )}
         <Await of={loaded}>
           {({ memories, next }) => (
             <>
@@ -82,7 +82,7 @@ export function MemoryPage({ query, cursor }: { query: string; cursor: string | 
               )}
               <ul class="list" aria-label={t.nav.memory}>
                 {memories.map((memory) => (
-                  <Item key={memory.id} memory={memory} onChanged={onStored} />
+                  <Item key={memory.id} memory={memory} onChanged={loaded.refresh} />
                 ))}
               </ul>
               {next && (
@@ -106,7 +106,7 @@ const Content = ({ text = "" }) => (
   </Field>
 );
 
-function Item({ memory, onChanged }: { memory: Memory; onChanged: (now?: Memory) => void }) {
+function Item({ memory, onChanged }: { memory: Memory; onChanged: () => Promise<void> }) {
   const { id, content, type, trust, scope, evidence, runId, conflicts, createdAt } = memory;
   const mayChange = useRole(scope === "user" ? "asker" : "reviewer");
   const places = [...new Set(evidence.map(placeOf))].join("; ");
@@ -114,6 +114,11 @@ function Item({ memory, onChanged }: { memory: Memory; onChanged: (now?: Memory)
     <li>
       <div class="grow stack tight">
         <p>{content}</p>
+        {memory.status === "quarantined" && (
+          <p class="caution small">
+            {t.memory.held} {t.reason(memory.reason ?? "")}
+          </p>
+        )}
         <p class="meta">
           <Badge tone={TRUST_TONES[trust]}>{t.memory.trust[trust]}</Badge>
           {conflicts?.length ? <Badge tone="warn">{t.memory.contested}</Badge> : null}
@@ -144,7 +149,7 @@ function Item({ memory, onChanged }: { memory: Memory; onChanged: (now?: Memory)
             label={t.memory.forget}
             title={t.memory.forgetTitle}
             confirm={t.memory.forget}
-            onConfirm={() => api.forgetMemory(id).then(() => onChanged())}
+            onConfirm={() => api.forgetMemory(id).then(onChanged)}
           >
             <blockquote>{content}</blockquote>
             <p>{t.memory.forgetNote}</p>

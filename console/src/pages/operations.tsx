@@ -179,7 +179,7 @@ function DailyBudget() {
                 label={t.operations.change}
                 title={t.operations.budget}
                 confirm={t.save}
-                onConfirm={(fields) => api.setBudget(Number(fields("limit"))).then(loaded.reload)}
+                onConfirm={(fields) => api.setBudget(Number(fields("limit"))).then(loaded.refresh)}
               >
                 <Field label={t.operations.limit}>
                   <input

@@ -2,11 +2,12 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { ReportRequest } from "#contracts";
 import { readOutline, writeOutline } from "#exports";
 import { LIMITS } from "../../../contracts/src/limits.ts";
-import { api, newId } from "../api.ts";
+import { allDocuments, api } from "../api.ts";
 import { useAction, useEvents, useLoad } from "../hooks.ts";
 import { Failure, Field, Notice, PageHead } from "../parts/basics.tsx";
+import { CollectionChoice } from "../parts/collection-choice.tsx";
 import { fieldsOf, submitted } from "../parts/forms.tsx";
-import { collectionsOf, RunSettings, settingsOf, useRunTerms } from "../parts/run-settings.tsx";
+import { RunSettings, settingsOf, useRunTerms } from "../parts/run-settings.tsx";
 import { go, linkTo } from "../router.ts";
 import { t } from "../words/index.ts";
 
@@ -18,7 +19,7 @@ export function ReportPage({ from }: { from: string | undefined }) {
   const [outline, setOutline] = useState("");
   const { busy, error, run } = useAction();
   const terms = useRunTerms(fields, "reportLimitUsd");
-  const library = useLoad(() => api.documents(), []);
+  const library = useLoad(allDocuments, []);
 
   const source = useLoad(async () => (from ? api.run(from) : undefined), [from]);
   const planned = source.value?.result;
@@ -32,7 +33,7 @@ export function ReportPage({ from }: { from: string | undefined }) {
 
   const mayPlan = terms.isAgent && question.trim() !== "";
   async function start(asked: Pick<ReportRequest, "question" | "outline" | "outlineOnly">) {
-    const request = { ...(await settingsOf(fields, terms.mode)), ...asked, id: newId() };
+    const request = { ...(await settingsOf(fieldsOf(form.current), terms.mode)), ...asked };
     return (await api.submitReport(request)).id;
   }
   const plan = async () =>
@@ -76,7 +77,9 @@ export function ReportPage({ from }: { from: string | undefined }) {
         )}
         {isPlanning && <Notice tone="busy">{t.report.planning}</Notice>}
         {planned && !planned.outline && (
-          <Notice tone="bad">{planned.gaps[0]?.reason ?? t.status[planned.status]}</Notice>
+          <Notice tone="bad">
+            {t.reason(planned.gaps[0]?.reason ?? t.status[planned.status])}
+          </Notice>
         )}
         <Field label={t.report.outline}>
           <textarea
@@ -90,13 +93,10 @@ export function ReportPage({ from }: { from: string | undefined }) {
         <p class="soft small">
           {t.report.outlineNote} {terms.provider && !terms.isAgent && t.report.needsOutline}
         </p>
-        <RunSettings
-          terms={terms}
-          budgetLabel={t.report.budget}
-          collections={collectionsOf(library.value?.files)}
-        />
+        <RunSettings terms={terms} budgetLabel={t.report.budget} />
         <div class="row">
           <span class="soft small grow">{terms.provider && terms.describe(1)}</span>
+          <CollectionChoice files={library.value} />
           <button class="primary" disabled={!isIdle || !(mayPlan || outline.trim())}>
             {t.report.write}
           </button>

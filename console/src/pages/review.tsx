@@ -1,5 +1,5 @@
 import type { Memory } from "#contracts";
-import { allOf, api } from "../api.ts";
+import { allReviews, api } from "../api.ts";
 import { useAction, useLoad, useRunChanges } from "../hooks.ts";
 import { Await, Badge, Empty, Failure, PageHead, Section, Time } from "../parts/basics.tsx";
 import { Paged } from "../parts/paged.tsx";
@@ -9,7 +9,7 @@ import { useRole } from "../session.ts";
 import { dollars, t } from "../words/index.ts";
 
 export function ReviewPage() {
-  const loaded = useLoad(() => allOf(async (skip) => (await api.reviews(skip)).runs), []);
+  const loaded = useLoad(allReviews, []);
   useRunChanges(loaded.reload);
   const isOperator = useRole("operator");
   return (
@@ -34,7 +34,7 @@ export function ReviewPage() {
                       <span>{dollars(run.cost.usd)}</span>
                       {run.user && <span>{run.user}</span>}
                     </p>
-                    <ReviewChoice run={run} onDecided={loaded.reload} />
+                    <ReviewChoice run={run} onDecided={loaded.refresh} />
                   </article>
                 ))
               }
@@ -48,12 +48,12 @@ export function ReviewPage() {
 }
 
 function Quarantine() {
-  const { value, error, reload } = useLoad(api.quarantine, []);
+  const { value, error, reload, refresh } = useLoad(api.quarantine, []);
   const action = useAction();
   const decide = ({ id }: Memory, decision: "release" | "discard") => (
     <button
       disabled={action.busy}
-      onClick={() => action.run(() => api.reviewMemory(id, decision).then(reload))}
+      onClick={() => action.run(() => api.reviewMemory(id, decision).then(refresh))}
     >
       {t.review[decision]}
     </button>
@@ -69,7 +69,7 @@ function Quarantine() {
           <li key={memory.id}>
             <div class="grow">
               <p>{memory.content}</p>
-              <p class="soft small">{memory.reason}</p>
+              <p class="soft small">{t.reason(memory.reason ?? "")}</p>
             </div>
             {decide(memory, "release")}
             {decide(memory, "discard")}

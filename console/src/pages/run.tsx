@@ -1,9 +1,11 @@
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
+import type { Result } from "#contracts";
 import { modeOf } from "#exports";
+import { collectionTitlesOf } from "#wording";
 import { LIMITS } from "../../../contracts/src/limits.ts";
-import { api, newId, type Ruling, type Run } from "../api.ts";
+import { api, type Ruling, type Run } from "../api.ts";
 import { useAction, useEvents, useLoad, useTitle } from "../hooks.ts";
-import { isNotFound } from "../http.ts";
+import { isNoSuchRun } from "../http.ts";
 import { Await, Empty, Failure, Icon, Spend, Status, Time } from "../parts/basics.tsx";
 import { Export } from "../parts/export.tsx";
 import { Decision, submitted } from "../parts/forms.tsx";
@@ -11,7 +13,7 @@ import { ReportProgress } from "../report/progress.tsx";
 import { go, linkTo } from "../router.ts";
 import { heard, NO_ACTIVITY } from "../run/activity.ts";
 import { Live, Plan, Trail } from "../run/live.tsx";
-import { CurrentNotes } from "../run/result-notes.tsx";
+import { CurrentNotes, LastDecision, UnreportedCost } from "../run/result-notes.tsx";
 import { ResultView } from "../run/result.tsx";
 import { useMe, useRole } from "../session.ts";
 import { dollars, t } from "../words/index.ts";
@@ -20,29 +22,31 @@ export function RunPage({ id, show }: { id: string; show: string | null }) {
   const loaded = useLoad(() => api.run(id), [id]);
   const mayAsk = useRole("asker");
   const [activity, setActivity] = useState(NO_ACTIVITY);
+  // A run's own stream ends with its result. What people make of that is told to the tenant.
   useEvents(
-    activity.ended ? undefined : `runs/${encodeURIComponent(id)}/events`,
-    (type, ...rest) => {
-      setActivity((earlier) => heard(earlier, type, ...rest));
+    activity.ended ? "events" : `runs/${encodeURIComponent(id)}/events`,
+    (type, data, position) => {
+      if (activity.ended) {
+        if (type === "ready" || (type === "amended" && (data as Result).id === id)) loaded.reload();
+        return;
+      }
+      setActivity((earlier) => heard(earlier, type, data, position));
       if (type !== "draft" && !loaded.value?.result) loaded.reload();
     },
   );
+  const version = loaded.value?.result?.version ?? 0;
+  // The trail grows with each version, and is read again from the run's stream.
+  useEffect(() => setActivity((earlier) => ({ ...earlier, ended: false })), [version]);
   useTitle(loaded.value?.question ?? t.heading.run);
 
-  async function overrule(ruling: Ruling) {
-    await api
-      .overrule(id, { ...ruling, version: loaded.value?.result?.version ?? 0 })
-      .finally(loaded.reload);
-    // The finding has moved, and the trail has grown.
-    location.replace(linkTo(`runs/${id}`));
-    setActivity({ ...activity, ended: false });
-  }
+  const overrule = (ruling: Ruling) =>
+    api.overrule(id, { ...ruling, version }).finally(loaded.refresh);
 
   if (loaded.value?.rows) location.replace(linkTo(`checklists/${id}`));
   const { outline, sections } = loaded.value?.result ?? {};
   // A run that stopped at its outline has nothing to show but that.
   if (outline && !sections && mayAsk) location.replace(linkTo("report", { from: id }));
-  if (isNotFound(loaded.error)) {
+  if (isNoSuchRun(loaded.error)) {
     return (
       <Empty title={t.run.missing}>
         <a href={linkTo("runs")}>{t.run.seeAll}</a>
@@ -51,30 +55,39 @@ export function RunPage({ id, show }: { id: string; show: string | null }) {
   }
   return (
     <Await of={loaded}>
-      {(run) => (
-        <>
-          <Head run={run} onCancelled={loaded.reload} />
-          {run.result && <CurrentNotes result={run.result} />}
-          {run.result ? (
-            <ResultView result={run.result} show={show} onOverrule={overrule}>
-              <Plan steps={run.result.plan} />
+      {(run) => {
+        const { result } = run;
+        const head = (isPaused = false) => (
+          <Head run={isPaused ? { ...run, status: "paused" } : run} onCancelled={loaded.refresh} />
+        );
+        const unfinished = { run, head, onChanged: loaded.refresh };
+        if (!result)
+          return run.runKind === "report" ? (
+            <ReportProgress {...unfinished} />
+          ) : (
+            <Live {...unfinished} activity={activity} />
+          );
+        return (
+          <>
+            {head()}
+            <CurrentNotes result={result} />
+            <UnreportedCost result={result} trace={activity.trace} />
+            <LastDecision trace={activity.trace} />
+            <ResultView result={result} show={show} onOverrule={overrule}>
+              <Plan steps={result.plan} />
               {run.kind === "research" && !outline && <FollowUp run={run} />}
               {outline && mayAsk && <a href={linkTo("report", { from: id })}>{t.report.again}</a>}
               <Trail trace={activity.trace} />
             </ResultView>
-          ) : run.runKind === "report" ? (
-            <ReportProgress run={run} onChanged={loaded.reload} />
-          ) : (
-            <Live run={run} activity={activity} onChanged={loaded.reload} />
-          )}
-        </>
-      )}
+          </>
+        );
+      }}
     </Await>
   );
 }
 
-function Head({ run, onCancelled }: { run: Run; onCancelled: () => void }) {
-  const { id, ref, batch, label, follows, mode, cost, budgetUsd, result } = run;
+function Head({ run, onCancelled }: { run: Run; onCancelled: () => Promise<void> }) {
+  const { id, ref, batch, label, follows, mode, cost, budgetUsd, collections, result } = run;
   const question = result?.title ?? run.question;
   const isOwn = useMe().user === run.user;
   const mayCancel = useRole(isOwn ? "asker" : "reviewer");
@@ -96,8 +109,11 @@ function Head({ run, onCancelled }: { run: Run; onCancelled: () => void }) {
           {mode && (
             <span>{[t.mode[modeOf({ ...run, mode })], ...(result?.models ?? [])].join(" · ")}</span>
           )}
+          {collections && (
+            <span>{`${t.heading.collection}: ${collectionTitlesOf(collections)}`}</span>
+          )}
           {searched && (
-            <span title={searched.reason}>
+            <span title={t.reason(searched.reason ?? "")}>
               {t.run.searched(searched.documentsInScope, searched.method === "hybrid")}
             </span>
           )}
@@ -128,10 +144,11 @@ function Head({ run, onCancelled }: { run: Run; onCancelled: () => void }) {
 
 function FollowUp({ run }: { run: Run }) {
   const { busy, error, run: act } = useAction();
+  const [mode, budgetUsd] = [modeOf(run), run.budgetUsd];
   if (!useRole("asker")) return null;
   async function ask(question: string) {
-    // The same mode, so that a private question's follow-up stays private.
-    const { id } = await api.submit({ id: newId(), question, follows: run.id, mode: modeOf(run) });
+    // On the same terms: a private question's follow-up stays private, and a cap stays a cap.
+    const { id } = await api.submit({ question, follows: run.id, mode, budgetUsd });
     go(`runs/${id}`);
   }
   return (
@@ -148,6 +165,9 @@ function FollowUp({ run }: { run: Run }) {
         />
         <button disabled={busy}>{t.ask.submit}</button>
       </div>
+      {mode === "agent" && budgetUsd !== undefined && (
+        <p class="soft small">{t.run.sameCap(dollars(budgetUsd))}</p>
+      )}
       <Failure error={error} />
     </form>
   );

@@ -1,21 +1,20 @@
-import { api, RUNS_PER_PAGE } from "../api.ts";
-import { useLoad, useRunChanges } from "../hooks.ts";
+import { RUNS_PER_PAGE } from "../api.ts";
 import { Await, Empty, PageHead } from "../parts/basics.tsx";
 import { submitted } from "../parts/forms.tsx";
-import { RunList } from "../parts/run-list.tsx";
+import { RunList, useRuns } from "../parts/run-list.tsx";
 import { go, linkTo } from "../router.ts";
+import { pathOfRun } from "../run/link.ts";
 import { t } from "../words/index.ts";
 
 /** For the page after each run, where the page before it starts. A reload forgets it. */
 const earlierPages = new Map<string, string | undefined>();
 
 export function RunsPage({ after }: { after: string | undefined }) {
-  const loaded = useLoad(() => api.runs({ after, withoutRows: true, withChanges: true }), [after]);
-  useRunChanges(loaded.reload);
+  const loaded = useRuns({ after });
   return (
     <>
       <PageHead title={t.nav.runs} lead={t.runs.lead}>
-        <form onSubmit={submitted((fields) => go(`runs/${encodeURIComponent(fields("id"))}`))}>
+        <form onSubmit={submitted((fields) => go(pathOfRun(fields("id"))))}>
           <input
             type="search"
             name="id"
@@ -26,7 +25,7 @@ export function RunsPage({ after }: { after: string | undefined }) {
         </form>
       </PageHead>
       <Await of={loaded}>
-        {({ runs }) => {
+        {(runs) => {
           const last = runs[RUNS_PER_PAGE - 1]?.id;
           if (last) earlierPages.set(last, after);
           return (

@@ -85,10 +85,11 @@ export const Failure = ({ error, retry }: { error: unknown; retry?: () => void }
     </Notice>
   ) : null;
 
-/** A server's message, which puts commands between backticks. */
+/** A server's message in the reader's language. It puts commands between backticks. */
 export const Message = ({ text = "" }: { text: string | undefined }) => (
   <>
-    {text
+    {t
+      .reason(text)
       .split(/`([^`]+)`/)
       .map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}
   </>

@@ -1,14 +1,13 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
+import { collectionNameOf } from "#wording";
 import { useAction } from "../hooks.ts";
 import { droppedIn, pickedIn, type Picked } from "../picked-files.ts";
 import { useStore } from "../store.ts";
 import { FILE_MIB, isUploading, upload, uploads } from "../uploads.ts";
 import { t } from "../words/index.ts";
-import { Failure, Icon } from "./basics.tsx";
+import { Failure, Icon, Notice } from "./basics.tsx";
 import { FilePicker } from "./forms.tsx";
 import { UploadReport } from "./upload-report.tsx";
-
-export const NAME_PATTERN = "[A-Za-z0-9_\\-]{1,64}";
 
 /** Takes files, and says what was read and what was not. */
 export function DropZone({ onAdded }: { onAdded: () => void }) {
@@ -18,12 +17,12 @@ export function DropZone({ onAdded }: { onAdded: () => void }) {
   useEffect(() => (total > 0 && !uploading ? onAdded() : undefined), [reports, uploading]);
 
   const [over, setOver] = useState(false);
-  const collection = useRef<HTMLInputElement>(null);
+  const [collection, setCollection] = useState("");
+  const name = collectionNameOf(collection);
+  const isNamedWell = /^[\w-]{0,64}$/.test(name);
   const { error, run } = useAction();
   function add(picked: Picked[] | Promise<Picked[]>) {
-    if (!collection.current?.reportValidity()) return;
-    const name = collection.current.value || undefined;
-    run(async () => upload(await picked, name));
+    if (isNamedWell) run(async () => upload(await picked, name || undefined));
   }
 
   return (
@@ -45,21 +44,28 @@ export function DropZone({ onAdded }: { onAdded: () => void }) {
         <strong>{t.documents.drop}</strong>
         <p class="soft">{t.documents.formats(FILE_MIB)}</p>
         <div class="row">
-          <FilePicker kind="files" onPick={(files) => add(pickedIn(files))}>
+          <FilePicker kind="files" disabled={!isNamedWell} onPick={(files) => add(pickedIn(files))}>
             {t.documents.chooseFiles}
           </FilePicker>
-          <FilePicker kind="folder" onPick={(files) => add(pickedIn(files))}>
+          <FilePicker
+            kind="folder"
+            disabled={!isNamedWell}
+            onPick={(files) => add(pickedIn(files))}
+          >
             {t.documents.chooseFolder}
           </FilePicker>
           <input
-            ref={collection}
-            pattern={NAME_PATTERN}
-            title={t.documents.nameRule}
+            value={collection}
+            aria-invalid={!isNamedWell}
+            onInput={({ currentTarget }) => setCollection(currentTarget.value)}
             placeholder={t.documents.intoCollection}
             aria-label={t.documents.intoCollection}
           />
         </div>
       </div>
+      {!isNamedWell && (
+        <Notice tone="bad">{`${t.heading.collection}: ${t.invalid.collection}.`}</Notice>
+      )}
       <Failure error={error} />
       <UploadReport />
     </div>

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
-import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useRef } from "preact/hooks";
 import { useAction } from "../hooks.ts";
+import { Store, useStore } from "../store.ts";
 import { t } from "../words/index.ts";
 import { Failure, type Parent } from "./basics.tsx";
 
@@ -77,39 +78,47 @@ export function DecisionDialog(props: DecisionProps & { onClose: () => void }) {
   );
 }
 
-/** A button that asks before it acts. */
-export function Decision(
-  props: DecisionProps & { label: ComponentChildren; look?: string; hint?: string },
-) {
-  const [open, setOpen] = useState(false);
-  return (
-    <>
-      <button
-        type="button"
-        class={props.look ?? ""}
-        title={props.hint}
-        aria-label={props.hint}
-        onClick={() => setOpen(true)}
-      >
-        {props.label}
-      </button>
-      {open && <DecisionDialog {...props} onClose={() => setOpen(false)} />}
-    </>
-  );
+const asked = new Store<DecisionProps | undefined>(undefined);
+
+/**
+ * The dialog that a `Decision` opened, as it was then. It stands apart from its button, so that it
+ * keeps what was typed when the page changes under it, and decides only on what its reader saw.
+ */
+export function OpenDecision() {
+  const props = useStore(asked);
+  useLayoutEffect(() => () => asked.set(undefined), []);
+  const close = () => asked.value === props && asked.set(undefined);
+  return props ? <DecisionDialog {...props} onClose={close} /> : null;
 }
+
+/** A button that asks before it acts. */
+export const Decision = (
+  props: DecisionProps & { label: ComponentChildren; look?: string; hint?: string },
+) => (
+  <button
+    type="button"
+    class={props.look ?? ""}
+    title={props.hint}
+    aria-label={props.hint}
+    onClick={() => asked.set(props)}
+  >
+    {props.label}
+  </button>
+);
 
 interface PickerProps extends Parent {
   readonly kind: "file" | "files" | "folder";
   readonly accept?: string;
   readonly look?: string;
+  readonly disabled?: boolean;
   readonly onPick: (files: File[]) => void;
 }
 
-export function FilePicker({ kind, accept, look = "", onPick, children }: PickerProps) {
+export function FilePicker({ kind, accept, look = "", disabled, onPick, children }: PickerProps) {
   const input = useRef<HTMLInputElement>(null);
   return (
     <>
-      <button type="button" class={look} onClick={() => input.current?.click()}>
+      <button type="button" class={look} disabled={disabled} onClick={() => input.current?.click()}>
         {children}
       </button>
       <input

@@ -12,13 +12,19 @@ export const ReasonField = () => (
 );
 
 /** Why a run is paused, and the two ways on. */
-export const ReviewChoice = ({ run, onDecided }: { run: InReview; onDecided: () => void }) => (
+export const ReviewChoice = ({
+  run,
+  onDecided,
+}: {
+  run: InReview;
+  onDecided: () => Promise<void>;
+}) => (
   <div class="stack">
     <p>
-      {run.review.reason} <span class="soft">{t.review.until(moment(run.review.until))}</span>
+      {t.reason(run.review.reason)}{" "}
+      <span class="soft">{t.review.until(moment(run.review.until))}</span>
     </p>
-    {/* A dialog that was opened for one pause must not decide the next. */}
-    <div class="row" key={run.review.pause}>
+    <div class="row">
       <Decision
         look="primary"
         label={t.review.approve}
@@ -34,7 +40,7 @@ export const ReviewChoice = ({ run, onDecided }: { run: InReview; onDecided: () 
             .then(onDecided)
         }
       >
-        <blockquote>{run.review.reason}</blockquote>
+        <blockquote>{t.reason(run.review.reason)}</blockquote>
         <ReasonField />
         <Field label={t.review.addBudget}>
           <input name="add" type="number" min={0} step="any" />

@@ -4,7 +4,6 @@ import { api } from "../api.ts";
 import { useLoad } from "../hooks.ts";
 import { dollars, t } from "../words/index.ts";
 import { Field, type Parent } from "./basics.tsx";
-import { NAME_PATTERN } from "./drop-zone.tsx";
 import { optionalNumber, Options, type Fields } from "./forms.tsx";
 
 /** With no provider, a question is answered by extraction, and a report by the local model. */
@@ -53,30 +52,12 @@ export async function settingsOf(fields: Fields, mode: RunMode) {
 interface Props extends Parent {
   readonly terms: ReturnType<typeof useRunTerms>;
   readonly budgetLabel: string;
-  readonly collections: readonly string[];
 }
 
-export const collectionsOf = (files: readonly { collections: string[] }[] = []) => [
-  ...new Set(files.flatMap(({ collections }) => collections)),
-];
-
-export const RunSettings = ({ terms, budgetLabel, collections, children }: Props) => (
+export const RunSettings = ({ terms, budgetLabel, children }: Props) => (
   <details>
     <summary>{t.ask.options}</summary>
     <div class="fields">
-      <Field label={t.ask.collection}>
-        <input
-          name="collection"
-          list="collections"
-          pattern={NAME_PATTERN}
-          placeholder={t.ask.wholeLibrary}
-        />
-        <datalist id="collections">
-          {collections.map((name) => (
-            <option key={name} value={name} />
-          ))}
-        </datalist>
-      </Field>
       <Field label={budgetLabel}>
         <input
           name="budget"

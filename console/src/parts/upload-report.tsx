@@ -1,5 +1,6 @@
 import { useEffect } from "preact/hooks";
 import type { FileReport } from "#contracts";
+import { collectionTitlesOf } from "#wording";
 import { api } from "../api.ts";
 import { useLoad } from "../hooks.ts";
 import { useStore } from "../store.ts";
@@ -50,7 +51,8 @@ export function UploadReport() {
                   <div class="grow">
                     <b>{source}</b>
                     <p class="soft">
-                      <Message text={reason} /> {alsoIn && t.documents.alsoIn(alsoIn.join(", "))}{" "}
+                      <Message text={reason} />{" "}
+                      {alsoIn && t.documents.alsoIn(collectionTitlesOf(alsoIn))}{" "}
                       {!change && t.documents.notAdded}
                     </p>
                   </div>

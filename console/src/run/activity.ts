@@ -71,6 +71,29 @@ export function callsIn(trace: readonly TraceEntry[]) {
     });
 }
 
+/** What was charged for calls whose real cost the provider never reported, in dollars. */
+export const unreportedUsd = (trace: readonly TraceEntry[]) =>
+  trace
+    .filter(({ type, outcome }) => type === "settled" && outcome === "unknown")
+    .reduce((sum, { amounts }) => sum + ((amounts as { microUsd?: number }).microUsd ?? 0), 0) /
+  1e6;
+
+type DecisionEntry = TraceEntry & {
+  type: "overruled" | "approved" | "rejected";
+  by: string;
+  reason: string;
+  claim?: string;
+  verdict?: Verdict;
+};
+
+/** The last overrule, or the last decision on a pause. A result itself says who approved its answer. */
+export const lastDecisionIn = (trace: readonly TraceEntry[]) =>
+  trace.findLast(
+    (entry): entry is DecisionEntry =>
+      ["overruled", "rejected"].includes(entry.type) ||
+      (entry.type === "approved" && !entry.version),
+  );
+
 const TURNS = ["paused", "approved", "finished"];
 
 /** When the run paused, if it still waits. This tells one pause from the next. */

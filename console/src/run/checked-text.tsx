@@ -4,7 +4,7 @@ import { Message, Notice, Section, toneOf, VerdictBadge } from "../parts/basics.
 import { linkTo } from "../router.ts";
 import { t } from "../words/index.ts";
 import { EvidencePane, Reasons } from "./evidence-pane.tsx";
-import { exhibitsOf, type Citation, type Exhibit } from "./exhibits.ts";
+import { exhibitsOf, shownBy, type Citation, type Exhibit } from "./exhibits.ts";
 
 interface Stretch {
   readonly start?: number | undefined;
@@ -48,8 +48,8 @@ export function CheckedText(props: { text: string; result: Result; show: string 
     end: exhibit.finding.end,
   }));
   const failed = claims.filter(({ finding }) => finding.verdict !== "supported");
-  const chosen = claims.find(({ key }) => key === show?.split(".")[0]);
-  const open = chosen ?? failed[0] ?? claims[0];
+  const chosen = shownBy(show, claims);
+  const open = chosen?.exhibit ?? failed[0] ?? claims[0];
   const linkOf = (key?: string) => linkTo("check", { show: key });
 
   const sentence = (one: (typeof claims)[number]) => (
@@ -101,7 +101,7 @@ export function CheckedText(props: { text: string; result: Result; show: string 
       {open && (
         <EvidencePane
           exhibit={open}
-          citation={open.citations.find(({ key }) => key === show) ?? closestOf(open)}
+          citation={chosen?.citation ?? closestOf(open)}
           chosen={chosen !== undefined}
           linkOf={linkOf}
           onOverrule={undefined}

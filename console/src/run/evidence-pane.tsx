@@ -1,18 +1,21 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Evidence, Finding } from "#contracts";
+import { quoteToRead } from "#exports";
 import { api, type Ruling } from "../api.ts";
 import { useLoad } from "../hooks.ts";
 import { Field, Icon, Notice, VerdictBadge } from "../parts/basics.tsx";
 import { Decision } from "../parts/forms.tsx";
 import { ReasonField } from "../parts/review-choice.tsx";
+import { route } from "../router.ts";
 import { useRole } from "../session.ts";
+import { useStore } from "../store.ts";
 import { moment, t } from "../words/index.ts";
 import type { Citation, Exhibit } from "./exhibits.ts";
 import { SourceText } from "./source-text.tsx";
 
 const RULINGS = ["supported", "partial", "contradicted", "unsupported"] as const;
 
-export type OnOverrule = (ruling: Ruling) => Promise<void>;
+export type OnOverrule = (ruling: Ruling) => Promise<unknown>;
 
 interface Props {
   readonly exhibit: Exhibit;
@@ -31,7 +34,7 @@ export const placeOf = ({ source, page }: Evidence) =>
 
 export const Reasons = ({ finding: { reason, reviewed } }: { finding: Finding }) => (
   <p class="soft small">
-    {reason}{" "}
+    {reviewed ? reason : t.reason(reason)}{" "}
     {reviewed && t.decidedBy(reviewed.by, moment(reviewed.at), t.verdict[reviewed.criticVerdict])}
   </p>
 );
@@ -40,6 +43,7 @@ export function EvidencePane(props: Props) {
   const { exhibit, citation, premises = [], chosen, linkOf, onOverrule } = props;
   const { finding, conflict, citations } = exhibit;
   const mayOverrule = useRole("reviewer");
+  const { visit } = useStore(route);
   const pane = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     if (!chosen) return undefined;
@@ -76,7 +80,11 @@ export function EvidencePane(props: Props) {
             <Icon name="close" />
           </a>
         </div>
-        {finding ? <Reasons finding={finding} /> : <p class="soft">{conflict?.reason}</p>}
+        {finding ? (
+          <Reasons finding={finding} />
+        ) : (
+          <p class="soft">{t.reason(conflict?.reason ?? "")}</p>
+        )}
         {premises.length > 0 && (
           <>
             <b class="small">{t.report.restsOn}</b>
@@ -100,7 +108,7 @@ export function EvidencePane(props: Props) {
         ))}
       </nav>
       {citation ? (
-        <Quote key={JSON.stringify(citation.evidence)} evidence={citation.evidence} />
+        <Quote key={JSON.stringify(citation.evidence)} evidence={citation.evidence} visit={visit} />
       ) : (
         <Notice tone="plain">{t.source.uncited}</Notice>
       )}
@@ -108,7 +116,8 @@ export function EvidencePane(props: Props) {
   );
 }
 
-export function Quote({ evidence }: { evidence: Evidence }) {
+/** With each new `visit`, the source is opened at the quote again. */
+export function Quote({ evidence, visit }: { evidence: Evidence; visit?: number }) {
   const { source, snapshot, supplied, quote, start, end } = evidence;
   // The quote is worth showing even when its standing cannot be had.
   const { value } = useLoad(async () => (supplied ? undefined : api.standing([evidence])), []);
@@ -119,7 +128,12 @@ export function Quote({ evidence }: { evidence: Evidence }) {
       {(state === "changed" || state === "removed") && (
         <Notice tone="warn">
           <span>
-            {t.source[state]} {now && <q>{now.quote}</q>}
+            {t.source[state]}{" "}
+            {now && (
+              <>
+                {t.source.now} <q>{quoteToRead(now)}</q>
+              </>
+            )}
           </span>
         </Notice>
       )}
@@ -132,7 +146,7 @@ export function Quote({ evidence }: { evidence: Evidence }) {
           </div>
         </>
       ) : (
-        <SourceText source={source} snapshot={snapshot} evidence={evidence} />
+        <SourceText key={visit} source={source} snapshot={snapshot} evidence={evidence} />
       )}
       <footer class="meta">
         <span>{t.characters(start, end)}</span>

@@ -1,5 +1,5 @@
 import type { Disagreement, Evidence, Finding, Result } from "#contracts";
-import { keyOfQuote, quotesOfFinding } from "#exports";
+import { hashOf, keyOfQuote, quotesOfFinding } from "#exports";
 
 export interface Citation {
   readonly evidence: Evidence;
@@ -17,36 +17,51 @@ export interface Exhibit {
   readonly conflict?: Disagreement;
 }
 
+/** From what a thing is and not from its place in a list, so that a link outlasts an overrule. */
+const keyOf = (...identity: unknown[]) => hashOf(JSON.stringify(identity)).slice(-8);
+
 /** Quotes are numbered as in the result's answer, and in the exports. */
 export function exhibitsOf({ claims, findings, rejected, conflicts = [] }: Result) {
   const numbers = new Map<string, number>();
   const cited = (key: string, quotes: readonly Evidence[]) => ({
     key,
     citations: [...new Map(quotes.map((one) => [keyOfQuote(one), one]))].map(
-      ([quote, evidence], index) => {
+      ([quote, evidence]) => {
         const number = numbers.get(quote) ?? numbers.size + 1;
         numbers.set(quote, number);
-        return { evidence, number, key: `${key}.${index}` };
+        return { evidence, number, key: `${key}.${keyOf(quote)}` };
       },
     ),
   });
-  const ofFindings = <F extends Finding>(prefix: string, list: readonly F[]) =>
-    list.map((finding, index) => ({
+  const ofFindings = <F extends Finding>(list: readonly F[]) =>
+    list.map((finding) => ({
       ...cited(
-        `${prefix}${index}`,
+        keyOf(finding.id, finding.claim, finding.evidence.map(keyOfQuote)),
         quotesOfFinding(finding).map(({ evidence }) => evidence),
       ),
       claim: finding.claim,
       finding,
     }));
   return {
-    answer: ofFindings("a", claims ? [] : findings),
-    claims: ofFindings("k", claims ?? []),
-    conflicts: conflicts.map((conflict, index) => ({
-      ...cited(`c${index}`, [conflict.evidence, conflict.against]),
+    answer: ofFindings(claims ? [] : findings),
+    claims: ofFindings(claims ?? []),
+    conflicts: conflicts.map((conflict) => ({
+      ...cited(keyOf(conflict.claim, keyOfQuote(conflict.evidence), keyOfQuote(conflict.against)), [
+        conflict.evidence,
+        conflict.against,
+      ]),
       claim: conflict.claim,
       conflict,
     })),
-    rejected: ofFindings("r", claims ? [] : rejected),
+    rejected: ofFindings(claims ? [] : rejected),
   };
+}
+
+/** What a link's `show` names. Nothing, if the result no longer has it. */
+export function shownBy<E extends Exhibit>(show: string | null, exhibits: readonly E[]) {
+  for (const exhibit of exhibits) {
+    const citation = exhibit.citations.find(({ key }) => key === show);
+    if (citation || exhibit.key === show) return { exhibit, citation };
+  }
+  return undefined;
 }

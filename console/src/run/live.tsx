@@ -1,3 +1,4 @@
+import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Step, TraceEntry } from "#contracts";
 import { api, traceOf, type Run } from "../api.ts";
@@ -9,10 +10,14 @@ import { linkTo } from "../router.ts";
 import { useRole } from "../session.ts";
 import { clock, t } from "../words/index.ts";
 import { callsIn, pausedAt, verdictsIn, type Activity } from "./activity.ts";
+import { LastDecision } from "./result-notes.tsx";
 
 const CALLS_SHOWN = 12;
 const DRAFT_CHARS = 2_000;
 const CALL_TONES = { open: "busy", done: "plain", failed: "bad", refused: "warn" } as const;
+
+/** A progress message is for a log, and in English. Its step is enough to say what goes on. */
+const doing = (step = "") => new Map(Object.entries(t.live.steps)).get(step) ?? t.working;
 
 interface Pause {
   readonly id: string;
@@ -43,16 +48,15 @@ export const Plan = ({ steps = [], pauses = [] }: PlanProps) =>
     </Section>
   ) : null;
 
+export interface Unfinished {
+  readonly run: Run;
+  /** The page's head, which is told whether the run or one of its steps waits for a person. */
+  readonly head: (isPaused: boolean) => ComponentChildren;
+  readonly onChanged: () => Promise<void>;
+}
+
 /** A run that has no result yet. */
-export function Live({
-  run,
-  activity,
-  onChanged,
-}: {
-  run: Run;
-  activity: Activity;
-  onChanged: () => void;
-}) {
+export function Live({ run, activity, head, onChanged }: Unfinished & { activity: Activity }) {
   const { plan = [] } = run;
   const { trace, now } = activity;
   const draft = activity.draft.filter(({ reply }) => reply === activity.draft.at(-1)?.reply);
@@ -76,6 +80,8 @@ export function Live({
   });
   return (
     <>
+      {head(pauses.length > 0)}
+      <LastDecision trace={entries} />
       {pauses.map(({ id, at }) => (
         <Paused
           key={`${id} ${at}`}
@@ -86,7 +92,9 @@ export function Live({
       ))}
       {pauses.length === 0 && (
         <Notice tone="busy">
-          <span class="clamp">{now ? `${now.step}: ${now.message}` : t.live.leave}</span>
+          <span class="clamp">
+            {now?.step === "waiting" ? t.reason(now.message) : doing(now?.step)} {t.live.leave}
+          </span>
         </Notice>
       )}
       <div class="split even">
@@ -99,7 +107,7 @@ export function Live({
                 <li key={claim} class="arrives">
                   <div class="grow">
                     <p>{claim}</p>
-                    <p class="soft small">{reason}</p>
+                    <p class="soft small">{t.reason(reason)}</p>
                   </div>
                   <VerdictBadge verdict={verdict} />
                 </li>
@@ -160,7 +168,11 @@ export const Trail = ({ trace }: { trace: readonly TraceEntry[] }) => (
   </details>
 );
 
-export function Paused(props: { id: string; step: Step | undefined; onDecided: () => void }) {
+export function Paused(props: {
+  id: string;
+  step: Step | undefined;
+  onDecided: () => Promise<void>;
+}) {
   const { id, step, onDecided } = props;
   const mayReview = useRole("reviewer");
   const { value } = useLoad(async () => (mayReview ? api.review(id) : undefined), [id]);

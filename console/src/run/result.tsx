@@ -1,13 +1,13 @@
+import { useMemo } from "preact/hooks";
 import type { Result, Statement } from "#contracts";
-import { plainText, shortWords, withoutMarkers } from "#exports";
-
+import { plainText, quoteToRead, shortWords, withoutMarkers } from "#exports";
 import { Message, Notice, Section, VerdictBadge, type Parent } from "../parts/basics.tsx";
 import { Paged } from "../parts/paged.tsx";
 import { ReportBody } from "../report/body.tsx";
 import { linkTo } from "../router.ts";
 import { moment, t } from "../words/index.ts";
 import { EvidencePane, placeOf, Reasons, type OnOverrule } from "./evidence-pane.tsx";
-import { exhibitsOf, type Citation, type Exhibit } from "./exhibits.ts";
+import { exhibitsOf, shownBy, type Citation, type Exhibit } from "./exhibits.ts";
 
 interface Props extends Parent {
   readonly result: Result;
@@ -18,11 +18,11 @@ interface Props extends Parent {
 
 /** The answer beside its evidence. Children follow the answer, in its column. */
 export function ResultView({ result, show, onOverrule, children }: Props) {
-  const { answer, claims, conflicts, rejected } = exhibitsOf(result);
+  const { answer, claims, conflicts, rejected } = useMemo(() => exhibitsOf(result), [result]);
   const all: Exhibit[] = [...answer, ...claims, ...conflicts, ...rejected];
-  const chosen = all.find(({ key }) => key === show?.split(".")[0]);
-  const open = chosen ?? all[0];
-  const citation = open?.citations.find(({ key }) => key === show) ?? open?.citations[0];
+  const chosen = shownBy(show, all);
+  const open = show ? chosen?.exhibit : all[0];
+  const citation = chosen?.citation ?? open?.citations[0];
   const short = result.short && shortWords(result.short, t);
   // A report's gaps also name its failed sentences, which have a list of their own here.
   const gaps = result.gaps.filter(
@@ -78,6 +78,7 @@ export function ResultView({ result, show, onOverrule, children }: Props) {
   return (
     <div class={open ? "split" : ""}>
       <div class="stack loose">
+        {show && !chosen && <Notice tone="warn">{t.run.quoteGone}</Notice>}
         {result.reused && (
           <Notice tone="plain">
             <span>{t.run.reused(moment(result.reused.finishedAt))}</span>
@@ -104,11 +105,13 @@ export function ResultView({ result, show, onOverrule, children }: Props) {
                 <span>{short.note}</span>
               </Notice>
             )}
-            <p class="answer">{answer.length > 0 ? answer.map(sentence) : result.answer}</p>
+            <p class="answer">
+              {answer.length > 0 ? answer.map(sentence) : t.reason(result.answer)}
+            </p>
             <p class="soft small">
               {answer.length > 0 && `${t.run.hint} `}
               {t.heading.confidence}: <b>{t.level[result.confidence.level]}</b>.{" "}
-              {result.confidence.reason}
+              {t.reason(result.confidence.reason)}
             </p>
           </Section>
         )}
@@ -131,7 +134,7 @@ export function ResultView({ result, show, onOverrule, children }: Props) {
           <Section title={t.heading.conflicts}>
             {conflicts.map(({ key, conflict, citations }) => (
               <div key={key} class="conflict">
-                <p>{conflict.reason}</p>
+                <p>{t.reason(conflict.reason)}</p>
                 {[conflict.evidence, conflict.against].map((side, index) => (
                   <a
                     key={index}
@@ -141,7 +144,7 @@ export function ResultView({ result, show, onOverrule, children }: Props) {
                     <b>
                       {index === 0 ? t.inFavour : t.against} · {side.date ?? t.undated}
                     </b>
-                    <q>{side.quote}</q>
+                    <q>{quoteToRead(side)}</q>
                     <span class="soft small">{placeOf(side)}</span>
                   </a>
                 ))}

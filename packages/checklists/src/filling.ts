@@ -1,5 +1,5 @@
 // What is written for one question: its answer, its evidence, and whether a person must read it.
-import { citations, type Evidence } from "#contracts";
+import { citations, partsOfReason, reasonFrom, type Evidence } from "#contracts";
 import {
   approvalWords,
   placesOf,
@@ -69,6 +69,16 @@ function quoted(evidence: readonly Evidence[], language: Language): string[] {
   );
 }
 
+/** A reason as it is written beside its question, which it then need not repeat. */
+function remarkOf(reason: string, language: Language): string {
+  const parts = partsOfReason(reason).map((part) =>
+    "code" in part && part.code === "not_stated"
+      ? { ...part, code: "not_stated_briefly" as const }
+      : part,
+  );
+  return reasonFrom(parts, language);
+}
+
 export interface Entry {
   /** As the cell is to have it. Empty if the documents do not say. */
   readonly answer: string;
@@ -98,10 +108,12 @@ export function entryOf(
   const isCutShort = !["complete", "partial", "insufficient_evidence"].includes(status);
   const doubts = [
     result.changedSources && WORDS[language].changedSince(result.changedSources.join(", ")),
-    isCutShort && `${WORDS[language].status[status]}. ${gaps[0]?.reason ?? ""}`.trim(),
+    isCutShort &&
+      `${WORDS[language].status[status]}. ${remarkOf(gaps[0]?.reason ?? "", language)}`.trim(),
     value !== null && !answer && texts.notAllowed,
     !short && !approval && findings.length > 0 && texts.undecided,
-    short?.review && (short.reason ?? WORDS[language].status.paused),
+    short?.review &&
+      (short.reason ? remarkOf(short.reason, language) : WORDS[language].short.review),
     short?.suggestion && texts.suggestion(spoken(short.suggestion)),
   ].filter(Boolean);
   const review = doubts.length > 0;

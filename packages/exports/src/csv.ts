@@ -1,5 +1,6 @@
 import type { Result } from "#contracts";
 import { dollars, oneLine, outlineOf, type Reference, type Statement } from "./outline.ts";
+import { collectionsOf } from "./short-answer.ts";
 import type { Words } from "./words.ts";
 
 /** Excel spills a cell of over 32,767 characters into new rows. The rest is for escapes. */
@@ -22,6 +23,7 @@ const COLUMNS = [
   "cost",
   "reused",
   "run",
+  "collection",
 ] as const;
 type Row = Record<(typeof COLUMNS)[number], string>;
 
@@ -81,6 +83,7 @@ function rowOf(result: Result, words: Words, decimal: string): Row {
     cost: dollars(result.cost.usd).replace(".", decimal),
     reused: result.reused?.from ?? "",
     run: result.id,
+    collection: collectionsOf([result]),
   };
 }
 
@@ -99,8 +102,11 @@ export function rowsOf(result: Result, words: Words, decimal: string): Row[] {
 export function toCsv(results: readonly Result[], words: Words, semicolons: boolean): string {
   const rows = results.flatMap((result) => rowsOf(result, words, semicolons ? "," : "."));
   // Without short answers, each column stays where programs have always found it.
-  const hasShort = results.some(({ short }) => short);
-  const columns = COLUMNS.filter((column) => hasShort || !["short", "review"].includes(column));
+  const unused = [
+    ...(results.some(({ short }) => short) ? [] : ["short", "review"]),
+    ...(collectionsOf(results) ? [] : ["collection"]),
+  ];
+  const columns = COLUMNS.filter((column) => !unused.includes(column));
   const table = [words.heading, ...rows].map((row) =>
     columns.map((column) => cell(row[column])).join(semicolons ? ";" : ","),
   );

@@ -240,6 +240,17 @@ it.each(["markdown", "html", "csv"])(
   },
 );
 
+it.each(["markdown", "html", "csv"])(
+  "names the collection, and gives reasons in Spanish, in %s",
+  async (format) => {
+    const retrieval = { collections: ["x--Pol_6l_ticas-RRHH"] };
+    const gaps = [{ reason: "The run was cancelled." }];
+    const text = await exported([{ ...ANSWERED, retrieval, gaps }], format, { language: "es" });
+    expect(text).toMatch(/Colección.*Políticas RRHH/s);
+    expect(text).toContain("La ejecución se canceló.");
+  },
+);
+
 it("keeps every reference of the longest result within a cell of Excel", async () => {
   const findings = Array.from({ length: 36 }, (_, n) =>
     passing("Yes.", quoting("a", `${n}`.repeat(n), '"'.repeat(1_500))),

@@ -1,4 +1,4 @@
-// The console runs this package in a browser. It takes only types from the rest of Cotejo.
+// The console runs this package in a browser. It takes only types and `#wording` from the rest of Cotejo.
 import { bundleOf, type Archive } from "./bundle.ts";
 import type { ShownResult } from "./changed.ts";
 import { toCsv } from "./csv.ts";
@@ -12,6 +12,7 @@ export {
   BUNDLE_FORMAT,
   BUNDLE_VERSION,
   BundleTooBig,
+  hashOf,
   type Archive,
   type Bundle,
 } from "./bundle.ts";
@@ -22,7 +23,7 @@ export { wordingOf } from "./report.ts";
 export { readOutline, writeOutline } from "./outline-file.ts";
 export { cellOf, placesOf, withColon, withoutMarkers, type Statement } from "./outline.ts";
 export { plainText, quoteToRead } from "./plain-text.ts";
-export { leftOutOf, modeOf, shortWords, spelledValue } from "./short-answer.ts";
+export { collectionsOf, leftOutOf, modeOf, shortWords, spelledValue } from "./short-answer.ts";
 export { advance, keyOfQuote, quotesOfFinding } from "./quotes.ts";
 export { withChangedSources, type ShownResult } from "./changed.ts";
 export { briefOf, cellTextOf, gridOf, type Grid } from "./grid.ts";

@@ -4,7 +4,7 @@ import { keyOfQuote, quotesOfFinding, type Quoted } from "./quotes.ts";
 import { approvalWords } from "./approval.ts";
 import type { ShownResult } from "./changed.ts";
 import { reportPartsOf, type ReportParts } from "./report.ts";
-import { leftOutOf, modeOf, shortWords } from "./short-answer.ts";
+import { collectionsOf, leftOutOf, modeOf, shortWords } from "./short-answer.ts";
 import type { Words } from "./words.ts";
 
 /** All text in an outline is on one line, and is not yet escaped. */
@@ -116,7 +116,7 @@ export function outlineOf(result: ShownResult, words: Words, firstNumber = 1): O
     const decision =
       reviewed &&
       words.decidedBy(reviewed.by, reviewed.at.slice(0, 10), words.verdict[reviewed.criticVerdict]);
-    const note = prose(`${reason} ${decision ?? ""}`);
+    const note = prose(decision ? `${reason} ${decision}` : words.reason(reason));
     return { label: words.verdict[verdict], ...claimed(finding), note };
   }
 
@@ -135,7 +135,7 @@ export function outlineOf(result: ShownResult, words: Words, firstNumber = 1): O
     ? []
     : passed.length > 0 || claims
       ? passed.map(claimed)
-      : [{ text: prose(result.answer), markers: [] }];
+      : [{ text: prose(words.reason(result.answer)), markers: [] }];
   const changed = result.changedSources && words.changedSince(result.changedSources.join(", "));
   const sections = {
     claims: (claims ?? []).map((claim) => ({
@@ -149,7 +149,7 @@ export function outlineOf(result: ShownResult, words: Words, firstNumber = 1): O
     conflicts: conflicts.map(({ claim, reason, evidence, against }) => ({
       text: prose(claim),
       markers: [],
-      note: prose(reason),
+      note: prose(words.reason(reason)),
       sides: [side(words.inFavour, evidence), side(words.against, against)],
     })),
     rejected: (report ? [] : rejected).map(judged),
@@ -168,7 +168,7 @@ export function outlineOf(result: ShownResult, words: Words, firstNumber = 1): O
     gaps: [...(changed ? [{ source: undefined, reason: changed }] : []), ...result.gaps].map(
       ({ source, reason }) => ({
         ...(source && { label: prose(source) }),
-        text: prose(reason),
+        text: prose(words.reason(reason)),
         markers: [],
       }),
     ),
@@ -184,7 +184,8 @@ export function outlineOf(result: ShownResult, words: Words, firstNumber = 1): O
     claims && result.status === "complete" ? words.checked : words.status[result.status];
   const facts: [string, string | undefined][] = [
     [heading.status, changed ? `${status} (${words.brief.changed})` : status],
-    [heading.confidence, `${words.level[confidence.level]}. ${confidence.reason}`],
+    [heading.confidence, `${words.level[confidence.level]}. ${words.reason(confidence.reason)}`],
+    [heading.collection, collectionsOf([result])],
     [heading.mode, [words.mode[modeOf(result)], ...result.models].join(", ")],
     [heading.cost, dollars(result.cost.usd)],
     [heading.reused, reused && `${reused.from} (${reused.finishedAt.slice(0, 10)})`],

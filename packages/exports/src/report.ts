@@ -79,13 +79,13 @@ export function reportPartsOf(result: ShownResult, { prose, markersOf, words }: 
     summary: summary.map(line),
     leftOut: failed.map(({ question, reason }) => ({
       ...unmarked(`“${question}”`),
-      note: prose(reason),
+      note: prose(words.reason(reason)),
     })),
     missing: [
       ...missing
         .filter((one) => !failed.includes(one))
-        .map(({ question, reason }) => unmarked(reason, question)),
-      ...others.map(({ source, reason }) => unmarked(reason, source)),
+        .map(({ question, reason }) => unmarked(words.reason(reason), question)),
+      ...others.map(({ source, reason }) => unmarked(words.reason(reason), source)),
     ],
     sources: [...new Set(sources.map(({ source }) => source))].map((source) =>
       prose(changedSources?.includes(source) ? `${source} (${words.brief.changed})` : source),

@@ -1,4 +1,5 @@
 import type { Result, ShortAnswer } from "#contracts";
+import { collectionTitlesOf } from "#wording";
 import { keyOfQuote } from "./quotes.ts";
 import type { Words } from "./words.ts";
 
@@ -15,7 +16,7 @@ export function shortWords(short: ShortAnswer, all: Words) {
   const notes = [
     review && words.review,
     suggestion && words.suggestion(spelled(suggestion)),
-    reason,
+    reason && all.reason(reason),
   ];
   return {
     answer: value === null ? missing : spelled(value) + (condition ? ` (${condition})` : ""),
@@ -34,3 +35,9 @@ export const leftOutOf = ({ rejected, short }: Result) =>
 /** The mode that ran, as far as these words know it. */
 export const modeOf = <Mode>({ mode, runMode }: { mode?: Mode; runMode?: string | undefined }) =>
   runMode === "local" ? runMode : (mode as Mode);
+
+/** The titles of the collections that some results searched. Empty for the whole library. */
+export const collectionsOf = (results: readonly Result[]) =>
+  collectionTitlesOf([
+    ...new Set(results.flatMap(({ retrieval }) => retrieval?.collections ?? [])),
+  ]);

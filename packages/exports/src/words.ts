@@ -1,12 +1,15 @@
 import type { Result, RunMode, RunSummary, Verdict } from "#contracts";
+import { reasonIn } from "#wording";
 
 export type Language = "en" | "es";
 
 const en = {
+  /** A reason, a gap or an error, which the services give in English. */
+  reason: (english: string) => english,
   status: {
     queued: "Queued",
     running: "Running",
-    paused: "Waiting for review",
+    paused: "Needs review",
     complete: "Answered",
     partial: "Partly answered",
     insufficient_evidence: "No evidence",
@@ -57,6 +60,7 @@ const en = {
     plan: "Plan",
     references: "References",
     confidence: "Confidence",
+    collection: "Collection",
     mode: "Mode",
     cost: "Cost (USD)",
     reused: "Reused from",
@@ -100,10 +104,11 @@ const en = {
 };
 
 const es: typeof en = {
+  reason: (english) => reasonIn("es", english),
   status: {
     queued: "En cola",
     running: "En curso",
-    paused: "Pendiente de revisión",
+    paused: "Requiere revisión",
     complete: "Respondida",
     partial: "Respondida en parte",
     insufficient_evidence: "Sin evidencia",
@@ -148,6 +153,7 @@ const es: typeof en = {
     plan: "Plan",
     references: "Referencias",
     confidence: "Confianza",
+    collection: "Colección",
     mode: "Modo",
     cost: "Coste (USD)",
     reused: "Reutilizada de",

@@ -31,7 +31,9 @@ export function connectionFailure(error: unknown): Failure {
   const sent = !neverSent(error);
   return new Failure({
     kind: "provider",
-    reason: `The provider ${sent ? `gave no whole reply: ${messageOf(error)}` : "cannot be reached."}`,
+    reason: sent
+      ? `The provider gave no whole reply: ${messageOf(error)}`
+      : "The provider cannot be reached.",
     retry: true,
     billed: sent,
     outage: sent ? "erring" : "unreachable",

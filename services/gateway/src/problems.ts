@@ -1,7 +1,7 @@
 import { STATUS_CODES } from "node:http";
 import type { Duplex } from "node:stream";
 import { z } from "zod";
-import { Overload, RefusedEarlier } from "#contracts";
+import { Overload, partsOfReason, ReasonCodes, RefusedEarlier } from "#contracts";
 import { CotejoError, detailsOf, invalid, messageOf, overloadOf } from "#runtime";
 
 const STATUS_OF = {
@@ -27,6 +27,7 @@ export const Problem = z.object({
   status: z.int(),
   detail: z.string(),
   code: z.enum(Object.keys(STATUS_OF)),
+  reasonCodes: ReasonCodes.describe("The detail, sentence by sentence"),
   ...Overload.partial().shape,
   ...RefusedEarlier.partial().shape,
 });
@@ -58,7 +59,8 @@ export function problemOf(error: unknown): z.infer<typeof Problem> {
   const code = overload ? "rate_limited" : cause;
   const status = STATUS_OF[code];
   const title = STATUS_CODES[status] ?? "";
-  return { type: "about:blank", title, status, detail: message, code, ...detailsOf(error) };
+  const reasonCodes = partsOfReason(message);
+  return { type: "about:blank", title, status, detail: message, code, reasonCodes, ...detailsOf(error) };
 }
 
 export function problemResponse(error: unknown): Response {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Client } from "#client";
-import { CollectionName, MAX_HITS, Question, Scope, SearchDocuments } from "#contracts";
+import { InCollection, MAX_HITS, Question, Scope, SearchDocuments } from "#contracts";
 import { invalid } from "#runtime";
 import { LIBRARY_TIMEOUT_MS } from "./route.ts";
 
@@ -9,7 +9,7 @@ export const SearchRequest = z.object({
   query: Question,
   limit: z.int().min(1).max(MAX_HITS).default(10),
   documentSets: Scope,
-  collection: CollectionName,
+  collection: InCollection,
 });
 
 export async function search(

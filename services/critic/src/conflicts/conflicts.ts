@@ -2,6 +2,8 @@ import type { Bus } from "#bus";
 import {
   GetExcerpts,
   LIMITS,
+  partsOfReason,
+  reasonFrom,
   SearchPassages,
   type Claim,
   type Disagreement,
@@ -123,9 +125,21 @@ async function conflictsWith(
         evidenceAt(theirs.of, theirs.range),
       ];
       if (!reason || !evidence || !against) return [];
-      return [{ claim, evidence, against, reason: clip(reason, LIMITS.reasonChars) }];
+      const named = namingBoth(reason, evidence.source, against.source);
+      return [{ claim, evidence, against, reason: clip(named, LIMITS.reasonChars) }];
     });
   return (await Promise.all(conflicts)).flat();
+}
+
+/** A verdict speaks of a claim and its source, but here both sides are documents. */
+function namingBoth(verdict: string, first: string, second: string): string {
+  const [part] = partsOfReason(verdict);
+  const { claimed: ours, found: theirs } = part && "params" in part ? part.params : {};
+  return reasonFrom([
+    ours && theirs
+      ? { code: "documents_differ", params: { first, ours, second, theirs } }
+      : { code: "documents_disagree", params: { first, second } },
+  ]);
 }
 
 /** Two sentences conflict if, given the same figure, they would say the same. */

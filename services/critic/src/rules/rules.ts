@@ -1,3 +1,4 @@
+import { reasonFrom } from "#contracts";
 import { clip } from "#runtime";
 import type { Decision, Place } from "../claim/case.ts";
 import { denialOf, isInstruction } from "../text/denials.ts";
@@ -88,7 +89,10 @@ export function byFigures(inquiry: Inquiry): Decision | undefined {
         .join("\n"),
     );
   if (!changed) return undefined;
-  const reason = `The claim says ${changed.claimed}, but the ${quoted ? "quote" : "source"} says ${changed.quoted}.`;
+  const code = quoted ? "figure_differs_from_quote" : "figure_differs";
+  const reason = reasonFrom([
+    { code, params: { claimed: changed.claimed, found: changed.quoted } },
+  ]);
   // A figure may follow from several sources in a way that no rule tries.
   return { ...contradicted(reason, [placeOf(best)]), ...(sources.length === 1 && { plain: true }) };
 }

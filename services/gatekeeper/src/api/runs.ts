@@ -14,6 +14,7 @@ import { CotejoError, invalid, isOutage, outage, WasRefused, type Stop } from "#
 import { noSuchRun, unlessGone, type Gatekeeper } from "../dispatch/runs.ts";
 import { kindOf, type Run } from "../kinds/table.ts";
 import { readsWhole, resultFor, trailFor } from "../machine/access.ts";
+import { withReasonCodes } from "../machine/reason-codes.ts";
 import { forMessage, summaryOf } from "../machine/result.ts";
 import { pagesOf, resultPage, wholeResult } from "../store/large-results.ts";
 import { traceOf } from "./trace.ts";
@@ -45,9 +46,10 @@ export function serveRuns({ bus, store, runs }: Gatekeeper): Stop[] {
   }
 
   return [
-    bus.serve(GetRun, async ({ id: runId }, tenant, access) => {
+    bus.serve(GetRun, async ({ id: runId, withCodes }, tenant, access) => {
       const run = await runOrRefusal({ tenant, runId }, access);
-      const result = run.result && resultFor(run, forMessage(run, run.result), access);
+      const shown = run.result && resultFor(run, forMessage(run, run.result), access);
+      const result = shown && withCodes ? withReasonCodes(shown) : shown;
       return { ...summaryOf(run), ...kindOf(run).detailsOf?.(run), result };
     }),
 

@@ -21,6 +21,9 @@ export function summaryOf(run: Run): RunSummary {
   const begun = run.mode ?? kind.hasRunningChildren?.(run);
   return {
     id: run.id,
+    parent: run.kind === "step" ? run.parent.id : undefined,
+    collections: (run.result?.retrieval ?? ("checked" in run ? run.checked?.retrieval : undefined))
+      ?.collections,
     rows: kind.detailsOf?.(run).rows,
     workbook: run.kind === "batch" ? run.workbook : undefined,
     kind: kind.listedAs,

@@ -1,5 +1,12 @@
 // The short answer of a result: the findings that it rests on, and whether a person must read it.
-import type { CheckedShort, Evidence, Finding, Result, ShortAnswer } from "#contracts";
+import {
+  collectionTitlesOf,
+  type CheckedShort,
+  type Evidence,
+  type Finding,
+  type Result,
+  type ShortAnswer,
+} from "#contracts";
 import { clip, oneLine, plural } from "#runtime";
 
 type Setting = Pick<Result, "findings" | "conflicts" | "gaps" | "retrieval">;
@@ -62,7 +69,8 @@ function unsearched(setting: Setting): string[] {
 
 function whatWasSearched({ retrieval }: Setting, question: string): string {
   const { collections = [], documentsInScope = 0, passages = 0 } = retrieval ?? {};
-  const named = collections.length > 0 ? ` of the collection ${collections.join(", ")}` : "";
+  const named =
+    collections.length > 0 ? ` of the collection ${collectionTitlesOf(collections)}` : "";
   return (
     `Not stated in the ${plural(documentsInScope, "document")}${named}: ` +
     `${plural(passages, "passage")} searched for "${clip(oneLine(question), 200)}".`

@@ -6,7 +6,7 @@ import {
   CheckRequest,
   Cited,
   ClaimToCheck,
-  Name,
+  CollectionName,
   Question,
   ResearchRequest,
   SearchMemory,
@@ -14,7 +14,7 @@ import {
 } from "#contracts";
 import { SearchRequest } from "../search.ts";
 
-const collection = Name.optional().describe("Use only this collection of the library");
+const collection = CollectionName.optional().describe("Use only this collection of the library");
 
 export const ResearchInput = ResearchRequest.pick({
   question: true,

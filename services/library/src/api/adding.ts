@@ -1,6 +1,7 @@
 import { extname } from "node:path/posix";
 import {
   AddDocuments,
+  collectionTitlesOf,
   FindMissingDocuments,
   formatOf,
   GetReadingQueue,
@@ -49,7 +50,7 @@ function collectionFor({ collections }: Visibility, named: string | undefined) {
   if (!collections) return named;
   const collection = named ?? (collections.length === 1 ? collections[0] : undefined);
   if (collection && collections.includes(collection)) return collection;
-  throw invalid(`Name one of these collections: ${collections.join(", ")}.`);
+  throw invalid(`Name one of these collections: ${collectionTitlesOf(collections)}.`);
 }
 
 /** Those that the caller may not name a file by. A hash must not open another collection's file. */

@@ -1,5 +1,5 @@
 // Which document a file is: a new one, or the next version of one that the library has.
-import { formatOf, type AddedFile } from "#contracts";
+import { collectionTitleOf, formatOf, type AddedFile } from "#contracts";
 import { parsedIdOf } from "./parsed-files.ts";
 import { endsIn } from "./source-names.ts";
 import { entryOf, withAddition, withFile, type FileEntry, type FileRecord } from "./versions.ts";
@@ -148,7 +148,7 @@ function freeOrigin(file: FileEntry, live: readonly FileRecord[], collection: st
   const root = rootOf(file);
   let origin = file.origin;
   for (let count = 1; live.some((record) => record.origin === origin); count++) {
-    const label = collection && count === 1 ? collection : count + 1;
+    const label = collection && count === 1 ? collectionTitleOf(collection) : count + 1;
     origin = `${root}[${label}]/${file.origin.slice(root.length)}`;
   }
   return origin;

@@ -1,5 +1,11 @@
 import { LRUCache } from "lru-cache";
-import { LIMITS, type ListedDocument, type Scope } from "#contracts";
+import {
+  collectionTitleOf,
+  collectionTitlesOf,
+  LIMITS,
+  type ListedDocument,
+  type Scope,
+} from "#contracts";
 import { clip, CotejoError, digest, inOneMessage, invalid, isOutage } from "#runtime";
 import { keyOf } from "#store";
 import type { Catalogue, ParsedFile } from "./catalogue.ts";
@@ -49,8 +55,8 @@ export class Listing {
     const members = this.files.filter(({ collections }) => collections.includes(collection));
     if (members.length > 0) return members;
     const known = [...new Set(this.files.flatMap(({ collections }) => collections))].sort();
-    const hint = known.length > 0 ? ` There are: ${clip(known.join(", "), 300)}.` : "";
-    throw notFound(`There is no collection named ${collection}.${hint}`);
+    const hint = known.length > 0 ? ` There are: ${clip(collectionTitlesOf(known), 300)}.` : "";
+    throw notFound(`There is no collection named ${collectionTitleOf(collection)}.${hint}`);
   }
 
   /** A file without text counts as a document, so that a run over it reports the gap. */
@@ -123,7 +129,7 @@ export class Listing {
     if (!collection || file.collections.includes(collection)) return file;
     const [own, ...others] = this.#membersCalled(source, collection);
     if (own && others.length === 0) return own;
-    throw notFound(`${file.source} is not in collection ${collection}.`);
+    throw notFound(`${file.source} is not in collection ${collectionTitleOf(collection)}.`);
   }
 
   #membersCalled(source: string, collection = ""): ListedFile[] {

@@ -23,6 +23,8 @@ import {
 } from "../recall/lookup.ts";
 import { isPreference } from "../text/preferences.ts";
 
+const typeOf = (content: string) => (isPreference(content) ? "preference" : "note");
+
 function statementOf(draft: Omit<NewItem, "trust">): Item {
   // Every run's prompt holds the preferences, so each must be short.
   if (draft.type === "preference" && draft.content.length > MEMORY_LIMITS.preferenceChars) {
@@ -43,7 +45,7 @@ export async function addMemory(
   { sight, ...request }: BodyOf<typeof AddMemory> & Reader,
 ) {
   if (isExpired(request)) throw invalid(`The expiry, ${request.expiresAt}, has passed already.`);
-  const { user, content, type = isPreference(content) ? "preference" : "note" } = request;
+  const { user, content, type = typeOf(content) } = request;
   const item = await state(replica, statementOf({ ...request, tenant, type, by: user }));
   return shownNow(replica, item, { user, sight });
 }
@@ -60,7 +62,9 @@ const alreadyCorrected = ({ by = "Somebody", content, id }: Item) =>
 export async function correctMemory(replica: Replica, address: Version, content: string) {
   const { items } = replica;
   const old = await latestOf(replica, await visibleItem(replica, address));
-  const { tenant, type, topic, user, expiresAt } = old;
+  const { tenant, topic, user, expiresAt } = old;
+  // A type that was read from the old words is read again from the new. One that was chosen stays.
+  const type = old.type === typeOf(old.content) ? typeOf(content) : old.type;
   const said = statementOf({ tenant, type, topic, user, expiresAt, content, by: address.user });
   // An old id still serves the person who made the later version, since they have seen it.
   const isUnseen = old.id !== address.id && (address.unlessCorrected || old.by !== address.user);
