@@ -25,6 +25,19 @@ const pdfJsApart = {
     })),
 };
 
+/** The samples in base64, in one file that a browser loads only when they are asked for. */
+function samples() {
+  const folder = pathOf("../examples/sample/");
+  const read = (name) => [basename(name), readFileSync(folder + name, "base64")];
+  const policies = readdirSync(`${folder}policies`).map((name) => `policies/${name}`);
+  const parts = {
+    documents: policies.map(read),
+    questionnaire: [read("questionnaire.xlsx")],
+    text: [read("draft.md")],
+  };
+  return { path: pathOf("../dist/console/samples.json"), contents: JSON.stringify(parts) };
+}
+
 /** The files of dist/console, which the gateway serves. */
 export async function buildConsole() {
   const { outputFiles } = await build({
@@ -48,5 +61,5 @@ export async function buildConsole() {
     path: pathOf(`../dist/console/${basename(file)}`),
     contents: readFileSync(inPdfJs(file)),
   }));
-  return [...outputFiles, ...copies];
+  return [...outputFiles, ...copies, samples()];
 }

@@ -59,7 +59,6 @@ export const api = {
   readingQueue: () => get<typeof C.GetReadingQueue>("documents/queue"),
   standing: (evidence: C.Evidence[]) =>
     post<typeof C.GetStanding>("documents/standing", { evidence }),
-  collection: (name: string) => get<typeof C.ResolveCollection>(`collections/${at(name)}`),
   addFile: (file: File, query: Query) => call<Added>("POST", "files", { query, body: file }),
   addDocuments: (body: BodyOf<typeof C.AddDocuments>) =>
     post<typeof C.AddDocuments>("documents", body),

@@ -1,7 +1,9 @@
 import type { BatchRequest } from "#contracts";
 import { api, type Row } from "../api.ts";
+import { newId } from "../attempts.ts";
+import { t } from "../words/index.ts";
 
-export const MAX_QUESTIONS = 2_000;
+const MAX_QUESTIONS = 2_000;
 /** So many of the longest questions fit in one request. */
 const ROWS_AT_ONCE = 50;
 const FILLABLE = /\.(?:xlsx|xlsm|docx|csv|tsv)$/i;
@@ -12,6 +14,13 @@ export interface Picked {
   readonly id: string;
   readonly file: File;
   readonly rows: readonly Row[];
+}
+
+export async function pickedFrom(file: File): Promise<Picked> {
+  const { questions } = await api.readChecklist(file);
+  if (questions.length > MAX_QUESTIONS)
+    throw new Error(t.checklist.tooLong(questions.length, MAX_QUESTIONS));
+  return { id: newId(), file, rows: questions };
 }
 
 export async function startChecklist({ id, file, rows }: Picked, settings: BatchRequest) {

@@ -4,8 +4,7 @@ import { LIMITS } from "../../../contracts/src/limits.ts";
 import policies from "../../../examples/checklists/policies.csv";
 import solid from "../../../examples/checklists/solid.csv";
 import { allDocuments, api } from "../api.ts";
-import { newId } from "../attempts.ts";
-import { MAX_QUESTIONS, startChecklist, type Picked } from "../checklist/start.ts";
+import { pickedFrom, startChecklist, type Picked } from "../checklist/start.ts";
 import { useAction, useLoad } from "../hooks.ts";
 import { Await, Empty, Failure, Field, Icon, PageHead, Section } from "../parts/basics.tsx";
 import { CollectionChoice } from "../parts/collection-choice.tsx";
@@ -18,10 +17,11 @@ import {
   Options,
   submitted,
 } from "../parts/forms.tsx";
-import { Jobs } from "../parts/jobs.tsx";
+import { Jobs, NoDocuments } from "../parts/jobs.tsx";
 import { RunList, useRuns } from "../parts/run-list.tsx";
 import { RunSettings, settingsOf, useRunTerms } from "../parts/run-settings.tsx";
 import { go, linkTo } from "../router.ts";
+import { isSample, sampleFile } from "../samples.ts";
 import { useRole } from "../session.ts";
 import { t } from "../words/index.ts";
 
@@ -38,12 +38,13 @@ export function AskPage() {
   const mayAsk = useRole("asker");
   const library = useLoad(allDocuments, []);
   const recent = useRuns({ limit: RECENT_RUNS });
+  const [checklist, setChecklist] = useState<Picked | undefined>(undefined);
   const isNew = recent.value?.length === 0;
   return (
     <>
       <PageHead title={t.ask.title} lead={t.ask.lead} />
       {mayAsk ? (
-        <Composer files={library.value} />
+        <Composer files={library.value} checklist={checklist} setChecklist={setChecklist} />
       ) : (
         <Empty title={t.ask.readOnly}>{t.ask.readOnlyNote}</Empty>
       )}
@@ -56,14 +57,14 @@ export function AskPage() {
                   <a href={linkTo("documents")}>{t.ask.library(length)}</a>
                 </p>
               ) : (
-                <p class="soft">{t.ask.noDocuments}</p>
+                <NoDocuments />
               )
             }
           </Await>
           {mayAsk && <DropZone onAdded={library.reload} />}
         </Section>
         {isNew && mayAsk ? (
-          <Jobs />
+          <Jobs withSamples={library.value?.some(isSample) ?? false} onChecklist={setChecklist} />
         ) : (
           <Section title={t.ask.recent}>
             <Await of={recent}>
@@ -78,35 +79,36 @@ export function AskPage() {
   );
 }
 
-function Composer({ files }: { files: readonly ListedDocument[] | undefined }) {
+interface ComposerProps {
+  readonly files: readonly ListedDocument[] | undefined;
+  /** The one that waits to be confirmed. */
+  readonly checklist: Picked | undefined;
+  readonly setChecklist: (picked: Picked | undefined) => void;
+}
+
+function Composer({ files, checklist, setChecklist }: ComposerProps) {
   const form = useRef<HTMLFormElement>(null);
   const { busy, error, run } = useAction();
-  const [checklist, setChecklist] = useState<Picked | undefined>(undefined);
   const [fields, setFields] = useState(() => fieldsOf(null));
 
   const terms = useRunTerms(fields, "runLimitUsd");
   const { provider, isAgent } = terms;
 
-  const settings = async (): Promise<Omit<ResearchRequest, "question">> => ({
-    ...(await settingsOf(fieldsOf(form.current), terms.mode)),
+  const settings = (): Omit<ResearchRequest, "question"> => ({
+    ...settingsOf(fieldsOf(form.current), terms.mode),
     strategy: isAgent ? STRATEGIES.find((one) => one === fields("strategy")) : undefined,
   });
 
   async function ask(question: string) {
-    const { id } = await api.submit({ ...(await settings()), question });
+    const { id } = await api.submit({ ...settings(), question });
     go(`runs/${id}`);
   }
 
-  async function read(file: File) {
-    const { questions } = await api.readChecklist(file);
-    if (questions.length > MAX_QUESTIONS)
-      throw new Error(t.checklist.tooLong(questions.length, MAX_QUESTIONS));
-    setChecklist({ id: newId(), file, rows: questions });
-  }
+  const read = async (file: File) => setChecklist(await pickedFrom(file));
 
   async function start(picked: Picked, totalBudgetUsd: number | undefined) {
     const label = picked.file.name.slice(0, LABEL_CHARS).toWellFormed();
-    await startChecklist(picked, { ...(await settings()), label, totalBudgetUsd });
+    await startChecklist(picked, { ...settings(), label, totalBudgetUsd });
     go(`checklists/${picked.id}`);
   }
 
@@ -141,6 +143,15 @@ function Composer({ files }: { files: readonly ListedDocument[] | undefined }) {
             {t.checklist.upload}
           </FilePicker>
           <span class="soft small">{t.checklist.orTry}</span>
+          {files?.some(isSample) && (
+            <button
+              type="button"
+              class="quiet"
+              onClick={() => run(async () => read(await sampleFile("questionnaire")))}
+            >
+              {t.samples.short}
+            </button>
+          )}
           {EXAMPLES.map(([name, text]) => (
             <button
               key={name}

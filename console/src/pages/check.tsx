@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { Result } from "#contracts";
 import { TEXT_LIMITS } from "../../../contracts/src/limits.ts";
 import { allDocuments, api } from "../api.ts";
@@ -7,6 +7,7 @@ import { Failure, Field, PageHead } from "../parts/basics.tsx";
 import { submitted, type Fields } from "../parts/forms.tsx";
 import { go, linkTo } from "../router.ts";
 import { CheckedText } from "../run/checked-text.tsx";
+import { isSample, sampleFile } from "../samples.ts";
 import { dollars, t } from "../words/index.ts";
 
 const LISTED_DOCUMENTS = 50;
@@ -41,6 +42,10 @@ function CheckForm({ onChecked }: { onChecked: (text: string, result: Result) =>
   const [usual, budget] = stack.value ?? [];
   const { busy, error, run } = useAction();
   const [chosen, setChosen] = useState<readonly string[]>([]);
+  const library = useLoad(allDocuments, []);
+  const readable = library.value?.filter(({ status }) => status !== "unread") ?? [];
+  const samples = readable.filter(isSample).slice(0, TEXT_LIMITS.documents);
+  const editor = useRef<HTMLTextAreaElement>(null);
   const [isPrivate, setPrivate] = useState(false);
   const judge = usual?.mode === "agent" ? usual.judge : undefined;
   const most = budget ? Math.min(budget.runLimitUsd, budget.limitUsd - budget.spentUsd) : 0;
@@ -48,6 +53,12 @@ function CheckForm({ onChecked }: { onChecked: (text: string, result: Result) =>
     judge && !isPrivate
       ? [t.check.judged(judge.model, judge.provider), t.ask.atMost(dollars(Math.max(0, most)))]
       : [t.ask.extractive, t.ask.free];
+
+  async function takeSample() {
+    const text = await (await sampleFile("text")).text();
+    if (editor.current) editor.current.value = text;
+    setChosen(samples.map(({ source }) => source));
+  }
 
   async function check(fields: Fields) {
     const [text, pasted] = [fields("text"), fields("source")];
@@ -69,7 +80,13 @@ function CheckForm({ onChecked }: { onChecked: (text: string, result: Result) =>
       <div class="split even">
         <div class="stack">
           <Field label={t.check.text}>
-            <textarea name="text" rows={14} required placeholder={t.check.placeholder} />
+            <textarea
+              ref={editor}
+              name="text"
+              rows={14}
+              required
+              placeholder={t.check.placeholder}
+            />
           </Field>
           <Field label={t.check.question}>
             <input name="question" autocomplete="off" />
@@ -79,7 +96,12 @@ function CheckForm({ onChecked }: { onChecked: (text: string, result: Result) =>
           <Field label={t.check.pasted}>
             <textarea name="source" rows={7} />
           </Field>
-          <Documents chosen={chosen} onChange={setChosen} />
+          <Documents
+            all={readable.map(({ source }) => source)}
+            chosen={chosen}
+            onChange={setChosen}
+          />
+          <Failure error={library.error} retry={library.reload} />
         </div>
       </div>
       <div class="row">
@@ -94,6 +116,11 @@ function CheckForm({ onChecked }: { onChecked: (text: string, result: Result) =>
           </label>
         )}
         <span class="grow" />
+        {samples.length > 0 && (
+          <button type="button" class="quiet" onClick={() => run(takeSample)}>
+            {t.samples.check}
+          </button>
+        )}
         <button class="primary" disabled={busy || !usual}>
           {busy ? t.check.working : t.check.submit}
         </button>
@@ -105,14 +132,14 @@ function CheckForm({ onChecked }: { onChecked: (text: string, result: Result) =>
   );
 }
 
-const readableDocuments = async () =>
-  (await allDocuments()).flatMap(({ source, status }) => (status === "unread" ? [] : source));
-
-function Documents(props: { chosen: readonly string[]; onChange: (names: string[]) => void }) {
-  const { chosen, onChange } = props;
-  const { value: all = [], error, reload } = useLoad(readableDocuments, []);
+function Documents(props: {
+  all: readonly string[];
+  chosen: readonly string[];
+  onChange: (names: string[]) => void;
+}) {
+  const { all, chosen, onChange } = props;
   const [filter, setFilter] = useState("");
-  if (all.length === 0) return <Failure error={error} retry={reload} />;
+  if (all.length === 0) return null;
   const matching = all.filter((name) => name.toLowerCase().includes(filter.toLowerCase()));
   const shown = [...new Set([...matching.slice(0, LISTED_DOCUMENTS), ...chosen])];
   const toggle = (name: string) =>

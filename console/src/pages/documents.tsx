@@ -7,6 +7,7 @@ import { useLoad } from "../hooks.ts";
 import { Await, Empty, Icon, Message, PageHead } from "../parts/basics.tsx";
 import { DropZone } from "../parts/drop-zone.tsx";
 import { Decision, FilePicker, Modal } from "../parts/forms.tsx";
+import { NoDocuments } from "../parts/jobs.tsx";
 import { Paged } from "../parts/paged.tsx";
 import { FileStatus } from "../parts/upload-report.tsx";
 import { SourceText } from "../run/source-text.tsx";
@@ -87,13 +88,7 @@ export function DocumentsPage() {
       <PageHead title={t.nav.documents} lead={t.documents.lead} />
       {mayChange && <DropZone onAdded={loaded.reload} />}
       <Await of={loaded}>
-        {(files) =>
-          files.length === 0 ? (
-            <Empty title={t.documents.none}>{t.ask.noDocuments}</Empty>
-          ) : (
-            <Library files={files} row={row} />
-          )
-        }
+        {(files) => (files.length === 0 ? <NoDocuments /> : <Library files={files} row={row} />)}
       </Await>
       {open && (
         <Modal wide title={open.source} onClose={() => setOpen(undefined)}>

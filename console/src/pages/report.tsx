@@ -33,7 +33,7 @@ export function ReportPage({ from }: { from: string | undefined }) {
 
   const mayPlan = terms.isAgent && question.trim() !== "";
   async function start(asked: Pick<ReportRequest, "question" | "outline" | "outlineOnly">) {
-    const request = { ...(await settingsOf(fieldsOf(form.current), terms.mode)), ...asked };
+    const request = { ...settingsOf(fieldsOf(form.current), terms.mode), ...asked };
     return (await api.submitReport(request)).id;
   }
   const plan = async () =>

@@ -39,15 +39,12 @@ export function useRunTerms(fields: Fields, limit: keyof typeof MODES) {
   return { provider, modes, mode, isAgent, limitUsd, describe, error, reload };
 }
 
-export async function settingsOf(fields: Fields, mode: RunMode) {
-  const collection = fields("collection");
-  return {
-    mode,
-    budgetUsd: optionalNumber(fields("budget")),
-    web: fields("web") ? true : undefined,
-    ...(collection && (await api.collection(collection))),
-  };
-}
+export const settingsOf = (fields: Fields, mode: RunMode) => ({
+  mode,
+  budgetUsd: optionalNumber(fields("budget")),
+  web: fields("web") ? true : undefined,
+  collection: fields("collection") || undefined,
+});
 
 interface Props extends Parent {
   readonly terms: ReturnType<typeof useRunTerms>;

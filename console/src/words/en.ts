@@ -63,6 +63,12 @@ export const en = {
       outline: "Outline",
     },
   },
+  samples: {
+    add: "Add the sample documents",
+    fill: "Fill the sample questionnaire",
+    check: "Use the sample text",
+    short: "Sample",
+  },
   jobs: {
     title: "Three things to do with them",
     fill: {
@@ -218,7 +224,6 @@ export const en = {
     status: { read: "Read", partial: "Partly read", unread: "Not read" },
     troubled: "Not read in full",
     filter: "Filter by name",
-    none: "No documents yet",
     notable: "Replaced, or not read in full",
     pagesOf: (name: string) => `Pages read of ${name}`,
     changes: {

@@ -66,6 +66,12 @@ export const es: typeof en = {
       outline: "Esquema",
     },
   },
+  samples: {
+    add: "Añadir los documentos de ejemplo",
+    fill: "Rellenar el cuestionario de ejemplo",
+    check: "Usar el texto de ejemplo",
+    short: "Ejemplo",
+  },
   jobs: {
     title: "Tres cosas que hacer con ellos",
     fill: {
@@ -220,7 +226,6 @@ export const es: typeof en = {
     status: { read: "Leído", partial: "Leído en parte", unread: "No leído" },
     troubled: "Sin leer del todo",
     filter: "Filtrar por nombre",
-    none: "Aún no hay documentos",
     notable: "Reemplazados o sin leer del todo",
     pagesOf: (name) => `Páginas leídas de ${name}`,
     changes: {

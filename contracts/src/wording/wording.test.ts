@@ -20,7 +20,9 @@ describe("reasons", () => {
     const root = new URL("../../../", import.meta.url);
     const source = ["services", "packages", "contracts"]
       .flatMap((top) =>
-        readdirSync(new URL(top, root), { recursive: true, encoding: "utf8" }).map((file) => `${top}/${file}`),
+        readdirSync(new URL(top, root), { recursive: true, encoding: "utf8" }).map(
+          (file) => `${top}/${file}`,
+        ),
       )
       .filter((path) => path.endsWith(".ts") && !/\.test\.ts$|[/\\]wording[/\\]/.test(path))
       .map((path) => readFileSync(new URL(path, root), "utf8"))

@@ -60,7 +60,15 @@ export function problemOf(error: unknown): z.infer<typeof Problem> {
   const status = STATUS_OF[code];
   const title = STATUS_CODES[status] ?? "";
   const reasonCodes = partsOfReason(message);
-  return { type: "about:blank", title, status, detail: message, code, reasonCodes, ...detailsOf(error) };
+  return {
+    type: "about:blank",
+    title,
+    status,
+    detail: message,
+    code,
+    reasonCodes,
+    ...detailsOf(error),
+  };
 }
 
 export function problemResponse(error: unknown): Response {
