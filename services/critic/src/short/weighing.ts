@@ -11,7 +11,9 @@ const WEIGHTS = {
   no: 3,
   mostOdds: 10,
   reader: 0.2,
-  mostFromReader: 1,
+  mostFromReader: 2.5,
+  /** The reader misses an answer that is in other words, so alone it can only send one to review. */
+  leastFromReader: -1.5,
 };
 /** An answer needs no review from this total, if the critic alone gives it this score. */
 const CLEAR = { total: 0.8, score: 0.6, withoutOdds: 0.8 };
@@ -33,11 +35,13 @@ export function weighed(
     return score >= CLEAR.withoutOdds || checks.includes("judge") ? "clear" : "weak";
   }
   const weights = asksYesOrNo(draft) ? WEIGHTS.yesOrNo : WEIGHTS.value;
+  const fromReader = Math.min(WEIGHTS.reader * reader, WEIGHTS.mostFromReader);
   const total =
     weights.constant +
     Math.log(score / Math.max(1 - score, 0.01)) +
     weights.odds * Math.min(odds + (value === "no" ? WEIGHTS.no : 0), WEIGHTS.mostOdds) +
-    Math.min(WEIGHTS.reader * reader, WEIGHTS.mostFromReader);
+    Math.max(fromReader, WEIGHTS.leastFromReader);
   if (total < 0) return "failed";
+  if (fromReader < WEIGHTS.leastFromReader) return "weak";
   return total >= CLEAR.total && score >= CLEAR.score ? "clear" : "weak";
 }
