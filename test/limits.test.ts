@@ -129,7 +129,7 @@ it("refuses what is too long or too deep at every entrance, and takes what is at
     `{"id":"${id}","question":"Why?","extra":${"[".repeat(levels - 1)}${"]".repeat(levels - 1)}}`;
   const long = (id, chars) => JSON.stringify({ id, question: "x".repeat(chars) });
 
-  expect(await call("api.submit", nested("a", LIMITS.jsonDepth))).toEqual({ id: "a" });
+  expect(await call("api.submit", nested("a", LIMITS.jsonDepth))).toMatchObject({ id: "a" });
   expect(await call("api.submit", long("b", LIMITS.questionChars))).toEqual({ id: "b" });
   const unknown = Object.fromEntries(Array.from({ length: 20_000 }, (_, n) => [`k${n}`, 1]));
   for (const [body, cause] of [

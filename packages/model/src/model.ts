@@ -9,8 +9,8 @@ import { Failure } from "./failure.ts";
 import { freshBound, inputBound, totalTokens, type Measured } from "./input-bound.ts";
 import { Interrupted, type Granted, type LeaseClient } from "./lease-client.ts";
 import { ContextOverflow, Overflowed } from "./overflow.ts";
+import { MIN_OUTPUT_TOKENS } from "./prices.ts";
 
-const MIN_OUTPUT_TOKENS = 1_024;
 const STREAM_IDLE_MS = 90_000;
 const CACHED = { type: "ephemeral" } as const;
 /** Assumed until the table of models or the provider says otherwise. */

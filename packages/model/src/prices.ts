@@ -70,6 +70,9 @@ export const PRICED_MODELS: Readonly<Record<string, ModelEntry>> = {
 /** The price of whichever model the answerer runs. Limits on tokens and calls still hold. */
 export const NO_PRICE: ModelEntry = { input: 0, output: 0 };
 
+/** Room for a few findings or verdicts. With more, a budget of five cents would buy no call. */
+export const MIN_OUTPUT_TOKENS = 512;
+
 export const DEFAULT_MODEL = "claude-sonnet-5-6";
 export const CHEAP_MODEL = "claude-haiku-5-5";
 

@@ -1,9 +1,9 @@
 import type { Effort, LeaseRequest } from "#contracts";
-import { CLAUDE_MODELS, NO_PRICE, worstCaseMicroUsd } from "#model";
+import { CLAUDE_MODELS, MIN_OUTPUT_TOKENS, NO_PRICE, worstCaseMicroUsd } from "#model";
 import { toolMeter, type Amounts } from "../money/amounts.ts";
 import type { Policy } from "./policy.ts";
 
-const SMALL_JUDGE_CALL = { input: 4_000, output: 1_024 };
+const SMALL_JUDGE_CALL = { input: 4_000, output: MIN_OUTPUT_TOKENS };
 
 type Call = LeaseRequest["call"];
 
