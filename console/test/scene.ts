@@ -105,6 +105,6 @@ export async function script(request) {
   const { content } = submit([right]);
   return {
     content: [{ type: "text", text: `Thinking it over ${MARKUP}` }, ...content],
-    paceMs: 60,
+    paceMs: 20,
   };
 }

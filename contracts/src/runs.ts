@@ -125,7 +125,10 @@ export const RunSummary = OfRun.extend({
     .describe("research, check, step, batch or report. Expect further values"),
   rows: RowCounts.optional().describe("For a batch"),
   parent: Name.optional().describe("For a step: the run whose plan it is in"),
-  collections: z.array(Name).optional().describe("Those that a question or a report searched"),
+  collections: z
+    .array(Name)
+    .optional()
+    .describe("Those that a finished question or report searched"),
   workbook: Workbook.optional(),
   changedSources: z
     .array(z.string())

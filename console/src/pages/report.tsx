@@ -95,7 +95,7 @@ export function ReportPage({ from }: { from: string | undefined }) {
         </p>
         <RunSettings terms={terms} budgetLabel={t.report.budget} />
         <div class="row">
-          <span class="soft small grow">{terms.provider && terms.describe(1)}</span>
+          <span class="soft small grow lead">{terms.provider && terms.describe(1)}</span>
           <CollectionChoice files={library.value} />
           <button class="primary" disabled={!isIdle || !(mayPlan || outline.trim())}>
             {t.report.write}

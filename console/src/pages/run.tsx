@@ -9,6 +9,7 @@ import { isNoSuchRun } from "../http.ts";
 import { Await, Empty, Failure, Icon, Spend, Status, Time } from "../parts/basics.tsx";
 import { Export } from "../parts/export.tsx";
 import { Decision, submitted } from "../parts/forms.tsx";
+import { titleOf } from "../parts/run-list.tsx";
 import { ReportProgress } from "../report/progress.tsx";
 import { go, linkTo } from "../router.ts";
 import { heard, NO_ACTIVITY } from "../run/activity.ts";
@@ -88,7 +89,7 @@ export function RunPage({ id, show }: { id: string; show: string | null }) {
 
 function Head({ run, onCancelled }: { run: Run; onCancelled: () => Promise<void> }) {
   const { id, ref, batch, label, follows, mode, cost, budgetUsd, collections, result } = run;
-  const question = result?.title ?? run.question;
+  const question = result?.title ?? titleOf(run);
   const isOwn = useMe().user === run.user;
   const mayCancel = useRole(isOwn ? "asker" : "reviewer");
   const searched = result?.retrieval;

@@ -23,6 +23,12 @@ export function useRuns(page: { limit?: number; after?: string | undefined }) {
   return loaded;
 }
 
+/** A check has no question, and the server gives it an English title. */
+export function titleOf({ kind, question }: RunSummary): string {
+  const [, claims] = (kind === "check" && /^Check (\d+) claims?$/.exec(question)) || [];
+  return claims ? t.check.run(Number(claims)) : question;
+}
+
 export const RunList = ({ runs }: { runs: readonly RunSummary[] }) => (
   <ul class="list runs" aria-label={t.nav.runs}>
     {runs.map((run) => (
@@ -32,13 +38,13 @@ export const RunList = ({ runs }: { runs: readonly RunSummary[] }) => (
 );
 
 function Item({ run }: { run: RunSummary }) {
-  const { id, ref, question, batch, label, cost, rows, collections } = run;
+  const { id, ref, batch, label, cost, rows, collections } = run;
   return (
     <li>
       <div class="grow">
         <a class="clamp" href={linkTo(`${rows ? "checklists" : "runs"}/${id}`)}>
           {ref && <span class="ref">{ref}</span>}
-          {question}
+          {titleOf(run)}
         </a>
         <p class="meta">
           <Time at={run.acceptedAt} />

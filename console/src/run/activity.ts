@@ -1,4 +1,5 @@
 import type { BodyOf, DraftPart, Progress, TraceEntry, Verdict } from "#contracts";
+import { partsOfReason } from "#wording";
 
 const DRAFT_BLOCKS = 32;
 
@@ -49,6 +50,7 @@ export function verdictsIn(trace: readonly TraceEntry[]): VerdictEntry[] {
 /** A tool's input is JSON, which may be cut short. Its values are what a person wants to see. */
 const readable = (call: string) =>
   call
+    .replace(/ \{\}$/, "")
     .replace(/\{"\w+":/, "")
     .replace(/,"\w+":/g, ", ")
     .replace(/\}$/, "");
@@ -60,13 +62,16 @@ export function callsIn(trace: readonly TraceEntry[]) {
   );
   return trace
     .filter(({ type }) => type === "granted" || type === "refused")
-    .map(({ type, at, call, leaseId }) => {
+    .map(({ type, at, call, leaseId, reason }) => {
       const settlement = settled.get(leaseId);
       const outcome = !settlement ? "open" : settlement.failure ? "failed" : "done";
+      const asked = partsOfReason(String(reason)).some(
+        (part) => "code" in part && part.code === "needs_approval",
+      );
       return {
         at,
         call: readable(String(call)),
-        state: type === "refused" ? "refused" : outcome,
+        state: type === "refused" ? (asked ? "asked" : "refused") : outcome,
       } as const;
     });
 }

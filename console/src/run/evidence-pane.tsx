@@ -11,7 +11,7 @@ import { useRole } from "../session.ts";
 import { useStore } from "../store.ts";
 import { moment, t } from "../words/index.ts";
 import type { Citation, Exhibit } from "./exhibits.ts";
-import { SourceText } from "./source-text.tsx";
+import { LoneQuote, SourceText } from "./source-text.tsx";
 
 const RULINGS = ["supported", "partial", "contradicted", "unsupported"] as const;
 
@@ -118,7 +118,7 @@ export function EvidencePane(props: Props) {
 
 /** With each new `visit`, the source is opened at the quote again. */
 export function Quote({ evidence, visit }: { evidence: Evidence; visit?: number }) {
-  const { source, snapshot, supplied, quote, start, end } = evidence;
+  const { source, snapshot, supplied, start, end } = evidence;
   // The quote is worth showing even when its standing cannot be had.
   const { value } = useLoad(async () => (supplied ? undefined : api.standing([evidence])), []);
   const { state, now } = value?.standings[0] ?? {};
@@ -139,12 +139,7 @@ export function Quote({ evidence, visit }: { evidence: Evidence; visit?: number 
       )}
       <Setting evidence={evidence} />
       {supplied ? (
-        <>
-          <Notice tone="plain">{t.source.supplied}</Notice>
-          <div class="paper">
-            <mark>{quote}</mark>
-          </div>
-        </>
+        <LoneQuote evidence={evidence} why={t.source.supplied} />
       ) : (
         <SourceText key={visit} source={source} snapshot={snapshot} evidence={evidence} />
       )}

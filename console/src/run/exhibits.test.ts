@@ -21,3 +21,10 @@ it("opens a link at its own quote after an overrule, and at no other once that i
   ).toEqual(["One.", "Two."]);
   expect(quotesIn({ findings: [second], rejected: [] })).toEqual([undefined, "Two."]);
 });
+
+it("follows a conflict's quote to its finding once the conflict is settled", () => {
+  const conflict = { claim: "One.", evidence: first.evidence[0], against: second.evidence[0] };
+  const { conflicts } = exhibitsOf({ findings: [], rejected: [], conflicts: [conflict] });
+  const { answer } = exhibitsOf({ findings: [first, second], rejected: [] });
+  expect(shownBy(conflicts[0].citations[1].key, answer).exhibit.claim).toBe("Two.");
+});

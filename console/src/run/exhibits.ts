@@ -59,8 +59,10 @@ export function exhibitsOf({ claims, findings, rejected, conflicts = [] }: Resul
 
 /** What a link's `show` names. Nothing, if the result no longer has it. */
 export function shownBy<E extends Exhibit>(show: string | null, exhibits: readonly E[]) {
-  for (const exhibit of exhibits) {
-    const citation = exhibit.citations.find(({ key }) => key === show);
+  const [key, quote] = show?.split(".") ?? [];
+  // A conflict may be settled, and its quote live on under a finding.
+  for (const exhibit of [...exhibits.filter((one) => one.key === key), ...exhibits]) {
+    const citation = exhibit.citations.find((one) => one.key === `${exhibit.key}.${quote}`);
     if (citation || exhibit.key === show) return { exhibit, citation };
   }
   return undefined;

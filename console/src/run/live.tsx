@@ -14,7 +14,13 @@ import { LastDecision } from "./result-notes.tsx";
 
 const CALLS_SHOWN = 12;
 const DRAFT_CHARS = 2_000;
-const CALL_TONES = { open: "busy", done: "plain", failed: "bad", refused: "warn" } as const;
+const CALL_TONES = {
+  open: "busy",
+  done: "plain",
+  failed: "bad",
+  refused: "warn",
+  asked: "warn",
+} as const;
 
 /** A progress message is for a log, and in English. Its step is enough to say what goes on. */
 const doing = (step = "") => new Map(Object.entries(t.live.steps)).get(step) ?? t.working;

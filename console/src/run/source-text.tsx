@@ -4,6 +4,7 @@ import { advance } from "#exports";
 import { formatOf } from "../../../contracts/src/formats.ts";
 import { textOf } from "../api.ts";
 import { useLoad } from "../hooks.ts";
+import { isNotFound } from "../http.ts";
 import { Failure, Icon, Loading, Notice } from "../parts/basics.tsx";
 import { number, t } from "../words/index.ts";
 import { PageImage } from "./page-image.tsx";
@@ -61,6 +62,16 @@ function locate(text: string, { start, end, quote }: Evidence): Range | undefine
   return quote && text.slice(range.start, range.end) === quote ? range : undefined;
 }
 
+/** A quote whose surroundings cannot be shown. */
+export const LoneQuote = ({ evidence, why }: { evidence: Evidence; why: string }) => (
+  <>
+    <Notice tone="plain">{why}</Notice>
+    <div class="paper">
+      <mark>{evidence.quote}</mark>
+    </div>
+  </>
+);
+
 /** Where a quote is printed. `printed` is absent while that is `awaited`, and if it cannot be shown. */
 function usePrinted(evidence: Evidence | undefined) {
   const paged = evidence && mayHavePages(evidence) ? evidence : undefined;
@@ -111,6 +122,7 @@ export function SourceText(props: Props) {
     box?.scrollTo(0, mark ? mark.offsetTop - box.clientHeight / 3 : 0);
   }, [index, text === undefined, showsPicture]);
 
+  if (evidence && isNotFound(error)) return <LoneQuote evidence={evidence} why={t.source.gone} />;
   if (error) return <Failure error={error} retry={retry} />;
   if (text === undefined) return <Loading />;
 

@@ -43,6 +43,12 @@ describe("a first visit", () => {
   });
 
   it("offers the samples, and forgets a filter along with the last file", async () => {
+    // Reading the scan and the PDF would take seconds, and other steps do that.
+    await page.route("**/samples.json", async (route) => {
+      const json = await (await route.fetch()).json();
+      const documents = json.documents.filter(([name]) => name.endsWith(".md"));
+      await route.fulfill({ json: { ...json, documents } });
+    });
     await press("Add the sample documents");
     await see(main(), /Read (\d+) of \1 files in full/);
     await press("Fill the sample questionnaire");
@@ -51,8 +57,10 @@ describe("a first visit", () => {
     await photograph("samples");
     await visit("Check");
     await press("Use the sample text");
-    await page.getByRole("checkbox", { name: /\.pdf/, checked: true }).first().waitFor();
+    await page.getByRole("checkbox", { name: /\.md/, checked: true }).first().waitFor();
     expect(await page.getByLabel("Text to check").inputValue()).not.toBe("");
+
+    await page.unroute("**/samples.json");
 
     const [last, ...others] = (await call("GET", "documents")).files;
     for (const { origin } of others) await call("DELETE", `documents?source=${origin}`);

@@ -25,7 +25,10 @@ describe("a phone", () => {
     await page.goto(urls.http);
     await see(main(), "Pregunta a tus documentos");
     expect(await page.evaluate("document.URL")).not.toContain("@");
-    const overflow = () => page.evaluate("document.documentElement.scrollWidth - innerWidth");
+    const overflow = () =>
+      page.evaluate(
+        `Math.max(...["html", ".bar nav"].map((name) => document.querySelector(name)).map((one) => one.scrollWidth - one.clientWidth))`,
+      );
     for (const [name, text] of [
       ["Preguntar", "Respondida"],
       ["Comprobar", "Pega una fuente"],
@@ -66,11 +69,17 @@ describe("a phone", () => {
     await see(main(), "Read 1 of 1 file");
     await ask("Where are bicycles parked?", { Mode: "extractive" });
     await page.locator("mark").waitFor({ state: "attached" });
-    await region("Answer").getByRole("link", { name: "cellar" }).click();
     const isInView = () =>
-      page
-        .locator(".chosen mark")
-        .evaluate((mark) => mark.getBoundingClientRect().bottom < innerHeight);
-    await expect.poll(isInView, { timeout: 10_000 }).toBe(true);
+      page.locator(".chosen mark").evaluate((mark) => {
+        const { top, bottom } = mark.getBoundingClientRect();
+        return top > 0 && bottom < innerHeight;
+      });
+    for (const width of [390, 820]) {
+      await page.setViewportSize({ width, height: 740 });
+      await region("Answer").getByRole("link", { name: "cellar" }).click();
+      await expect.poll(isInView, { timeout: 10_000 }).toBe(true);
+      await page.getByRole("link", { name: "Close" }).click();
+      await page.locator(".chosen").waitFor({ state: "detached" });
+    }
   });
 });

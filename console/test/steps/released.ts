@@ -37,6 +37,8 @@ describe("what the first version stored", () => {
     const reads = [];
     page.on("request", (request) => /runs\/old-\d+$/.test(request.url()) && reads.push(request));
     await see(region("Selected row"), /R299.*plazas/s);
+    // Only the run was copied, and not the document that it quotes.
+    await see(region("Selected row"), "no longer has the text around this quote");
     await page.keyboard.press("a");
     await see(region("Selected row"), "R300");
     await see(page.getByRole("group", { name: "Status" }), /Approved\s+1/);

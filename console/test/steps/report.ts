@@ -76,7 +76,7 @@ describe("a collection and its report", () => {
     );
 
     await press("Español");
-    await see(region("Lo que no se encontró"), ROOF);
+    await see(region("Lo que no se encontró"), `${ROOF} — No consta en los documentos.`);
     await press("Exportar");
     const [download] = await Promise.all([page.waitForEvent("download"), press("Descargar")]);
     const word = unzipSync(readFileSync(await download.path()));

@@ -45,11 +45,15 @@ describe("a run", () => {
       const spent = () => page.getByRole("meter").evaluate(({ value }) => value);
       await expect.poll(spent, { timeout: 10_000 }).toBeGreaterThan(0);
     }
-    gates.revision.open();
-    await see(region("Unchecked draft"), "Thinking it over");
     await photograph("live");
+    // A draft may come and go between two looks, so the page keeps it.
+    await page.evaluate(`new MutationObserver(() => {
+      window.drafted = document.querySelector(".draft")?.textContent ?? window.drafted;
+    }).observe(document.body, { subtree: true, childList: true, characterData: true })`);
+    gates.revision.open();
     await see(region("Answer"), INVOICES);
     await see(region("Left out"), /9 years.*Contradicted/s);
+    expect(await page.evaluate("window.drafted")).toMatch(/Unchecked draft.*Thinking it over/s);
     expect(await region("Unchecked draft").count()).toBe(0);
   });
 
@@ -71,6 +75,7 @@ describe("a run", () => {
     await see(region("Plan"), /applies to invoices.*Answered.*Who signs.*Needs review/s);
     await see(page.locator(".page-head"), "Needs review");
     await see(region("Findings"), /seven years.*Supported/s);
+    await see(region("Model and tool calls"), /0 \+ 100.*Sent for approval/s);
     await photograph("plan");
     await visit("Runs");
     await see(page.getByRole("listitem").filter({ hasText: PLANNED }), "Needs review");
@@ -86,11 +91,18 @@ describe("a run", () => {
     await see(region("Plan"), /Who signs.*Partly answered/s);
   });
 
-  it("keeps a reviewer's dialog and its text when another person ends the run", async () => {
+  it("keeps a reviewer's dialog and its text when another person decides first", async () => {
     await ask(ENDLESS);
     await see(main(), "Needs review");
     const id = idInAddress();
     await photograph("paused");
+    await press("Reject");
+    await dialog().getByLabel("Reason").fill("Enough.");
+    await call("POST", `reviews/${id}/approve`, { reason: "One more try." });
+    await see(main(), /operator let the run go on:\s+One more try/);
+    expect(await dialog().getByLabel("Reason").inputValue()).toBe("Enough.");
+    await dismiss();
+
     await visit("Review");
     await see(main(), /Which invoices.*Cycle limit/s);
     await photograph("review");
@@ -141,5 +153,10 @@ describe("a run", () => {
     });
     await see(main(), /operator changed the verdict on .*three months.* to Unsupported/);
     await see(region("Left out"), "three months");
+    await see(page.locator("mark"), "six months");
+
+    await page.goto(link.replace(/show=.*/, "show=gone.gone"));
+    await see(main(), "The quote in that link is no longer in this answer");
+    expect(await page.locator("mark").count()).toBe(0);
   });
 });

@@ -6,7 +6,7 @@ const basis = (en: string, es: string) =>
     `{findings:hallazgo aprobado/hallazgos aprobados}, de {sources:fuente/fuentes}${es}`,
   ] as const;
 
-/** An answer's confidence, why a person should read it, its gaps, and why its run stopped. */
+/** An answer's confidence, why a person should read it, and its gaps. */
 export const ANSWERS = {
   no_finding: ["There is no checked finding.", "No hay ningún hallazgo comprobado."],
   confidence_disputed: basis(", but the sources disagree.", ", pero las fuentes discrepan."),
@@ -159,94 +159,16 @@ export const ANSWERS = {
     "Las frases se eligieron por sus palabras, porque el modelo que las ordena solo se midió en inglés y en español.",
   ],
 
-  budget_held: [
-    "Calls in flight hold the budget.",
-    "Las llamadas en curso retienen el presupuesto.",
+  report_absent: ["The documents do not say.", "No consta en los documentos."],
+  report_left_out: ["Left out, as it did not pass:", "Se omite, porque no superó la comprobación:"],
+  report_out_of_budget: [
+    "The budget ran out before it was researched.",
+    "El presupuesto se agotó antes de investigarlo.",
   ],
-  breaker_open: ["The circuit breaker for {name} is open.", "El disyuntor de {name} está abierto."],
-  provider_pause: [
-    "The provider asked for a pause on {name}.",
-    "El proveedor pidió una pausa en {name}.",
+  report_stopped: ["Its research did not finish.", "Su investigación no terminó."],
+  report_doubtful: [
+    "What was found may not be the whole answer.",
+    "Puede que lo encontrado no sea la respuesta completa.",
   ],
-  being_embedded: [
-    "The documents are being embedded, which happens once.",
-    "Se están indexando los documentos, lo que ocurre una sola vez.",
-  ],
-  cancelled: ["The run was cancelled.", "La ejecución se canceló."],
-  row_cancelled: [
-    "The batch was cancelled before this row began.",
-    "La lista se canceló antes de empezar esta fila.",
-  ],
-  job_failed: ["A job could not be handled:", "No se pudo procesar un trabajo:"],
-  out_of_time: [
-    "The run reached its limit of {limit} seconds.",
-    "La ejecución llegó a su límite de {limit} segundos.",
-  ],
-  out_of_cycles: [
-    "The run reached its limit of {limit} cycles.",
-    "La ejecución llegó a su límite de {limit} ciclos.",
-  ],
-  run_limit: [
-    "The run's {limit*} cannot cover another call.",
-    "El {limit*} de la ejecución no cubre otra llamada.",
-  ],
-  batch_limit: [
-    "The batch's {limit*} cannot cover another call.",
-    "El {limit*} de la lista no cubre otra llamada.",
-  ],
-  tenant_limit: [
-    "The tenant's daily {limit*} cannot cover another call.",
-    "El {limit*} al día de la organización no cubre otra llamada.",
-  ],
-  installation_limit: [
-    "The installation's daily {limit*} cannot cover another call.",
-    "El {limit*} al día de la instalación no cubre otra llamada.",
-  ],
-  out_of_budget_in_reply: [
-    "The budget ran out in the middle of a reply.",
-    "El presupuesto se agotó a mitad de una respuesta.",
-  ],
-  out_of_budget_in_judging: [
-    "The budget ran out before the judge had finished.",
-    "El presupuesto se agotó antes de que el juez terminara.",
-  ],
-  loop: ["Stopped as a loop: the model {did*}.", "Detenida por un bucle: el modelo {did*}."],
-  cycles_failed: [
-    "{failed} of the last {cycles} cycles failed.",
-    "Fallaron {failed} de los últimos {cycles} ciclos.",
-  ],
-  needs_approval: [
-    "{call} needs approval, because {why*}.",
-    "{call} necesita permiso, porque {why*}.",
-  ],
-  ended_by: ["{by} ended the run: {words}", "{by} terminó la ejecución: {words}"],
-  unreviewed: ["Nobody reviewed it in time.", "Nadie la revisó a tiempo."],
-  reply_cut_short: [
-    "The model's reply was cut short ({cause}).",
-    "La respuesta del modelo quedó cortada ({cause}).",
-  ],
-  model_declined: [
-    "The model declined to go on ({cause}).",
-    "El modelo se negó a seguir ({cause}).",
-  ],
-  key_rejected: [
-    "The provider rejected the API key. Check ANTHROPIC_API_KEY.",
-    "El proveedor rechazó la clave. Revisa ANTHROPIC_API_KEY.",
-  ],
-  provider_unreachable: [
-    "The provider cannot be reached.",
-    "No se puede conectar con el proveedor.",
-  ],
-  provider_error: [
-    "The provider answered {status}: {words}",
-    "El proveedor respondió {status}: {words}",
-  ],
-  needs_provider: [
-    "Agent mode needs ANTHROPIC_API_KEY or ANTHROPIC_BASE_URL.",
-    "El modo agente necesita ANTHROPIC_API_KEY o ANTHROPIC_BASE_URL.",
-  ],
-  needs_outline: [
-    "Planning a report needs agent mode. Give an outline instead.",
-    "Planificar un informe requiere el modo agente. Escribe un esquema.",
-  ],
+  report_overruled: ["A person rejected its finding.", "Una persona rechazó su hallazgo."],
 } as const satisfies Wordings;

@@ -4,6 +4,8 @@ import type { Wordings } from "./template.ts";
 export const PHRASES = {
   rise: ["rise", "subida"],
   fall: ["fall", "bajada"],
+  highest: ["highest", "más alta"],
+  lowest: ["lowest", "más baja"],
   source: ["source", "fuente"],
   claim: ["claim", "afirmación"],
   library: ["the documents", "los documentos"],

@@ -2,6 +2,7 @@
 // English, and codes are read from it. So the results of every version have them, and a quote
 // that is erased from a reason leaves no copy among its parameters.
 import { ANSWERS } from "./answers.ts";
+import { ENDINGS } from "./endings.ts";
 import { ERRORS } from "./errors.ts";
 import { FILES } from "./files.ts";
 import { PHRASES } from "./phrases.ts";
@@ -15,7 +16,7 @@ import {
 } from "./template.ts";
 import { VERDICTS } from "./verdicts.ts";
 
-export const REASONS = { ...VERDICTS, ...ANSWERS, ...FILES, ...ERRORS };
+export const REASONS = { ...VERDICTS, ...ANSWERS, ...ENDINGS, ...FILES, ...ERRORS };
 export type ReasonCode = keyof typeof REASONS;
 
 /** One sentence of a reason. What a model, a person or another server wrote has no code. */
@@ -23,7 +24,8 @@ export type ReasonPart = { code: ReasonCode; params: Params } | { text: string }
 
 /** Well over any reason of ours. It bounds the time that reading can take. */
 const MOST_CHARS = 2_000;
-const SENTENCE = /.+?(?:[.?!]["”]?(?= )|$)/sy;
+/** A report puts a dash between a question and why it has no answer. */
+const SENTENCE = /—(?= )|.+?(?:[.?!]["”]?(?= )|(?= — )|$)/sy;
 
 /** Finds the template that fits at a place. The one with the most words of its own comes first. */
 function readerOf<Table extends Wordings>(table: Table) {

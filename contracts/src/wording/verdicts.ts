@@ -145,6 +145,7 @@ export const VERDICTS = {
     "{calculation} is {value}, which is not what it says.",
     "{calculation} da {value}, que no es lo que dice.",
   ],
+  wrong_ranking: ['Its figure is not the {end*}: "{claim}"', 'Su cifra no es la {end*}: "{claim}"'],
   beside_the_point: [
     "The source says so, but it is not what was asked.",
     "La fuente lo dice, pero no es lo que se preguntó.",

@@ -50,6 +50,7 @@ describe("reasons", () => {
       "The run's budget of $0.1 cannot cover another call. bo ended the run: It is enough. Stop.",
       "El presupuesto de 0.1 USD de la ejecución no cubre otra llamada. bo terminó la ejecución: It is enough. Stop.",
     ],
+    ["Parking, Rent — The documents do not say.", "Parking, Rent — No consta en los documentos."],
     ["A judge's own words. The sources disagree.", "A judge's own words. Las fuentes discrepan."],
     [
       "1 finding passed, from 2 sources, and 3 did not.",

@@ -22,8 +22,7 @@ export function summaryOf(run: Run): RunSummary {
   return {
     id: run.id,
     parent: run.kind === "step" ? run.parent.id : undefined,
-    collections: (run.result?.retrieval ?? ("checked" in run ? run.checked?.retrieval : undefined))
-      ?.collections,
+    collections: run.result?.retrieval?.collections,
     rows: kind.detailsOf?.(run).rows,
     workbook: run.kind === "batch" ? run.workbook : undefined,
     kind: kind.listedAs,
