@@ -1,16 +1,16 @@
 import { join } from "node:path";
 import ort from "onnxruntime-node";
-import { Tokenizer, type JsEncoding } from "tokenizers";
 import { invalid } from "#runtime";
 import { ONNX_FILE, TOKENIZER_FILE, type Manifest } from "./manifest.ts";
 import type { Input, Task } from "./protocol.ts";
+import { openTokenizer, type Encoding } from "./tokenizer.ts";
 
 const MAX_ANSWER_TOKENS = 30;
 /** Far below any real logit, and unlike an infinity it survives JSON. */
 const NO_SPAN = -1e6;
 
 /** `values` has one row for each token, or for a classifier one row in all. */
-type Readout = (values: Float32Array, width: number, encoding: JsEncoding) => Float32Array;
+type Readout = (values: Float32Array, width: number, encoding: Encoding) => Float32Array;
 
 const OUTPUTS: Record<Task, string> = {
   embedding: "last_hidden_state",
@@ -20,9 +20,7 @@ const OUTPUTS: Record<Task, string> = {
 
 /** Loads a prepared model, and returns the function that runs a batch through it. */
 export async function loadNetwork(folder: string, manifest: Manifest, task: Task) {
-  const tokenizer = Tokenizer.fromFile(join(folder, TOKENIZER_FILE));
-  tokenizer.setTruncation(manifest.maxTokens);
-  tokenizer.disablePadding();
+  const encode = openTokenizer(join(folder, TOKENIZER_FILE), manifest.maxTokens);
   // One thread: the runtime's own pool spins while it waits, and more processes scale better.
   const session = await ort.InferenceSession.create(join(folder, ONNX_FILE), {
     intraOpNumThreads: 1,
@@ -35,26 +33,24 @@ export async function loadNetwork(folder: string, manifest: Manifest, task: Task
   }
   const readouts: Record<Task, Readout> = {
     embedding: (values, width, encoding) =>
-      unitMean(values, width, manifest.pooling === "first" ? 1 : encoding.getLength()),
+      unitMean(values, width, manifest.pooling === "first" ? 1 : encoding.ids.length),
     classification: (values) => values.slice(),
     reading: (values, _, encoding) => bestAnswer(values, encoding),
   };
 
   return async (inputs: readonly Input[]): Promise<Float32Array[]> => {
-    const encodings = await Promise.all(
-      inputs.map(([text, second]) => tokenizer.encode(text, second)),
-    );
-    const length = Math.max(...encodings.map((encoding) => encoding.getLength()));
-    const padded = (valuesOf: (encoding: JsEncoding) => number[]) => {
+    const encodings = await encode(inputs);
+    const length = Math.max(...encodings.map((encoding) => encoding.ids.length));
+    const padded = (valuesOf: (encoding: Encoding) => number[]) => {
       const values = new BigInt64Array(encodings.length * length);
       encodings.forEach((one, row) => values.set(valuesOf(one).map(BigInt), row * length));
       return new ort.Tensor("int64", values, [encodings.length, length]);
     };
     const outputs = await session.run({
-      input_ids: padded((one) => one.getIds()),
-      attention_mask: padded((one) => one.getAttentionMask()),
+      input_ids: padded((one) => one.ids),
+      attention_mask: padded((one) => one.ids.map(() => 1)),
       ...(session.inputNames.includes("token_type_ids") && {
-        token_type_ids: padded((one) => one.getTypeIds()),
+        token_type_ids: padded((one) => one.typeIds),
       }),
     });
     const { data, dims } = outputs[OUTPUTS[task]] as ort.TypedTensor<"float32">;
@@ -74,10 +70,10 @@ function unitMean(values: Float32Array, width: number, tokens: number): Float32A
 }
 
 /** Each token has a logit for starting the answer and one for ending it. The first means "none". */
-function bestAnswer(logits: Float32Array, encoding: JsEncoding): Float32Array {
+function bestAnswer(logits: Float32Array, encoding: Encoding): Float32Array {
   const spanOf = (start: number, end: number) =>
     (logits[2 * start] ?? 0) + (logits[2 * end + 1] ?? 0);
-  const texts = encoding.getSequenceIds();
+  const texts = encoding.sequenceIds;
   let [best, at] = [NO_SPAN, 0];
   for (let start = 0; start < texts.length; start++) {
     if (texts[start] !== 1) continue;
@@ -85,5 +81,5 @@ function bestAnswer(logits: Float32Array, encoding: JsEncoding): Float32Array {
       if (spanOf(start, end) > best) [best, at] = [spanOf(start, end), start];
     }
   }
-  return Float32Array.of(best - spanOf(0, 0), encoding.getOffsets()[at]?.[0] ?? 0);
+  return Float32Array.of(best - spanOf(0, 0), encoding.offsets[at]?.[0] ?? 0);
 }
