@@ -98,6 +98,12 @@ export class LocalModel {
     return outputs;
   }
 
+  /** For a backlog that is known, which need not last a while to earn them. */
+  addCopies(): void {
+    // If one fails, those that run already carry on.
+    while (this.#isLoaded && this.#copies.size < this.#maxCopies) this.#addCopy().catch(() => {});
+  }
+
   /** Ends its processes at once, and what was waiting gets an outage, to be retried elsewhere. */
   stop(): void {
     this.#stopped = outage(`The model ${this.name} is stopping.`);

@@ -1,7 +1,9 @@
 export { evaluate, FUNCTION_NAMES } from "./arithmetic.ts";
 export { dateOf } from "./document-date.ts";
 export { figuresIn, sameFigure, sameValue, type Figure } from "./figures.ts";
-export { rank, scoreWords, Segment, type Postings } from "./bm25.ts";
+export { rank, scoreWords, type Postings } from "./bm25.ts";
+export { Lexicon } from "./lexicon.ts";
+export { Segment } from "./segment.ts";
 export {
   byWords,
   byWordsAndMeaning,

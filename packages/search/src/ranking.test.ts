@@ -8,6 +8,7 @@ import {
   queryTermsOf,
   rank,
   reranked,
+  Lexicon,
   scoreWords,
   Segment,
   toBytes,
@@ -20,9 +21,13 @@ const text = fc
   .array(fc.constantFrom("fee", "fees", "rent", "deposit", "notice", "the"), { minLength: 1 })
   .map((words) => words.join(" "));
 
-function segmentOf(texts) {
-  const segment = new Segment();
-  for (const one of texts) segment.add(one, one);
+/** A search in between packs what it has so far. */
+function segmentOf(texts, lexicon) {
+  const segment = new Segment(lexicon);
+  for (const [index, one] of texts.entries()) {
+    segment.add(one, one);
+    if (index % 3 === 1) segment.pack();
+  }
   return segment;
 }
 const rowsOf = (ranking) => ranking.map(({ row }) => row);
@@ -46,7 +51,9 @@ describe("BM25", () => {
       fc.property(fc.array(fc.array(text)), text, (files, query) => {
         const hitsIn = (segments) =>
           rank(segments, queryTermsOf(query), 5).hits.map(({ item, score }) => [item, score]);
-        expect(hitsIn(files.map(segmentOf))).toEqual(hitsIn([segmentOf(files.flat())]));
+        expect(hitsIn(files.map((texts) => segmentOf(texts)))).toEqual(
+          hitsIn([segmentOf(files.flat())]),
+        );
       }),
       SEEDED,
     );
@@ -55,9 +62,13 @@ describe("BM25", () => {
 
 it("scores the same once the files' indexes are merged", async () => {
   await fc.assert(
-    fc.asyncProperty(fc.array(fc.array(text)), text, async (files, query) => {
-      const [segments, terms] = [files.map(segmentOf), queryTermsOf(query)];
-      expect(scoreWords([await merged(segments)], terms)).toEqual(scoreWords(segments, terms));
+    fc.asyncProperty(fc.array(fc.array(text)), text, fc.boolean(), async (files, query, share) => {
+      const lexicon = share ? new Lexicon() : undefined;
+      const segments = files.map((texts) => segmentOf(texts, lexicon));
+      const [all, terms] = [await merged(segments), queryTermsOf(query)];
+      // Another file may bring new stems afterwards.
+      segmentOf([query], lexicon);
+      expect(scoreWords([all], terms)).toEqual(scoreWords(segments, terms));
     }),
     SEEDED,
   );

@@ -25,12 +25,12 @@ const STEMMERS: Record<Language, (word: string) => string> = {
 
 const stems: Record<Language, Map<string, string>> = { en: new Map(), es: new Map() };
 
-function stemOf(word: string, language: Language): string {
+export function stemOf(word: string, language: Language): string {
   if (word.length > MAX_WORD_CHARS) return word.slice(0, MAX_WORD_CHARS);
   const cache = stems[language];
   if (cache.size > MAX_CACHED_STEMS) cache.clear();
-  const stem = cache.get(word) ?? STEMMERS[language](word);
-  cache.set(word, stem);
+  let stem = cache.get(word);
+  if (stem === undefined) cache.set(word, (stem = STEMMERS[language](word)));
   return stem;
 }
 

@@ -12,6 +12,9 @@ const PASSAGES_PER_STEP = 4;
 /** One step more than the model can run, so that it never waits for MongoDB. */
 const STEPS_AT_ONCE = MAX_COPIES + 1;
 
+/** About a second's work, which is what another copy of the model takes to start. */
+const WORTH_COPIES = 16;
+
 /** Its id is the tenant, the model's id and a digest of the text. Each byte is one dimension. */
 interface StoredVector {
   readonly tenant: string;
@@ -22,8 +25,8 @@ export interface Filling {
   readonly startedAt: number;
   /** Resolves once the index has every vector that was stored before. */
   readonly loaded: Promise<void>;
-  /** Resolves once it has them all, and rejects if the model or MongoDB fails. */
-  readonly done: Promise<void>;
+  /** For a caller that waits: resolves once it has them all, and rejects if anything fails. */
+  readonly hurry: () => Promise<void>;
 }
 
 /** Gives an index's passages their vectors, from MongoDB where it can and else from the model. */
@@ -62,11 +65,11 @@ export class Embeddings {
     const halt = new AbortController();
     if (this.#stopped) halt.abort();
     const { signal } = halt;
-    const loaded = this.#inSteps(searchIndex, VECTORS_PER_READ, 1, signal, (some) =>
-      this.#load(some, idOf),
-    );
+    const reads = chunksOf(missingIn(searchIndex), VECTORS_PER_READ);
+    // Two at once, so that MongoDB finds some while others are unpacked.
+    const loaded = this.#inSteps(searchIndex, reads, 2, signal, (some) => this.#load(some, idOf));
     const done = loaded.then(() =>
-      this.#inSteps(searchIndex, PASSAGES_PER_STEP, STEPS_AT_ONCE, signal, (some) =>
+      this.#inSteps(searchIndex, stepsOf(searchIndex), STEPS_AT_ONCE, signal, (some) =>
         this.#once(some, (own) => this.#embed(tenant, own, idOf, signal)),
       ),
     );
@@ -79,7 +82,13 @@ export class Embeddings {
       })
       .finally(() => this.#running.delete(running));
     this.#running.set(running, { tenant, halt });
-    const filling = { startedAt: Date.now(), loaded, done };
+    let hurried: Promise<void> | undefined;
+    const onEveryCore = async () => {
+      await loaded;
+      if (searchIndex.passages - searchIndex.vectors.filled > WORTH_COPIES) this.#model.addCopies();
+      return done;
+    };
+    const filling = { startedAt: Date.now(), loaded, hurry: () => (hurried ??= onEveryCore()) };
     this.#fillings.set(searchIndex, filling);
     return filling;
   }
@@ -93,21 +102,19 @@ export class Embeddings {
   /** Hands `step` the entries that lack a vector, and puts the vectors that it finds on the index. */
   async #inSteps(
     searchIndex: SearchIndex,
-    size: number,
+    steps: number[][],
     atOnce: number,
     signal: AbortSignal,
     step: (entries: Entry[]) => Promise<void>,
   ): Promise<void> {
-    const rows = [...searchIndex.entries.keys()].filter((row) => !searchIndex.vectors.has(row));
-    let next = 0;
+    const waiting = steps.values();
     const work = async () => {
-      while (next < rows.length) {
+      for (const some of waiting) {
         signal.throwIfAborted();
-        const some = rows.slice(next, (next += size));
         await step(some.map((row) => searchIndex.entryAt(row)).filter(({ vector }) => !vector));
         for (const row of some) {
           const { vector } = searchIndex.entryAt(row);
-          if (vector) searchIndex.vectors.set(row, vector);
+          if (vector) searchIndex.vectors.set(row, bytesOf(vector));
         }
         // Heartbeats and leases share this thread.
         await yieldTurn();
@@ -128,7 +135,7 @@ export class Embeddings {
     await Promise.all(
       entries.map(async (entry) => {
         const stored = await this.#stored.get(idOf(entry));
-        if (stored) entry.vector = new Int8Array(Buffer.from(stored.base64, "base64"));
+        if (stored) entry.vector = Buffer.from(stored.base64, "base64").toString("latin1");
       }),
     );
   }
@@ -149,11 +156,36 @@ export class Embeddings {
     signal.throwIfAborted();
     await allSettled(
       missing.map(async (entry, at) => {
-        const vector = vectors[at] as Int8Array;
-        const base64 = Buffer.from(vector.buffer).toString("base64");
-        await this.#stored.insert(idOf(entry), { tenant, base64 });
-        entry.vector = vector;
+        const bytes = Buffer.from((vectors[at] as Int8Array).buffer);
+        await this.#stored.insert(idOf(entry), { tenant, base64: bytes.toString("base64") });
+        entry.vector = bytes.toString("latin1");
       }),
     );
   }
+}
+
+function bytesOf(vector: string): Int8Array {
+  const { buffer, byteOffset, length } = Buffer.from(vector, "latin1");
+  return new Int8Array(buffer, byteOffset, length);
+}
+
+const missingIn = ({ entries, vectors }: SearchIndex) =>
+  [...entries.keys()].filter((row) => !vectors.has(row));
+
+const chunksOf = (rows: number[], size: number) =>
+  Array.from({ length: Math.ceil(rows.length / size) }, (_, n) =>
+    rows.slice(n * size, (n + 1) * size),
+  );
+
+/**
+ * Passages of like lengths share a step, and so a batch. The steps come in a chance order, since
+ * replicas that went the same way would each embed every passage.
+ */
+function stepsOf(searchIndex: SearchIndex): number[][] {
+  const charsAt = (row: number) => searchIndex.entryAt(row).text.length;
+  const rows = missingIn(searchIndex).sort((a, b) => charsAt(a) - charsAt(b));
+  return chunksOf(rows, PASSAGES_PER_STEP)
+    .map((step) => ({ step, place: Math.random() }))
+    .sort((a, b) => a.place - b.place)
+    .map(({ step }) => step);
 }

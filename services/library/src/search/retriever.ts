@@ -1,16 +1,7 @@
 import type { BodyOf, ReplyOf, Retrieval, ScoreTexts } from "#contracts";
 import { MAX_COPIES, type LocalModel } from "#local-models";
 import { inTime, plural } from "#runtime";
-import {
-  byWords,
-  byWordsAndMeaning,
-  contendersOf,
-  headed,
-  languageOf,
-  reranked,
-  toBytes,
-  type Scored,
-} from "#search";
+import { byWords, contendersOf, headed, languageOf, reranked, type Scored } from "#search";
 import type { Embeddings, Filling } from "./embeddings.ts";
 import { MODELS_OFF, reasonOf, type Models } from "./models.ts";
 import type { SearchIndex } from "./search-index.ts";
@@ -70,16 +61,11 @@ export class Retriever {
       const { id, prefixes } = await embedding.load();
       await awaitVectors(this.#embeddings.fill(tenant, searchIndex, id), searchIndex, query);
       return await this.#modelQueue.take(waitedMs, async () => {
-        const [vector] = await embedding.run([[prefixes.query + query]]);
-        const words = searchIndex.scoreWords(query);
-        const fused = byWordsAndMeaning(
-          words,
-          searchIndex.vectors,
-          toBytes(vector as Float32Array),
-        );
-        if (noReranker) return outcome(fused, words.rarity, [embedding], noReranker);
+        const vectors = embedding.run([[prefixes.query + query]]);
+        const { ranking: fused, rarity } = await searchIndex.rank(query, vectors);
+        if (noReranker) return outcome(fused, rarity, [embedding], noReranker);
         // Reported now, since more passages are embedded while the reranker reads.
-        const found = outcome(fused, words.rarity, [embedding, reranking]);
+        const found = outcome(fused, rarity, [embedding, reranking]);
         const texts = contendersOf(fused).map(({ row }) => headed(searchIndex.entryAt(row)));
         if (texts.length === 0) return found;
         const logits = (await this.#models.relevance(tenant, query, texts)).map((s) => s.logit);
@@ -97,7 +83,7 @@ export class Retriever {
     if (!enabled) return { ...this.#report(searchIndex, [], MODELS_OFF), ready: true };
     let noReranker: string | undefined;
     const all = Promise.all([
-      embedding.load().then(({ id }) => this.#embeddings.fill(tenant, searchIndex, id).done),
+      embedding.load().then(({ id }) => this.#embeddings.fill(tenant, searchIndex, id).hurry()),
       reranking.load().catch((error: unknown) => (noReranker = reasonOf(error))),
     ]);
     try {
@@ -166,7 +152,7 @@ export class Retriever {
  * another language than the query, where words alone would find little.
  */
 async function awaitVectors(
-  { startedAt, loaded, done }: Filling,
+  { startedAt, loaded, hurry }: Filling,
   searchIndex: SearchIndex,
   query: string,
 ) {
@@ -174,5 +160,5 @@ async function awaitVectors(
   const missing = searchIndex.passages - searchIndex.vectors.filled;
   if (missing === 0 || Date.now() - startedAt > EMBEDDING_PATIENCE_MS) return;
   if (missing > FEW_PASSAGES && searchIndex.shareIn(languageOf(query)) >= RARE_LANGUAGE) return;
-  if (!(await inTime(HOLD_MS, done))) throw notYet("embedding documents");
+  if (!(await inTime(HOLD_MS, hurry()))) throw notYet("embedding documents");
 }

@@ -1,11 +1,14 @@
+import { setImmediate as yieldTurn } from "node:timers/promises";
 import { LIMITS, type Gap, type Hit, type Passage, type Span, type Structure } from "#contracts";
 import {
+  byWordsAndMeaning,
   headed,
   languageOf,
   merged,
   queryTermsOf,
   scoreWords,
   Segment,
+  toBytes,
   varied,
   VectorIndex,
   type Language,
@@ -29,7 +32,8 @@ export interface Entry {
   readonly heading: string;
   readonly text: string;
   readonly structure: Structure | undefined;
-  vector?: Int8Array;
+  /** A character for each dimension, which takes half of the memory that a small array would. */
+  vector: string | undefined;
 }
 
 export interface IndexedFile {
@@ -53,6 +57,8 @@ export class SearchIndex {
   readonly members: Member[] = [];
   readonly entries: readonly Entry[];
   readonly vectors: VectorIndex;
+  /** By the id of their reading. */
+  readonly files = new Map<string, IndexedFile>();
   readonly #segments: Segment<Entry>[];
   /** For each row. */
   readonly #fileNames: string[];
@@ -71,6 +77,8 @@ export class SearchIndex {
     const named = files.map((file, index) => ({ ...file, name: names[index] ?? file.name }));
     this.#nameCounts = countsOf(named.flatMap((f) => f.documents.map((d) => d.rowId ?? f.name)));
     for (const file of named) {
+      const { reading, documents, segment } = file;
+      if (reading) this.files.set(reading, { documents, segment });
       for (const document of file.documents) {
         const source = this.#sourceOf(file.name, document);
         const member = { source, fileName: file.name, document, segment: file.segment };
@@ -101,6 +109,14 @@ export class SearchIndex {
     // A scope that is searched only once would not repay the work.
     if (++this.#searches > 1 && this.passages >= MERGED_FROM) void this.merge();
     return scoreWords(this.#postings, queryTermsOf(query));
+  }
+
+  /** The words are scored while the model, in its own process, embeds the query. */
+  async rank(query: string, embedding: Promise<Float32Array[]>) {
+    const scoring = yieldTurn().then(() => this.scoreWords(query));
+    const [[vector], words] = await Promise.all([embedding, scoring]);
+    const ranking = byWordsAndMeaning(words, this.vectors, toBytes(vector as Float32Array));
+    return { ranking, rarity: words.rarity };
   }
 
   /** Makes searches quicker, and changes no score. They go on meanwhile. */
