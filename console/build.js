@@ -34,6 +34,7 @@ function samples() {
     documents: policies.map(read),
     questionnaire: [read("questionnaire.xlsx")],
     text: [read("draft.md")],
+    outline: [read("outline.md")],
   };
   return { path: pathOf("../dist/console/samples.json"), contents: JSON.stringify(parts) };
 }

@@ -3,7 +3,10 @@ import type { ListedDocument } from "#contracts";
 import { upload } from "./uploads.ts";
 import { t } from "./words/index.ts";
 
-type Samples = Record<"documents" | "questionnaire" | "text", [name: string, base64: string][]>;
+type Samples = Record<
+  "documents" | "questionnaire" | "text" | "outline",
+  [name: string, base64: string][]
+>;
 
 async function filesOf(part: keyof Samples): Promise<File[]> {
   const response = await fetch(new URL("samples.json", location.origin + location.pathname)).catch(
@@ -17,7 +20,7 @@ async function filesOf(part: keyof Samples): Promise<File[]> {
   );
 }
 
-export const sampleFile = async (part: "questionnaire" | "text") =>
+export const sampleFile = async (part: Exclude<keyof Samples, "documents">) =>
   (await filesOf(part))[0] as File;
 
 export const addSampleDocuments = async () =>

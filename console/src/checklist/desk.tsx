@@ -89,7 +89,7 @@ export function Desk({ batch, rows, query, reload, amend }: Props) {
           </button>
         ))}
         <span class="grow" />
-        <span class="soft small">{t.checklist.keys(mayDecide)}</span>
+        <span class="soft small keys">{t.checklist.keys(mayDecide)}</span>
       </div>
       <Failure error={error} />
       {selected ? (

@@ -1,6 +1,6 @@
 // The selected row: its answer, over the evidence in its source.
 import { useState } from "preact/hooks";
-import { briefOf } from "#exports";
+import { briefOf, keyOfQuote } from "#exports";
 import { Notice, type Parent } from "../parts/basics.tsx";
 import { linkTo } from "../router.ts";
 import { placeOf, Quote } from "../run/evidence-pane.tsx";
@@ -14,15 +14,19 @@ export function RowPane({ row: { id, ref, question, result }, children }: Parent
   const { short, findings = [], conflicts = [], gaps = [] } = result ?? {};
   const isBasis = ({ id = "" }: { id?: string | undefined }) =>
     Number(short?.findings.includes(id) ?? 0);
-  const quotes = [
+  const cited = [
     ...findings.toSorted((a, b) => isBasis(b) - isBasis(a)).flatMap(({ evidence }) => evidence),
     ...conflicts.map(({ against }) => against),
     ...(short?.nearest ?? []),
   ];
+  // The other side of a conflict is often a finding too.
+  const quotes = [...new Map(cited.map((one) => [keyOfQuote(one), one])).values()];
   const quote = quotes[shown] ?? quotes[0];
+  const conflict = conflicts[0]?.reason;
   const doubt = short?.review
     ? short.reason
-    : (conflicts[0]?.reason ?? (findings.length === 0 && gaps[0]?.reason));
+    : !conflict && findings.length === 0 && gaps[0]?.reason;
+  const warning = [doubt, conflict].flatMap((one) => (one ? t.reason(one) : [])).join(" ");
   return (
     <section class="pane chosen-row" aria-label={t.checklist.selected}>
       <header class="stack tight">
@@ -37,7 +41,7 @@ export function RowPane({ row: { id, ref, question, result }, children }: Parent
               : findings.map(({ claim }) => claim).join(" ") || briefOf(result, t)}
           </p>
         )}
-        {doubt && !result?.approval && <Notice tone="warn">{t.reason(doubt)}</Notice>}
+        {warning && !result?.approval && <Notice tone="warn">{warning}</Notice>}
         {result && <ResultNotes result={result} />}
         <div class="row">
           {children}
@@ -62,7 +66,9 @@ export function RowPane({ row: { id, ref, question, result }, children }: Parent
       {quote ? (
         <Quote key={JSON.stringify(quote)} evidence={quote} />
       ) : (
-        <Notice tone="plain">{t.source.uncited}</Notice>
+        <Notice tone={result ? "plain" : "busy"}>
+          {result ? t.source.uncited : `${t.checklist.unanswered} ${t.live.leave}`}
+        </Notice>
       )}
     </section>
   );

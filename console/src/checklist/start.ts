@@ -16,6 +16,8 @@ export interface Picked {
   readonly rows: readonly Row[];
 }
 
+export const isFillable = ({ name }: File) => FILLABLE.test(name);
+
 export async function pickedFrom(file: File): Promise<Picked> {
   const { questions } = await api.readChecklist(file);
   if (questions.length > MAX_QUESTIONS)
@@ -25,7 +27,7 @@ export async function pickedFrom(file: File): Promise<Picked> {
 
 export async function startChecklist({ id, file, rows }: Picked, settings: BatchRequest) {
   const source = file.name;
-  const kept = FILLABLE.test(source) && (await api.addFile(file, { name: source, unlisted: true }));
+  const kept = isFillable(file) && (await api.addFile(file, { name: source, unlisted: true }));
   const parts = [];
   for (let at = 0; at < rows.length; at += ROWS_AT_ONCE)
     parts.push((await api.addPart(id, rows.slice(at, at + ROWS_AT_ONCE))).part);

@@ -1,22 +1,16 @@
 import { useRef, useState } from "preact/hooks";
-import type { ListedDocument, ResearchRequest } from "#contracts";
+import type { ListedDocument, ResearchRequest, RunMode } from "#contracts";
 import { LIMITS } from "../../../contracts/src/limits.ts";
 import policies from "../../../examples/checklists/policies.csv";
 import solid from "../../../examples/checklists/solid.csv";
 import { allDocuments, api } from "../api.ts";
+import { StartDialog } from "../checklist/start-dialog.tsx";
 import { pickedFrom, startChecklist, type Picked } from "../checklist/start.ts";
 import { useAction, useLoad } from "../hooks.ts";
 import { Await, Empty, Failure, Field, Icon, PageHead, Section } from "../parts/basics.tsx";
 import { CollectionChoice } from "../parts/collection-choice.tsx";
 import { DropZone } from "../parts/drop-zone.tsx";
-import {
-  DecisionDialog,
-  fieldsOf,
-  FilePicker,
-  optionalNumber,
-  Options,
-  submitted,
-} from "../parts/forms.tsx";
+import { fieldsOf, FilePicker, Options, submitted } from "../parts/forms.tsx";
 import { Jobs, NoDocuments } from "../parts/jobs.tsx";
 import { RunList, useRuns } from "../parts/run-list.tsx";
 import { RunSettings, settingsOf, useRunTerms } from "../parts/run-settings.tsx";
@@ -26,7 +20,6 @@ import { useRole } from "../session.ts";
 import { t } from "../words/index.ts";
 
 const RECENT_RUNS = 6;
-const PREVIEWED_ROWS = 100;
 const LABEL_CHARS = 64;
 const STRATEGIES = ["direct", "loop", "plan", "tree"] as const;
 const EXAMPLES = [
@@ -39,7 +32,9 @@ export function AskPage() {
   const library = useLoad(allDocuments, []);
   const recent = useRuns({ limit: RECENT_RUNS });
   const [checklist, setChecklist] = useState<Picked | undefined>(undefined);
-  const isNew = recent.value?.length === 0;
+  const runs = recent.value?.length;
+  // A newcomer who has tried one of the jobs has still to find the others.
+  const showsJobs = mayAsk && runs !== undefined && runs < RECENT_RUNS;
   return (
     <>
       <PageHead title={t.ask.title} lead={t.ask.lead} />
@@ -63,17 +58,22 @@ export function AskPage() {
           </Await>
           {mayAsk && <DropZone onAdded={library.reload} />}
         </Section>
-        {isNew && mayAsk ? (
-          <Jobs withSamples={library.value?.some(isSample) ?? false} onChecklist={setChecklist} />
-        ) : (
-          <Section title={t.ask.recent}>
-            <Await of={recent}>
-              {(runs) =>
-                isNew ? <Empty title={t.runs.none}>{t.ask.noRuns}</Empty> : <RunList runs={runs} />
-              }
-            </Await>
-          </Section>
-        )}
+        <div class="stack loose">
+          {!(showsJobs && runs === 0) && (
+            <Section title={t.ask.recent}>
+              <Await of={recent}>
+                {(listed) =>
+                  runs === 0 ? (
+                    <Empty title={t.runs.none}>{t.ask.noRuns}</Empty>
+                  ) : (
+                    <RunList runs={listed} />
+                  )
+                }
+              </Await>
+            </Section>
+          )}
+          {showsJobs && <Jobs files={library.value} onChecklist={setChecklist} />}
+        </div>
       </div>
     </>
   );
@@ -94,21 +94,21 @@ function Composer({ files, checklist, setChecklist }: ComposerProps) {
   const terms = useRunTerms(fields, "runLimitUsd");
   const { provider, isAgent } = terms;
 
-  const settings = (): Omit<ResearchRequest, "question"> => ({
-    ...settingsOf(fieldsOf(form.current), terms.mode),
-    strategy: isAgent ? STRATEGIES.find((one) => one === fields("strategy")) : undefined,
+  const settings = (mode: RunMode): Omit<ResearchRequest, "question"> => ({
+    ...settingsOf(fieldsOf(form.current), mode),
+    strategy: mode === "agent" ? STRATEGIES.find((one) => one === fields("strategy")) : undefined,
   });
 
   async function ask(question: string) {
-    const { id } = await api.submit({ ...settings(), question });
+    const { id } = await api.submit({ ...settings(terms.mode), question });
     go(`runs/${id}`);
   }
 
   const read = async (file: File) => setChecklist(await pickedFrom(file));
 
-  async function start(picked: Picked, totalBudgetUsd: number | undefined) {
+  async function start(picked: Picked, mode: RunMode, totalBudgetUsd: number | undefined) {
     const label = picked.file.name.slice(0, LABEL_CHARS).toWellFormed();
-    await startChecklist(picked, { ...settings(), label, totalBudgetUsd });
+    await startChecklist(picked, { ...settings(mode), label, totalBudgetUsd });
     go(`checklists/${picked.id}`);
   }
 
@@ -125,7 +125,7 @@ function Composer({ files, checklist, setChecklist }: ComposerProps) {
           rows={3}
           required
           maxLength={LIMITS.questionChars}
-          placeholder={t.ask.placeholder}
+          placeholder={t.ask.placeholder(t.samples.question)}
           aria-label={t.heading.question}
           onKeyDown={(event) => {
             if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
@@ -182,30 +182,12 @@ function Composer({ files, checklist, setChecklist }: ComposerProps) {
       <Failure error={terms.error} retry={terms.reload} />
       <Failure error={error} />
       {checklist && provider && (
-        <DecisionDialog
-          title={checklist.file.name}
-          confirm={t.checklist.start(checklist.rows.length)}
-          onConfirm={(given) => start(checklist, optionalNumber(given("total")))}
+        <StartDialog
+          picked={checklist}
+          terms={terms}
+          onStart={(mode, total) => start(checklist, mode, total)}
           onClose={() => setChecklist(undefined)}
-        >
-          <ol class="list compact preview" tabIndex={0} aria-label={t.heading.checklist}>
-            {checklist.rows.slice(0, PREVIEWED_ROWS).map(({ ref, question }, index) => (
-              <li key={index}>
-                <p>
-                  {ref && <span class="ref">{ref}</span>}
-                  {question}
-                </p>
-              </li>
-            ))}
-            {checklist.rows.length > PREVIEWED_ROWS && <li>…</li>}
-          </ol>
-          <p class="soft small">{terms.describe(checklist.rows.length)}</p>
-          {(isAgent || fields("web")) && (
-            <Field label={t.checklist.totalBudget}>
-              <input name="total" type="number" min={0} step="any" />
-            </Field>
-          )}
-        </DecisionDialog>
+        />
       )}
     </div>
   );

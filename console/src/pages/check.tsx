@@ -5,6 +5,7 @@ import { allDocuments, api } from "../api.ts";
 import { useAction, useLoad } from "../hooks.ts";
 import { Failure, Field, PageHead } from "../parts/basics.tsx";
 import { submitted, type Fields } from "../parts/forms.tsx";
+import { NoDocuments } from "../parts/jobs.tsx";
 import { go, linkTo } from "../router.ts";
 import { CheckedText } from "../run/checked-text.tsx";
 import { isSample, sampleFile } from "../samples.ts";
@@ -101,6 +102,9 @@ function CheckForm({ onChecked }: { onChecked: (text: string, result: Result) =>
             chosen={chosen}
             onChange={setChosen}
           />
+          {library.value?.length === 0 && (
+            <NoDocuments note={t.check.noDocuments} onAdded={library.reload} />
+          )}
           <Failure error={library.error} retry={library.reload} />
         </div>
       </div>

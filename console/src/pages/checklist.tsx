@@ -45,6 +45,7 @@ function Head({ id, batch, runs, rows }: Checklist & { id: string }) {
   const finished = rows.flatMap(({ result, document }) => (result ? { ...result, document } : []));
   const spent = runs.reduce((sum, { cost }) => sum + cost.usd, 0);
   const flagged = rows.filter((row) => groupOf(row) === "flagged").length;
+  const undecided = finished.filter(({ short, findings }) => !short && findings.length > 0).length;
   const stop = () =>
     pLimit(4).map(
       runs.filter(({ status }) => !isOver(status)),
@@ -107,6 +108,7 @@ function Head({ id, batch, runs, rows }: Checklist & { id: string }) {
               <span class="soft">{t.checklist[copy].use}</span>
             </label>
           ))}
+          {undecided > 0 && <Notice tone="warn">{t.checklist.undecided(undecided)}</Notice>}
           {flagged > 0 && <Notice tone="warn">{t.checklist.stillFlagged(flagged)}</Notice>}
         </Decision>
       )}

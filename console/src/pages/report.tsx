@@ -9,6 +9,7 @@ import { CollectionChoice } from "../parts/collection-choice.tsx";
 import { fieldsOf, submitted } from "../parts/forms.tsx";
 import { RunSettings, settingsOf, useRunTerms } from "../parts/run-settings.tsx";
 import { go, linkTo } from "../router.ts";
+import { isSample, sampleFile } from "../samples.ts";
 import { t } from "../words/index.ts";
 
 /** `from` is the run whose outline is edited, which may still be planning it. */
@@ -45,6 +46,8 @@ export function ReportPage({ from }: { from: string | undefined }) {
         outline: outline.trim() ? readOutline(outline) : undefined,
       })}`,
     );
+
+  const takeSample = async () => setOutline(await (await sampleFile("outline")).text());
 
   const isIdle = terms.provider !== undefined && !busy && !isPlanning;
   return (
@@ -96,6 +99,11 @@ export function ReportPage({ from }: { from: string | undefined }) {
         <RunSettings terms={terms} budgetLabel={t.report.budget} />
         <div class="row">
           <span class="soft small grow lead">{terms.provider && terms.describe(1)}</span>
+          {!outline && library.value?.some(isSample) && (
+            <button type="button" class="quiet" onClick={() => run(takeSample)}>
+              {t.samples.outline}
+            </button>
+          )}
           <CollectionChoice files={library.value} />
           <button class="primary" disabled={!isIdle || !(mayPlan || outline.trim())}>
             {t.report.write}

@@ -1,21 +1,27 @@
+import type { ListedDocument } from "#contracts";
 import { pickedFrom, type Picked } from "../checklist/start.ts";
 import { useAction } from "../hooks.ts";
 import { linkTo } from "../router.ts";
-import { addSampleDocuments, sampleFile } from "../samples.ts";
+import { addSampleDocuments, isSample, sampleFile } from "../samples.ts";
 import { useRole } from "../session.ts";
 import { t } from "../words/index.ts";
 import { Failure, Section } from "./basics.tsx";
 
 /** What an empty library says, with the offer of the samples. */
-export function NoDocuments() {
+export function NoDocuments({ note, onAdded }: { note?: string; onAdded?: () => void }) {
   const { busy, error, run } = useAction();
   return (
     <>
       <p class="row">
-        <span class="soft grow lead">{t.ask.noDocuments}</span>
+        <span class="soft grow lead">{note ?? t.ask.noDocuments}</span>
         {useRole("asker") && (
-          <button class="primary" disabled={busy} onClick={() => run(addSampleDocuments)}>
-            {t.samples.add}
+          <button
+            type="button"
+            class={note ? "" : "primary"}
+            disabled={busy}
+            onClick={() => run(() => addSampleDocuments().then(onAdded))}
+          >
+            {busy ? t.working : t.samples.add}
           </button>
         )}
       </p>
@@ -24,26 +30,36 @@ export function NoDocuments() {
   );
 }
 
-/** What a console with no runs is for. */
-export function Jobs(props: { withSamples: boolean; onChecklist: (picked: Picked) => void }) {
-  const { withSamples, onChecklist } = props;
+interface Props {
+  readonly files: readonly ListedDocument[] | undefined;
+  readonly onChecklist: (picked: Picked) => void;
+}
+
+/** What a console with few runs is for. */
+export function Jobs({ files, onChecklist }: Props) {
   const { busy, error, run } = useAction();
-  const fillSample = async () => onChecklist(await pickedFrom(await sampleFile("questionnaire")));
+  const isEmpty = files?.length === 0;
+  async function fillSample() {
+    if (isEmpty) await addSampleDocuments();
+    onChecklist(await pickedFrom(await sampleFile("questionnaire")));
+  }
   const { fill, check, call } = t.jobs;
   const address = new URL("v1/runs", location.origin + location.pathname).href;
-  const request = `curl ${address} \\
-  -H "Authorization: Bearer $TOKEN" \\
-  --json '${JSON.stringify({ question: t.ask.placeholder })}'`;
+  const request = `AUTH="Authorization: Bearer $TOKEN"
+RUNS=${address}
+curl -H "$AUTH" $RUNS -d '{"id": "first",
+  "question": "${t.samples.question}"}'
+curl -H "$AUTH" $RUNS/first/events`;
   return (
     <Section title={t.jobs.title}>
       <ul class="list jobs">
         <li class="stack tight">
           <b>{fill.name}</b>
           <p class="soft">{fill.how}</p>
-          {withSamples && (
+          {(isEmpty || files?.some(isSample)) && (
             <p class="row">
               <button disabled={busy} onClick={() => run(fillSample)}>
-                {t.samples.fill}
+                {busy ? t.working : t.samples.fill}
               </button>
             </p>
           )}

@@ -23,21 +23,24 @@ export function useRunTerms(fields: Fields, limit: keyof typeof MODES) {
   const each = Math.min(optionalNumber(fields("budget")) ?? Infinity, limitUsd ?? 0);
   const left = Math.max(0, (budget?.limitUsd ?? 0) - (budget?.spentUsd ?? 0));
 
+  const isPaid = (chosen: RunMode) => chosen === "agent" || fields("web") !== "";
   /** Where text will go, and the most that it can cost. */
-  const describe = (runs: number) =>
+  const describe = (runs: number, chosen: RunMode = mode) =>
     [
-      isAgent
-        ? t.ask.agent(provider.model ?? "", provider.provider ?? "")
-        : t.ask[mode === "local" ? mode : "extractive"],
-      isAgent && provider.decider && t.ask.decider(provider.decider),
+      chosen === "agent"
+        ? t.ask.agent(provider?.model ?? "", provider?.provider ?? "")
+        : t.ask[chosen],
+      chosen === "agent" && provider?.decider && t.ask.decider(provider.decider),
       fields("web") && t.ask.webNote,
-      isAgent || fields("web") ? t.ask.atMost(dollars(Math.min(each * runs, left))) : t.ask.free,
+      isPaid(chosen) ? t.ask.atMost(dollars(Math.min(each * runs, left))) : t.ask.free,
     ]
       .filter(Boolean)
       .join(" ");
 
-  return { provider, modes, mode, isAgent, limitUsd, describe, error, reload };
+  return { provider, modes, mode, isAgent, limitUsd, isPaid, describe, error, reload };
 }
+
+export type RunTerms = ReturnType<typeof useRunTerms>;
 
 export const settingsOf = (fields: Fields, mode: RunMode) => ({
   mode,
@@ -47,7 +50,7 @@ export const settingsOf = (fields: Fields, mode: RunMode) => ({
 });
 
 interface Props extends Parent {
-  readonly terms: ReturnType<typeof useRunTerms>;
+  readonly terms: RunTerms;
   readonly budgetLabel: string;
 }
 

@@ -141,9 +141,7 @@ export function ResultView({ result, show, onOverrule, children }: Props) {
                     href={linkOf(citations[index]?.key)}
                     aria-current={citations[index] === citation}
                   >
-                    <b>
-                      {index === 0 ? t.inFavour : t.against} · {side.date ?? t.undated}
-                    </b>
+                    <b>{side.date ?? t.undated}</b>
                     <q>{quoteToRead(side)}</q>
                     <span class="soft small">{placeOf(side)}</span>
                   </a>

@@ -67,10 +67,12 @@ export const en = {
     add: "Add the sample documents",
     fill: "Fill the sample questionnaire",
     check: "Use the sample text",
+    outline: "Use the sample outline",
+    question: "How long are invoices kept?",
     short: "Sample",
   },
   jobs: {
-    title: "Three things to do with them",
+    title: "Three things to try",
     fill: {
       name: "Fill a questionnaire",
       how: "Upload it above as a checklist, in Excel, Word or CSV. Review each answer beside its quote, and download the same file, filled in.",
@@ -81,7 +83,7 @@ export const en = {
     },
     call: {
       name: "Ask from another service",
-      how: "Make a token, and send the question over HTTP.",
+      how: "Make a token, send the question over HTTP, and follow its run to the result.",
     },
   },
   signIn: {
@@ -95,7 +97,7 @@ export const en = {
   ask: {
     title: "Ask your documents",
     lead: "Each sentence of an answer is checked against an exact quote.",
-    placeholder: "How long are invoices kept?",
+    placeholder: (example: string) => `Type a question, such as “${example}”`,
     submit: "Ask",
     options: "Options",
     wholeLibrary: "All documents",
@@ -112,7 +114,7 @@ export const en = {
     webNote: "Searches go to the web search provider.",
     extractive: "Extractive mode: no text is sent to a model provider.",
     local:
-      "Local mode: a model on the server answers, and no text leaves it. Its first use downloads 1.5 GB.",
+      "Local mode: a model on the server answers, and no text leaves it. It is slower, and its first use downloads 1.5 GB.",
     agent: (model: string, provider: string) =>
       `Agent mode, with ${model}: questions and passages are sent to ${provider}.`,
     decider: (host: string) => `Findings and excerpts also go to ${host}.`,
@@ -155,6 +157,7 @@ export const en = {
     pasted: "Paste a source",
     pastedName: "pasted source",
     library: (most: number) => `Or choose up to ${most} documents`,
+    noDocuments: "Or check it against documents. The library has none yet.",
     noSource: "Paste a source, or choose a document.",
     fast: "Quicker, and wrong more often",
     private: "Send no text to the judge",
@@ -191,6 +194,7 @@ export const en = {
     kinds: { accepted: "Accepted", edited: "Edited", own: "Own answer" },
     changed: "Source changed",
     noneLeft: "No such row is left",
+    unanswered: "This question has no answer yet.",
     selected: "Selected row",
     keys: (decides: boolean): string =>
       `J next · K previous${decides ? " · A approve · E edit" : ""}`,
@@ -207,6 +211,9 @@ export const en = {
     draftPrefix: "draft",
     draft: { name: "Draft", use: "With the rows to review marked, and whose each answer is." },
     clean: { name: "Clean copy", use: "For the customer, without our marks." },
+    onlyQuotes: "It finds the quotes, and leaves each answer's cell for you to fill.",
+    undecided: (rows: number) =>
+      `With quotes but no answer: ${count(rows, "row")}. An answer's cell stays empty until you edit its row.`,
     stillFlagged: (rows: number) => `Still to review: ${count(rows, "row")}.`,
   },
   documents: {

@@ -70,10 +70,12 @@ export const es: typeof en = {
     add: "Añadir los documentos de ejemplo",
     fill: "Rellenar el cuestionario de ejemplo",
     check: "Usar el texto de ejemplo",
+    outline: "Usar el esquema de ejemplo",
+    question: "¿Cuánto tiempo se guardan las facturas?",
     short: "Ejemplo",
   },
   jobs: {
-    title: "Tres cosas que hacer con ellos",
+    title: "Tres cosas que probar",
     fill: {
       name: "Rellenar un cuestionario",
       how: "Súbelo arriba como lista, en Excel, Word o CSV. Revisa cada respuesta junto a su cita y descarga el mismo archivo, ya rellenado.",
@@ -84,7 +86,7 @@ export const es: typeof en = {
     },
     call: {
       name: "Preguntar desde otro servicio",
-      how: "Crea un token y envía la pregunta por HTTP.",
+      how: "Crea un token, envía la pregunta por HTTP y sigue su ejecución hasta el resultado.",
     },
   },
   signIn: {
@@ -98,7 +100,7 @@ export const es: typeof en = {
   ask: {
     title: "Pregunta a tus documentos",
     lead: "Cada frase de la respuesta se coteja con una cita exacta.",
-    placeholder: "¿Cuánto tiempo se guardan las facturas?",
+    placeholder: (example) => `Escribe una pregunta, como «${example}»`,
     submit: "Preguntar",
     options: "Opciones",
     wholeLibrary: "Todos los documentos",
@@ -115,7 +117,7 @@ export const es: typeof en = {
     webNote: "Las búsquedas se envían al buscador web.",
     extractive: "Modo extractivo: no se envía texto a ningún proveedor de modelos.",
     local:
-      "Modo local: responde un modelo del servidor, del que no sale texto. Su primer uso descarga 1,5 GB.",
+      "Modo local: responde un modelo del servidor, del que no sale texto. Es más lento, y su primer uso descarga 1,5 GB.",
     agent: (model, provider) =>
       `Modo agente, con ${model}: las preguntas y los pasajes se envían a ${provider}.`,
     decider: (host) => `Los hallazgos y extractos se envían también a ${host}.`,
@@ -158,6 +160,7 @@ export const es: typeof en = {
     pasted: "Pega una fuente",
     pastedName: "fuente pegada",
     library: (most: number) => `O elige hasta ${most} documentos`,
+    noDocuments: "O cotéjalo con documentos. La biblioteca aún no tiene ninguno.",
     noSource: "Pega una fuente o elige un documento.",
     fast: "Más rápido, y con más errores",
     private: "No enviar texto al juez",
@@ -194,6 +197,7 @@ export const es: typeof en = {
     kinds: { accepted: "Aceptada", edited: "Editada", own: "Respuesta propia" },
     changed: "La fuente cambió",
     noneLeft: "No queda ninguna fila así",
+    unanswered: "Esta pregunta aún no tiene respuesta.",
     selected: "Fila seleccionada",
     keys: (decides) => `J siguiente · K anterior${decides ? " · A aprobar · E editar" : ""}`,
     edit: "Editar",
@@ -209,6 +213,9 @@ export const es: typeof en = {
     draftPrefix: "borrador",
     draft: { name: "Borrador", use: "Marca las filas por revisar, y de quién es cada respuesta." },
     clean: { name: "Copia limpia", use: "Para el cliente, sin nuestras marcas." },
+    onlyQuotes: "Encuentra las citas, y te deja rellenar la celda de cada respuesta.",
+    undecided: (rows) =>
+      `Filas con citas pero sin respuesta: ${rows}. La celda de la respuesta queda vacía hasta que edites su fila.`,
     stillFlagged: (rows) => `Falta revisar: ${count(rows, "fila")}.`,
   },
   documents: {

@@ -33,13 +33,13 @@ async function openRow(name) {
 describe("a checklist", () => {
   it("runs a checklist as one batch", async () => {
     await visit("Ask");
-    await page.getByText("Options").click();
-    await page.getByLabel("Mode").selectOption("extractive");
     await choose("Upload a checklist", "headless.csv");
     await see(page.getByRole("alert"), 'no column headed "question"');
 
     await choose("Upload a checklist", "checklist.xlsx");
-    await see(dialog(), "It costs nothing.");
+    await see(dialog(), "can spend at most");
+    await dialog().getByRole("radio", { name: "Extractive" }).check();
+    await see(dialog(), "It costs nothing. It finds the quotes");
     await press("Ask 3 questions");
     await see(main(), "3 questions ·");
     await page.reload();
@@ -48,6 +48,10 @@ describe("a checklist", () => {
     await see(rows, /A1.*seven years.*Answered.*=1\+1.*at reception.*Answered.*A3.*No evidence/s);
     await see(rows, MARKUP);
     expect(provider.calls).toEqual([]);
+
+    await visit("Ask");
+    await see(main(), /Recent runs.*checklist\.xlsx.*Check what a model wrote/s);
+    await page.getByRole("link", { name: "checklist.xlsx" }).click();
   });
 
   it("highlights a sentence's quote in its source, by mouse and by keyboard", async () => {
@@ -162,6 +166,7 @@ describe("a checklist", () => {
     expect(await rows.getByRole("listitem").count()).toBe(2);
 
     await press("Filled file");
+    await see(dialog(), "With quotes but no answer: 1 row.");
     const [file] = await Promise.all([page.waitForEvent("download"), press("Download")]);
     const { questions } = readQuestionnaire(readFileSync(await file.path()), "filled.xlsx");
     expect(questions[2].typed).toMatchObject({

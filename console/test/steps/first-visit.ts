@@ -49,12 +49,16 @@ describe("a first visit", () => {
       const documents = json.documents.filter(([name]) => name.endsWith(".md"));
       await route.fulfill({ json: { ...json, documents } });
     });
-    await press("Add the sample documents");
-    await see(main(), /Read (\d+) of \1 files in full/);
     await press("Fill the sample questionnaire");
     await see(dialog(), /questionnaire\.xlsx.*Ask \d+ questions/s);
     await dismiss();
+    await see(main(), /Read (\d+) of \1 files in full/);
     await photograph("samples");
+    await visit("Report");
+    await press("Use the sample outline");
+    await expect
+      .poll(() => page.getByLabel("Outline").inputValue(), { timeout: 60_000 })
+      .toContain("## Backups");
     await visit("Check");
     await press("Use the sample text");
     await page.getByRole("checkbox", { name: /\.md/, checked: true }).first().waitFor();

@@ -171,4 +171,9 @@ export const ANSWERS = {
     "Puede que lo encontrado no sea la respuesta completa.",
   ],
   report_overruled: ["A person rejected its finding.", "Una persona rechazó su hallazgo."],
+  model_absent: [
+    "The model {model} has not been downloaded yet.",
+    "El modelo {model} aún no se ha descargado.",
+  ],
+  model_loading: ["The model {model} is still loading.", "El modelo {model} aún se está cargando."],
 } as const satisfies Wordings;

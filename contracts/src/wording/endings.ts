@@ -92,4 +92,17 @@ export const ENDINGS = {
     "Planning a report needs agent mode. Give an outline instead.",
     "Planificar un informe requiere el modo agente. Escribe un esquema.",
   ],
+  no_price: [
+    'Model {model} has no price, so its cost cannot be bounded. Add it under "models" in the policy file.',
+    'El modelo {model} no tiene precio, así que no se puede acotar su coste. Añádelo en "models", en el archivo de política.',
+  ],
+  needs_answerer: [
+    "Local mode needs an answerer. Start one with `cotejo serve answerer`.",
+    "El modo local necesita el servicio answerer. Inícialo con `cotejo serve answerer`.",
+  ],
+  local_too_slow: ["The local model took too long.", "El modelo local tardó demasiado."],
+  context_too_small: [
+    "The run does not fit the model's context window, even in a new conversation.",
+    "La ejecución no cabe en el contexto del modelo, ni siquiera en una conversación nueva.",
+  ],
 } as const satisfies Wordings;

@@ -127,4 +127,53 @@ export const ERRORS = {
     "It asks for secrets or data to be given away.",
     "Pide que se revelen secretos o datos.",
   ],
+  result_changed: [
+    "The result of run {id} has just changed. Try again.",
+    "El resultado de la ejecución {id} acaba de cambiar. Inténtalo de nuevo.",
+  ],
+  quote_in_several: [
+    "{words} is in {first} and in {others}. Name its source.",
+    "{words} está en {first} y en {others}. Indica su documento.",
+  ],
+  last_cycle: [
+    "Run {id} has had {limit} cycles, which no run may exceed. Reject it to keep its findings.",
+    "La ejecución {id} lleva {limit} ciclos, el máximo posible. Recházala para conservar sus hallazgos.",
+  ],
+  finding_private: [
+    "Only {user} can read finding {finding}, or overrule it.",
+    "Solo {user} puede leer o rectificar el hallazgo {finding}.",
+  ],
+  not_own_run: [
+    "An asker may cancel only their own runs.",
+    "Con tu rol solo puedes cancelar tus propias ejecuciones.",
+  ],
+  shared_memory: [
+    "Changing a shared memory needs the role reviewer.",
+    "Cambiar un recuerdo compartido requiere el rol de revisor.",
+  ],
+  memory_just_corrected: [
+    "Memory {id} has just been corrected by someone else.",
+    "Otra persona acaba de corregir el recuerdo {id}.",
+  ],
+  not_in_collection: [
+    "{source} is not in collection {name}.",
+    "{source} no está en la colección {name}.",
+  ],
+  checklist_format: [
+    "Questions cannot be read from {kind} files. Save {file} as XLSX, DOCX or CSV.",
+    "No se pueden leer preguntas de archivos {kind}. Guarda {file} como XLSX, DOCX o CSV.",
+  ],
+  checklist_not_csv: ["{file} is not valid CSV:", "{file} no es un CSV válido:"],
+  checklist_not_utf8: [
+    'Line {line} of {file} is not UTF-8 text. Save the file as UTF-8 ("CSV UTF-8" in Excel).',
+    'La línea {line} de {file} no es texto UTF-8. Guarda el archivo como UTF-8 ("CSV UTF-8" en Excel).',
+  ],
+  checklist_stray_cells: [
+    "There are more cells than headers on {place}. Put a question with commas in quotes.",
+    "Hay más celdas que encabezados en {place}. Pon entre comillas las preguntas que tengan comas.",
+  ],
+  too_many_questions: [
+    "{file} has over {limit} questions.",
+    "{file} tiene más de {limit} preguntas.",
+  ],
 } as const satisfies Wordings;

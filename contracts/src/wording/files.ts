@@ -118,4 +118,12 @@ export const FILES = {
     "The page has no text. If scripts draw it, print it to PDF from a browser.",
     "La página no tiene texto. Si la dibujan scripts, imprímela a PDF desde un navegador.",
   ],
+  wrong_picture: [
+    "It is another kind of picture than its name says. Save it as PNG or JPEG.",
+    "Es otro tipo de imagen que el que dice su nombre. Guárdala como PNG o JPEG.",
+  ],
+  reading_limit: [
+    "Reading it went over the limit of {limit}.",
+    "Su lectura superó el límite ({limit}).",
+  ],
 } as const satisfies Wordings;

@@ -163,4 +163,29 @@ export const VERDICTS = {
     "{first} and {second} contradict each other.",
     "{first} y {second} se contradicen.",
   ],
+  no_reference: [
+    "The report has no reference {label}.",
+    "El texto no tiene la referencia {label}.",
+  ],
+  two_references: [
+    "The report has two references [{label}].",
+    "El texto tiene dos referencias [{label}].",
+  ],
+  two_works: [
+    "The report has two references for {work}.",
+    "El texto tiene dos referencias de {work}.",
+  ],
+  too_many_sources: [
+    "It cites over {limit} sources or quotes.",
+    "Cita más de {limit} fuentes o fragmentos.",
+  ],
+  quote_too_long: [
+    "A quote is over {limit} characters. Shorten it, or leave it out.",
+    "Una cita supera los {limit} caracteres. Acórtala o quítala.",
+  ],
+  premise_overruled: [
+    "It rests on a finding that did not pass.",
+    "Se apoya en un hallazgo que no se aprobó.",
+  ],
+  source_purged: ["Its source was purged.", "Su fuente fue purgada."],
 } as const satisfies Wordings;
