@@ -2,6 +2,7 @@
 import { drawn } from "./chance.ts";
 
 const SITES_PER_FILE = 50;
+const FILLER = "The committee met, and nothing was decided.\n\n".repeat(1_500);
 const TENANTS = ["north", "south"];
 /** The product's default. */
 const RUN_USD = 0.5;
@@ -126,6 +127,8 @@ function filesAbout(runs) {
     const sentences = truthsAbout(site).map(({ sentence }) => sentence);
     files[name] = `${files[name] ?? ""}# Site ${site}\n\n${sentences.join(" ")}\n\n`;
   }
+  // A library that fits is sent whole. At a token a byte, one lost call would use up its run's budget.
+  if (runs.length > 2 * SITES_PER_FILE) files["minutes.md"] = FILLER;
   return files;
 }
 

@@ -16,9 +16,7 @@ import {
   type RunAddress,
 } from "#contracts";
 import {
-  CotejoError,
   errorIn,
-  invalid,
   messageOf,
   newId,
   outage,
@@ -29,6 +27,7 @@ import {
 import { connectNats, type NatsAccess } from "./connect.ts";
 import { Duty } from "./duty.ts";
 import { callHeaders, envelope } from "./envelope.ts";
+import { busFailure, isDenial, NoResponder, rejectAsBusFailure } from "./failures.ts";
 import { gatherWrites } from "./gather-writes.ts";
 import { ErasureLocks } from "./erasure-locks.ts";
 import { pack, unpack } from "./large-bodies.ts";
@@ -38,11 +37,6 @@ import { serveCalls, type CallHandler } from "./serving.ts";
 import { backlogOf, ensureStreams, liveSubjects, type Whereabouts } from "./streams.ts";
 
 const CALL_TIMEOUT_MS = 5_000;
-
-/** Nobody is subscribed, as opposed to somebody being slow. */
-export class NoResponder extends CotejoError {
-  override readonly name = "NoResponder";
-}
 
 export interface BusOptions extends NatsAccess {
   /** It only calls and listens, as a tenant's credentials allow, and serves nothing. */
@@ -303,18 +297,6 @@ export class Bus {
     await Promise.all([closeFlushed(this.#nats), this.#link.queues.close()]);
   }
 }
-
-const isDenial = (error: unknown) =>
-  error instanceof errors.RequestError && error.cause instanceof errors.PermissionViolationError;
-
-export function busFailure(error: unknown, what = "NATS"): CotejoError {
-  if (error instanceof errors.InvalidArgumentError) return invalid(messageOf(error));
-  if (isDenial(error)) return invalid(`These NATS credentials do not allow ${what}.`);
-  return outage(`${what} is unavailable: ${messageOf(error)}`, error);
-}
-
-const rejectAsBusFailure = (error: unknown) =>
-  Promise.reject(error instanceof CotejoError ? error : busFailure(error));
 
 function subjectIn({ path }: { path: string }, { tenant, runId }: Scope): string {
   return subjectOf({ path: runId === undefined ? path.replace("{id}", "*") : path }, tenant, runId);

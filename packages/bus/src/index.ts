@@ -1,8 +1,9 @@
-export { Bus, NoResponder, type HeardEvent } from "./bus.ts";
+export { Bus, type HeardEvent } from "./bus.ts";
 export { connectNats, NatsUrl, readNatsAccess } from "./connect.ts";
 export { consume, type Worker } from "./consumer.ts";
 export { Duty } from "./duty.ts";
 export { watchDuty } from "./duty-watch.ts";
+export { NoResponder } from "./failures.ts";
 export { Superseded, type Job, type Tuning } from "./job.ts";
 export { PERMISSIONS } from "./permissions.ts";
 export { natsPort, type BusPort } from "./port.ts";

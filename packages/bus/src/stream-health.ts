@@ -4,7 +4,8 @@ import { JetStreamApiError, type JetStreamManager, type StreamInfo } from "@nats
 import type { Logger } from "pino";
 import { patternOf, subjectOf } from "#contracts";
 import { inTime, messageOf, newId, outage, repeat, sleep, stopAll, type Stop } from "#runtime";
-import { busFailure, type Bus } from "./bus.ts";
+import type { Bus } from "./bus.ts";
+import { busFailure } from "./failures.ts";
 import { EVERYONE } from "./envelope.ts";
 import { orMissing, PROBES } from "./streams.ts";
 
