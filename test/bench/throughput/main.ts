@@ -8,46 +8,76 @@ import { withStage } from "./stage.ts";
 import { cpuMsOf, flushAndWeigh, machineMs } from "./usage.ts";
 import { CALLS_PER_RUN } from "./workload.ts";
 
+const WARM_UP = { concurrency: 250, modelLatencyMs: 0, runs: 500 };
+const WARM_UP_MS = 45_000;
+const LOADS = {
+  slow: { concurrency: 500, modelLatencyMs: 200, runs: 1_500 },
+  500: { concurrency: 500, modelLatencyMs: 0, runs: 1_500 },
+  50: { concurrency: 50, modelLatencyMs: 0, runs: 800 },
+  1: { concurrency: 1, modelLatencyMs: 200, runs: 12 },
+};
+const SIDES = ["cotejo", "peer"];
+
 const { values: flags } = parseArgs({
   options: {
     json: { type: "boolean" },
     memory: { type: "boolean", default: false },
-    "peer-delta": { type: "boolean" },
-    "peer-processes": { type: "string", default: "1" },
+    rounds: { type: "string", default: "2" },
+    first: { type: "string", default: "cotejo" },
+    loads: { type: "string", default: "slow,500,50,1" },
+    "peer-channel": { type: "string", default: "delta" },
+    "peer-processes": { type: "string", default: "2" },
   },
 });
-const peerCount = Number(flags["peer-processes"]);
-if (![1, 2, 5, 10].includes(peerCount)) throw new Error("--peer-processes must be 1, 2, 5 or 10.");
 
-const WARM_UP = { concurrency: 250, modelLatencyMs: 0, runs: 500 };
-const WARM_UP_MS = 45_000;
-const LOADS = [
-  { concurrency: 500, modelLatencyMs: 200, runs: 1_500 },
-  { concurrency: 500, modelLatencyMs: 0, runs: 1_500 },
-  { concurrency: 50, modelLatencyMs: 0, runs: 800 },
-  { concurrency: 1, modelLatencyMs: 200, runs: 12 },
-];
+function oneOf(flag, allowed, value = flags[flag]) {
+  if (allowed.includes(value)) return value;
+  throw new Error(`--${flag} must be one of ${allowed.join(", ")}.`);
+}
+const peerCount = Number(oneOf("peer-processes", ["1", "2", "5", "10"]));
+const channel = oneOf("peer-channel", ["delta", "usual"]);
+const rounds = Number(oneOf("rounds", ["1", "2", "4", "6"]));
+const order = oneOf("first", SIDES) === "cotejo" ? SIDES : SIDES.toReversed();
+const loads = flags.loads.split(",").map((name) => LOADS[oneOf("loads", Object.keys(LOADS), name)]);
 
 const sum = (values) => values.reduce((a, b) => a + b, 0);
 const since = (before, now) =>
   Object.fromEntries(Object.entries(now).map(([name, value]) => [name, value - before[name]]));
 
+const detailsOf = (name, { latencyMs, bytes, requestBytes, cpuMs, conditions }, sdkMs) => ({
+  [`${name}LatencyMs`]: latencyMs,
+  [`${name}BytesPerRun`]: bytes,
+  [`${name}BytesSentToModel`]: requestBytes,
+  [`${name}CpuMsPerRun`]: round(cpuMs, 1),
+  [`${name}CpuShare`]: round({ sdk: sdkMs / cpuMs.total, provider: cpuMs.provider / cpuMs.total }),
+  [`${name}Machine`]: round(conditions),
+});
+
+const lineOf = (load, ours, theirs, sdkMs) => ({
+  ...load,
+  cotejoRunsPerSecond: round(ours.runsPerSecond),
+  peerRunsPerSecond: round(theirs.runsPerSecond),
+  ratio: round(ours.runsPerSecond / theirs.runsPerSecond),
+  cpuRatio: round(theirs.cpuMs.total / ours.cpuMs.total),
+  bytesRatio: round(theirs.bytes / ours.bytes),
+  peerChannel: channel,
+  peerProcesses: peerCount,
+  ...detailsOf("cotejo", ours, sdkMs),
+  ...detailsOf("peer", theirs, sdkMs),
+});
+
 await withStage({ memory: flags.memory }, async ({ nats, mongod, provider, cotejo }) => {
   // Enough slots that, like the peer, it has every run in progress at once.
   await cotejo.start(() => ({ COTEJO_SLOTS: "500" }));
   const peerUrl = freshDatabase(mongod.url);
-  const env = {
-    MONGODB_URL: peerUrl,
-    PROVIDER_URL: provider.url,
-    DELTA: flags["peer-delta"] ? "on" : "",
-  };
+  const env = { MONGODB_URL: peerUrl, PROVIDER_URL: provider.url };
   const peers = await Promise.all(
     Array.from({ length: peerCount }, () => startChild("peer.ts", env)),
   );
 
-  async function onPeers({ first, runs, concurrency }, bare) {
+  async function onPeers({ first, runs, concurrency }, way) {
     const used = peers.slice(0, concurrency);
-    const share = { runs: runs / used.length, concurrency: concurrency / used.length, bare };
+    const share = { runs: runs / used.length, concurrency: concurrency / used.length, way };
     const parts = used.map((peer, n) => peer.ask({ ...share, first: first + n * share.runs }));
     return (await Promise.all(parts)).flat();
   }
@@ -60,8 +90,8 @@ await withStage({ memory: flags.memory }, async ({ nats, mongod, provider, cotej
       url: cotejo.mongodbUrl,
       pids: { ...shared, nats: nats.pid(), client: process.pid, ...cotejo.pids() },
     },
-    peer: { run: (load) => onPeers(load, false), url: peerUrl, pids: { ...shared, ...peerPids } },
-    sdk: { run: (load) => onPeers(load, true), url: peerUrl, pids: peerPids },
+    peer: { run: (load) => onPeers(load, channel), url: peerUrl, pids: { ...shared, ...peerPids } },
+    sdk: { run: (load) => onPeers(load, "bare"), url: peerUrl, pids: peerPids },
   };
 
   let first = 0;
@@ -98,36 +128,21 @@ await withStage({ memory: flags.memory }, async ({ nats, mongod, provider, cotej
   async function turnOf(side) {
     for (const until = Date.now() + WARM_UP_MS; Date.now() < until;) await measure(side, WARM_UP);
     const measured = [];
-    for (const load of LOADS) measured.push(await measure(side, load));
+    for (const load of loads) measured.push(await measure(side, load));
     return measured;
   }
-  const [byCotejo, byPeer] = [await turnOf(sides.cotejo), await turnOf(sides.peer)];
-  const sdkMs = (await measure(sides.sdk, { ...WARM_UP, runs: 1_000 })).cpuMs.total;
 
-  const detailsOf = (name, { latencyMs, bytes, requestBytes, cpuMs, conditions }) => ({
-    [`${name}LatencyMs`]: latencyMs,
-    [`${name}BytesPerRun`]: bytes,
-    [`${name}BytesSentToModel`]: requestBytes,
-    [`${name}CpuMsPerRun`]: round(cpuMs, 1),
-    [`${name}CpuShare`]: round({
-      sdk: sdkMs / cpuMs.total,
-      provider: cpuMs.provider / cpuMs.total,
-    }),
-    [`${name}Machine`]: round(conditions),
-  });
-
-  for (const [index, load] of LOADS.entries()) {
-    const [ours, theirs] = [byCotejo[index], byPeer[index]];
-    report(flags.json, {
-      concurrency: load.concurrency,
-      modelLatencyMs: load.modelLatencyMs,
-      cotejoRunsPerSecond: round(ours.runsPerSecond),
-      peerRunsPerSecond: round(theirs.runsPerSecond),
-      ratio: round(ours.runsPerSecond / theirs.runsPerSecond),
-      runs: load.runs,
-      ...detailsOf("cotejo", ours),
-      ...detailsOf("peer", theirs),
-    });
+  for (let number = 0; number < rounds; number++) {
+    // The machine's speed drifts, so the side that went last goes first.
+    const inTurn = number % 2 === 0 ? order : order.toReversed();
+    const turns = {};
+    for (const name of inTurn) turns[name] = await turnOf(sides[name]);
+    const sdkMs = (await measure(sides.sdk, WARM_UP)).cpuMs.total;
+    for (const [index, load] of loads.entries())
+      report(flags.json, {
+        first: inTurn[0],
+        ...lineOf(load, turns.cotejo[index], turns.peer[index], sdkMs),
+      });
   }
   await Promise.all(peers.map((peer) => peer.stop()));
 });
