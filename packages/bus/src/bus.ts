@@ -15,15 +15,7 @@ import {
   type ReplyOf,
   type RunAddress,
 } from "#contracts";
-import {
-  errorIn,
-  messageOf,
-  newId,
-  outage,
-  parseJson,
-  within,
-  type Stop,
-} from "#runtime";
+import { errorIn, messageOf, newId, outage, parseJson, within, type Stop } from "#runtime";
 import { connectNats, type NatsAccess } from "./connect.ts";
 import { Duty } from "./duty.ts";
 import { callHeaders, envelope } from "./envelope.ts";

@@ -2,9 +2,9 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { nkeys } from "@nats-io/transport-node";
-import { expect, it, onTestFinished } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { startConfiguredNats } from "../../../test/support/servers.ts";
-import { scratch } from "../../../test/support/system.ts";
+import { eventually, scratch } from "../../../test/support/system.ts";
 import { connectNats, readNatsAccess } from "./connect.ts";
 
 async function serverWith(config, folder = scratch()) {
@@ -126,4 +126,14 @@ it("checks the server's certificate against a CA, and presents its own", async (
   expect(await attempt(url, { ...all, NATS_CERT: other })).toMatch(/^invalid: .*mismatch/);
   // A CA asks for TLS, whatever the URL's scheme, so a server without it gets no password.
   expect(await attempt(`nats://${plain}`, { NATS_CA })).toMatch(/^invalid: .*tls/i);
+});
+
+it("reconnects although the machine's date has been set back", async () => {
+  const nats = await connectNats(`nats://${await serverWith("")}`, "test");
+  onTestFinished(() => nats.close());
+  const first = nats.info.client_id;
+  const { now } = Date;
+  vi.spyOn(Date, "now").mockImplementation(() => now() - 1_200_000);
+  await nats.reconnect();
+  await eventually(() => expect(nats.info?.client_id).toBeGreaterThan(first));
 });

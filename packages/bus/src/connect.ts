@@ -56,7 +56,7 @@ export async function connectNats(
   const pass = decodeURIComponent(servers[0]?.password ?? "");
   const [authenticator, tls] = await Promise.all([authenticatorOf(access), tlsOf(servers, access)]);
   try {
-    return await connect({
+    const nats = await connect({
       name,
       servers: servers.map(({ host }) => host),
       ...(pass ? { user, pass } : user && { token: user }),
@@ -70,6 +70,8 @@ export async function connectNats(
       pingInterval: 5_000,
       noAsyncTraces: true,
     });
+    outlastClockJumps(nats);
+    return nats;
   } catch (error) {
     const reason = messageOf(error).trim();
     // A server that wants a client certificate says nothing more than this.
@@ -78,6 +80,24 @@ export async function connectNats(
     const message = `Cannot connect to NATS at ${withoutCredentials(urls)}: ${reason}${hint}`;
     throw REFUSAL.test(reason) ? invalid(message) : outage(message, error);
   }
+}
+
+interface Internals {
+  readonly protocol: { selectServer(): { lastConnect: number } | undefined };
+}
+
+/**
+ * The client spaces its attempts by the machine's date. Once that is set back, it would not try a
+ * server again until the date had caught up with its last attempt.
+ */
+function outlastClockJumps(nats: NatsConnection): void {
+  const { protocol } = nats as unknown as Internals;
+  const select = protocol.selectServer.bind(protocol);
+  protocol.selectServer = () => {
+    const server = select();
+    if (server) server.lastConnect = Math.min(server.lastConnect, Date.now());
+    return server;
+  };
 }
 
 async function authenticatorOf({ credsFile, nkeyFile }: NatsAccess) {
