@@ -67,7 +67,8 @@ it("takes a collection, names the fields that it does not know, and keeps a refu
   expect(await call(Submit, request)).toEqual({ id: "scoped" });
   await expect(call(Submit, { ...request, documentSets: [] })).rejects.toThrow("not both");
 
-  const asker = await (await gatewayFor(system)).signIn("asker");
+  const gateway = await gatewayFor(system);
+  const asker = await gateway.signIn("asker");
   const misspelt = { question: INVOICES, colection: "old", user: "asker" };
   const unknownFields = ["colection"];
   expect((await asker("POST /v1/runs", { ...misspelt, id: "http" })).body).toEqual({
@@ -87,4 +88,12 @@ it("takes a collection, names the fields that it does not know, and keeps a refu
     refused,
   });
   expect((await asker("GET /v1/runs/nowhere")).body).toMatchObject({ status: 404, refused });
+  // A request that could not be read has no user and no collection, so no limited token may see why.
+  for (const limits of [{ ownRuns: true }, { collections: ["old"] }]) {
+    const limited = await gateway.signIn("reader", { user: "luis", ...limits });
+    for (const path of ["", "/result"]) {
+      const { status, body } = await limited(`GET /v1/runs/nowhere${path}`);
+      expect([status, JSON.stringify(body)]).toEqual([404, expect.not.stringContaining("olt")]);
+    }
+  }
 });

@@ -12,6 +12,7 @@ import {
   ListDeadLetters,
   ListRuns,
   Overrule,
+  ReadFeed,
   RemoveDocument,
   SearchDocuments,
   Submit,
@@ -148,10 +149,19 @@ it("erases a user's runs and purges a document, from every collection and stream
   await call(DecideAnswer, { id: "b-00001", by: "luis", version: 0 });
   await call(AddWatch, { id: "asked" });
   await system.ask(INVOICES, { id: "after", user: "anabel", follows: "asked" });
-  system.bare.publish("cotejo.v1.default.request.research", '{"user": "ana", "zebra": 1}');
+  system.bare.publish(
+    "cotejo.v1.default.request.research",
+    '{"id": "bad", "user": "ana", "zebra": 1}',
+  );
   await hanging("flying", question, user);
   await eventually(async () => expect((await call(ListDeadLetters)).letters).toHaveLength(1));
   const [committed] = await ledger();
+  const fed = async () => (await call(ReadFeed)).runs.map(({ id }) => id);
+  const refusal = async () => (await operator("GET /v1/runs/bad")).body.refused;
+  expect([await fed(), await refusal()]).toEqual([
+    expect.arrayContaining(["asked", "after"]),
+    expect.stringContaining("question"),
+  ]);
 
   expect((await operator("DELETE /v1/users/ana?withRuns=true")).body).toMatchObject({
     runs: 5,
@@ -160,6 +170,7 @@ it("erases a user's runs and purges a document, from every collection and stream
   expect(await traces(system, '[Zz]ebra|"ana"')).toEqual([]);
   expect(await ledger()).toEqual([committed, false]);
   expect((await call(ListRuns)).runs.map(({ id }) => id)).toEqual(["after"]);
+  expect([await fed(), await refusal()]).toEqual([["after"], undefined]);
 
   await system.add({ "deal.md": "The okapi merger is a rumour." });
   await call(UploadChunk, { upload: "u", index: 0, base64: btoa(WORDS) });

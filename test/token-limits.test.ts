@@ -59,6 +59,8 @@ it("holds a token to its collections and its own runs, on every route", async ()
   ]);
   const listed = async (caller) => (await caller("GET /v1/runs")).body.runs.map(({ id }) => id);
   expect([await listed(hr), await listed(own)]).toEqual([["leave", "mine"], ["his"]]);
+  const fed = async (caller) => (await caller("GET /v1/feed")).body.runs.map(({ id }) => id);
+  expect([await fed(hr), await fed(own)]).toEqual([["mine", "leave"], ["his"]]);
   expect((await own("GET /v1/stats")).body.rows).toMatchObject([{ runs: 1 }]);
   expect((await own("GET /v1/answers")).body.answers).toEqual([]);
   expect((await own("GET /v1/documents")).body.files).toHaveLength(2);
