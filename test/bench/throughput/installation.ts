@@ -52,6 +52,7 @@ export async function install({ nats, mongodbUrl, provider, memory }) {
 
   return {
     bus,
+    client,
     mongodbUrl,
     serve,
     requestFor,

@@ -1,4 +1,5 @@
 // One process of a role against four, when a slow model and fixed slots make that role the limit.
+// It shows only that slots which wait add up. `cores.ts` has a role that is bound by CPU.
 import { parseArgs } from "node:util";
 import { drive, summarise } from "./load.ts";
 import { report, round } from "./report.ts";

@@ -1,4 +1,5 @@
 // What processes and databases have used. CPU and memory come from /proc, so they need Linux.
+import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { MongoClient } from "mongodb";
 
@@ -9,6 +10,12 @@ const proc = (pid, file) =>
 export function cpuMsOf(pid) {
   const [user, system] = proc(pid, "stat").split(") ").at(-1).split(" ").slice(11);
   return (Number(user) + Number(system)) * MS_PER_TICK;
+}
+
+/** A process and all that it has started. */
+export function familyOf(pid) {
+  const { stdout } = spawnSync("pgrep", ["-P", String(pid)], { encoding: "utf8" });
+  return [pid, ...stdout.split("\n").filter(Boolean).flatMap(familyOf)];
 }
 
 export const residentMbOf = (pid) =>
