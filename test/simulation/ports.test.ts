@@ -152,6 +152,9 @@ describe.each(Object.entries(ADAPTERS))("the %s adapter", (_, withPorts) => {
         await Promise.all(Array.from({ length: 12 }, (_, n) => hold(n)));
         await ledgers.rows.insert("a:e", { day: "e", holds: [], version: 1 });
         expect((await ledgers.withHolds()).map(({ holds }) => new Set(holds).size)).toEqual([12]);
+        await ledgers.rows.insert("*:e", { owner: "*", holds: [], loans: [1], version: 1 });
+        await ledgers.rows.insert("*:f", { owner: "*", holds: [], loans: [], version: 1 });
+        expect((await ledgers.withLoans()).map(({ loans }) => loans)).toEqual([[1]]);
         await ledgers.remove("a", "d");
         expect(await ledgers.withHolds()).toEqual([]);
       }));

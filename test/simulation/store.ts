@@ -253,6 +253,7 @@ export class SimulatedStore {
       ledgers: {
         rows: rows("ledgers"),
         withHolds: read(() => among(ledgers, ({ holds }) => holds.length > 0)),
+        withLoans: read(() => among(ledgers, ({ loans }) => loans?.length > 0)),
         remove: act((owner, day) => this.#set("ledgers", keyOf(owner, day), undefined)),
       },
       breakers: {

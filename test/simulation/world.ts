@@ -131,7 +131,7 @@ export async function simulateWorld({ seed, runs, sabotage }) {
     clients.isIdle &&
     bus.isIdle &&
     rows("runs").every(({ stage }) => stage === "finished") &&
-    rows("ledgers").every(({ holds }) => holds.length === 0);
+    rows("ledgers").every(({ holds, loans }) => holds.length === 0 && !loans?.length);
 
   await scheduler.run(async () => {
     startProcesses(world, limits, sabotage);

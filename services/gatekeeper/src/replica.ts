@@ -38,7 +38,7 @@ export function assemble(ports: Ports, file: PolicyFile): Gatekeeper {
 }
 
 export async function startReplica(gatekeeper: Gatekeeper): Promise<Stop> {
-  const { bus, runs, clock, random, log } = gatekeeper;
+  const { bus, runs, ledgers, clock, random, log } = gatekeeper;
   const started = await Promise.all([
     serveWorkers(gatekeeper),
     startIntake(gatekeeper),
@@ -63,5 +63,8 @@ export async function startReplica(gatekeeper: Gatekeeper): Promise<Stop> {
     every(SWEEP_MS, createSweeper(gatekeeper, census), "a sweep failed"),
     every(RETENTION_MS, () => applyRetention(gatekeeper), "could not delete what has expired"),
   ];
-  return () => stopAll(stops).then(() => runs.offers.drain());
+  return async () => {
+    await stopAll(stops);
+    await Promise.all([runs.offers.drain(), ledgers.drain()]);
+  };
 }

@@ -3,7 +3,10 @@ import type { LeaseReply, LeaseRequest, RunAddress } from "#contracts";
 import { probeOf } from "../breakers/breaker.ts";
 import { unlessGone, type Gatekeeper } from "../dispatch/runs.ts";
 import { decide, decideAll, type Command } from "../machine/decide.ts";
-import { CALL_TIMEOUT_MS } from "../run/lease.ts";
+import { lessReserve } from "../money/amounts.ts";
+import type { LedgerHold } from "../money/ledger.ts";
+import { CALL_TIMEOUT_MS, type Terms } from "../run/lease.ts";
+import type { SharedLedgers } from "../store/shared-ledgers.ts";
 import { planLease, type LeasePlan } from "./terms.ts";
 
 /** A hold younger than this may belong to a request that is still being answered. */
@@ -46,21 +49,18 @@ async function reserveAndCommit(
   { runs, ledgers, breakers, clock, random }: Gatekeeper,
   address: RunAddress,
   request: LeaseRequest,
-  { terms, accounts, probes, heldIn }: LeasePlan,
+  plan: LeasePlan,
   earlier: readonly Command[],
 ): Promise<LeaseReply> {
+  const { terms, probes, heldIn } = plan;
   const [{ tenant }, { leaseId }, holdId, now] = [address, request, random.id(), clock.now()];
   const probe = probeOf(address, leaseId);
   const pooled = (heldIn.pool ?? heldIn.total) ? heldIn : undefined;
   const hold = { ...address, holdId, leaseId, amounts: terms.amounts, at: now, pooled };
-  const [reserved, ...shared] = await Promise.all([
+  const [reserved, { shared, ledger }] = await Promise.all([
     breakers.probe(probes, { id: probe, until: now + DECIDING_MS }, now),
-    ...accounts.map(async (account) => ({
-      ...account,
-      fit: await ledgers.hold(account.owner, account.period, account.usable, hold),
-    })),
+    holdInAll(ledgers, plan, hold),
   ]);
-  const ledger = shared.length > 0 ? { holdId, ...heldIn } : undefined;
   const { reply = SUPERSEDED } = await runs.send(
     address,
     { type: "lease", request, terms: { ...terms, shared, ledger, reserved } },
@@ -78,9 +78,38 @@ async function reserveAndCommit(
   return reply;
 }
 
+async function holdInAll(
+  ledgers: SharedLedgers,
+  { terms, accounts: [tenant, installation, ...pools], heldIn }: LeasePlan,
+  hold: LedgerHold,
+): Promise<Pick<Terms, "shared" | "ledger">> {
+  if (!tenant || !installation) return { shared: [] };
+  const limits = {
+    tenant: tenant.usable,
+    installation: installation.usable,
+    // Researchers may draw on any block, so none may come from the critic's share.
+    lendable: lessReserve(installation.limits, terms.forCritic),
+  };
+  const [day, ...pooled] = await Promise.all([
+    ledgers.holdInDay(heldIn.day, limits, hold),
+    ...pools.map(async (pool) => ({
+      ...pool,
+      fit: await ledgers.hold(pool.owner, pool.period, pool.usable, hold),
+    })),
+  ]);
+  return {
+    shared: [{ ...tenant, fit: day.tenant }, { ...installation, fit: day.installation }, ...pooled],
+    ledger: { holdId: hold.holdId, ...heldIn, inBlock: day.inBlock || undefined },
+  };
+}
+
 /** Brings the ledgers into line with the runs, after a crash or an expiry. */
 export async function reconcileLedgers({ runs, ledgers, clock }: Gatekeeper): Promise<void> {
-  const holds = await ledgers.holdsBefore(clock.now() - DECIDING_MS);
+  const before = clock.now() - DECIDING_MS;
+  const [holds] = await Promise.all([
+    ledgers.holdsBefore(before),
+    ledgers.recallBlocksBefore(before),
+  ]);
   const reconciled = holds.map(async (hold) => {
     const run = await runs.read(hold);
     // Its tenant was erased with the call in flight, and the installation must still count it.

@@ -18,6 +18,7 @@ interface SharedAccount {
 export interface LeasePlan {
   /** Nothing is reserved yet, so these can lead to any answer but a grant. */
   readonly terms: Terms;
+  /** The tenant's day, the installation's, and any pools. None for a call that none of them limits. */
   readonly accounts: readonly (SharedAccount & { readonly usable: Amounts })[];
   /** The breakers of which the call would be the probe. */
   readonly probes: string[];

@@ -39,6 +39,7 @@ export const readableBy = (access: Access | undefined) => ({
 });
 
 const HAS_HOLDS = having("holds.0");
+const HAS_LOANS = having("loans.0");
 
 export async function openCollections(store: Store) {
   const [runs, ledgers, breakers, budgets, pages, parts, watches, letters, feedEnds, decisions] =
@@ -68,8 +69,11 @@ export async function openCollections(store: Store) {
       }),
       store.collection<WithVersion<StoredLedger>>({
         name: "gatekeeper_ledgers",
-        // Only ledgers with holds are indexed, which is all that the sweeper looks for.
-        indexes: [{ key: { day: 1 }, partialFilterExpression: HAS_HOLDS }],
+        // Only ledgers with holds or loans are indexed, which is all that the sweeper looks for.
+        indexes: [
+          { key: { day: 1 }, partialFilterExpression: HAS_HOLDS },
+          { key: { owner: 1 }, partialFilterExpression: HAS_LOANS },
+        ],
       }),
       store.collection<WithVersion<Breaker>>({ name: "gatekeeper_breakers" }),
       store.collection<{ microUsd: number }>({ name: "gatekeeper_budgets" }),
@@ -99,6 +103,7 @@ export function mongoStore(collections: Collections): GatekeeperStore {
     ledgers: {
       rows: ledgers,
       withHolds: () => ledgers.find({ ...HAS_HOLDS, day: { $gt: "" } }),
+      withLoans: () => ledgers.find({ ...HAS_LOANS, owner: { $gt: "" } }),
       remove: (owner, day) => ledgers.remove(keyOf(owner, day)),
     },
     breakers: {

@@ -98,6 +98,7 @@ export interface GatekeeperStore {
   readonly ledgers: {
     readonly rows: Rows<StoredLedger>;
     withHolds(): Promise<StoredLedger[]>;
+    withLoans(): Promise<StoredLedger[]>;
     remove(owner: string, day: string): Promise<unknown>;
   };
   readonly breakers: {
