@@ -7,6 +7,7 @@ import { Drafter } from "./drafter.ts";
 import { exchange } from "./exchange.ts";
 import { Failure } from "./failure.ts";
 import { freshBound, inputBound, totalTokens, type Measured } from "./input-bound.ts";
+import { leanFetch } from "./lean-fetch.ts";
 import { Interrupted, type Granted, type LeaseClient } from "./lease-client.ts";
 import { ContextOverflow, Overflowed } from "./overflow.ts";
 import { MIN_OUTPUT_TOKENS } from "./prices.ts";
@@ -91,6 +92,7 @@ export class Model {
       apiKey: apiKey ?? "none",
       authToken: null,
       defaultHeaders: { "anthropic-workspace-id": workspace },
+      fetch: leanFetch,
       maxRetries: 0,
       logLevel: "off",
     });

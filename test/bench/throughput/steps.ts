@@ -1,6 +1,7 @@
 // The work of a run with nothing around it: Cotejo's prompts, tools and ranking, called directly.
 import Anthropic from "@anthropic-ai/sdk";
 import { headed, queryTermsOf, rank, Segment } from "#search";
+import { leanFetch } from "../../../packages/model/src/lean-fetch.ts";
 import { assemble } from "../../../packages/model/src/stream.ts";
 import { JUDGE_PROMPT } from "../../../services/critic/src/judge/prompt.ts";
 import { RESEARCH_PROMPT } from "../../../services/researcher/src/prompts/research.ts";
@@ -23,7 +24,13 @@ const segments = DOCUMENTS.map(({ name, sections }) => {
   return segment;
 });
 
-const client = new Anthropic({ baseURL: process.env.PROVIDER_URL, apiKey: API_KEY, maxRetries: 0 });
+// The peer gets whatever makes the SDK cheaper for Cotejo.
+const client = new Anthropic({
+  fetch: leanFetch,
+  baseURL: process.env.PROVIDER_URL,
+  apiKey: API_KEY,
+  maxRetries: 0,
+});
 
 function search(query, searchesBefore) {
   const { hits } = rank(segments, queryTermsOf(query), PASSAGES_PER_SEARCH);
