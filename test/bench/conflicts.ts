@@ -6,6 +6,7 @@ import { SearchPassages } from "#contracts";
 import { codePointLength, queryTermsOf, rank, Segment, sentencesOf } from "#search";
 import { readSettings } from "../../cli/src/settings.ts";
 import { findConflicts } from "../../services/critic/src/conflicts/conflicts.ts";
+import { PassageSentences } from "../../services/critic/src/conflicts/sentences.ts";
 import { LocalChecker } from "../../services/critic/src/pipeline/local-checker.ts";
 import { excerptText } from "../../services/critic/src/claim/source-text.ts";
 import { COMPATIBLE, REWORDED } from "./conflict-pairs.ts";
@@ -30,7 +31,13 @@ function conflictsOf(segment, passage, quote) {
       : { excerpts: [] };
   const of = excerptText(passage, { ...passage, before: "", after: "" });
   const claim = passage.text.slice(quote.start, quote.end);
-  const inquiry = { bus: { call }, checker, tenant: "bench", question: "" };
+  const inquiry = {
+    bus: { call },
+    checker,
+    sentences: new PassageSentences(),
+    tenant: "bench",
+    question: "",
+  };
   return findConflicts(inquiry, [{ claim, citations: [{ of, quote }] }]);
 }
 

@@ -6,6 +6,7 @@ import { Halts, type Model } from "#model";
 import { digest, messageOf, stopAll, within, type Stop } from "#runtime";
 import type { Store } from "#store";
 import { refusal } from "./claim/case.ts";
+import { PassageSentences } from "./conflicts/sentences.ts";
 import { checkClaims } from "./jobs/check.ts";
 import { WholeTexts } from "./jobs/cited-sources.ts";
 import { checkProposal } from "./jobs/proposal.ts";
@@ -42,12 +43,15 @@ export async function startCritic(
     verdicts: await VerdictCache.open(store),
   });
   const defaultMode = model ? ("agent" as const) : ("extractive" as const);
+  const sentences = new PassageSentences();
+  store.erasing(sentences.cache);
   const critic = {
     bus,
     pipeline,
     checker,
     decider,
     defaultMode,
+    sentences,
     texts: new WholeTexts(bus, store),
   };
 

@@ -11,14 +11,15 @@ import {
   type Scope,
 } from "#contracts";
 import { clip, oneLine } from "#runtime";
-import { dateOf, overlap, sameWords, sentencesOf, type Range } from "#search";
+import { dateOf, overlap, sameWords } from "#search";
 import type { Case } from "../claim/case.ts";
-import { evidenceAt, excerptText, headingAt, type SourceText } from "../claim/source-text.ts";
+import { evidenceAt } from "../claim/source-text.ts";
 import type { LocalChecker } from "../pipeline/local-checker.ts";
 import { withOnes } from "../rules/quantities.ts";
 import { wordsFor } from "../rules/respelling.ts";
 import { rivalryWith, type Rivalry } from "./measures.ts";
-import { comparable, haveSameSubject, namesSubjectOf, type SentenceInContext } from "./subjects.ts";
+import { sentencesIn, type PassageSentences, type Sentence } from "./sentences.ts";
+import { comparable, haveSameSubject, namesSubjectOf } from "./subjects.ts";
 
 /** Enough that a source's own passages, which match best, leave room for others'. */
 const PASSAGES_SEARCHED = 12;
@@ -27,14 +28,10 @@ const COMPARED_PER_SENTENCE = 4;
 interface ConflictSearch {
   readonly bus: Bus;
   readonly checker: LocalChecker;
+  readonly sentences: PassageSentences;
   readonly tenant: string;
   readonly scope: Scope;
   readonly question: string;
-}
-
-interface Sentence extends SentenceInContext {
-  readonly of: SourceText;
-  readonly range: Range;
 }
 
 /** The sentences of other sources that contradict those on which passed claims rest. */
@@ -71,21 +68,8 @@ export async function findConflicts(
   );
 }
 
-function sentencesIn(of: SourceText): Sentence[] {
-  return of.parts.flatMap((part) =>
-    sentencesOf(of.text, part).map((range) => ({
-      of,
-      range,
-      text: of.text.slice(range.start, range.end),
-      source: of.source,
-      heading: headingAt(of, range.start),
-      passage: of.text.slice(part.start, part.end),
-    })),
-  );
-}
-
 async function conflictsWith(
-  { bus, checker, tenant, scope, question }: ConflictSearch,
+  { bus, checker, sentences, tenant, scope, question }: ConflictSearch,
   claim: string,
   ours: Sentence,
   cited: readonly Sentence[],
@@ -96,7 +80,7 @@ async function conflictsWith(
   const rivalryOf = rivalryWith(ours, question);
   const read = passages
     .filter(({ snapshot, text }) => snapshot !== ours.of.snapshot && (rivalryOf || isNear(text)))
-    .flatMap((hit) => sentencesIn(excerptText(hit, { ...hit, before: "", after: "" })))
+    .flatMap((hit) => sentences.of(tenant, hit))
     .concat(cited.filter(({ of }) => of.snapshot !== ours.of.snapshot))
     .map((theirs) => ({ theirs, rivalry: rivalryOf?.(theirs) }));
   // A source that says what we do agrees with it, whatever else it lists.

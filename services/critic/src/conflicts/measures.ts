@@ -78,6 +78,14 @@ function measureIn(text: string): Measure | undefined {
   return kind ? { figure, kind, rate, terms } : undefined;
 }
 
+/** Kept for as long as the sentence is. */
+const measures = new WeakMap<SentenceInContext, Measure | undefined>();
+
+function measureOf(sentence: SentenceInContext): Measure | undefined {
+  if (!measures.has(sentence)) measures.set(sentence, measureIn(sentence.text));
+  return measures.get(sentence);
+}
+
 const areAlike = (a: Measure, b: Measure | undefined): b is Measure =>
   a.kind === b?.kind && (a.rate === b.rate || !a.rate || !b.rate);
 
@@ -122,7 +130,7 @@ export function rivalryWith(ours: SentenceInContext, question: string) {
   const own = measureIn(ours.text);
   if (!own) return undefined;
   return (theirs: SentenceInContext): Rivalry | "agrees" | undefined => {
-    const other = measureIn(theirs.text);
+    const other = measureOf(theirs);
     if (!areAlike(own, other) || !couldShareSubject(ours, theirs, question)) return undefined;
     const [a, b] = [fold(ours.text), fold(theirs.text)];
     const isRange = (low: string, high: string) => AT_LEAST.test(low) && AT_MOST.test(high);

@@ -28,6 +28,7 @@ import {
 import { evidenceFor } from "../claim/cells.ts";
 import { excerptText } from "../claim/source-text.ts";
 import { findConflicts, newestFirst, opposingClaimsOf } from "../conflicts/conflicts.ts";
+import type { PassageSentences } from "../conflicts/sentences.ts";
 import type { Pipeline } from "../pipeline/pipeline.ts";
 import type { LocalChecker } from "../pipeline/local-checker.ts";
 import { checkShort } from "../short/short-answer.ts";
@@ -38,13 +39,14 @@ interface ProposalParts {
   readonly pipeline: Pipeline;
   readonly checker: LocalChecker;
   readonly decider: Decider;
+  readonly sentences: PassageSentences;
 }
 
 const isPassed = ({ verdict }: Finding) => verdict === "supported";
 
 /** Judges what a researcher proposes, and hands the verdicts to the gatekeeper. */
 export async function checkProposal(
-  { bus, pipeline, checker, decider }: ProposalParts,
+  { bus, pipeline, checker, decider, sentences }: ProposalParts,
   proposed: BodyOf<typeof Proposed>,
   job: Job,
 ): Promise<void> {
@@ -127,7 +129,7 @@ export async function checkProposal(
   const state = { question, findings: [...passedBefore, ...passed.map(statementOf)] };
   const [short, conflicts, answers] = await allSettled([
     draft && checkDraft(draft),
-    findConflicts({ bus, checker, tenant: job.tenant, scope, question }, upheld),
+    findConflicts({ bus, checker, sentences, tenant: job.tenant, scope, question }, upheld),
     // Extractive mode has weighed relevance itself.
     mode === "agent" && state.findings.length > 0
       ? consult(decider, "answered", state, leases)
