@@ -123,6 +123,13 @@ export class Collection<T extends object> {
     return this.#commit({ namespace: this.#rows.namespace, name: "deleteOne", filter });
   }
 
+  /** Removes a document if there is one. Those that queue together go as one operation. */
+  readonly discard = batched<string, void>(async (ids) => {
+    const filter = { _id: { $in: ids } };
+    await this.#commit({ namespace: this.#rows.namespace, name: "deleteMany", filter });
+    return ids.map(() => undefined);
+  });
+
   /** Returns how many documents it removed. */
   async removeAll(filter: Filter<Row>): Promise<number> {
     const options = { projection: { _id: 1 }, limit: REMOVED_AT_ONCE };

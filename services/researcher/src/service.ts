@@ -201,7 +201,7 @@ export async function startResearcher(
       await Promise.all([
         checkpoints.remove(job),
         strategies.forget(job),
-        replies.remove(keyOf(job.tenant, job.runId)),
+        replies.discard(keyOf(job.tenant, job.runId)),
       ]);
     }),
     ...(await serveResearcherErasure(bus, store)),

@@ -24,7 +24,8 @@ export async function requestLease(
   const address = { tenant, runId: request.runId };
 
   // What this replica last saw is enough here, since the commit checks everything again.
-  const { run: expected } = decideAll(await runs.peek(address), earlier, clock.now());
+  const seen = await runs.peek(address);
+  const expected = earlier.length > 0 ? decideAll(seen, earlier, clock.now()).run : seen;
   const guess = await planLease(gatekeeper, expected, request, "peek");
   if (typeof guess !== "string" && guess.fits && guess.asAsked)
     return reserveAndCommit(gatekeeper, address, request, guess, earlier);

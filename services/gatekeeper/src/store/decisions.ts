@@ -1,4 +1,5 @@
 // Approved answers and rulings in MongoDB. They outlive their runs.
+import { batchedByKey } from "#runtime";
 import { keyOf, type Store } from "#store";
 import type { StoredAnswer } from "../research/approved-answers.ts";
 import type { Ruled } from "../research/overruled.ts";
@@ -37,8 +38,15 @@ export function decisionsIn({
     rulings: {
       add: (tenant, id, marks, ruled) =>
         rulings.insert(keyOf(tenant, id), { tenant, marks, ruled }),
-      on: async (tenant, marks) =>
-        (await rulings.find({ tenant, marks: { $in: marks } })).map(({ ruled }) => ruled),
+      // Every judged run asks, so those of one moment share a query.
+      on: batchedByKey<readonly string[], Ruled[]>(async (tenant, asked) => {
+        const found = await rulings.find({ tenant, marks: { $in: [...new Set(asked.flat())] } });
+        return asked.map((wanted) =>
+          found
+            .filter(({ marks }) => marks.some((mark) => wanted.includes(mark)))
+            .map(({ ruled }) => ruled),
+        );
+      }),
     },
   };
 }

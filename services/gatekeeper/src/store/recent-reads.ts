@@ -31,4 +31,8 @@ export class RecentReads<Value> {
   delete(key: string): void {
     this.#reads.delete(key);
   }
+
+  clear(): void {
+    this.#reads.clear();
+  }
 }

@@ -32,11 +32,19 @@ export function circuitsOf(tenant: string, call: LeaseRequest["call"]): string[]
 
 export const nameOf = (circuit: string) => circuit.slice(circuit.indexOf(":") + 1);
 
+interface Circuit {
+  readonly circuit: string;
+  readonly breaker: Breaker;
+}
+
+const areSound = (read: readonly Circuit[], now: number) =>
+  read.every(({ breaker }) => breaker.failures === 0 && clearance(breaker, now).is === "clear");
+
 /** The breakers that all gatekeepers share. Their rules are in ../breakers/breaker.ts. */
 export class SharedBreakers {
   readonly #breakers: Versioned<Breaker>;
   readonly #policy: BreakerPolicy;
-  readonly #recent: RecentReads<Breaker>;
+  readonly #recent: RecentReads<Circuit[]>;
 
   constructor(
     { rows }: GatekeeperStore["breakers"],
@@ -50,7 +58,9 @@ export class SharedBreakers {
 
   /** What stands in a call's way, and which breakers it would be the probe of. */
   async check(circuits: string[], now: number): Promise<{ blockage?: Blockage; probes: string[] }> {
-    const clearances = (await this.#read(circuits, now)).map(({ circuit, breaker }) => ({
+    const unsound = await this.#readUnlessSound(circuits, now);
+    if (!unsound) return { probes: [] };
+    const clearances = unsound.map(({ circuit, breaker }) => ({
       circuit,
       ...clearance(breaker, now),
     }));
@@ -87,7 +97,11 @@ export class SharedBreakers {
   }
 
   async record(circuits: readonly string[], outcome: CallOutcome, now: number): Promise<void> {
-    const recording = (await this.#read(circuits, now)).flatMap(({ circuit, breaker: stored }) => {
+    const isNews = outcome.outage !== undefined || outcome.retryAfterMs !== undefined;
+    // Nearly every call succeeds through closed breakers, and that needs no write.
+    const read = await (isNews ? this.#read(circuits) : this.#readUnlessSound(circuits, now));
+    if (!read) return;
+    const recording = read.flatMap(({ circuit, breaker: stored }) => {
       // An error reply is about the model, and no reply at all is about the provider.
       const name = nameOf(circuit);
       const about =
@@ -100,23 +114,25 @@ export class SharedBreakers {
         ...(!about && { outage: undefined, retryAfterMs: undefined }),
       };
       const change = (breaker: Breaker) => record(breaker, own, this.#policy, now);
-      // Nearly every call succeeds through a closed breaker, and that needs no write.
       if (change(stored) === stored) return [];
       return this.#breakers
         .update(circuit, (breaker = CLOSED) => [change(breaker), undefined])
-        .finally(() => this.#recent.delete(circuit));
+        .finally(() => this.#recent.clear());
     });
     await Promise.all(recording);
   }
 
-  /** A breaker that was sound a moment ago is taken to be so still. Any other is read again. */
-  #read(circuits: readonly string[], now: number) {
-    const reads = circuits.map(async (circuit) => {
-      const read = async () => (await this.#breakers.read(circuit)) ?? CLOSED;
-      const recent = await this.#recent.get(circuit, read);
-      const sound = recent.failures === 0 && clearance(recent, now).is === "clear";
-      return { circuit, breaker: sound ? recent : await read() };
-    });
+  /** Breakers that were sound a moment ago are taken to be so still. Any others are read again. */
+  async #readUnlessSound(circuits: readonly string[], now: number) {
+    const recent = await this.#recent.get(circuits.join("\n"), () => this.#read(circuits));
+    return areSound(recent, now) ? undefined : this.#read(circuits);
+  }
+
+  #read(circuits: readonly string[]): Promise<Circuit[]> {
+    const reads = circuits.map(async (circuit) => ({
+      circuit,
+      breaker: (await this.#breakers.read(circuit)) ?? CLOSED,
+    }));
     return Promise.all(reads);
   }
 }

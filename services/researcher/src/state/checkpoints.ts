@@ -152,7 +152,7 @@ export class Checkpoints {
   }
 
   async remove({ tenant, runId }: RunAddress): Promise<void> {
-    await this.#rows.remove(keyOf(tenant, runId));
+    await this.#rows.discard(keyOf(tenant, runId));
     this.#checkpoints.forget(keyOf(tenant, runId));
   }
 }

@@ -47,7 +47,7 @@ export class Strategies {
   }
 
   async forget({ tenant, runId }: RunAddress): Promise<void> {
-    await this.#plans.remove(keyOf(tenant, runId));
+    await this.#plans.discard(keyOf(tenant, runId));
   }
 
   async #nextSteps(agent: Agent, kind: Branching): Promise<PlanDecision["steps"]> {
