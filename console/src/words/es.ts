@@ -71,7 +71,7 @@ export const es: typeof en = {
     fill: "Rellenar el cuestionario de ejemplo",
     check: "Usar el texto de ejemplo",
     outline: "Usar el esquema de ejemplo",
-    question: "¿Cuánto tiempo se guardan las facturas?",
+    question: "¿Cuántos caracteres debe tener una contraseña?",
     short: "Ejemplo",
   },
   jobs: {
