@@ -5,17 +5,19 @@ const K1 = 1.2;
 const B = 0.75;
 /** In a library of three passages no word is rare. These imagined others restore the scale. */
 const IMAGINED_PASSAGES = 100;
+/** Counts are held in 16 bits. Long before that, one more adds nothing to a score. */
+export const MOST_TIMES = 0xffff;
 
 /** The items that have a term, each once, and how often each has it. */
 interface List {
   readonly rows: Uint32Array;
-  readonly times: Uint16Array | Uint32Array;
+  readonly times: Uint16Array;
 }
 
 /** What BM25 needs to know of some items. */
 export interface Postings {
   /** How many terms each item has. */
-  readonly lengths: readonly number[];
+  readonly lengths: ArrayLike<number>;
   readonly totalLength: number;
   /** Visits each item that has the stem. If it visits one again, the times add up. */
   each(stem: string, visit: (index: number, times: number) => void): void;
@@ -37,25 +39,38 @@ export function scoreWords(segments: readonly Postings[], terms: readonly QueryT
   const meanLength = segments.reduce((sum, s) => sum + s.totalLength, 0) / count;
   const idf = (found: number) => Math.log((count + IMAGINED_PASSAGES) / (found + 0.5));
   const scores = new Float64Array(count);
-  const lengths = segments.length === 1 ? (segments[0]?.lengths ?? []) : lengthsOf(segments, count);
+  const lengths = lengthsOf(segments, count);
   const listOf = lister(segments, count);
 
   const weights = terms.map((term) => {
-    const { rows, times } = listOf(term);
-    const weight = idf(rows.length);
-    for (let i = 0; i < rows.length; i++) {
-      const at = rows[i] ?? 0;
-      const n = times[i] ?? 0;
-      const damping = K1 * (1 - B + (B * (lengths[at] ?? 0)) / meanLength);
-      scores[at] = (scores[at] ?? 0) + (weight * n * (K1 + 1)) / (n + damping);
-    }
+    const list = listOf(term);
+    const weight = idf(list.rows.length);
+    addTerm(scores, list, weight, lengths, meanLength);
     return weight;
   });
   const whole = weights.reduce((sum, weight) => sum + weight, 0);
   return { scores, whole, rarity: weights.map((weight) => weight / idf(0)) };
 }
 
+/** A common word takes this loop through every passage, so it sees only typed arrays. */
+function addTerm(
+  scores: Float64Array,
+  { rows, times }: List,
+  weight: number,
+  lengths: Uint32Array,
+  meanLength: number,
+): void {
+  const [gain, base, perTerm] = [weight * (K1 + 1), K1 * (1 - B), (K1 * B) / meanLength];
+  for (let i = 0; i < rows.length; i++) {
+    const at = rows[i] as number;
+    const n = times[i] as number;
+    (scores[at] as number) += (gain * n) / (n + base + perTerm * (lengths[at] as number));
+  }
+}
+
 function lengthsOf(segments: readonly Postings[], count: number): Uint32Array {
+  const ready = segments[0]?.lengths;
+  if (ready instanceof Uint32Array && ready.length === count) return ready;
   const all = new Uint32Array(count);
   let first = 0;
   for (const { lengths } of segments) {
@@ -85,10 +100,10 @@ function lister(segments: readonly Postings[], count: number): (term: QueryTerm)
       for (const stem of term) segment.each(stem, note);
       first += segment.lengths.length;
     }
-    const times = new Uint32Array(hits);
+    const times = new Uint16Array(hits);
     for (let i = 0; i < hits; i++) {
       const at = found[i] ?? 0;
-      times[i] = sums[at] ?? 0;
+      times[i] = Math.min(sums[at] ?? 0, MOST_TIMES);
       sums[at] = 0;
     }
     return { rows: found.subarray(0, hits), times };

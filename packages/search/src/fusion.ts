@@ -34,11 +34,16 @@ export function byWords({ scores, whole }: WordScores): Scored[] {
  * Fuses scores, and not bare ranks. A question in another language matches a few words by chance,
  * and ranks would give those matches half of the vote.
  */
-export function byWordsAndMeaning(words: WordScores, index: VectorIndex, query: Int8Array) {
+export function byWordsAndMeaning(
+  words: WordScores,
+  index: VectorIndex,
+  query: Int8Array,
+  bestByWords = byWords(words),
+) {
   const nearest = index.nearest(query, TUNING.candidates);
   const similarity = index.similarityTo(query);
   const assumed = similarity(nearest.slice(0, TUNING.assumedRank).at(-1) ?? 0) ?? 0;
-  const rows = new Set([...nearest, ...byWords(words).map(({ row }) => row)]);
+  const rows = new Set([...nearest, ...bestByWords.map(({ row }) => row)]);
   return bestFirst(
     Array.from(rows, (row) => {
       const share = (words.scores[row] ?? 0) / (words.whole || 1);

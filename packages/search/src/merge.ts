@@ -1,9 +1,8 @@
 import { setImmediate as yieldTurn } from "node:timers/promises";
-import type { Postings } from "./bm25.ts";
+import { MOST_TIMES, type Postings } from "./bm25.ts";
 import { Lexicon } from "./lexicon.ts";
 import type { Segment } from "./segment.ts";
 
-const MOST_TIMES = 0xffff;
 const TERMS_PER_TURN = 100_000;
 
 type Visit = (number: number, row: number, times: number) => void;
@@ -49,12 +48,12 @@ export async function merged(segments: readonly Segment<unknown>[]): Promise<Pos
     return { rows: rows.subarray(start, end), times: times.subarray(start, end) };
   }
   return {
-    lengths: segments.flatMap(({ lengths }) => lengths),
+    lengths: new Uint32Array(segments.flatMap(({ lengths }) => lengths)),
     totalLength: segments.reduce((sum, { totalLength }) => sum + totalLength, 0),
     listOf,
     each(stem, visit) {
       const list = listOf(stem);
-      list.rows.forEach((row, at) => visit(row, list.times[at] ?? 0));
+      for (let at = 0; at < list.rows.length; at++) visit(list.rows[at] ?? 0, list.times[at] ?? 0);
     },
   };
 }

@@ -1,6 +1,7 @@
 import { setImmediate as yieldTurn } from "node:timers/promises";
 import { LIMITS, type Gap, type Hit, type Passage, type Span, type Structure } from "#contracts";
 import {
+  byWords,
   byWordsAndMeaning,
   headed,
   languageOf,
@@ -113,9 +114,12 @@ export class SearchIndex {
 
   /** The words are scored while the model, in its own process, embeds the query. */
   async rank(query: string, embedding: Promise<Float32Array[]>) {
-    const scoring = yieldTurn().then(() => this.scoreWords(query));
-    const [[vector], words] = await Promise.all([embedding, scoring]);
-    const ranking = byWordsAndMeaning(words, this.vectors, toBytes(vector as Float32Array));
+    const scoring = yieldTurn().then(() => {
+      const words = this.scoreWords(query);
+      return { words, best: byWords(words) };
+    });
+    const [[vector], { words, best }] = await Promise.all([embedding, scoring]);
+    const ranking = byWordsAndMeaning(words, this.vectors, toBytes(vector as Float32Array), best);
     return { ranking, rarity: words.rarity };
   }
 
