@@ -1,19 +1,14 @@
 import { z } from "zod";
-import { LIMITS, type Claim, type Derived, type Evidence } from "#contracts";
+import { LIMITS, type Claim, type Derived } from "#contracts";
 import { agentFailure } from "#model";
-import { clip, oneLine, unescapeTags } from "#runtime";
-import { codePointLength, findQuote } from "#search";
-import { evidenceFor } from "../sources/evidence.ts";
+import { clip, oneLine } from "#runtime";
+import { Citation, locate } from "./citation.ts";
 import { listOf } from "./repair-output.ts";
-import { defineTool, optional, PassageId, WITHIN_RUN, type ToolContext } from "./tool.ts";
+import { defineTool, optional, WITHIN_RUN } from "./tool.ts";
 
 /** Fixed, since providers cache a tool's schema. A run that may keep more takes several calls. */
 const FINDINGS_PER_CALL = 12;
 const MAX_GAPS = 5;
-/** A shorter quote may stand in another passage by chance. */
-const DISTINCTIVE_CHARS = 20;
-
-const Citation = z.object({ passage: PassageId, quote: z.string().max(LIMITS.quoteChars) });
 
 const SubmittedFinding = z.preprocess(
   (finding) =>
@@ -130,47 +125,4 @@ function drawnFrom(
     highest: claimAt(highest),
     lowest: claimAt(lowest),
   };
-}
-
-/**
- * Forgives a wrong id, and marks or a capital at a quote's ends. Whatever is found, the quote
- * that goes on is the stored text, and one that is found nowhere goes on for the critic to reject.
- */
-async function locate(
-  cited: z.output<typeof Citation>,
-  { sources, notebook, inView }: ToolContext,
-): Promise<Evidence[]> {
-  const written = unescapeTags(cited.quote);
-  const bare = written.replace(/^(?:[\s"'“‘«…]|\.{3})+|[\s"'”’».,;…]+$/g, "");
-  const recased = bare.replace(/^\p{L}/u, (c) =>
-    c === c.toLowerCase() ? c.toUpperCase() : c.toLowerCase(),
-  );
-  const wordingIn = (text: string) =>
-    findQuote(text, written) ? written : [bare, recased].find((q) => standsWholeIn(text, q));
-  const at = async (id: string | undefined) => {
-    const place = notebook.passage(id ?? "");
-    if (!place) return undefined;
-    // Escaping for the prompt cannot always be undone, and where it was not, the length differs.
-    const shown = inView.get(id ?? "");
-    const intact = shown !== undefined && codePointLength(shown) === place.end - place.start;
-    return { place, text: intact ? shown : await sources.textAt(place) };
-  };
-
-  let found = await at(cited.passage);
-  if (!wordingIn(found?.text ?? "") && bare.length >= DISTINCTIVE_CHARS) {
-    const holders = [...inView].filter(([, text]) => wordingIn(text));
-    // Two contracts may share a clause, and nothing says which of them was meant.
-    if (holders.length === 1) found = (await at(holders[0]?.[0])) ?? found;
-  }
-  return found ? [evidenceFor(found.place, found.text, wordingIn(found.text) ?? written)] : [];
-}
-
-/** Trimmed, "Able to pay 25." would otherwise be found in "unable to pay 25,000". */
-function standsWholeIn(text: string, quote: string): boolean {
-  const range = findQuote(text, quote);
-  const splits = (at: number) =>
-    /[\p{L}\p{N}]¦[\p{L}\p{N}]|\d(?:¦[.,]|[.,]¦)\d/u.test(
-      `${text.slice(0, at).slice(-2)}¦${text.slice(at, at + 2)}`,
-    );
-  return range !== undefined && !splits(range.start) && !splits(range.end);
 }
