@@ -59,8 +59,14 @@ export async function followRun(
   const { tenant, signal } = context;
   signal.throwIfAborted();
   const listeners = listenForTrouble(connection, id);
+  const waits = new Set<string>();
   try {
-    return await run(({ step, message }) => note(`  ${step}: ${oneLine(message)}`));
+    return await run(({ step, message }) => {
+      // Each step of a report waits for the same things.
+      if (step === "waiting" && waits.has(message)) return;
+      if (step === "waiting") waits.add(message);
+      note(`  ${step}: ${oneLine(message)}`);
+    });
   } finally {
     for (const stop of listeners) stop();
     if (signal.aborted) await cancelRuns(bus, tenant, [id]);
