@@ -1,13 +1,15 @@
-// Writes the JSON Schemas and the AsyncAPI document. With --check, fails if they are stale.
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+// Writes the JSON Schemas, the AsyncAPI document and the reference pages. With --check, fails if they are stale.
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { z } from "zod";
 import * as contracts from "#contracts";
 import { ErrorReply, SERVICES, SUBJECT_ROOT, type AnyContract } from "#contracts";
 import manifest from "../package.json" with { type: "json" };
+import { referencePages } from "./reference-pages.ts";
 
-const FOLDER = fileURLToPath(new URL("../contracts/generated", import.meta.url));
+const ROOT = fileURLToPath(new URL("..", import.meta.url));
+const FOLDER = "contracts/generated";
 
 const isContract = (value: unknown): value is AnyContract =>
   typeof value === "object" && value !== null && "path" in value && "body" in value;
@@ -67,18 +69,25 @@ files.set("asyncapi.json", {
   operations,
 });
 
-const textOf = (name: string) => `${JSON.stringify(files.get(name), null, 2)}\n`;
+const texts = new Map([
+  ...Array.from(
+    files,
+    ([name, json]) => [`${FOLDER}/${name}`, `${JSON.stringify(json, null, 2)}\n`] as const,
+  ),
+  ...referencePages(all),
+]);
 if (process.argv.includes("--check")) {
-  const present = readdirSync(FOLDER);
-  const stale = [...new Set([...present, ...files.keys()])].filter(
-    (name) => !present.includes(name) || readFileSync(join(FOLDER, name), "utf8") !== textOf(name),
+  const present = readdirSync(join(ROOT, FOLDER)).map((name) => `${FOLDER}/${name}`);
+  const stale = [...new Set([...present, ...texts.keys()])].filter(
+    (path) =>
+      !existsSync(join(ROOT, path)) || readFileSync(join(ROOT, path), "utf8") !== texts.get(path),
   );
   if (stale.length > 0) {
-    console.error(`Stale in contracts/generated: ${stale.join(", ")}. Run \`npm run contracts\`.`);
+    console.error(`Stale: ${stale.join(", ")}. Run \`npm run contracts\`.`);
     process.exitCode = 1;
   }
 } else {
-  rmSync(FOLDER, { recursive: true, force: true });
-  mkdirSync(FOLDER);
-  for (const name of files.keys()) writeFileSync(join(FOLDER, name), textOf(name));
+  rmSync(join(ROOT, FOLDER), { recursive: true, force: true });
+  mkdirSync(join(ROOT, FOLDER));
+  for (const [path, text] of texts) writeFileSync(join(ROOT, path), text);
 }

@@ -1,4 +1,4 @@
-// Runs the commands of docs/operations.md as they are written there.
+// Runs the commands of docs/operating/backup.md as they are written there.
 import { exec } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -13,13 +13,13 @@ import { startPrimary } from "./support/mongod.ts";
 import { startEmbedded } from "./support/servers.ts";
 import { eventually, HANDBOOK, scratch, times } from "./support/system.ts";
 
-const PAGE = readFileSync(new URL("../docs/operations.md", import.meta.url), "utf8");
+const PAGE = readFileSync(new URL("../docs/operating/backup.md", import.meta.url), "utf8");
 const SLOW = "How long are invoices kept, in the end?";
 const hasTools = Boolean(which.sync("mongodump", { nothrow: true }));
 
 /** The two commands under a heading of the page, to be run in one folder. */
 function commandsUnder(heading) {
-  const section = PAGE.split(`### ${heading}\n`)[1].split("\n#")[0];
+  const section = PAGE.split(`## ${heading}\n`)[1].split("\n#")[0];
   const cwd = scratch();
   return Array.from(
     section.matchAll(/```sh\n(.*?)```/gs),

@@ -6,7 +6,9 @@ import { expect, it } from "vitest";
 import manifest from "../package.json" with { type: "json" };
 
 const ROOT = fileURLToPath(new URL("..", import.meta.url));
-const DOCS = readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`);
+const DOCS = readdirSync(join(ROOT, "docs"), { recursive: true, encoding: "utf8" })
+  .filter((name) => name.endsWith(".md"))
+  .map((name) => `docs/${name}`);
 const PAGES = ["README.md", "CONTRIBUTING.md", ...DOCS];
 
 const textOf = (page) => readFileSync(join(ROOT, page), "utf8");

@@ -1,4 +1,4 @@
-// The counters, from the provider's log and the client's records. docs/faults.md defines each.
+// The counters, from the provider's log and the client's records. docs/contributing/faults.md defines each.
 import { isDeepStrictEqual } from "node:util";
 
 const COMPLETED_SHARE = 0.95;

@@ -1,4 +1,4 @@
-// Kills, pauses and cuts off every part of Cotejo under load, and counts what that cost. See docs/faults.md.
+// Kills, pauses and cuts off every part of Cotejo under load, and counts what that cost. See docs/contributing/faults.md.
 import { resolve } from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { runChaos } from "./chaos.ts";

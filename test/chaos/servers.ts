@@ -51,7 +51,7 @@ export async function natsServers({ program, folder, size }) {
       server_name: name,
       listen: `${HOST}:${client}`,
       http: `${HOST}:${http}`,
-      // As docs/operations.md advises, so that a client that has fallen silent is sent no more calls.
+      // As docs/operating/deployment.md advises, so that a client that has fallen silent is sent no more calls.
       ping_interval: "2s",
       ping_max: 3,
       jetstream: { store_dir: join(folder, name) },

@@ -1,4 +1,4 @@
-// The deterministic simulation of the gatekeeper. See docs/faults.md.
+// The deterministic simulation of the gatekeeper. See docs/contributing/faults.md.
 import { Command, InvalidArgumentError, Option } from "commander";
 import { SABOTAGES } from "./sabotage.ts";
 import { simulate } from "./worlds.ts";

@@ -2,7 +2,7 @@ import { bestIndexes } from "./best.ts";
 import type { WordScores } from "./bm25.ts";
 import type { VectorIndex } from "./vectors.ts";
 
-/** One setting for every data set. docs/retrieval.md has the measurements behind it. */
+/** One setting for every data set. docs/figures.md has the measurements behind it. */
 const TUNING = {
   /** How many rows each way of searching puts forward. */
   candidates: 100,

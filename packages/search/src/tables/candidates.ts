@@ -3,7 +3,7 @@ import type { TableRows } from "#contracts";
 import type { Row } from "../structure.ts";
 import type { Asked, Fit } from "./labels.ts";
 
-/** In words of the question. Chosen on the tables of docs/tables.md. */
+/** In words of the question. Chosen on the tables of docs/figures.md. */
 const WORTH = {
   /** A word in the caption, in a heading, and in a cell that is not a label. */
   caption: 0.6,

@@ -1,5 +1,5 @@
 // How the critic's ruling on a statement and the local model's own odds make one decision.
-// The numbers were chosen on the data of docs/local-mode.md, for the default models.
+// The numbers were chosen on the data of docs/figures.md, for the default models.
 import { asksYesOrNo, type ShortDraft } from "#contracts";
 import type { Ruling } from "../claim/case.ts";
 

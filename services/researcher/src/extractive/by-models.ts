@@ -11,7 +11,7 @@ import {
   type Scored,
 } from "./candidate-sentences.ts";
 
-/** In logits, unless noted. Chosen on the data sets of docs/retrieval.md, for the default models. */
+/** In logits, unless noted. Chosen on the data sets of docs/figures.md, for the default models. */
 const TUNING = {
   /** How many hits the reranker reads, and how close to the best in the search's score. */
   hits: 3,

@@ -2,7 +2,7 @@ import type { Claim, Passage } from "#contracts";
 import { fold, languageOf, leadInsOf, matchesIn, queryTermsOf, termsOf } from "#search";
 import { claimsFrom, candidatesIn, textOf, type Scored } from "./candidate-sentences.ts";
 
-/** Chosen on the data sets of docs/retrieval.md. */
+/** Chosen on the data sets of docs/figures.md. */
 const TUNING = {
   /** How much a word counts when it is only in the heading, or elsewhere in the passage. */
   heading: 0.7,

@@ -5,7 +5,7 @@ import { labelOf, languageOf, matchesIn, queryTermsOf } from "#search";
 import type { Sources } from "../sources/sources.ts";
 import { lineOf, linesIn, type Line } from "./lines.ts";
 
-/** Chosen on the data of docs/local-mode.md, for the default reranker. */
+/** Chosen on the data of docs/figures.md, for the default reranker. */
 const TUNING = {
   /** How many lines the reranker reads: those of the best passages, and those with the words. */
   reranked: 48,
