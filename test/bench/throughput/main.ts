@@ -25,7 +25,7 @@ const { values: flags } = parseArgs({
     rounds: { type: "string", default: "2" },
     first: { type: "string", default: "cotejo" },
     loads: { type: "string", default: "slow,500,50,1" },
-    "peer-channel": { type: "string", default: "delta" },
+    peer: { type: "string", default: "tuned" },
     "peer-processes": { type: "string", default: "2" },
   },
 });
@@ -35,7 +35,8 @@ function oneOf(flag, allowed, value = flags[flag]) {
   throw new Error(`--${flag} must be one of ${allowed.join(", ")}.`);
 }
 const peerCount = Number(oneOf("peer-processes", ["1", "2", "5", "10"]));
-const channel = oneOf("peer-channel", ["delta", "usual"]);
+/** Tuned, it has `DeltaChannel` and the SDK has Cotejo's `fetch`. Stock, it has neither. */
+const setUp = oneOf("peer", ["tuned", "stock"]);
 const rounds = Number(oneOf("rounds", ["1", "2", "4", "6"]));
 const order = oneOf("first", SIDES) === "cotejo" ? SIDES : SIDES.toReversed();
 const loads = flags.loads.split(",").map((name) => LOADS[oneOf("loads", Object.keys(LOADS), name)]);
@@ -60,7 +61,7 @@ const lineOf = (load, ours, theirs, sdkMs) => ({
   ratio: round(ours.runsPerSecond / theirs.runsPerSecond),
   cpuRatio: round(theirs.cpuMs.total / ours.cpuMs.total),
   bytesRatio: round(theirs.bytes / ours.bytes),
-  peerChannel: channel,
+  peer: setUp,
   peerProcesses: peerCount,
   ...detailsOf("cotejo", ours, sdkMs),
   ...detailsOf("peer", theirs, sdkMs),
@@ -70,14 +71,14 @@ await withStage({ memory: flags.memory }, async ({ nats, mongod, provider, cotej
   // Enough slots that, like the peer, it has every run in progress at once.
   await cotejo.start(() => ({ COTEJO_SLOTS: "500" }));
   const peerUrl = freshDatabase(mongod.url);
-  const env = { MONGODB_URL: peerUrl, PROVIDER_URL: provider.url };
+  const env = { MONGODB_URL: peerUrl, PROVIDER_URL: provider.url, PEER: setUp };
   const peers = await Promise.all(
     Array.from({ length: peerCount }, () => startChild("peer.ts", env)),
   );
 
-  async function onPeers({ first, runs, concurrency }, way) {
+  async function onPeers({ first, runs, concurrency }, bare) {
     const used = peers.slice(0, concurrency);
-    const share = { runs: runs / used.length, concurrency: concurrency / used.length, way };
+    const share = { runs: runs / used.length, concurrency: concurrency / used.length, bare };
     const parts = used.map((peer, n) => peer.ask({ ...share, first: first + n * share.runs }));
     return (await Promise.all(parts)).flat();
   }
@@ -90,8 +91,8 @@ await withStage({ memory: flags.memory }, async ({ nats, mongod, provider, cotej
       url: cotejo.mongodbUrl,
       pids: { ...shared, nats: nats.pid(), client: process.pid, ...cotejo.pids() },
     },
-    peer: { run: (load) => onPeers(load, channel), url: peerUrl, pids: { ...shared, ...peerPids } },
-    sdk: { run: (load) => onPeers(load, "bare"), url: peerUrl, pids: peerPids },
+    peer: { run: (load) => onPeers(load, false), url: peerUrl, pids: { ...shared, ...peerPids } },
+    sdk: { run: (load) => onPeers(load, true), url: peerUrl, pids: peerPids },
   };
 
   let first = 0;

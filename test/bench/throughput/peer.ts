@@ -15,29 +15,38 @@ const checkpointer = new MongoDBSaver({ client });
 await checkpointer.setup();
 const results = client.db().collection("results");
 
-const graphWith = (messages) =>
-  new StateGraph(Annotation.Root({ question: Annotation(), messages, findings: Annotation() }))
-    .addNode("reason", async ({ question, messages }) => {
-      const first = messages.length === 0 ? [opening(question)] : [];
-      return { messages: [...first, await reason([...messages, ...first])] };
-    })
-    .addNode("act", ({ messages }) => ({ messages: [act(messages)] }))
-    .addNode("criticise", async ({ messages }) => ({ findings: await criticise(messages) }))
-    .addNode("finish", async ({ question, findings }, { configurable }) => {
-      await results.insertOne({ _id: configurable.thread_id, question, findings });
-      return {};
-    })
-    .addEdge(START, "reason")
-    .addConditionalEdges("reason", ({ messages }) => (hasSubmitted(messages) ? "criticise" : "act"))
-    .addEdge("act", "reason")
-    .addEdge("criticise", "finish")
-    .addEdge("finish", END)
-    .compile({ checkpointer });
+const State = Annotation.Root({
+  question: Annotation(),
+  // The usual channel stores the whole list at each step, and this one only what was added.
+  messages:
+    process.env.PEER === "tuned"
+      ? new DeltaChannel((all, writes) => all.concat(...writes))
+      : Annotation({ reducer: (all, added) => all.concat(added), default: () => [] }),
+  findings: Annotation(),
+});
 
-const through = (graph) => async (run) => {
+const graph = new StateGraph(State)
+  .addNode("reason", async ({ question, messages }) => {
+    const first = messages.length === 0 ? [opening(question)] : [];
+    return { messages: [...first, await reason([...messages, ...first])] };
+  })
+  .addNode("act", ({ messages }) => ({ messages: [act(messages)] }))
+  .addNode("criticise", async ({ messages }) => ({ findings: await criticise(messages) }))
+  .addNode("finish", async ({ question, findings }, { configurable }) => {
+    await results.insertOne({ _id: configurable.thread_id, question, findings });
+    return {};
+  })
+  .addEdge(START, "reason")
+  .addConditionalEdges("reason", ({ messages }) => (hasSubmitted(messages) ? "criticise" : "act"))
+  .addEdge("act", "reason")
+  .addEdge("criticise", "finish")
+  .addEdge("finish", END)
+  .compile({ checkpointer });
+
+async function inGraph(run) {
   const options = { configurable: { thread_id: `run-${run}` }, durability: "sync" };
   return (await graph.invoke({ question: questionFor(run) }, options)).findings;
-};
+}
 
 /** With no graph and no database, which leaves what the SDK costs. */
 async function bare(run) {
@@ -49,18 +58,9 @@ async function bare(run) {
   }
 }
 
-const WAYS = {
-  // The usual channel stores the whole list at each step, and `DeltaChannel` only what was added.
-  usual: through(
-    graphWith(Annotation({ reducer: (all, added) => all.concat(added), default: () => [] })),
-  ),
-  delta: through(graphWith(new DeltaChannel((all, writes) => all.concat(...writes)))),
-  bare,
-};
-
 obey({}, (load) =>
   drive(load, async (run) => {
-    const [finding] = await WAYS[load.way](run);
+    const [finding] = await (load.bare ? bare(run) : inGraph(run));
     if (finding?.claim !== claimFor(run)) throw new Error(`The peer got run ${run} wrong.`);
   }),
 );

@@ -24,9 +24,8 @@ const segments = DOCUMENTS.map(({ name, sections }) => {
   return segment;
 });
 
-// The peer gets whatever makes the SDK cheaper for Cotejo.
 const client = new Anthropic({
-  fetch: leanFetch,
+  fetch: process.env.PEER === "tuned" ? leanFetch : undefined,
   baseURL: process.env.PROVIDER_URL,
   apiKey: API_KEY,
   maxRetries: 0,
