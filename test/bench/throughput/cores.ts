@@ -6,14 +6,24 @@ import { drive, summarise } from "./load.ts";
 import { report, round } from "./report.ts";
 import { withStage } from "./stage.ts";
 import { cpuMsOf, familyOf } from "./usage.ts";
-import { claimFor, sourceFor } from "./workload.ts";
 
 const { values: flags } = parseArgs({ options: { json: { type: "boolean" } } });
 
 const CLAIMS_PER_CHECK = 4;
-const PER_CORE = { concurrency: 8, warmUp: 24, checks: 80 };
+const PER_CORE = { concurrency: 2, warmUp: 4, checks: 32 };
 /** With few slots, neither critic takes the other's share of the queue. */
-const CRITIC = { COTEJO_LOCAL_MODELS: "on", COTEJO_CRITIC_FAST: "on", COTEJO_SLOTS: "4" };
+const CRITIC = { COTEJO_LOCAL_MODELS: "on", COTEJO_CRITIC_FAST: "on", COTEJO_SLOTS: "2" };
+
+/** No two are the same, so no cache can answer for the model. */
+const claimOf = (weeks) => ({
+  id: `c${weeks}`,
+  claim: `The night crew has to empty the boiler once every ${weeks} weeks.`,
+  evidence: [
+    {
+      text: `The boiler is drained by the night crew every ${weeks} weeks. An inspector walks around it with the shift leader and notes any leak, noise or loose guard.`,
+    },
+  ],
+});
 
 /** Its threads too. What it starts later inherits the cores. */
 const pin = (pid, cores) => execFileSync("taskset", ["-apc", cores, String(pid)]);
@@ -26,10 +36,9 @@ await withStage({}, async ({ nats, mongod, cotejo }) => {
   const critics = [];
 
   async function check(number) {
-    const claims = Array.from({ length: CLAIMS_PER_CHECK }, (_, index) => {
-      const run = number * CLAIMS_PER_CHECK + index;
-      return { id: `c${index}`, claim: claimFor(run), evidence: [{ text: sourceFor(run) }] };
-    });
+    const claims = Array.from({ length: CLAIMS_PER_CHECK }, (_, index) =>
+      claimOf(2 + number * CLAIMS_PER_CHECK + index),
+    );
     const result = await cotejo.client.check({ claims, mode: "extractive" });
     if (!result.claims.every(({ checks }) => checks.includes("entailment")))
       throw new Error(`The local model did not check every claim: ${JSON.stringify(result)}`);

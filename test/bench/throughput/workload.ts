@@ -35,9 +35,6 @@ export const DOCUMENTS = Array.from({ length: DEPOTS }, (_, depot) => ({
   ),
 }));
 
-/** The passage that a run's claim rests on. */
-export const sourceFor = (run) => sectionOf(run % DEPOTS, "boiler", 0).text;
-
 /** No two runs have the same question or claim, so no cache can answer for the model. */
 export const questionFor = (run) => `When is the ${wordFor(run % DEPOTS)}boiler drained (${run})?`;
 
