@@ -50,7 +50,11 @@ const detailsOf = (name, { latencyMs, bytes, requestBytes, cpuMs, conditions }, 
   [`${name}BytesPerRun`]: bytes,
   [`${name}BytesSentToModel`]: requestBytes,
   [`${name}CpuMsPerRun`]: round(cpuMs, 1),
-  [`${name}CpuShare`]: round({ sdk: sdkMs / cpuMs.total, provider: cpuMs.provider / cpuMs.total }),
+  [`${name}CpuShare`]: round({
+    // The SDK's cost is measured on the peer, and is Cotejo's only if both have the same `fetch`.
+    ...((name === "peer" || setUp === "tuned") && { sdk: sdkMs / cpuMs.total }),
+    provider: cpuMs.provider / cpuMs.total,
+  }),
   [`${name}Machine`]: round(conditions),
 });
 
