@@ -36,6 +36,7 @@ function commandsPage(): string {
     "In a clone, `npm start --silent -- ARGS` is `cotejo ARGS`. Every command takes `--tenant NAME` and `--json`, " +
       "which prints one JSON value a line. Progress goes to standard error.",
     `\`\`\`${EXIT_CODES}\n\`\`\``,
+    "`check` has [codes of its own](../guides/check.md).",
     ...commands.flatMap((command) => [`## ${command.name()}`, ...commandBlocks(command, "")]),
   );
 }
@@ -54,12 +55,12 @@ function linked(name: string, schema: z.ZodType, most = Infinity): string {
 }
 
 function busPage(all: readonly AnyContract[]): string {
-  const under = (prefix: string) =>
+  const under = (prefixes: readonly string[]) =>
     all
-      .filter(({ path }) => path.startsWith(prefix))
+      .filter(({ path }) => prefixes.some((prefix) => path.startsWith(prefix)))
       .toSorted((a, b) => (a.path < b.path ? -1 : 1));
-  const section = (heading: string, prefix: string) => {
-    const rows = under(prefix).map((contract) => {
+  const section = (heading: string, ...prefixes: string[]) => {
+    const rows = under(prefixes).map((contract) => {
       const name = contract.path.replace(".{id}", "");
       const { kind, path, summary, body } = contract;
       const cells = [
@@ -82,7 +83,7 @@ function busPage(all: readonly AnyContract[]): string {
       "Each body links to its schema, and [AsyncAPI](../../contracts/generated/asyncapi.json) has them all. " +
       "[The guide](../guides/programs.md#on-the-bus) shows how to use them.",
     ...section("Requests to publish", "request."),
-    ...section("Events", "event."),
+    ...section("Events", "event.", "document."),
     ...section("Calls", "api."),
     ...section("Calls for operators", "admin."),
   );

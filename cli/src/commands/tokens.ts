@@ -68,7 +68,7 @@ export function addTokens(program: Command, contextOf: ContextOf): void {
     )
     .option(
       "--collection <name>",
-      "limit it to this collection, which may be repeated",
+      "limit it to this collection; repeat for more",
       (name, earlier?: string[]) => [
         ...(earlier ?? []),
         parseInput(CollectionName, name, "collection name"),
