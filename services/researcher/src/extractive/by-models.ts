@@ -1,4 +1,5 @@
 import { MAX_SCORED_TEXTS, type Claim, type Hit, type Passage } from "#contracts";
+import { allSettled } from "#runtime";
 import { fold, headed, indexOfCodePoint, isEnglishOrSpanish, languageOf } from "#search";
 import type { Sources } from "../sources/sources.ts";
 import { answerTypeOf } from "../tools/answer-type.ts";
@@ -64,8 +65,12 @@ export async function selectByModels(
     .filter(({ logit }) => logit > Math.max(TUNING.hopeless, best - TUNING.passageMargin))
     .sort((a, b) => b.logit - a.logit);
   if (best < TUNING.answers && selectByWords(question, passages, rarity).length === 0) return [];
-  const answer = await readAnswer(question, passages, scorer);
-  return answer === "none" ? [] : chooseSentences(question, passages, answer, scorer);
+  // The two models have a process each, so they read at the same time.
+  const [answer, sentences] = await allSettled([
+    readAnswer(question, passages, scorer),
+    readSentences(question, passages, scorer),
+  ]);
+  return answer === "none" ? [] : sentences && choose(question, passages, sentences, answer);
 }
 
 async function withLogits<T>(
@@ -110,12 +115,7 @@ async function readAnswer(question: string, passages: readonly Passage[], scorer
   return "none";
 }
 
-async function chooseSentences(
-  question: string,
-  passages: readonly ScoredHit[],
-  answer: Pointer | undefined,
-  scorer: Scorer,
-): Promise<Claim[] | undefined> {
+async function readSentences(question: string, passages: readonly ScoredHit[], scorer: Scorer) {
   const all = passages.flatMap((passage) =>
     candidatesIn(passage).map((one) => ({ ...one, inherited: TUNING.passage * passage.logit })),
   );
@@ -125,8 +125,15 @@ async function chooseSentences(
   );
   const textFor = (one: Candidate) => headed({ heading: one.passage.heading, text: textOf(one) });
   const read = await withLogits(units.slice(0, MAX_SCORED_TEXTS), textFor, question, scorer);
-  if (!read) return undefined;
+  return read && { all, read };
+}
 
+function choose(
+  question: string,
+  passages: readonly ScoredHit[],
+  { all, read }: NonNullable<Awaited<ReturnType<typeof readSentences>>>,
+  answer: Pointer | undefined,
+): Claim[] {
   const sentences = read.map((one) => {
     const pointedAt =
       one.passage === answer?.passage && one.start <= answer.index && answer.index < one.end;
