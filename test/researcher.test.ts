@@ -460,6 +460,6 @@ describe("a checkpoint", () => {
     expect(answered("current")).toEqual([0, 1, 2]);
     expect(old).toMatchObject({ status: "complete", cost: { toolCalls: 4 } });
     expect(answered("old")).toEqual([0, 1, 0]);
-    expect(old.prompts).toEqual(expect.arrayContaining(["research@1", "research@5"]));
+    expect(old.prompts).toEqual(expect.arrayContaining(["research@1", "research@6"]));
   });
 });

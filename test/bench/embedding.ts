@@ -14,7 +14,7 @@ const WORDS_PER_PARAGRAPH = 100;
 const SAMPLE = 60;
 
 const manual = new URL("../../docs/", import.meta.url);
-const sentences = readdirSync(manual)
+const sentences = readdirSync(manual, { recursive: true, encoding: "utf8" })
   .filter((name) => name.endsWith(".md"))
   .flatMap((name) => readFileSync(new URL(name, manual), "utf8").split(/\n|(?<=\.) /))
   .filter((sentence) => /^[A-Z][\w ,;:'-]{30,}\.$/.test(sentence));

@@ -38,7 +38,7 @@ export function withoutAttribution(sentence: string): string {
 }
 
 const SAY = String.raw`(?:\w+ly )?(?:provide|mention|specify|contain|say|state|include|give|offer|discuss|address|explain|describe|answer|indicate|cover|have)`;
-const FACTS = String.raw`(?:\w+ ){0,2}(?:information|mention|details?|instructions|answer)`;
+const FACTS = String.raw`(?:\w+ ){0,2}(?:information|mention|details?|instructions|answer|findings)`;
 
 /** These and the rest read a sentence without accents or capitals. */
 const COURTESY = anyOf(

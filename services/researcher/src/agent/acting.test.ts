@@ -84,3 +84,29 @@ it.each([
   expect(lesson).toMatch(cause);
   expect(lesson).not.toMatch(/zebra|\d/i);
 });
+
+it("takes the whole findings from a written submission whose brackets do not match", () => {
+  const finding = { claim: 'It is "red" [sic].', evidence: [{ passage: "p1", quote: "red ]}" }] };
+  const text = `{"findings": [${JSON.stringify(finding)}, {"conclusions": [{"claim": "So."}]}, {"gaps": []}]`;
+  expect(callWrittenIn(text, [submitFindings])).toEqual({
+    name: "submit_findings",
+    input: { findings: [finding] },
+  });
+});
+
+it.each([
+  ["No findings in the provided documents answer the question.", 0],
+  ["Los documentos no mencionan el seguro.", 0],
+  ["The firm has no insurance.", 1],
+])("takes the uncited %j for %i claims", async (claim, claims) => {
+  const notebook = new Notebook(NO_NOTES);
+  await submitFindings.run(
+    { findings: [{ claim, evidence: [] }], state: "answered" },
+    { notebook },
+  );
+  expect(notebook.notes).toMatchObject({
+    claims: { length: claims },
+    gaps: claims ? [] : [{ reason: claim }],
+    answered: claims > 0,
+  });
+});

@@ -85,6 +85,7 @@ export function withReply(
     return { ...state, answered: false, gaps: [{ reason: "The model submitted no findings." }] };
   return again(
     text ? tell(kept, "That was not a tool call.") : state,
-    "Only submit_findings reaches the user. Call it now, with no findings if there are none.",
+    "Only submit_findings reaches the user. Call it now, with only what answers the question. " +
+      'If nothing does, send "findings": [] and "state": "not_answered".',
   );
 }

@@ -3,7 +3,7 @@
  * the model: results record it. Nothing here may vary by run, since providers cache it.
  */
 export const RESEARCH_PROMPT = {
-  version: "research@5",
+  version: "research@6",
   text: `You are a researcher. You answer a question from the passages that you are shown, and from nothing else. Only the submit_findings tool reaches the user; other text is discarded.
 
 If the passages answer the question, submit at once. If not, use your tools to find more. <documents> says which documents there are. You have few turns, so make independent calls together. You cannot ask the user anything.

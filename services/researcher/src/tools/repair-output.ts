@@ -34,6 +34,19 @@ const WrittenCall = z.union([
   z.looseObject({ claim: z.string() }).transform((finding) => submitting({ findings: [finding] })),
 ]);
 
+const STRING = String.raw`"(?:[^"\\]|\\.)*"`;
+const WHOLE_FINDING = new RegExp(
+  String.raw`\{\s*"claim":\s*${STRING},\s*"evidence":\s*\[(?:${STRING}|[^"\]])*\]\s*\}`,
+  "g",
+);
+
+/** The findings that are whole, in a submission whose outer brackets do not match. */
+function submissionIn(text: string) {
+  const findings = Array.from(text.matchAll(WHOLE_FINDING), ([one]) => jsonOrItself(one));
+  const whole = findings.filter((finding) => typeof finding === "object");
+  return whole.length > 0 ? submitting({ findings: whole }) : undefined;
+}
+
 /**
  * A call that a reply spells out as JSON. The reply may only be quoting a source, so the tool must
  * be one that changes nothing and tells no one.
@@ -47,7 +60,7 @@ export function callWrittenIn(
     .array(z.looseObject({ claim: z.string() }))
     .safeParse(jsonOrItself(`[${object}]`));
   if (findings.data?.length) return submitting({ findings: findings.data });
-  const call = WrittenCall.safeParse(jsonOrItself(object)).data;
+  const call = WrittenCall.safeParse(jsonOrItself(object)).data ?? submissionIn(object);
   const effects = tools.find(({ name }) => name === call?.name)?.effects;
   return effects?.destructive === false && effects.reach !== "external" ? call : undefined;
 }

@@ -72,7 +72,14 @@ export const submitFindings = defineTool({
     "search submit each as you find it, with state continuing. Not for guesses.",
   input: Submission,
   effects: WITHIN_RUN,
-  async run({ findings, conclusions = [], state, gaps = [], short }, context) {
+  async run(submission, context) {
+    const {
+      findings,
+      conclusions = [],
+      state,
+      gaps = [],
+      short,
+    } = await withoutRemarks(submission);
     const claims = await Promise.all(
       findings.map(async ({ claim, evidence }): Promise<Claim> => ({
         claim: oneLine(claim).toWellFormed(),
@@ -105,6 +112,24 @@ export const submitFindings = defineTool({
     return "Received.";
   },
 });
+
+/**
+ * "The documents do not say" is a gap. Rejected as uncited, it would come back with any quote at all.
+ */
+async function withoutRemarks(submission: z.output<typeof Submission>): Promise<typeof submission> {
+  const uncited = submission.findings.filter(({ evidence }) => evidence.length === 0);
+  if (uncited.length === 0) return submission;
+  const { isRemark } = await import("#claims");
+  const remarks = uncited.filter(({ claim }) => isRemark(claim, claim));
+  const findings = submission.findings.filter((finding) => !remarks.includes(finding));
+  const isEmptyAnswer = findings.length === 0 && submission.state === "answered";
+  return {
+    ...submission,
+    findings,
+    gaps: [...(submission.gaps ?? []), ...remarks.map(({ claim }) => claim)],
+    state: isEmptyAnswer ? "not_answered" : submission.state,
+  };
+}
 
 /** A claim that is sent again replaces its earlier version. */
 const latestOf = <C extends { claim: string }>(claims: readonly C[]) => [
