@@ -2,7 +2,10 @@
 // which took a fifth of a busy researcher's time. This uses the same connections and proxies.
 import { request } from "undici";
 
-/** As much of `fetch` as the SDK uses: a body that is a string, and a reply that is read once. */
+/**
+ * As much of `fetch` as the SDK uses: a body that is a string, and a reply that is read once. A later
+ * SDK may use more, so package.json pins its version.
+ */
 export async function leanFetch(url: string | URL | Request, init: RequestInit = {}) {
   const { method = "GET", body, signal = null } = init;
   if (url instanceof Request || typeof body !== "string") return fetch(url, init);
