@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished, vi } from "vitest";
 import { folderWith } from "../../../test/support/command.ts";
 import { openTokenizer } from "./tokenizer.ts";
 
@@ -38,6 +38,9 @@ const DESIGN = {
 const text = fc.string({ unit: fc.constantFrom(...Array.from('aabbAÑ" \n😀z')), maxLength: 30 });
 
 it.each(Object.keys(MODELS))("a narrowed %s tokenizer cuts as the whole one does", async (type) => {
+  // Each would load its whole file later, in the middle of another test.
+  vi.useFakeTimers({ toFake: ["setTimeout"] });
+  onTestFinished(() => vi.useRealTimers());
   const file = JSON.stringify({ ...DESIGN, model: { type, ...MODELS[type] } });
   const path = join(folderWith({ "tokenizer.json": file }), "tokenizer.json");
   const whole = openTokenizer(path, 40);

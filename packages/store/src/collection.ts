@@ -6,12 +6,14 @@ import type {
   Sort,
   UpdateFilter,
 } from "mongodb";
-import { batched, CotejoError } from "#runtime";
+import { batched, CotejoError, retryOnOutage } from "#runtime";
 import { orOutage, type Commit, type Wait } from "./group-commit.ts";
 import type { Keyed } from "./keys.ts";
 
 /** Few enough that one removal ends well within its deadline. */
 const REMOVED_AT_ONCE = 2_000;
+/** An index of a large or a busy database outlasts one deadline. Asking again joins its build. */
+const INDEXING_MS = 120_000;
 
 interface Erasing {
   erasing<Cache extends Keyed>(cache: Cache): Cache;
@@ -54,7 +56,9 @@ export class Collection<T extends object> {
   }
 
   async ensureIndexes(indexes: IndexDescription[]): Promise<void> {
-    await this.#inTime(this.#rows.createIndexes(indexes));
+    await retryOnOutage(() => this.#inTime(this.#rows.createIndexes(indexes)), {
+      forMs: INDEXING_MS,
+    });
   }
 
   async get(id: string): Promise<T | undefined> {

@@ -30,3 +30,17 @@ it("asks a replica set for a journaled majority", async () => {
   for (let n = 0; n < 20; n++) await things.insert(`t:${n}`, {});
   expect((await majorities()) - before).toBeGreaterThanOrEqual(20);
 });
+
+it("starts although an index takes longer than the deadline", async () => {
+  const { host, admin } = await startMongod("--setParameter=enableTestCommands=1");
+  const store = await openStore(`mongodb://${host}/cotejo`, 2_000);
+  onTestFinished(() => store.close());
+  await admin.command({
+    configureFailPoint: "failCommand",
+    mode: { times: 1 },
+    data: { failCommands: ["createIndexes"], blockConnection: true, blockTimeMS: 2_500 },
+  });
+  await expect(
+    store.collection({ name: "slow", indexes: [{ key: { at: 1 } }] }),
+  ).resolves.toBeDefined();
+});
