@@ -20,7 +20,9 @@ interface McpOptions {
 export function addMcp(program: Command, contextOf: ContextOf): void {
   program
     .command("mcp")
-    .description("offer research, reports, checks, search and recall to an agent, over standard input")
+    .description(
+      "offer research, reports, checks, search and recall to an agent, over standard input",
+    )
     .addOption(docsOption("use"))
     .addOption(collectionOption("a collection to use"))
     .addOption(userOption("whose private memories apply"))
