@@ -50,11 +50,14 @@ it.each([
   ["p1", "It is late, they say, and dear", "a", "It is late,[2] they say, and dear"],
   ["p1", "the firm is 'able' to pay", "a", undefined],
   ["p1", "the 'firm' is unable to pay 25", "a", undefined],
+  ["p1", "Old bills will be kept for 7 years.", "a", "| Old bills | Kept: 7 years |"],
+  ["p1", "Old bills will be kept for 17 years.", "a", undefined],
+  ["p1", "Logs will be kept for 7 years.", "a", undefined],
   ["p2", "Sadly, the firm is unable", "a", "Sadly, the firm is unable"],
   ["p9", "Notice is due in 30 days.", undefined, undefined],
 ])("places the citation %s of %j", async (passage, quote, source, stored) => {
   const texts = {
-    a: "Sadly, the firm is unable to pay 25,000 euros. Notice is due in 30 days. It is late,[2] they say, and dear.",
+    a: "Sadly, the firm is unable to pay 25,000 euros. Notice is due in 30 days. It is late,[2] they say, and dear.\n| Old bills | Kept: 7 years |\n| Logs | Kept: 1 year |",
     b: "Notice is due in 30 days.",
   };
   const passages = Object.keys(texts).map((source) => ({ source, snapshot: source, start: 0 }));

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { LIMITS, type Evidence } from "#contracts";
 import { unescapeTags } from "#runtime";
-import { codePointLength, findQuote } from "#search";
+import { codePointLength, findQuote, wordsOf } from "#search";
 import { evidenceFor } from "../sources/evidence.ts";
 import { PassageId, type ToolContext } from "./tool.ts";
 
@@ -29,7 +29,9 @@ export async function locate(
   const wordingIn = (text: string) =>
     findQuote(text, written)
       ? written
-      : [bare, recased, ...sameWordsIn(text, bare)].find((q) => standsWholeIn(text, q));
+      : [bare, recased, ...sameWordsIn(text, bare), ...rowRetoldBy(text, bare)].find((q) =>
+          standsWholeIn(text, q),
+        );
   const at = async (id: string | undefined) => {
     const place = notebook.passage(id ?? "");
     if (!place) return undefined;
@@ -63,4 +65,17 @@ function sameWordsIn(text: string, quote: string): string[] {
   const words = quote.match(/[\p{L}\p{N}]+/gu);
   if (!words || quote.length < DISTINCTIVE_CHARS) return [];
   return new RegExp(words.join(BETWEEN_WORDS), "iu").exec(text)?.slice(0, 1) ?? [];
+}
+
+/** The one row of a table whose every value is in the quote, which a model has made a sentence of. */
+function rowRetoldBy(text: string, quote: string): string[] {
+  const spaced = (words: string) => ` ${wordsOf(words).join(" ")} `;
+  const told = spaced(quote);
+  const rows = (text.match(/^\|.*\|/gm) ?? []).filter((row) => {
+    // A cell may start with its header, as in "Owner: Finance".
+    const values = row.split("|").map((cell) => spaced(cell.replace(/^[^:]*: /, "")));
+    const filled = values.filter((value) => value.trim());
+    return filled.length > 1 && filled.every((value) => told.includes(value));
+  });
+  return rows.length === 1 ? rows : [];
 }
