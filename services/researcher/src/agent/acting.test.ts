@@ -80,6 +80,7 @@ it.each([
   ["fabricated_quote", "Zebras wait.", "Zebras wait.", /the claim itself/],
   ["contradicted", "Zebras wait 9 years.", "Zebras wait 7 years", /a figure/],
   ["partial", "Zebras keep the invoices in Peru.", "Zebras keep the invoice", /took "Peru" from/],
+  ["unsupported", "Zebras wait longest.", "Zebras wait 7 years", /in conclusions/],
   ["partial", "Zebras always wait 1.200,5 days.", "Zebras wait 1,200.5 days", /Split it/],
 ])("draws a lesson from a %s claim %j, without its words", (verdict, claim, quote, cause) => {
   const finding = { verdict, claim, evidence: [{ quote }] };

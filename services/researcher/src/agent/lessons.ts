@@ -6,6 +6,8 @@ import { languageOf, matchesIn, queryTermsOf, sameWords } from "#search";
 const NAMED_WORDS = 4;
 const WORD = /\p{L}{3,30}/gu;
 const FIGURE = /\d+(?:[.,]\d+)*/g;
+const COMPARES =
+  /(?<!at )\b(?:(?:high|low|long|short|larg|small|cheap|earli|lat)est|most|least|(?:el|la) (?:mayor|menor|más|menos))(?!\p{L})/iu;
 
 /** For each verdict, what happened, and the advice for when no closer cause is found. */
 const LESSONS: Partial<Record<Verdict, readonly [string, string]>> = {
@@ -37,7 +39,10 @@ export function lessonFromRejection(finding: Finding, question: string): string 
   return lesson && `${lesson[0]} ${causeOf(finding, question) ?? lesson[1]}`;
 }
 
-function causeOf({ verdict, claim, evidence }: Finding, question: string): string | undefined {
+function causeOf(
+  { verdict, claim, evidence, from }: Finding,
+  question: string,
+): string | undefined {
   const quotes = evidence.map(({ quote }) => quote);
   if (verdict === "uncited" || verdict === "source_unavailable") return undefined;
   if (verdict === "fabricated_quote") {
@@ -49,6 +54,8 @@ function causeOf({ verdict, claim, evidence }: Finding, question: string): strin
   }
 
   const quoted = quotes.join("\n");
+  if (!from && COMPARES.test(claim) && !COMPARES.test(quoted))
+    return "No passage states a comparison. Submit each document's own figure as a finding that compares nothing, and put the comparison in conclusions.";
   const digitsIn = (text: string) => (text.match(FIGURE) ?? []).map((n) => n.replace(/\D/g, ""));
   const given = digitsIn(quoted);
   if (digitsIn(claim).some((figure) => !given.includes(figure)))
